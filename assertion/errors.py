@@ -1,0 +1,16 @@
+"""The one exception that reports a fault in what a user gave us."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the place, and is fit to show to the user.
+
+    It may quote a few words of a note, so it is never written to a log.
+    """
+
+    def __init__(self, cause: str, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause, self.file, self.line = cause, file, line
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
+        return f"{place}: {self.cause}" if place else self.cause
