@@ -1,0 +1,54 @@
+"""Turn ICD-10-CM's titles and inclusion terms into phrases that a note could hold."""
+
+import re
+from collections.abc import Iterator
+
+from assertion.concepts.terms import Term
+
+MAX_WORDS = 5
+
+# External causes (V to Y) and reasons for contact (Z) name no finding, and "history of" belongs to the rules.
+_SKIPPED_CHAPTERS = tuple("VWXYZ")
+_OPTIONAL = re.compile(r"\s*\([^()]*\)")
+_BRACKETED = re.compile(r"\s*\[[^\[\]]*\]")
+_FILLER = re.compile(
+    r",? (?:not elsewhere classified|not otherwise specified|nos|nec)\b"
+    r"|, (?:site |organism |part )?unspecified\b.*|, uncomplicated$"
+    r"|^other (?:and unspecified |specified )?| of unspecified site|\bunspecified "
+)
+# Coders' wording; wording that holds an assertion cue, which must stay outside the mention; and lists of findings.
+_UNMATCHABLE = re.compile(
+    r"[,:;()\[\]<>=%/]|\b(?:other|specified|unspecified|elsewhere|classified|classifiable|conditions?|encounter"
+    r"|sequelae?|not|no|without|with|and|or|due|history|suspected|possible|family|negative|if|risk|any|as|listed"
+    r"|certain|forms|types|sites?|parts?|following|during|by)\b"
+)
+
+
+def phrase_of(title: str) -> str | None:
+    """A title as a clinician would write it, or None where only a coder would.
+
+    >>> phrase_of("Essential (primary) hypertension, unspecified")
+    'essential hypertension'
+    """
+    phrase = _BRACKETED.sub("", _OPTIONAL.sub("", title)).strip()
+    if phrase.isupper():
+        return None  # abbreviations are vetted one by one in our own lists
+    phrase = " ".join(_FILLER.sub("", phrase.lower()).split())
+    if len(phrase) < 4 or len(phrase.split()) > MAX_WORDS or _UNMATCHABLE.search(phrase):
+        return None
+    return phrase
+
+
+def icd_terms() -> Iterator[Term]:
+    """Every matchable phrase. Where codes share one, the code that claims least about the patient comes first."""
+    import simple_icd_10_cm as icd  # parses 10 MB of XML on import
+
+    ranked = []
+    for code in dict.fromkeys(icd.get_all_codes()):
+        if code.startswith(_SKIPPED_CHAPTERS) or not (icd.is_category(code) or icd.is_subcategory(code, False)):
+            continue
+        for title in [icd.get_description(code), *icd.get_inclusion_term(code), *icd.get_includes(code)]:
+            if phrase := phrase_of(title):
+                ranked.append((title.startswith("Other"), "NOS" not in title, len(code), code, phrase))
+    for *_, code, phrase in sorted(ranked):
+        yield Term(phrase, code)
