@@ -1,0 +1,78 @@
+"""Bytes to text: UTF-8, UTF-16 with its byte order mark, or Windows-1252. Line ends are never changed."""
+
+import io
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from assertion.errors import InputError
+from assertion.formats import limits
+from assertion.formats.sources import Entry
+
+BLOCK = 1 << 18
+NOT_TEXT = "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
+
+
+def encoding_of(data: bytes, file: str | None = None) -> str:
+    from charset_normalizer import from_bytes
+
+    # Judged by what decodes, not by how the text looks: the library's default reads a short "38°" as Chinese.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+    ).best()
+    if match is None:
+        raise InputError(NOT_TEXT, file)
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def decode(data: bytes, file: str | None = None) -> str:
+    """The text of a whole file, without its byte order mark. `file` names it in an error."""
+    text = data.decode(encoding_of(data, file))
+    if "\0" in text:
+        raise InputError(NOT_TEXT, file)
+    return text
+
+
+def _sample(entry: Entry) -> bytes:
+    """The first stretch of a file that is not ASCII, cut between characters. It may lie far down."""
+    with entry.open() as stream:
+        while block := stream.read(BLOCK):
+            if not block.isascii():
+                if b"\0" in block:
+                    return block[:4]  # UTF-16 is known by its mark, and a longer cut could split a character
+                return block + stream.readline(limits.RECORD_BYTES)
+    return b""
+
+
+@contextmanager
+def open_text(entry: Entry) -> Iterator[TextIO]:
+    """A file of any size as a stream of text."""
+    entry.encoding = entry.encoding or encoding_of(_sample(entry), entry.label)
+    with entry.open() as stream:
+        try:
+            yield io.TextIOWrapper(stream, entry.encoding, newline="")
+        except UnicodeError:
+            raise InputError("the file mixes encodings or is cut short; save it as UTF-8", entry.label) from None
+
+
+def lines(entry: Entry) -> Generator[str, None, None]:
+    """A file's lines, each with its ending."""
+    with open_text(entry) as stream:
+        number = 0
+        while line := stream.readline(limits.RECORD_BYTES):
+            number += 1
+            if len(line) == limits.RECORD_BYTES:
+                raise InputError(f"the line is over {limits.RECORD_BYTES // limits.MB} MB", entry.label, number)
+            if "\0" in line:
+                raise InputError(NOT_TEXT, entry.label, number)
+            yield line
+
+
+def read_text(entry: Entry) -> str:
+    """A small file's text."""
+    return decode(entry.read(), entry.label)

@@ -1,0 +1,137 @@
+"""For formats with a file a note: how paths become ids, raters and patients, and back.
+
+A file's name can't hold every id, nor any `meta`, so our exports carry a manifest that other tools ignore.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+
+from assertion.errors import InputError
+from assertion.formats.decoding import lines
+from assertion.formats.job import Job, place
+from assertion.formats.json_items import member
+from assertion.formats.jsonl import parse_line
+from assertion.formats.outputs import AddFile, Output
+from assertion.formats.sources import MANIFEST, Entry
+from assertion.records import Document
+
+VERSION = 1
+FOLDER = "folder"  # the one "column" that these formats have
+PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)[a-z0-9][\w.\-]{0,99}(?<!\.)", re.IGNORECASE | re.ASCII)
+
+
+class Folders:
+    """Names the notes. Given `text_of`, folders that hold the same note are taken to be its raters'."""
+
+    def __init__(self, job: Job, notes: Sequence[Entry], text_of: Callable[[Entry], str] | None = None) -> None:
+        self.listed = _read_manifest(job.source.manifest) if job.source.manifest else {}
+        chosen = job.options.columns
+        if any("/" in entry.name for entry in notes) and not self.listed:
+            job.header = [FOLDER]
+            job.columns = {role: FOLDER for role in ("patient", "rater") if chosen.get(role, "").lower() == FOLDER}
+            if text_of and "rater" not in chosen and not job.columns and _share_notes(notes, text_of):
+                job.columns["rater"] = FOLDER
+        self.roles = job.columns
+
+    def note(self, entry: Entry, text: str, path: str | None = None) -> Document:
+        path = path or entry.stem
+        if path in self.listed:
+            record = orjson.loads(self.listed[path])
+            mentions: Any = [] if record.get("marked") else None
+            return Document(record["id"], text, record.get("meta") or {}, mentions, record.get("rater"), entry.label)
+        folder, slash, rest = path.partition("/")
+        note = Document(path, text, file=entry.label)
+        if slash and "patient" in self.roles:
+            note.meta["patient"] = folder
+        if slash and "rater" in self.roles:
+            note.id, note.rater = rest, folder
+        return note
+
+    def in_order(self, notes: Sequence[Entry]) -> list[Entry]:
+        """As they were exported, or else with each note's raters together."""
+        if self.listed:
+            places = {path: number for number, path in enumerate(self.listed)}
+            return sorted(notes, key=lambda entry: places.get(entry.stem, len(places)))
+        if "rater" not in self.roles:
+            return list(notes)
+        places = {}
+        return sorted(notes, key=lambda entry: places.setdefault(entry.name.partition("/")[2], len(places)))
+
+
+def _share_notes(notes: Sequence[Entry], text_of: Callable[[Entry], str]) -> bool:
+    """Whether the first files that have the same name in different top folders have the same text too."""
+    first: dict[str, Entry] = {}
+    for entry in notes:
+        name = entry.name.partition("/")[2]
+        if name and first.setdefault(name, entry) is not entry:
+            return text_of(first[name]) == text_of(entry)
+    return False
+
+
+def _read_manifest(entry: Entry) -> dict[str, str]:
+    listed = {}
+    for number, line in enumerate(lines(entry), 1):
+        if line.isspace():
+            continue
+        record = parse_line(line, number, entry.label)
+        with place(entry.label, number):
+            member(record, "id", str, required=True)
+            member(record, "meta", dict)
+            member(record, "rater", str)
+            if record.get("version") != VERSION:
+                raise InputError("a later release wrote this export; upgrade to read it")
+            listed[member(record, "path", str, required=True)] = line
+    return listed
+
+
+class NoteFiles:
+    """Writes a note's files under a name that is safe on every system, in its rater's folder."""
+
+    def __init__(self, add: AddFile, output: Output) -> None:
+        self.add, self.summary = add, output.summary
+        self.manifest = bytearray()
+        self.taken: set[str] = set()
+        self.folders: dict[str, str] = {}
+
+    def write(self, document: Document, texts: dict[str, str]) -> None:
+        """`texts` has each file's content under its suffix."""
+        folder = ""
+        if document.rater:
+            if document.rater not in self.folders:
+                self.folders[document.rater] = self._free("", document.rater) + "/"
+            folder = self.folders[document.rater]
+        path = self._free(folder, document.id)
+        if path != folder + document.id:
+            self.summary.count(f"Notes whose id can't be a file's name, and is kept only in {MANIFEST}")
+        if document.meta:
+            self.summary.count(f"Notes whose meta, such as the patient, is kept only in {MANIFEST}")
+        for suffix, text in texts.items():
+            if "\0" in text:
+                raise InputError(f"the note “{document.id}” has a NUL character, which a text file can't hold")
+            # A reader drops the first byte order mark, so a text that starts with one needs another.
+            self.add(path + suffix, text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8"))
+        record = {"version": VERSION, "path": path, "id": document.id, "meta": document.meta, "rater": document.rater}
+        self.manifest += orjson.dumps(record | {"marked": document.mentions is not None}) + b"\n"
+
+    def _free(self, folder: str, name: str) -> str:
+        path = folder + name
+        if not PLAIN_NAME.fullmatch(name):
+            plain = re.sub(r"[^A-Za-z0-9]+", "_", name)[:60].strip("_") or "note"
+            path = f"{folder}{plain}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        if path.lower() in self.taken:  # Windows and macOS ignore letter case
+            path += f"~{len(self.taken)}"
+        self.taken.add(path.lower())
+        return path
+
+
+@contextmanager
+def note_files(output: Output) -> Iterator[NoteFiles]:
+    with output.files() as add:
+        files = NoteFiles(add, output)
+        yield files
+        add(MANIFEST, bytes(files.manifest))

@@ -1,0 +1,102 @@
+"""Tell a format from the files' names and from how they start."""
+
+import re
+from collections import Counter
+from contextlib import closing
+from itertools import islice
+
+from assertion.errors import InputError
+from assertion.formats.columns import column_key
+from assertion.formats.json_items import opening
+from assertion.formats.registry import FORMATS
+from assertion.formats.sources import Entry, Source
+from assertion.formats.synonyms import COLUMNS
+from assertion.formats.tables import is_workbook, read_rows
+
+TAG = re.compile(r"<CONDITION(\s+\w+\s*=|>)", re.IGNORECASE)
+TABLES = {suffix: name for name in ("csv", "tsv", "xlsx") for suffix in FORMATS[name].reads}
+TEXTS = FORMATS["text"].reads
+KNOWN = {suffix for format in FORMATS.values() for suffix in format.reads}
+# The first of these keys in a JSON file tells its format. Quotation marks within a string are escaped.
+JSON_KEYS = {
+    "projects": "medcattrainer",
+    "documents": "bioc-json",
+    "passages": "bioc-json",
+    "data": "label-studio",
+    "annotations": "label-studio",
+    "predictions": "label-studio",
+    "annotation_id": "label-studio",
+}
+
+
+def guess_format(source: Source) -> str:
+    if source.single:
+        return _of_file(source.entries[0])
+    if any(entry.name.lower().endswith(".knowtator.xml") for entry in source.entries):
+        return "ehost"
+    suffixes = Counter(".txt" if entry.suffix in TEXTS else entry.suffix for entry in source.entries)
+    if ".ann" in suffixes:
+        return "brat"
+    known = [entry for entry in source.entries if entry.suffix in KNOWN and entry.stem.lower() != "readme"]
+    if not known:
+        inner = "; unpack the zips within it" if ".zip" in suffixes else ""
+        raise InputError(f"it holds no notes of a kind that can be read{inner}", source.name)
+    commonest = max(known, key=lambda entry: suffixes[".txt" if entry.suffix in TEXTS else entry.suffix])
+    if commonest.suffix not in TEXTS or len(known) == 1:
+        return _of_file(commonest)
+    texts = islice((entry for entry in known if entry.suffix == ".txt"), 50)
+    return "inline" if any(TAG.search(opening(entry)) for entry in texts) else "text"
+
+
+def _of_file(entry: Entry) -> str:
+    suffix = entry.suffix
+    if suffix in (".jsonl", ".ndjson"):
+        return "jsonl"
+    if suffix == ".docx":
+        return "text"
+    if suffix == ".ann":
+        return "brat"
+    if suffix in (".pdf", ".doc", ".rtf", ".gz", ".tar", ".tgz", ".7z", ".rar", ".parquet", ".ods"):
+        raise InputError(f"{suffix} files can't be read; use .txt, .docx, .csv, .xlsx, .jsonl or a .zip", entry.label)
+    if suffix in TABLES or is_workbook(entry):
+        return _of_table(entry) or TABLES.get(suffix, "xlsx")
+    start = opening(entry)
+    if suffix == ".json" or re.match(r'(\[\s*)?\{\s*"', start):
+        return _of_json(start)
+    if TAG.search(start):
+        return "inline"
+    if re.search(r"<annotations\s+textSource", start):
+        return "ehost"
+    if suffix == ".xml" or start.startswith(("<?xml", "<collection")):
+        return "bioc"
+    # Excel saves tab-separated tables as .txt.
+    if re.search("\t" if suffix in TEXTS else "[\t,;|]", start) and (table := _of_table(entry)):
+        return table
+    if suffix in TEXTS:
+        return "text"
+    raise InputError("the format can't be told from the file; name it", entry.label)
+
+
+def _of_json(start: str) -> str:
+    keys = re.findall(r'(?<!\\)"(\w+)"\s*:', start)
+    first = next((key for key in keys if key in JSON_KEYS or key in ("meta", "mentions")), "")
+    return JSON_KEYS.get(first, "jsonl")
+
+
+def _of_table(entry: Entry) -> str | None:
+    names = [name for names in COLUMNS.values() for name in names]
+    if is_workbook(entry):
+        return None  # opening one is slow, and the plain reader knows the other tables' columns too
+    with closing(read_rows(entry, names)) as rows:
+        try:
+            cells = next(rows).cells
+        except (StopIteration, InputError):
+            return None
+    header = set(map(column_key, cells))
+    if {"sentence", "negationstatus"} <= header or {"reportno", "concept", "sentence", "negation"} <= header:
+        return "negex-kit"
+    if {"noteid", "personid", "notetext"} <= header:
+        return "omop"
+    if header & set(COLUMNS["text"]) and len(header.intersection(names)) > 1 and entry.suffix not in TABLES:
+        return "tsv" if entry.suffix in TEXTS else "csv"
+    return None

@@ -1,0 +1,94 @@
+"""Stream the items of a large JSON file, and check their shapes."""
+
+from collections.abc import Iterator
+from typing import Any, TextIO, TypeVar
+
+import orjson
+
+from assertion.errors import InputError
+from assertion.formats import limits
+from assertion.formats.decoding import open_text
+from assertion.formats.sources import Entry
+
+T = TypeVar("T")
+KINDS = {dict: "an object", list: "a list", str: "a string"}
+
+
+def opening(entry: Entry, size: int = 1 << 16) -> str:
+    """How a file starts."""
+    with open_text(entry) as stream:
+        return stream.read(size).lstrip()
+
+
+class _Feed:
+    """Gives the parser UTF-8, and stops it when one item grows past the limits."""
+
+    def __init__(self, stream: TextIO, file: str) -> None:
+        self.stream, self.file = stream, file
+        self.pending = 0
+        self.depth = _Depth()
+
+    def read(self, size: int) -> bytes:
+        data = self.stream.read(size).encode()
+        self.pending += len(data)
+        if self.pending > limits.RECORD_BYTES:
+            raise InputError(f"one item is over {limits.RECORD_BYTES // limits.MB} MB, which is the limit", self.file)
+        if self.depth.after(data) > limits.JSON_DEPTH:
+            raise InputError(f"the JSON is nested over {limits.JSON_DEPTH} deep, which is the limit", self.file)
+        return data
+
+
+class _Depth:
+    """Follows the nesting from block to block, since the parser's memory grows with its square."""
+
+    def __init__(self) -> None:
+        self.depth, self.in_string, self.carried = 0, False, b""
+
+    def after(self, block: bytes) -> int:
+        block = (self.carried + block).replace(b"\\\\", b"").replace(b'\\"', b"")
+        self.carried = b"\\" if block.endswith(b"\\") else b""
+        pieces = block.split(b'"')
+        outside = b"".join(pieces[self.in_string :: 2])
+        self.in_string ^= len(pieces) % 2 == 0
+        self.depth += outside.count(b"[") + outside.count(b"{") - outside.count(b"]") - outside.count(b"}")
+        return self.depth
+
+
+def items(entry: Entry, prefix: str) -> Iterator[Any]:
+    """The values at an ijson prefix, such as "documents.item"."""
+    import ijson
+
+    with open_text(entry) as stream:
+        feed = _Feed(stream, entry.label)
+        number = 0
+        try:
+            for item in ijson.items(feed, prefix, use_float=True, multiple_values=True, buf_size=4096):
+                feed.pending = 0
+                number += 1
+                yield item
+        except (ijson.JSONError, UnicodeError) as error:
+            cause = str(error).removeprefix("b'").replace("\\n", "\n").partition("\n")[0]
+            raise InputError(f"broken JSON after {number:,} whole items ({cause})", entry.label) from None
+
+
+def member(parent: Any, key: str, kind: type[T], required: bool = False) -> T:
+    """A member of a JSON object. One that is missing or null is empty, unless it is required."""
+    if not isinstance(parent, dict):
+        raise InputError(f"expected an object with “{key}”")
+    value = parent.get(key)
+    if value is None and not required:
+        return kind()
+    if not isinstance(value, kind):
+        raise InputError(f"“{key}” must be {KINDS[kind]}")
+    return value
+
+
+def identifier(value: Any, key: str) -> str:
+    if type(value) not in (str, int):
+        raise InputError(f"“{key}” is missing, or is neither a string nor a whole number")
+    return str(value)
+
+
+def as_text(value: Any) -> str:
+    """A JSON value, for a format that holds only strings."""
+    return value if isinstance(value, str) else "" if value is None else orjson.dumps(value).decode()

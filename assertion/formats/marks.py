@@ -1,0 +1,106 @@
+"""From annotations as a file has them to checked mentions."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from assertion.errors import InputError
+from assertion.formats.labels import Label, LabelMap
+from assertion.formats.offsets import CODE_POINTS, UNITS, Ruler, Unit
+from assertion.formats.summary import Summary
+from assertion.records import Mention, Span
+
+SKIPPED = "Annotations left out, since their label maps to skip"
+
+
+class Mark(NamedTuple):
+    """An annotation in the file's own terms."""
+
+    spans: Sequence[Span]  # several, if it is discontinuous
+    quote: str | None = None
+    labels: Sequence[Label] = ()
+    code: str | None = None
+    line: int | None = None
+    rater: str | None = None
+
+
+def offset(value: Any) -> int:
+    """An offset from a number or from its digits, which pandas writes as 12.0."""
+    if type(value) is int:
+        return value
+    if digits := re.fullmatch(r"(-?[0-9]{1,15})(?:[.,]0+)?", str(value).strip()):
+        return int(digits[1])
+    raise InputError(f"an offset must be a whole number, not “{str(value)[:40]}”")
+
+
+def to_mentions(
+    text: str, marks: Sequence[Mark], labels: LabelMap, summary: Summary, file: str | None, unit: Unit = CODE_POINTS
+) -> list[Mention]:
+    """Map the marks' labels, check their offsets against their quotes, and join their fragments."""
+    kept = [(mark, found) for mark in marks if (found := labels.resolve(mark.labels, file, mark.line)) is not None]
+    summary.count(SKIPPED, len(marks) - len(kept))
+    placed = _place(text, [mark for mark, _ in kept], summary, file, unit)
+    mentions: list[Mention] = []
+    by_span: dict[Span, Mention] = {}
+    for (mark, found), spans in zip(kept, placed, strict=True):
+        start, end = spans[0][0], max(end for _, end in spans)
+        if text[start:end].isspace():
+            summary.count("Annotations of nothing but white space, left out")
+            continue
+        if any(text[before:after].strip() for (_, before), (after, _) in pairwise(spans)):
+            summary.count("Discontinuous mentions, each taken whole from its first character to its last")
+        twin = by_span.get((start, end))
+        if twin and all(getattr(twin, name) in (None, value) for name, value in found.items()):
+            summary.count("Annotations merged with another on the same words")
+            mention = twin
+        else:
+            mention = by_span[start, end] = Mention(start, end)
+            mentions.append(mention)
+        mention.code = mention.code or mark.code or None
+        for name, value in found.items():
+            setattr(mention, name, value)
+    return mentions
+
+
+def _place(text: str, marks: list[Mark], summary: Summary, file: str | None, usual: Unit) -> list[list[Span]]:
+    """Each mark's fragments in code points. An unusual unit is taken only if every quote bears it out."""
+    quoted = all(mark.quote for mark in marks)
+    faults = []
+    for unit in dict.fromkeys([usual, *UNITS]) if quoted else [usual]:
+        ruler = Ruler(text, unit)
+        placed = []
+        for mark in marks:
+            spans = [(ruler(start), ruler(end)) for start, end in mark.spans] if ruler.ends else list(mark.spans)
+            if fault := span_fault(text, spans, mark.quote):
+                faults.append(InputError(fault, file, mark.line))
+                break
+            placed.append(sorted(spans))
+        else:
+            if unit != usual:
+                summary.count(f"Notes whose offsets were counted in {unit.name}, and were converted")
+            return placed
+    raise faults[0]
+
+
+def span_fault(text: str, spans: list[Span], quote: str | None) -> str | None:
+    """What is wrong with a mention's offsets, if anything."""
+    if not spans:
+        return "an annotation has no offsets"
+    for start, end in spans:
+        if start >= end:
+            return f"the mention at {start}–{end} does not end after it starts"
+        if start < 0 or end > len(text):
+            return f"the mention at {start}–{end} lies outside the text, which has {len(text):,} characters"
+    if not quote or quote == text[spans[0][0] : spans[0][1]]:
+        return None
+    start, end = min(spans)[0], max(end for _, end in spans)
+    readings = ["".join(text[start:end] for start, end in order) for order in (spans, sorted(spans))]
+    if _squeeze(quote) in map(_squeeze, [*readings, text[start:end]]):
+        return None
+    return f"the mention at {start}–{end} is quoted as “{quote[:60]}”, but the text there is “{readings[1][:60]}”"
+
+
+def _squeeze(words: str) -> str:
+    """Tools change the white space and the letter case of what they quote."""
+    return "".join(words.split()).casefold()

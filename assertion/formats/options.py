@@ -1,0 +1,83 @@
+"""The user's corrections to what a reader would guess."""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from assertion.errors import InputError
+from assertion.formats.labels import LABEL_TARGETS, parse_target
+from assertion.formats.registry import READABLE
+
+VERSION = 1
+COLUMN_ROLES = {
+    "id": "the note's id",
+    "text": "the note's text",
+    "patient": "the patient",
+    "rater": "who gave the labels",
+    "mention": "the mention's words",
+    "start": "the mention's first offset",
+    "end": "the offset after the mention",
+    "status": "the mention's status",
+    "temporality": "the mention's temporality",
+    "experiencer": "the mention's experiencer",
+    "code": "the mention's concept code",
+}
+
+
+@dataclass
+class ReadOptions:
+    """Whatever is left out here is guessed."""
+
+    columns: dict[str, str] = field(default_factory=dict)  # role -> the column's name, or "" for none
+    label_map: dict[str, str] = field(default_factory=dict)  # "POLARITY=NEG" or "type=*" -> target, see LABEL_TARGETS
+    sheet: str | None = None
+    name: str | None = None  # the file's own name, where an upload is stored under another
+
+    def __post_init__(self) -> None:
+        for pairs in self.columns, self.label_map:
+            if not isinstance(pairs, dict) or not all(isinstance(word, str) for word in [*pairs, *pairs.values()]):
+                raise InputError("columns and label_map must each pair a name with a name")
+        if not all(isinstance(name, str | None) for name in (self.sheet, self.name)):
+            raise InputError("sheet and name must be text")
+        if unknown := self.columns.keys() - COLUMN_ROLES.keys():
+            raise InputError(f"“{min(unknown)}” is not a column's role; those are {', '.join(COLUMN_ROLES)}")
+        for target in self.label_map.values():
+            parse_target(target)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": VERSION, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any] | None) -> "ReadOptions":
+        data = data or {}
+        if not isinstance(data, Mapping) or data.get("version", VERSION) != VERSION:
+            raise InputError("these import options are not ones that this release can read")
+        return cls(data.get("columns") or {}, data.get("label_map") or {}, data.get("sheet"), data.get("name"))
+
+
+def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--format") -> None:
+    """Add the flags that correct a guess. The format lands in `format`, and `options_from` gathers the rest."""
+    group = parser.add_argument_group("reading (each is guessed unless given)")
+    group.add_argument(format_flag, dest="format", choices=READABLE, metavar="FORMAT", help=", ".join(READABLE))
+    for role, meaning in COLUMN_ROLES.items():
+        group.add_argument(f"--{role}-column", metavar="NAME", help=f"the column with {meaning}")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    group.add_argument(
+        "--map",
+        action="append",
+        metavar="LABEL:TARGET",
+        help=f"what one of the file's labels means, as in POLARITY=NEG:absent; targets are {', '.join(LABEL_TARGETS)}",
+    )
+
+
+def options_from(args: Mapping[str, Any]) -> ReadOptions:
+    """The options given by the flags of `add_read_arguments`."""
+    columns = {role: name for role in COLUMN_ROLES if (name := args.get(f"{role}_column")) is not None}
+    label_map = {}
+    for pair in args.get("map") or ():
+        label, _, target = pair.rpartition(":")
+        if not label:
+            raise InputError(f"--map takes LABEL:TARGET, as in POLARITY=NEG:absent, not “{pair}”")
+        label_map[label] = target
+    return ReadOptions(columns, label_map, args.get("sheet"))

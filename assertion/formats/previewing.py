@@ -1,0 +1,74 @@
+"""Show how a file would be read, so that the guesses can be corrected first."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+
+from assertion.errors import InputError
+from assertion.formats.job import Job
+from assertion.formats.options import ReadOptions
+from assertion.formats.reading import checked_documents, open_job
+from assertion.formats.sources import StrPath
+from assertion.formats.summary import Summary
+from assertion.formats.synonyms import LABELS, fold
+from assertion.records import Document
+
+SHOWN = 5
+
+
+@dataclass
+class Preview:
+    format: str | None = None  # None if it can't be told
+    header: list[str] = field(default_factory=list)  # the columns to choose from, if the format has any
+    columns: dict[str, str] = field(default_factory=dict)  # role -> column
+    sheets: list[str] = field(default_factory=list)
+    label_map: dict[str, str] = field(default_factory=dict)  # the file's label -> target
+    unmapped: list[str] = field(default_factory=list)  # labels that the user must map
+    label_counts: dict[str, int] = field(default_factory=dict)
+    raters: list[str] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)  # the first few
+    summary: Summary = field(default_factory=Summary)  # of as much as was read
+    complete: bool = False  # whether that was all of it
+    error: InputError | None = None  # what stops the import, apart from unmapped labels
+
+    @property
+    def ready(self) -> bool:
+        return not self.error and not self.unmapped
+
+
+def preview(
+    path: StrPath, format: str | None = None, options: ReadOptions | None = None, limit: int | None = 2_000
+) -> Preview:
+    """Read up to `limit` documents. A fault is returned, not raised, along with what is needed to correct it."""
+    found = Preview()
+    raters: dict[str | None, None] = {}
+    job = None
+    try:
+        with open_job(path, format, options, found.summary) as job:
+            for document in islice(checked_documents(job), limit):
+                raters[document.rater] = None
+                if len(found.documents) < SHOWN:
+                    found.documents.append(document)
+            found.complete = limit is None or found.summary.documents < limit
+    except InputError as error:
+        found.error = error
+    found.format = found.summary.format
+    found.raters = [rater for rater in raters if rater]
+    if job:
+        found.header, found.columns, found.sheets = job.header, job.columns, job.sheets
+        found.label_map = {label: target for label, target in sorted(job.labels.targets.items()) if target}
+        found.unmapped = sorted(job.labels.unmapped)
+        found.label_counts = dict(job.labels.counts)
+        _offer_missing(found, job)
+    return found
+
+
+def _offer_missing(found: Preview, job: Job) -> None:
+    """Many schemes mark only the exceptions. List the lack of such a label, so that it can be given a meaning."""
+    totals: dict[str, int] = {}
+    for label, count in job.labels.counts.items():
+        name = label.partition("=")[0]
+        totals[name] = totals.get(name, 0) + count
+    for name, total in totals.items():
+        if total < found.summary.mentions and fold(name) in LABELS and job.labels.use_synonyms:
+            found.label_map.setdefault(f"{name}=", "ignore")
+            found.label_counts.setdefault(f"{name}=", found.summary.mentions - total)

@@ -1,0 +1,107 @@
+"""Read any format, with the checks that all formats share."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from assertion.errors import InputError
+from assertion.formats import limits
+from assertion.formats.guessing import guess_format
+from assertion.formats.job import Job
+from assertion.formats.labels import LabelMap
+from assertion.formats.options import ReadOptions
+from assertion.formats.registry import FORMATS, READABLE, module_of
+from assertion.formats.sources import Source, StrPath
+from assertion.formats.summary import Summary
+from assertion.records import Document
+
+LOOK_AHEAD = 2_000  # documents read past an unknown label, so that one question covers the others too
+
+
+def read(
+    path: StrPath, format: str | None = None, options: ReadOptions | None = None, summary: Summary | None = None
+) -> Generator[Document, None, None]:
+    """Stream the documents of a file, folder or zip: one for each note and rater.
+
+    A fault raises InputError when it is reached, so keep nothing until the stream has ended.
+    """
+    with open_job(path, format, options, summary) as job:
+        yield from mapped_documents(job)
+
+
+@contextmanager
+def open_job(
+    path: StrPath, format: str | None = None, options: ReadOptions | None = None, summary: Summary | None = None
+) -> Iterator[Job]:
+    options, summary = options or ReadOptions(), summary or Summary()
+    if format:
+        module_of(format, READABLE)
+    with Source(path, options.name) as source:
+        summary.format = format = format or guess_format(source)
+        entries = source.entries
+        if not source.single:
+            entries = [entry for entry in entries if entry.suffix in FORMATS[format].reads]
+            if not entries:
+                raise InputError(f"it holds no {' or '.join(FORMATS[format].reads)} files", source.name)
+            for entry in source.entries:
+                if entry.suffix not in FORMATS[format].reads and entry.suffix != ".conf":
+                    summary.count(f"Files left out, since {format} doesn't use their kind ({entry.suffix[:12]})")
+        yield Job(source, entries, options, summary, LabelMap(options.label_map))
+
+
+def mapped_documents(job: Job) -> Iterator[Document]:
+    """The job's documents, up to the first that has an unknown label."""
+    documents = checked_documents(job)
+    for document in documents:
+        if job.labels.unmapped:
+            try:
+                for _ in islice(documents, LOOK_AHEAD):
+                    pass
+            except InputError:
+                pass  # the first fault is the one to report
+            break
+        yield document
+    if job.labels.unmapped:
+        raise job.labels.question()
+
+
+def checked_documents(job: Job) -> Iterator[Document]:
+    summary = job.summary
+    texts: dict[str, int] = {}
+    marked: dict[tuple[str, str | None], int] = {}
+    for document in module_of(summary.format or "", READABLE).read(job):
+        check(document)
+        if texts.setdefault(document.id, hash(document.text)) != hash(document.text):
+            raise InputError(f"the id “{document.id}” came before, with a different text", document.file, document.line)
+        key = document.id, document.rater
+        labels = hash(tuple((m.start, m.end, m.status, m.temporality, m.experiencer) for m in document.mentions or ()))
+        if key in marked:
+            if marked[key] != labels:
+                cause = f"the id “{document.id}” came before, with other mentions and no other rater's name"
+                raise InputError(cause, document.file, document.line)
+            summary.count("Repeats of a note, left out")
+            continue
+        marked[key] = labels
+        summary.documents += 1
+        summary.mentions += len(document.mentions or ())
+        summary.progress = job.source.progress()
+        yield document
+    if not texts:
+        raise InputError("it holds no notes", job.source.name)
+    summary.progress = 1.0
+
+
+def check(document: Document) -> None:
+    if not document.id.strip():
+        raise InputError("the note's id is empty", document.file, document.line)
+    if len(document.text) > limits.NOTE_CHARACTERS:
+        cause = f"the note has {len(document.text):,} characters; the limit is {limits.NOTE_CHARACTERS:,}"
+        raise InputError(cause, document.file, document.line)
+    if document.meta and _too_deep(document.meta, limits.META_DEPTH):
+        raise InputError(f"meta is nested over {limits.META_DEPTH} deep", document.file, document.line)
+
+
+def _too_deep(value: object, room: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    return not room or any(_too_deep(item, room - 1) for item in (value.values() if isinstance(value, dict) else value))

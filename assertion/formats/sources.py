@@ -1,0 +1,188 @@
+"""A file, a folder and a zip all look the same to a reader: a list of entries."""
+
+import os
+import re
+import shutil
+import stat
+import sys
+import tempfile
+import unicodedata
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from assertion.errors import InputError
+from assertion.formats import limits
+from assertion.formats.archives import DAMAGE, member_name, open_zip
+
+StrPath = str | os.PathLike[str]
+CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE)
+MANIFEST = ".pertinent-manifest"
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One file of a source."""
+
+    source: "Source"
+    name: str  # its path within the source, with forward slashes
+    size: int
+    location: str | zipfile.ZipInfo
+    encoding: str | None = None
+    sheets: Sequence[str] = ()  # of a workbook, once it has been read
+    opened: bool = False
+
+    @property
+    def label(self) -> str:
+        """How messages name it."""
+        return self.name if self.source.single else f"{self.source.name}/{self.name}"
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.name)[1].lower()  # noqa: PTH122 (pathlib is slow over 200,000 names)
+
+    @property
+    def stem(self) -> str:
+        """Its path without the suffix."""
+        return self.name[: len(self.name) - len(self.suffix)]
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self._open() as stream:
+                self.source.follow(self, stream)
+                yield stream
+        except DAMAGE:
+            raise InputError("the zip is damaged here", self.label) from None
+
+    def _open(self) -> IO[bytes]:
+        try:
+            if isinstance(self.location, str):
+                return open(self.location, "rb")  # noqa: PTH123
+            assert self.source.archive
+            return self.source.archive.open(self.location)
+        except OSError as error:
+            raise InputError(f"can't be read: {error.strerror}", self.label) from None
+
+    def read(self) -> bytes:
+        if self.size > limits.RECORD_BYTES:
+            raise InputError(f"the file is over {limits.RECORD_BYTES // limits.MB} MB, the limit for one", self.label)
+        with self.open() as stream:
+            return stream.read(self.size)
+
+
+class Source:
+    """What the user pointed at. Use it in a `with` statement."""
+
+    def __init__(self, path: StrPath, name: str | None = None) -> None:
+        self.path = Path(path)
+        self.name = name or _clean(Path(os.path.abspath(path)).name)  # noqa: PTH100 (a link keeps its own name)
+        self.single = False
+        self.archive: zipfile.ZipFile | None = None
+        self.entries: list[Entry] = []
+        self.manifest: Entry | None = None
+        self._stack = ExitStack()
+        self._total = self._opened = 0
+        self._current: tuple[Entry, IO[bytes]] | None = None
+
+    def __enter__(self) -> "Source":
+        with ExitStack() as self._stack:
+            try:
+                found = self._list()
+            except OSError as error:
+                raise InputError(f"can't be read: {error.strerror}", str(error.filename or self.path)) from None
+            self._stack = self._stack.pop_all()
+        self.manifest = next((entry for entry in found if entry.name == MANIFEST), None)
+        self.entries = sorted((entry for entry in found if entry is not self.manifest), key=_natural_order)
+        self._total = sum(entry.size for entry in found)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def follow(self, entry: Entry, stream: IO[bytes]) -> None:
+        self._opened += 0 if entry.opened else entry.size
+        entry.opened, self._current = True, (entry, stream)
+
+    def progress(self) -> float:
+        """The share of the source's bytes that have been read."""
+        unread = 0
+        if self._current and not self._current[1].closed:
+            unread = self._current[0].size - self._current[1].tell()
+        return (self._opened - unread) / (self._total or 1)
+
+    def _list(self) -> list[Entry]:
+        if self.path.is_dir():
+            return self._list_folder()
+        if str(self.path) == "-":
+            self.name = "standard input"
+            self._spool(sys.stdin.buffer)
+        elif not stat.S_ISREG(self.path.stat().st_mode):
+            self._spool(self._stack.enter_context(self.path.open("rb")))
+        if self.name.lower().endswith(".zip"):
+            return self._list_zip()
+        self.single = True
+        return [Entry(self, self.name, self.path.stat().st_size, str(self.path))]
+
+    def _spool(self, pipe: IO[bytes]) -> None:
+        """Readers go over a file more than once, which a pipe doesn't allow."""
+        self.path = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "input")
+        with self.path.open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+
+    def _list_folder(self) -> list[Entry]:
+        entries: list[Entry] = []
+        folders = [(str(self.path), "")]
+        while folders:
+            folder, prefix = folders.pop()
+            self._check_depth(prefix)
+            with os.scandir(folder) as children:
+                for child in children:
+                    name = prefix + _clean(child.name)
+                    if _is_clutter(child.name):
+                        continue
+                    if child.is_dir():
+                        folders.append((child.path, name + "/"))
+                    elif child.is_file():
+                        entries.append(Entry(self, name, child.stat().st_size, child.path))
+            if len(entries) + len(folders) > limits.FILES:
+                raise InputError(f"the folder holds over {limits.FILES:,} files, which is the limit", self.name)
+        return entries
+
+    def _list_zip(self) -> list[Entry]:
+        self.archive = open_zip(self._stack.enter_context(self.path.open("rb")), self.name)
+        entries = []
+        for member in self.archive.infolist():
+            name = _clean(member_name(member)).removeprefix("./")
+            parts = name.split("/")
+            if name.startswith("/") or ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
+                raise InputError(f"the entry “{name[:80]}” is a link, or points outside the zip", self.name)
+            self._check_depth(name)
+            if parts[-1] and not any(map(_is_clutter, parts)):
+                entries.append(Entry(self, name, member.file_size, member))
+        # Zipping a folder wraps its files in its name. Without it, the zip gives the same ids as the folder.
+        tops = {"".join(entry.name.partition("/")[:2]) for entry in entries}
+        if len(tops) == 1 and (top := tops.pop()).endswith("/"):
+            for entry in entries:
+                entry.name = entry.name.removeprefix(top)
+        return entries
+
+    def _check_depth(self, name: str) -> None:
+        if name.count("/") > limits.FOLDER_DEPTH:
+            raise InputError(f"folders are nested over {limits.FOLDER_DEPTH} deep, which is the limit", self.name)
+
+
+def _clean(name: str) -> str:
+    """A Mac splits accents from their letters, and Linux allows names that are not Unicode."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def _is_clutter(name: str) -> bool:
+    return name != MANIFEST and CLUTTER.fullmatch(name) is not None
+
+
+def _natural_order(entry: Entry) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), entry.name) + entry.name

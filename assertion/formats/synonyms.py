@@ -1,0 +1,87 @@
+"""What other tools call our columns and labels. Names are compared after `fold`."""
+
+import re
+
+
+def fold(name: str) -> str:
+    """A name without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def _each(meanings: dict[str, str]) -> dict[str, str]:
+    return {word: meaning for meaning, words in meanings.items() for word in words.split()}
+
+
+# For each role, the likeliest name first.
+COLUMNS = {
+    role: names.split()
+    for role, names in {
+        "id": "noteid documentid docid reportid textid id notecsnid rowid sentenceid filename file",
+        "text": "text notetext documenttext reporttext fulltext note notes document report body content narrative "
+        "transcription sentence",
+        "patient": "patient patientid personid subjectid patid mrn patientmrn patmrnid patientnumber subject",
+        "rater": "rater annotator raterid annotatorid",
+        "mention": "mention mentiontext span spantext coveredtext phrase entity term concept condition finding",
+        "start": "start begin startchar startoffset spanstart charstart",
+        "end": "end stop endchar endoffset spanend charend",
+        "status": "status assertion negationstatus negation negated isnegated polarity certainty label",
+        "temporality": "temporality historical ishistorical hist temporal",
+        "experiencer": "experiencer exp",
+        "code": "code cui conceptcode",
+    }.items()
+}
+
+_STATUS = _each(
+    {
+        "present": "present affirmed affirmative positive pos confirmed definite definiteexistence",
+        "absent": "absent negated negative neg denied ruledout definitenegatedexistence",
+        "ambiguous": "ambiguous possible probable uncertain suspected speculated maybe maybepos maybeneg "
+        "probableexistence",
+    }
+)
+_TIME = _each(
+    {
+        "recent": "recent current",
+        "historical": "historical history past",
+        "hypothetical": "hypothetical notparticular",
+    }
+)
+_PERSON = _each({"patient": "patient self", "other": "family familymember relative associatedwithsomeoneelse"})
+_ANY = _STATUS | _TIME | _PERSON
+
+# The kinds of span that are findings or diseases, and the kinds in common schemes that are not.
+_KINDS = _each(
+    {
+        "ignore": "mention concept condition finding problem disease disorder diagnosis symptom sign signsymptom "
+        "diseasedisorder signsymptommention diseasedisordermention clinicalfinding medicalproblem",
+        "skip": "activity administration age anatomy area biologicalattribute biologicalstructure clinicalevent color "
+        "coreference date detaileddescription diagnosticprocedure distance dosage drug duration frequency height "
+        "labvalue mass medication nonbiologicallocation occupation outcome personalbackground procedure "
+        "qualitativeconcept quantitativeconcept route severity sex shape subject test texture therapeuticprocedure "
+        "time treatment volume weight",
+    }
+)
+
+
+def _flag(yes: str, no: str) -> dict[str, str]:
+    return _each({yes: "true yes y 1", no: "false no n 0"})
+
+
+# A value is known only under a known name: "negation=present" and "status=other" could each mean two things.
+_VALUES = {
+    "status assertion assertionstatus polarity certainty presence modality": _ANY,
+    "type label class": _ANY | _KINDS,
+    "negation negated isnegated neg negex negationstatus": _flag("absent", "present")
+    | {word: _STATUS[word] for word in ("affirmed", "negated", "possible")},
+    "uncertain uncertainty isuncertain speculation speculated possible": _flag("ambiguous", "ignore"),
+    "temporality temporal time": _TIME,
+    "hist historical ishistorical historyof": _flag("historical", "recent"),
+    "hypothetical ishypothetical": _flag("hypothetical", "ignore"),
+    "experiencer subject": _PERSON | {"other": "other"},
+    "exp": _PERSON | {"other": "other"} | _flag("patient", "other"),
+    "family isfamily": _flag("other", "patient"),
+}
+LABELS = {name: values for names, values in _VALUES.items() for name in names.split()}
+
+# Attributes that say nothing of status, time or person, whatever their value.
+UNRELATED = {"term", "semtype", "preferredname", "severity", "laterality", "trend", "comment", "num", "score"}
