@@ -1,7 +1,19 @@
 """Find findings and diseases in clinical text, and say whether each is present, when, and in whom."""
 
 from assertion.errors import InputError
+from assertion.labeler import Labeler
 from assertion.records import ATTRIBUTES, Cue, Document, Mention
+from assertion.rules import ALGORITHMS, DEFAULT_ALGORITHM
 from assertion.version import __version__
 
-__all__ = ["ATTRIBUTES", "Cue", "Document", "InputError", "Mention", "__version__"]
+__all__ = [
+    "ALGORITHMS",
+    "ATTRIBUTES",
+    "DEFAULT_ALGORITHM",
+    "Cue",
+    "Document",
+    "InputError",
+    "Labeler",
+    "Mention",
+    "__version__",
+]

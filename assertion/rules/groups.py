@@ -1,0 +1,76 @@
+"""The bracketed lines of a lexicon, which say what the phrases under them do."""
+
+import re
+from dataclasses import dataclass
+
+from assertion.errors import InputError
+from assertion.records import ATTRIBUTES
+
+ATTRIBUTE_OF = {value: attribute for attribute, values in ATTRIBUTES.items() for value in values}
+DIRECTIONS = {"forward": (True, False), "backward": (False, True), "both": (True, True)}
+LONGEST_GAP = 50
+
+_FLAGS = {
+    "cue": ("until comma", "weak", "inside"),
+    "stop": ("unless listed",),
+    "add terms": ("exact case",),
+}
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    role: str  # cue, pseudo, stop, heading, list, add terms or remove terms
+    name: str = ""  # of a list, a kind of section, or a family of cues
+    values: tuple[str, ...] = ()  # the labels that it gives, masks or stops; a stop may name families too
+    direction: str = "both"
+    gap: int | None = None  # the most words between cue and mention
+    flags: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        """How the names of its rules start."""
+        if self.role == "cue":
+            return f"{self.values[0]} {self.direction}"
+        return f"{self.role} {self.name}".strip()
+
+
+def parse_group(header: str) -> Group:
+    """Read the text between the brackets, such as "absent, forward, gap 5"."""
+    first, *options = (" ".join(part.split()) for part in header.lower().split(","))
+    role, *names = first.split() or [""]
+    if first in ATTRIBUTE_OF:
+        return _with_options("cue", (first,), options)
+    if first in ("add terms", "remove terms"):
+        return _with_options(first, (), options)
+    if role in ("stop", "pseudo"):
+        values = tuple(value for name in names or ATTRIBUTES for value in ATTRIBUTES.get(name, (name,)))
+        return _with_options(role, values, options)
+    if role in ("list", "heading") and len(names) == 1 and _NAME.fullmatch(names[0]):
+        for option in options:
+            if role == "list" or option not in ATTRIBUTE_OF:
+                raise InputError(f"'{option}' is not an option of a {role}")
+        return Group(role, names[0], tuple(options))
+    raise InputError(
+        f"'{first}' is not a kind of group: use a label ({', '.join(ATTRIBUTE_OF)}), pseudo, stop, heading NAME, "
+        "list NAME, add terms or remove terms"
+    )
+
+
+def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Group:
+    name, direction, gap, flags = "", "", None, set()
+    for option in options:
+        if option in DIRECTIONS and role in ("cue", "stop"):
+            direction = option
+        elif option in _FLAGS.get(role, ()):
+            flags.add(option)
+        elif role == "cue" and (match := re.fullmatch(r"gap ([0-9]{1,9})", option)):
+            if (gap := int(match[1])) > LONGEST_GAP:
+                raise InputError(f"a gap is at most {LONGEST_GAP} words; leave it out to reach the sentence's end")
+        elif role == "cue" and option.startswith("family ") and _NAME.fullmatch(option[7:]):
+            name = option[7:]
+        else:
+            raise InputError(f"'{option}' is not an option of this group")
+    if role == "cue" and not direction:
+        raise InputError(f"say which way these cues look: [{values[0]}, forward], backward or both")
+    return Group(role, name, values, direction or "both", gap, tuple(sorted(flags)))

@@ -1,0 +1,119 @@
+"""Reading a lexicon file. docs/engine.md describes the format."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from assertion.errors import InputError
+from assertion.rules import patterns
+from assertion.rules.groups import ATTRIBUTE_OF, Group, parse_group
+
+ALGORITHMS = ("baseline", "negex", "context", "pertinent")
+DEFAULT_ALGORITHM = "pertinent"
+FORMAT = "1"
+
+LARGEST_SOURCE = 2_000_000  # characters
+LONGEST_LINE = 1_000
+MOST_PHRASES = 150_000  # in the whole lexicon
+
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class Entry(NamedTuple):
+    """One line of a lexicon, with its patterns written out."""
+
+    rule: str
+    line: int
+    group: Group
+    phrases: list[str]
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+@dataclass
+class Lexicon:
+    algorithm: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    groups: list[tuple[int, Group]] = field(default_factory=list)  # each with its line
+
+
+def split_lines(source: str) -> list[str]:
+    """The lines as an editor numbers them."""
+    return _LINE_BREAK.split(source)
+
+
+def read_lexicon(source: str) -> Lexicon:
+    """Raises InputError, with the line, at the first fault."""
+    if len(source) > LARGEST_SOURCE:
+        raise InputError(f"a rule set holds at most {LARGEST_SOURCE:,} characters")
+    reader = _Reader()
+    for number, line in enumerate(split_lines(source.removeprefix("\ufeff")), 1):
+        try:
+            if len(line) > LONGEST_LINE:
+                raise InputError(f"a line holds at most {LONGEST_LINE:,} characters")
+            if line := (_COMMENT.sub("", line) if "#" in line else line).strip():
+                reader.read(line, number)
+        except InputError as error:
+            raise InputError(error.cause, line=number) from None
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.lexicon = Lexicon()
+        self.settings: dict[str, str] = {}
+        self.lists = {name: list(words) for name, words in patterns.BUILT_IN_LISTS.items()}
+        self.phrases = 0
+
+    def read(self, line: str, number: int) -> None:
+        if line.startswith("["):
+            if not line.endswith("]"):
+                raise InputError("a group's line must end with ']'")
+            self.lexicon.groups.append((number, parse_group(line[1:-1])))
+        elif not self.lexicon.groups:
+            self._setting(line)
+        elif (group := self.lexicon.groups[-1][1]).role == "list":
+            words = self.lists.setdefault(group.name, [])
+            words += self._expand(line)
+            patterns.check_count(len(words))
+        else:
+            self.lexicon.entries.append(self._entry(line, number, group))
+
+    def _setting(self, line: str) -> None:
+        name, _, value = (part.strip() for part in line.lower().partition(":"))
+        if name not in ("format", "algorithm"):
+            raise InputError("expected 'format: 1', 'algorithm: NAME' or a group such as [absent, forward]")
+        if name == "format" and value != FORMAT:
+            raise InputError(f"this release reads rule sets of format {FORMAT}, not '{value}'")
+        if name == "algorithm" and value not in ALGORITHMS:
+            raise InputError(f"'{value}' is not an algorithm: use one of {', '.join(ALGORITHMS)}")
+        self.settings[name] = value
+
+    def _entry(self, line: str, number: int, group: Group) -> Entry:
+        rule = f"{group.title}: {' '.join(line.split())}"
+        if group.role.endswith("terms"):
+            return Entry(rule, number, group, [line])
+        before, phrase, after = patterns.split_contexts(line)
+        if group.role == "heading" and (before or after):
+            raise InputError("a heading can't depend on the words around it")
+        contexts = (() if side is None else tuple(self._expand(side)) for side in (before, after))
+        return Entry(rule, number, group, self._expand(phrase), *contexts)
+
+    def _expand(self, pattern: str) -> list[str]:
+        phrases = patterns.expand(pattern, self.lists)
+        self.phrases += len(phrases)
+        if self.phrases > MOST_PHRASES:
+            raise InputError(f"by this line the rule set stands for more than {MOST_PHRASES:,} phrases")
+        return phrases
+
+    def finish(self) -> Lexicon:
+        for name, example in (("format", FORMAT), ("algorithm", DEFAULT_ALGORITHM)):
+            if name not in self.settings:
+                raise InputError(f"the rule set must begin with a line such as '{name}: {example}'", line=1)
+        known = {*ATTRIBUTE_OF, *(group.name for _, group in self.lexicon.groups if group.role == "cue")}
+        for number, group in self.lexicon.groups:
+            if unknown := [value for value in group.values if value not in known]:
+                raise InputError(f"'{unknown[0]}' is not an attribute, a label or a family of cues", line=number)
+        self.lexicon.algorithm = self.settings["algorithm"]
+        return self.lexicon

@@ -1,0 +1,145 @@
+"""A lexicon, read and ready to run."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache, lru_cache
+from operator import attrgetter
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from assertion.errors import InputError
+from assertion.records import ATTRIBUTES, Mention
+from assertion.rules.context import ContextEngine
+from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, Group
+from assertion.rules.lexicon import ALGORITHMS, LARGEST_SOURCE, read_lexicon, split_lines
+from assertion.rules.negex import NegexEngine
+from assertion.rules.patterns import escape
+from assertion.text.headings import heading_key
+
+_START = attrgetter("start")
+
+
+class AddedTerm(NamedTuple):
+    text: str
+    code: str | None
+    match_case: bool
+
+
+class RuleSet:
+    """Cues, pseudo-cues, stops, headings and changes to the vocabulary, with the algorithm that runs them.
+
+    It never changes: an edit makes a new one. Make one with `builtin`, `parse` or `load`.
+    """
+
+    def __init__(self, source: str, name: str | None = None) -> None:
+        lexicon = read_lexicon(source)
+        self.source = source
+        self.algorithm = lexicon.algorithm
+        self.name = name or lexicon.algorithm
+        self.entries = lexicon.entries
+        self._groups = lexicon.groups
+        self._lines = {entry.rule: entry.line for entry in reversed(self.entries)}
+        # Comments and blank lines change no label, so they don't count.
+        meaning = [(entry.rule, str(entry.group), entry.phrases, entry.before, entry.after) for entry in self.entries]
+        self.fingerprint = hashlib.sha256(ascii((self.algorithm, meaning)).encode()).hexdigest()[:16]
+
+        by_heading = {
+            heading_key(phrase): entry
+            for entry in reversed(self.entries)
+            if entry.group.role == "heading"
+            for phrase in entry.phrases
+        }
+        self.headings = {key: entry.group.name for key, entry in by_heading.items()}
+        self.added_terms = [_term(e.phrases[0], e.group, e.line) for e in self.entries if e.group.role == "add terms"]
+        self.removed_terms = [entry.phrases[0] for entry in self.entries if entry.group.role == "remove terms"]
+
+        self._engine: ContextEngine | NegexEngine
+        if self.algorithm in ("baseline", "negex"):
+            if by_heading:
+                line = min(entry.line for entry in by_heading.values())
+                raise InputError(f"{self.algorithm} reads no headings; use context or pertinent", line=line)
+            cued = {ATTRIBUTE_OF[entry.group.values[0]] for entry in self.entries if entry.group.role == "cue"}
+            self.attributes = tuple(name for name in ATTRIBUTES if name == "status" or name in cued)
+            self._engine = NegexEngine(lexicon, self.attributes)
+        else:
+            self.attributes = tuple(ATTRIBUTES)
+            self._engine = ContextEngine(lexicon, by_heading)
+
+    @staticmethod
+    @cache
+    def builtin(name: str) -> "RuleSet":
+        """The rules of one of `ALGORITHMS`."""
+        if name not in ALGORITHMS:
+            raise InputError(f"'{name}' is not an algorithm: use one of {', '.join(ALGORITHMS)}")
+        return RuleSet((Path(__file__).parent / "lexicons" / f"{name}.txt").read_text(encoding="utf-8"))
+
+    @staticmethod
+    def parse(source: str, name: str | None = None) -> "RuleSet":
+        """Read a lexicon's text. A fault raises InputError with its line, and `name` as the file."""
+        try:
+            return RuleSet(source, name)
+        except InputError as error:
+            raise InputError(error.cause, name, error.line) from None
+
+    @staticmethod
+    def load(path: str | PathLike[str]) -> "RuleSet":
+        """Read a lexicon file."""
+        from assertion.formats import decode  # only here, so that the built-in rules load without it
+
+        try:
+            with Path(path).open("rb") as file:
+                # Enough to be over the limit in any encoding, without reading a huge file whole.
+                source = decode(file.read(4 * LARGEST_SOURCE + 4))
+        except OSError as error:
+            raise InputError(f"can't be read: {error.strerror}", str(path)) from None
+        except InputError as error:
+            raise InputError(error.cause, str(path)) from None
+        return RuleSet.parse(source, Path(path).name)
+
+    def label(self, text: str, mentions: list[Mention]) -> None:
+        """Label these unlabelled mentions in place. Their spans must lie in the text."""
+        if mentions:
+            self._engine.label(text, sorted(mentions, key=_START))
+
+    def line_of(self, rule: str) -> int | None:
+        """The line, from 1, of the rule that a `Cue` names; None if this rule set lacks it."""
+        return self._lines.get(rule)
+
+    def with_cue(self, phrase: str, attribute: str, value: str, direction: str) -> "RuleSet":
+        """A copy with one more cue, taken word for word. `direction` is forward, backward or both."""
+        if value not in ATTRIBUTES.get(attribute, ()):
+            raise InputError(f"'{value}' is not a value of '{attribute}'")
+        if direction not in DIRECTIONS:
+            raise InputError(f"'{direction}' is not a direction: use one of {', '.join(DIRECTIONS)}")
+        if not phrase.strip():
+            raise InputError("a cue needs at least one word")
+        lines = split_lines(self.source)
+        wanted = f"{value} {direction}"
+        # The first group for a label and direction is the general one; later ones have narrower options.
+        header = next((line for line, group in self._groups if group.role == "cue" and group.title == wanted), None)
+        if header is None:
+            gap = ", gap 5" if self.algorithm == "negex" else ""
+            lines += [f"[{value}, {direction}{gap}]", escape(phrase), ""]
+        else:
+            lines.insert(header, escape(phrase))
+        return RuleSet.parse("\n".join(lines), self.name)
+
+    def __reduce__(self) -> tuple[Callable[[str, str], "RuleSet"], tuple[str, str]]:
+        return _unpickle, (self.source, self.name)
+
+    def __repr__(self) -> str:
+        return f"<RuleSet {self.name} {self.fingerprint}>"
+
+
+@lru_cache(maxsize=4)
+def _unpickle(source: str, name: str) -> RuleSet:
+    """A worker that is sent the same rules with every batch reads them once."""
+    return RuleSet(source, name)
+
+
+def _term(line: str, group: Group, number: int) -> AddedTerm:
+    text, _, code = (part.strip() for part in line.partition("="))
+    if not any(character.isalnum() for character in text):
+        raise InputError("a term needs a letter or a digit", line=number)
+    return AddedTerm(text, code or None, "exact case" in group.flags)
