@@ -1,0 +1,79 @@
+"""Compile the default vocabulary from ICD-10-CM and the lists in data/: `python -m assertion.concepts.build`.
+
+The result is committed, because parsing ICD-10-CM takes ten times as long as labelling may take to start.
+"""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from assertion.concepts.folding import words_of
+from assertion.concepts.icd10cm import icd_terms
+from assertion.concepts.inflection import british, plurals
+from assertion.concepts.terms import Packed, Term, pack
+from assertion.concepts.vocabulary import DEFAULT_FILE
+
+DATA = DEFAULT_FILE.parent
+_CONCEPT = re.compile(r"(?P<synonyms>.*?)\s*(?:\[(?P<code>\S+)\])?")
+_ABBREVIATION = re.compile(r"[A-Z][^ ]*[A-Z0-9][^ ]*(?: I+| \d)?")
+_LONGEST_AMBIGUOUS = 4  # no everyday word spells NSTEMI, so longer abbreviations match in any case
+
+
+class Concept(NamedTuple):
+    synonyms: list[str]
+    code: str | None
+
+
+def _lines(path: Path) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8").splitlines() if line.strip() and line[0] != "#"]
+
+
+def _expand(entry: str) -> Iterator[str]:
+    """Each choice among the braces: "{leg,arm} pain" gives "leg pain" and "arm pain"."""
+    parts = re.split(r"[{}]", entry)
+    return map("".join, product(*(part.split(",") if i % 2 else [part] for i, part in enumerate(parts))))
+
+
+def read_concepts(path: Path) -> Iterator[Concept]:
+    """The concepts of one of our lists."""
+    for entry in (entry.strip() for line in _lines(path) for entry in line.split(";")):
+        for choice in _expand(entry):
+            if parts := _CONCEPT.fullmatch(choice):
+                yield Concept([synonym.strip() for synonym in parts["synonyms"].split("|")], parts["code"])
+
+
+def own_concepts() -> list[Concept]:
+    return [concept for path in sorted((DATA / "terms").glob("*.txt")) for concept in read_concepts(path)]
+
+
+def _own_terms(icd_codes: dict[str, str | None]) -> Iterator[Term]:
+    # Those with a code of their own come first, and so win where two lists hold a term.
+    for synonyms, stated in sorted(own_concepts(), key=lambda concept: concept.code is None):
+        known = (icd_codes.get(form) for synonym in synonyms for form in [synonym.lower(), *plurals(synonym.lower())])
+        code = stated or next(filter(None, known), "local:" + "-".join(words_of(synonyms[0])))
+        for text in synonyms:
+            ambiguous = bool(_ABBREVIATION.fullmatch(text)) and len("".join(words_of(text))) <= _LONGEST_AMBIGUOUS
+            yield Term(text, code, ambiguous)
+
+
+def compile_default() -> Packed:
+    """The default vocabulary, as the source lists have it now."""
+    unwanted = {concept.synonyms[0] for concept in read_concepts(DATA / "unwanted.txt")}
+    spellings = [(re.compile(american), uk) for american, uk in map(str.split, _lines(DATA / "spellings.txt"))]
+    icd = [term for term in icd_terms() if term.text not in unwanted]
+    own = list(_own_terms({term.text: term.code for term in reversed(icd)}))
+    terms = own + icd
+    # A long ICD title is seldom written at all, and its plural never. Lower-case abbreviations would give "sobs".
+    abbreviations = {term.text.lower() for term in own if term.match_case}
+    counted = [term for term in own if term.text not in abbreviations] + [t for t in icd if t.text.count(" ") < 2]
+    terms += [term._replace(text=form) for term in counted for form in plurals(term.text) if form not in unwanted]
+    terms += [term._replace(text=form) for term in terms for form in sorted(british(term.text, spellings))]
+    return pack(terms)
+
+
+if __name__ == "__main__":
+    DEFAULT_FILE.write_bytes(gzip.compress(json.dumps(compile_default(), sort_keys=True).encode(), mtime=0))
