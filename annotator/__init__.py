@@ -1,0 +1,1 @@
+"""The Django app: one folder for each stage of a study."""

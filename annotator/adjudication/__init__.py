@@ -1,0 +1,1 @@
+"""Decisions on disagreements, and the gold that follows."""

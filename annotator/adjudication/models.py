@@ -1,0 +1,106 @@
+from django.db import models
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.common.fields import MentionsField
+from annotator.corpus.models import Item
+from annotator.studies.models import Study
+
+
+class Source(models.TextChoices):
+    """Which way a gold mention came."""
+
+    SINGLE = "single", "one rater"
+    AGREED = "agreed", "raters agreed"
+    MAJORITY = "majority", "majority of raters"
+    RULE = "rule", "made ambiguous by disagreement"
+    ADJUDICATED = "adjudicated", "adjudicated"
+    IMPORTED = "imported", "imported as gold"
+
+
+class Decision(models.Model):
+    """The whole answer for an item. Rows are only ever added, and the one with the highest number stands."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="decisions", db_index=False)
+    number = models.PositiveIntegerField()
+    adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    imported = models.BooleanField(default=False)
+    basis = models.CharField(max_length=64, blank=True)  # a hash of the judgments that it settled
+    reason = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+    mentions = MentionsField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "number"], name="one_decision_at_a_time")]
+
+    def __str__(self) -> str:
+        return f"Decision {self.number} on item {self.item_id}"
+
+
+class GoldItem(models.Model):
+    """The gold of one item, live or frozen."""
+
+    suggested = models.BooleanField(default=False)  # some rater had the engine's suggestions on screen
+    sources = models.JSONField(default=list)  # a `Source` for each mention
+    mentions = MentionsField(default=list)
+
+    class Meta:
+        abstract = True
+
+
+class Outcome(GoldItem):
+    """Where an item stands, once any rater has finished it or it has a decision. `gold.settle` alone writes it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "waiting for a rater"
+        DISPUTED = "disputed", "raters disagree"
+        SKIPPED = "skipped", "skipped by a rater"
+        STALE = "stale", "a judgment changed after the decision"
+        GOLD = "gold"
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="outcome")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="outcomes", db_index=False)
+    state = models.CharField(max_length=20, choices=State)
+    queued = models.BooleanField(default=False)  # an adjudicator should look: unsettled, or gold with a comment
+    # New at every change to the item's finished judgments or its gold, so that derived figures can tell they are old.
+    stamp = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "state", "stamp"], name="outcome_state"),
+            models.Index(fields=["study", "item"], condition=models.Q(queued=True), name="outcome_queue"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Item {self.item_id}: {self.state}"
+
+
+class Release(models.Model):
+    """The gold, frozen under a name."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="releases")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the content; empty until it is whole
+    item_count = models.PositiveIntegerField(default=0)
+    mention_count = models.PositiveIntegerField(default=0)
+    unsettled_count = models.PositiveIntegerField(default=0)  # items left out for want of a decision
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    withdrawn_at = models.DateTimeField(null=True)  # when a document that it held was deleted
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_release_of_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ReleaseItem(GoldItem):
+    release = models.ForeignKey(Release, models.CASCADE, related_name="entries", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="release_entries")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "item"], name="one_entry_in_a_release")]
+
+    def __str__(self) -> str:
+        return f"Item {self.item_id} in release {self.release_id}"

@@ -1,0 +1,42 @@
+"""JSON in and out of the REST API, and its errors."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+import orjson
+from django.conf import settings
+from rest_framework import exceptions, parsers, renderers, status
+from rest_framework.response import Response
+from rest_framework.utils.encoders import JSONEncoder
+
+from annotator.common.errors import Conflict
+from assertion import InputError
+
+
+class JSONRenderer(renderers.JSONRenderer):
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        if data is None:
+            return b""
+        return orjson.dumps(data, default=JSONEncoder().default, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_UTC_Z)
+
+
+class JSONParser(parsers.JSONParser):
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        # DRF reads the stream directly, which passes Django's own limit by.
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        body = stream.read(limit + 1)
+        if len(body) > limit:
+            raise exceptions.ParseError(f"The request is larger than the limit of {limit:,} bytes.")
+        try:
+            return orjson.loads(body)
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The request is not valid JSON: {error}") from None
+
+
+def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response | None:
+    from rest_framework.views import exception_handler  # which imports this module, through its settings
+
+    if isinstance(error, InputError):
+        code = status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST
+        return Response({"detail": str(error)}, status=code)
+    return exception_handler(error, dict(context))

@@ -1,0 +1,64 @@
+"""Reading and writing many rows at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.constants import OnConflict
+
+T = TypeVar("T")
+
+# The driver takes these as they are.
+PLAIN_FIELDS = (models.IntegerField, models.ForeignKey, models.CharField, models.TextField, models.BooleanField)
+
+
+def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    values = iter(values)
+    while chunk := list(islice(values, size)):
+        yield chunk
+
+
+def insert_rows(
+    model: type[models.Model],
+    names: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    conflict: str = "",
+    **shared: Any,
+) -> None:
+    """Insert rows of the named fields; the other fields take the `shared` values, or their defaults.
+
+    Several times faster than `bulk_create`, which builds a model and compiles SQL for every row.
+    `conflict` is "ignore" to skip rows that exist, or "update" to overwrite those with the same primary key.
+    """
+    connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
+    fields = {field.attname: field for field in meta.concrete_fields}
+    rest = [field for name, field in fields.items() if name not in names and field is not meta.auto_field]
+    tail = [
+        field.get_db_prep_save(shared[field.attname] if field.attname in shared else field.get_default(), connection)
+        for field in rest
+    ]
+    converters: list[tuple[int, Callable[[Any], Any]]] = [
+        (index, partial(fields[name].get_db_prep_save, connection=connection))
+        for index, name in enumerate(names)
+        if not isinstance(fields[name], PLAIN_FIELDS)
+    ]
+    values = [[*row, *tail] for row in rows]
+    for index, convert in converters:
+        for row in values:
+            row[index] = convert(row[index])
+    if not values:
+        return
+
+    quote = connection.ops.quote_name
+    columns = [quote(str(field.column)) for field in [*(fields[name] for name in names), *rest]]
+    sql = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+    if conflict == OnConflict.IGNORE.value:
+        sql += " ON CONFLICT DO NOTHING"
+    elif conflict == OnConflict.UPDATE.value:
+        changes = ", ".join(f"{column} = EXCLUDED.{column}" for column in columns)
+        sql += f" ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, values)

@@ -1,0 +1,1 @@
+"""Documents, the items cut from them, and algorithms' runs over them."""

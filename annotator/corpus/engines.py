@@ -1,0 +1,45 @@
+"""From what a study stores to an `assertion.Labeler`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+
+from annotator.corpus.models import Algorithm, Run, Vocabulary
+from assertion import DEFAULT_ALGORITHM, Labeler, concepts
+
+
+def labeler(algorithm: str | Algorithm = DEFAULT_ALGORITHM, vocabulary: Vocabulary | None = None) -> Labeler:
+    """A built-in algorithm by name, or a stored one. Stored rows may come with `content` deferred."""
+    stored = algorithm if isinstance(algorithm, Algorithm) else None
+    return _load(algorithm, vocabulary, (stored and stored.fingerprint, vocabulary and vocabulary.fingerprint))
+
+
+def labeler_of(run: Run) -> Labeler:
+    return labeler(run.algorithm or run.name, run.vocabulary)
+
+
+@lru_cache(maxsize=16)
+def _load(algorithm: str | Algorithm, vocabulary: Vocabulary | None, fingerprints: object) -> Labeler:
+    """Rows are equal by their key alone, so the fingerprints keep a restored database from meeting an old entry."""
+    terms = None
+    if vocabulary:
+        with _as_file(vocabulary.content, "vocabulary.csv") as path:
+            terms = concepts.Vocabulary.load(path)
+    if isinstance(algorithm, str):
+        return Labeler(algorithm, vocabulary=terms)
+    with _as_file(algorithm.content, algorithm.kind) as path:
+        if algorithm.kind == Algorithm.Kind.MODEL:
+            return Labeler(model=path, vocabulary=terms)
+        return Labeler(rules=path, vocabulary=terms)
+
+
+@contextmanager
+def _as_file(content: bytes | memoryview, name: str) -> Iterator[Path]:
+    with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+        path = Path(folder, name)
+        path.write_bytes(content)
+        yield path

@@ -1,0 +1,62 @@
+"""Cutting a document into the items that the study's design asks for."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from annotator.corpus.spans import bare, deal
+from annotator.studies.models import Study
+from assertion import Mention
+from assertion.records import Span
+from assertion.text import sections, sentences
+
+
+class Cut(NamedTuple):
+    """The fields of an `Item` that follow from the text."""
+
+    start: int
+    end: int
+    heading: str
+    spans: list[Mention] | None
+    ratable: bool
+
+
+def is_fixed(study: Study, given: Sequence[Mention] | None) -> bool:
+    return study.mentions == Study.Mentions.FIXED or (study.mentions == Study.Mentions.AUTO and given is not None)
+
+
+def cut_items(
+    study: Study, text: str, suggested: Sequence[Mention], *, fixed: bool, keep_whole: Iterable[Mention] = ()
+) -> list[Cut]:
+    """Sentences are joined where a suggested mention, or one to keep whole, runs from one into the next."""
+    if study.unit == Study.Unit.DOCUMENT:
+        bounds, headings = [(0, len(text))], [""]
+    else:
+        bounds = _merge([*sentences(text), *(mention.span for mention in (*suggested, *keep_whole))])
+        headings = _headings(text, bounds)
+    if not fixed:
+        return [Cut(*span, heading, None, True) for span, heading in zip(bounds, headings, strict=True)]
+    shares, _ = deal(map(bare, suggested), bounds)
+    return [
+        Cut(*span, heading, share, bool(share)) for span, heading, share in zip(bounds, headings, shares, strict=True)
+    ]
+
+
+def _merge(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _headings(text: str, bounds: Sequence[Span]) -> list[str]:
+    found = sections(text)
+    starts = [section.start for section in found]
+    headings = []
+    for _, end in bounds:
+        index = bisect_right(starts, end - 1) - 1
+        headings.append(found[index].heading if index >= 0 and end - 1 < found[index].end else "")
+    return headings

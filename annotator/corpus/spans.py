@@ -1,0 +1,33 @@
+"""Small operations on lists of mentions."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from operator import attrgetter
+
+from assertion import ATTRIBUTES, Mention
+from assertion.records import Span
+
+
+def in_order(mentions: Iterable[Mention]) -> list[Mention]:
+    return sorted(mentions, key=attrgetter("start", "end"))
+
+
+def within(mentions: Iterable[Mention], start: int, end: int) -> list[Mention]:
+    return [mention for mention in mentions if start <= mention.start and mention.end <= end]
+
+
+def bare(mention: Mention, attributes: Collection[str] = ()) -> Mention:
+    """A copy with its span and code and only these attributes: nothing of how an algorithm came to it."""
+    status, temporality, experiencer = (getattr(mention, name) if name in attributes else None for name in ATTRIBUTES)
+    return Mention(mention.start, mention.end, status, temporality, experiencer, mention.code)
+
+
+def deal(mentions: Iterable[Mention], bounds: Sequence[Span]) -> tuple[list[list[Mention]], list[Mention]]:
+    """Share mentions out among ordered, disjoint bounds. Returns the shares, and the mentions that fit in none."""
+    starts = [start for start, _ in bounds]
+    shares: list[list[Mention]] = [[] for _ in bounds]
+    strays: list[Mention] = []
+    for mention in mentions:
+        index = bisect_right(starts, mention.start) - 1
+        (shares[index] if index >= 0 and mention.end <= bounds[index][1] else strays).append(mention)
+    return shares, strays

@@ -1,0 +1,1 @@
+"""Who rates what, and the judgments that they make."""

@@ -1,0 +1,128 @@
+"""Who may see and do what. Every page, API route and command starts from an `Access`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, Q, QuerySet
+from django.http import Http404
+from django.utils.text import slugify
+
+from annotator.accounts.models import User
+from annotator.common.bulk import insert_rows
+from annotator.studies.models import Job, Role, Study
+from assertion import InputError
+
+if TYPE_CHECKING:
+    from annotator.corpus.models import Document, Item
+    from annotator.rating.models import Task
+
+
+class Right(StrEnum):
+    ENTER = "enter"  # the study's front page and guidelines
+    RATE = "rate"  # one's own tasks
+    REPORT = "report"  # figures, without note text
+    READ = "read"  # any note, and other people's answers
+    ADJUDICATE = "adjudicate"
+    MANAGE = "manage"  # design, members, imports, exports, the workbench
+
+
+RIGHTS: dict[str, frozenset[Right]] = {
+    Role.LEAD: frozenset(Right),
+    Role.ADJUDICATOR: frozenset(Right) - {Right.MANAGE},
+    Role.RATER: frozenset({Right.ENTER, Right.RATE}),
+    Role.VIEWER: frozenset({Right.ENTER, Right.REPORT}),
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    """One person's view of one study. `user` is None on the command line, which acts as a lead who rates nothing."""
+
+    study: Study
+    user: User | None = None
+    role: str = Role.LEAD
+
+    @cached_property
+    def can(self) -> dict[str, bool]:
+        """Each right by name, so that a template can ask `access.can.manage`."""
+        return {right: right in RIGHTS[self.role] for right in Right}
+
+    def require(self, right: Right) -> "Access":
+        if not self.can[right]:
+            raise PermissionDenied(f"Your role in this study is {self.role}, which doesn't allow this.")
+        return self
+
+    def tasks(self) -> "QuerySet[Task]":
+        """The person's own tasks."""
+        self.require(Right.RATE)
+        return self.study.tasks.filter(rater=self.user) if self.user else self.study.tasks.none()
+
+    def documents(self) -> "QuerySet[Document]":
+        self.require(Right.READ)
+        return self.study.documents.all()
+
+    def unfinished(self) -> "QuerySet[Task]":
+        """The tasks that keep this person blind to their items."""
+        return self.study.tasks.filter(rater=self.user, state="open") if self.user else self.study.tasks.none()
+
+    def items_with_answers(self) -> "QuerySet[Item]":
+        """The items whose judgments and gold may reach this person, even as part of a figure."""
+        return self.study.items.exclude(pk__in=self.unfinished().values("item"))
+
+    def items_with_runs(self) -> "QuerySet[Item]":
+        """The items on which an algorithm's output may reach this person."""
+        return self.study.items.exclude(pk__in=self.unfinished().filter(item__unaided=True).values("item"))
+
+    def saw(self, item_ids: Iterable[int], *, answers: bool = False, runs: bool = False) -> None:
+        """Call on showing these items' answers (other people's, or gold) or an algorithm's labels on them.
+
+        Whatever the person judges on those items afterwards is marked, and left out of agreement.
+        """
+        if self.user:
+            kinds = ["answers"] * answers + ["runs"] * runs
+            rows = [(item_id, kind) for item_id in item_ids for kind in kinds]
+            insert_rows(self.user.exposures.model, ["item_id", "kind"], rows, conflict="ignore", user_id=self.user.pk)
+
+
+def slug_for(name: str) -> str:
+    return slugify(re.sub(r"\W", "-", name), allow_unicode=True)
+
+
+def studies_of(user: User) -> QuerySet[Study]:
+    """An administrator holds the server's files anyway, and so may enter any study."""
+    return Study.objects.all() if user.is_superuser else Study.objects.filter(memberships__user=user)
+
+
+def jobs_of(user: User) -> QuerySet[Job]:
+    """A job's messages may quote a note, so only its owner sees it, and only while they may read that study."""
+    if user.is_superuser:
+        return Job.objects.filter(user=user)
+    readers = [role for role, rights in RIGHTS.items() if Right.READ in rights]
+    studies = user.memberships.filter(role__in=readers).values("study")
+    return Job.objects.filter(Q(study=None) | Q(study__in=studies), user=user)
+
+
+def may_create_studies(user: User) -> bool:
+    return user.is_superuser or user.memberships.filter(role=Role.LEAD).exists()
+
+
+def access_to(user: User, slug: str, right: Right) -> Access:
+    """404 for an outsider, who must not learn that the study exists; 403 for a member without the right."""
+    named = Study.objects.filter(slug=slug_for(slug))
+    for study in named.filter(memberships__user=user).annotate(role=F("memberships__role")):
+        return Access(study, user, study.role).require(right)
+    if user.is_superuser and user.is_active and (unjoined := named.first()):
+        return Access(unjoined, user)
+    raise Http404("No such study.")
+
+
+def command_access(name: str) -> Access:
+    if study := Study.objects.filter(slug=slug_for(name)).first():
+        return Access(study)
+    known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+    raise InputError(f"There is no study named {name!r}. The studies here: {known}.")

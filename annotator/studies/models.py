@@ -1,0 +1,142 @@
+from django.db import models
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from assertion import ATTRIBUTES
+
+
+def all_attributes() -> list[str]:
+    return list(ATTRIBUTES)
+
+
+class Study(models.Model):
+    class Unit(models.TextChoices):
+        DOCUMENT = "document", "Whole documents"
+        SENTENCE = "sentence", "Sentences"
+
+    class Mentions(models.TextChoices):
+        AUTO = "auto", "Fixed where the file gives spans, otherwise open"
+        FIXED = "fixed", "Fixed: raters only label"
+        OPEN = "open", "Open: raters also mark spans"
+
+    class GoldPolicy(models.TextChoices):
+        ADJUDICATED = "adjudicated", "An adjudicator settles every disagreement"
+        MAJORITY = "majority", "The majority decides; ties go to an adjudicator"
+        AMBIGUOUS = "ambiguous", "A disagreement on status becomes ambiguous (2001 paper)"
+
+    slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
+    name = models.CharField(max_length=100)
+    preset = models.CharField(max_length=20, blank=True)
+    unit = models.CharField(max_length=20, choices=Unit, default=Unit.DOCUMENT)
+    mentions = models.CharField(max_length=20, choices=Mentions, default=Mentions.AUTO)
+    attributes = models.JSONField(default=all_attributes)
+    gold_policy = models.CharField(max_length=20, choices=GoldPolicy, default=GoldPolicy.ADJUDICATED)
+    unaided_share = models.FloatField(default=0.2)
+    # The 2001 paper's scoring: a term repeated in a sentence, and rated differently, counts as ambiguous.
+    merge_repeated_terms = models.BooleanField(default=False)
+    group_by = models.CharField(max_length=100, default="patient")
+    seed = models.PositiveIntegerField(default=2001)
+    pilot_review_open = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(unaided_share__range=(0, 1)), name="unaided_share")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    ADJUDICATOR = "adjudicator"
+    RATER = "rater"
+    VIEWER = "viewer"
+
+
+class Membership(models.Model):
+    """Removing a member deletes this row alone: their work stays."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_in_a_study")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"
+
+
+class Guidelines(models.Model):
+    """One version of what the raters are told. An edit adds a version."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="guidelines")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_guidelines_version")]
+
+    def __str__(self) -> str:
+        return f"Guidelines, version {self.version}"
+
+
+class Invitation(models.Model):
+    """A one-time link that gives a role in a study. Only the hash of its secret is kept."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role)
+    account = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # the one that it claims, if any
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation as {self.role}"
+
+
+class Event(models.Model):
+    """A line of the audit log. It outlives the study and the account that it names, and holds no note text."""
+
+    study = models.ForeignKey(Study, models.DO_NOTHING, null=True, db_constraint=False, related_name="events")
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=50)
+    detail = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action}"
+
+
+class Job(models.Model):
+    """Long work that a worker does: what to call, how far it has come, and how it ended."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    title = models.CharField(max_length=300)
+    function = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
+    cancellable = models.BooleanField(default=False)
+    attempt = models.PositiveIntegerField(default=0)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(default=0)
+    message = models.TextField(blank=True)
+    result = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    heartbeat = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def active(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)

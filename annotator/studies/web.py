@@ -1,0 +1,54 @@
+"""How a page or API route in a study gets its `Access`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ClassVar, cast
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from annotator.accounts.models import User
+from annotator.studies.access import Access, Right, access_to
+
+View = Callable[..., HttpResponseBase]
+
+
+def user_of(request: HttpRequest | Request) -> User:
+    """The signed-in person. Middleware has already turned everyone else away."""
+    return cast(User, request.user)
+
+
+def study_view(right: Right, methods: tuple[str, ...] = ("GET", "POST")) -> Callable[[View], View]:
+    """Turn `view(request, access, ...)` into a view for a URL with a `study` part."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        @require_http_methods(list(methods))
+        def guarded(request: HttpRequest, study: str, **parts: Any) -> HttpResponseBase:
+            return view(request, access_to(user_of(request), study, right), **parts)
+
+        return guarded
+
+    return decorate
+
+
+def study_page(request: HttpRequest, access: Access, template: str, status: int = 200, **context: Any) -> HttpResponse:
+    return render(request, template, {"access": access, "study": access.study, **context}, status=status)
+
+
+class StudyAPIView(GenericAPIView[Any]):
+    """An API route with a `study` part. Reading needs `right`; writing needs `write_right` too."""
+
+    right: ClassVar[Right] = Right.MANAGE
+    write_right: ClassVar[Right] = Right.MANAGE
+    access: Access
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.access = access_to(user_of(request), kwargs["study"], self.right)
+        if request.method not in SAFE_METHODS:
+            self.access.require(self.write_right)

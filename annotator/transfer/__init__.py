@@ -1,0 +1,1 @@
+"""Notes and labels in and out of a study."""

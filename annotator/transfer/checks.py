@@ -1,0 +1,164 @@
+"""The first pass of an import: find any reason to refuse it, and change nothing."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import orjson
+
+import assertion
+from annotator.adjudication.imports import differing_gold
+from annotator.common.bulk import chunks
+from annotator.corpus.items import is_fixed
+from annotator.corpus.models import Document, Item
+from annotator.corpus.spans import bare, deal, in_order
+from annotator.rating.imports import differing_judgments
+from annotator.studies.access import Access
+from annotator.studies.jobs import Progress
+from annotator.studies.raters import check_rater
+from annotator.transfer.layers import Kind, Layer
+from assertion import ALGORITHMS, ATTRIBUTES, InputError, Mention
+
+MAX_ID_LENGTH = 255
+MAX_RUN_NAME_LENGTH = 100
+CHUNK = 250
+
+Records = Sequence[assertion.Document]
+
+
+class Place(NamedTuple):
+    """An item's bounds."""
+
+    id: int
+    start: int
+    end: int
+    ratable: bool
+
+
+def fault(record: assertion.Document, cause: str) -> InputError:
+    return InputError(f"document {record.id[:80]!r} {cause}", record.file, record.line)
+
+
+def rater_of(record: assertion.Document, layer: Layer) -> str:
+    if name := layer.name or record.rater:
+        return name
+    raise fault(record, "has labels, but the file doesn't say whose. Name the rater.")
+
+
+def by_rater(records: Records, layer: Layer) -> dict[str, list[assertion.Document]]:
+    grouped: dict[str, list[assertion.Document]] = {}
+    for record in records:
+        if record.mentions is not None:
+            grouped.setdefault(rater_of(record, layer), []).append(record)
+    return grouped
+
+
+def labels_by_item(access: Access, records: Records) -> dict[int, tuple[assertion.Document, list[Mention]]]:
+    """Share the records' mentions out among the items of those documents that the study has."""
+    places: dict[str, list[Place]] = {}
+    labelled = [record for record in records if record.mentions is not None]
+    documents = access.study.documents.filter(name__in=[record.id for record in labelled])
+    items = Item.objects.filter(document__in=documents).order_by("start")
+    for name, *place in items.values_list("document__name", *Place._fields):
+        places.setdefault(name, []).append(Place(*place))
+
+    shared = {}
+    for record in labelled:
+        if record.id not in places:
+            continue
+        mentions = in_order(bare(mention, ATTRIBUTES) for mention in record.mentions or ())
+        shares, strays = deal(mentions, [(place.start, place.end) for place in places[record.id]])
+        if strays:
+            where = f"{strays[0].start}-{strays[0].end}"
+            raise fault(record, f"has a mention at {where} that is not inside one of the study's sentences.")
+        for place, share in zip(places[record.id], shares, strict=True):
+            if share or place.ratable:
+                shared[place.id] = record, share
+    return shared
+
+
+def check_import(access: Access, records: Iterable[assertion.Document], layer: Layer, progress: Progress) -> int:
+    """Raise InputError at the first fault. Returns the number of records."""
+    if layer.kind == Kind.RUN:
+        _check_run_name(access, layer.name)
+    seen: dict[tuple[str, str | None], bytes] = {}
+    count = 0
+    for chunk in chunks(records, CHUNK):
+        for record in chunk:
+            _check_record(record, layer, seen)
+        check_against_study(access, chunk, layer)
+        count += len(chunk)
+        progress(0, count)
+    if not count:
+        raise InputError("There are no documents in this file.")
+    return count
+
+
+def check_against_study(access: Access, records: Records, layer: Layer) -> None:
+    known = access.study.documents.filter(name__in=[record.id for record in records])
+    texts = dict(known.values_list("name", "text"))
+    for record in records:
+        if texts.get(record.id, record.text) != record.text:
+            raise fault(record, "is in the study with a different text. A document's text never changes.")
+
+    if layer.kind == Kind.RATER:
+        for name, theirs in by_rater(records, layer).items():
+            if rater := check_rater(access, name):
+                shared = labels_by_item(access, theirs)
+                for item in differing_judgments(rater, {item: share for item, (_, share) in shared.items()}):
+                    raise fault(shared[item][0], f"has labels that differ from those {rater} has saved here.")
+    elif layer.kind == Kind.GOLD and texts:
+        shared = labels_by_item(access, records)
+        for item in differing_gold(access.study, {item: share for item, (_, share) in shared.items()}):
+            raise fault(shared[item][0], "has labels that differ from the gold that the study has for it.")
+    elif layer.kind == Kind.NOTES and texts:
+        for record, document in changed_spans(access, records):
+            if Item.objects.filter(document=document).exclude(tasks=None, decisions=None, stratum=None).exists():
+                raise fault(record, "has new spans, but it has been sampled, assigned or rated with its old ones.")
+
+
+def changed_spans(access: Access, records: Records) -> list[tuple[assertion.Document, Document]]:
+    """The records that bring other fixed mentions for a document that the study has."""
+    wanted = {record.id: record for record in records if record.mentions and is_fixed(access.study, record.mentions)}
+    changed = []
+    for document in access.study.documents.filter(name__in=list(wanted)).only("name", "spans"):
+        record = wanted[document.name]
+        if {mention.span for mention in record.mentions or ()} != {mention.span for mention in document.spans or ()}:
+            changed.append((record, document))
+    return changed
+
+
+def _check_run_name(access: Access, name: str) -> None:
+    if not name.strip() or len(name) > MAX_RUN_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"A run needs a name of up to {MAX_RUN_NAME_LENGTH} printable characters.")
+    if name in ALGORITHMS or name in map(str, access.study.algorithms.defer("content")):
+        raise InputError(f"{name!r} is the name of an algorithm here. Give the imported run another name.")
+
+
+def _check_record(record: assertion.Document, layer: Layer, seen: dict[tuple[str, str | None], bytes]) -> None:
+    if len(record.id) > MAX_ID_LENGTH:
+        raise fault(record, f"has an id of more than {MAX_ID_LENGTH} characters.")
+    if "\0" in record.text or "\0" in record.id or rb"\u0000" in orjson.dumps(record.meta):
+        raise fault(record, "holds a NUL character, which a database can't store. Is the file's encoding right?")
+    if _differs(seen, (record.id, None), record.text):
+        raise fault(record, "occurs twice in the file, with different texts.")
+    if record.mentions is None:
+        return
+
+    unique: dict[tuple[int, int], Mention] = {}
+    for mention in record.mentions:
+        if unique.setdefault(mention.span, mention).labels() != mention.labels() and layer.kind != Kind.NOTES:
+            raise fault(record, f"has two mentions at {mention.start}-{mention.end}, with different labels.")
+    if layer.kind == Kind.NOTES:
+        whose, answer = "", repr(sorted(unique))
+    else:
+        whose = rater_of(record, layer).casefold() if layer.kind == Kind.RATER else ""
+        answer = repr([(span, unique[span].labels()) for span in sorted(unique)])
+    if _differs(seen, (record.id, whose), answer):
+        hint = " If they are several raters', import them as raters." if record.rater else ""
+        raise fault(record, f"occurs twice in the file, with different mentions.{hint}")
+
+
+def _differs(seen: dict[tuple[str, str | None], bytes], key: tuple[str, str | None], content: str) -> bool:
+    digest = hashlib.blake2b(content.encode(), digest_size=12).digest()
+    return seen.setdefault(key, digest) != digest

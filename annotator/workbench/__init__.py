@@ -1,0 +1,1 @@
+"""Rule sets and models made from a study's gold."""

@@ -1,0 +1,7 @@
+#!/usr/bin/env python
+"""The `pertinent` command, for use from a checkout."""
+
+from annotator.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Short ways to put data in a study."""
+
+import re
+
+from django_tasks_db.models import DBTaskResult
+
+from annotator.accounts.models import User
+from annotator.rating.models import Task
+from annotator.rating.signals import tasks_changed
+from annotator.studies.models import Membership
+from annotator.transfer.ingest import ingest
+from annotator.transfer.layers import Kind, Layer
+from assertion import ATTRIBUTES, Document, Mention
+
+PASSWORD = "correct horse battery"
+
+
+def note(name, marked, **meta):
+    """A document from text with its labels inline: "No [edema|absent]; [gout|historical other]".
+
+    Attributes not named take their first value, and "[edema|]" is unlabelled. With no brackets, `mentions` is None.
+    """
+    text, mentions = "", []
+    for plain, term, bar, values in re.findall(r"([^\[]+)|\[([^\]|]+)(\|?)([^\]]*)\]", marked):
+        if term:
+            named = values.split()
+            labels = [next((value for value in named if value in each), each[0]) for each in ATTRIBUTES.values()]
+            mentions.append(Mention(len(text), len(text) + len(term), *([] if bar and not named else labels)))
+        text += plain or term
+    return Document(name, text, meta, mentions or None)
+
+
+def load(access, *notes, rater=None, gold=False, run=None):
+    """Import documents, as `pertinent ingest` would with the same option."""
+    kind = Kind.RATER if rater else Kind.GOLD if gold else Kind.RUN if run else Kind.NOTES
+    return ingest(access, lambda: notes, Layer(kind, str(rater or run or "")))
+
+
+def member(study, name, role):
+    user = User.objects.create_user(name, password=PASSWORD)
+    Membership.objects.create(study=study, user=user, role=role)
+    return user
+
+
+def item_of(study, name):
+    return study.items.filter(document__name=name).earliest("start")
+
+
+def give_task(item, rater):
+    task = Task.objects.create(study=item.study, item=item, rater=rater)
+    tasks_changed.send(Task, study=item.study, item_ids=[item.pk])
+    return task
+
+
+def run_jobs():
+    """Do the worker's part, here and now."""
+    while queued := DBTaskResult.objects.ready().first():
+        queued.task.call(*queued.args_kwargs["args"], **queued.args_kwargs["kwargs"])
+        queued.set_successful(None)
