@@ -1,6 +1,6 @@
 """Vocabularies of findings and diseases, and finding their terms in text."""
 
-from assertion.concepts.terms import Term
+from assertion.concepts.terms import Term, UmlsFilter
 from assertion.concepts.vocabulary import Vocabulary
 
-__all__ = ["Term", "Vocabulary"]
+__all__ = ["Term", "UmlsFilter", "Vocabulary"]

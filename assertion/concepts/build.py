@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from assertion.concepts.folding import words_of
-from assertion.concepts.icd10cm import icd_terms
+from assertion.concepts.icd10cm import disease_words, icd_terms
 from assertion.concepts.inflection import british, plurals
-from assertion.concepts.terms import Packed, Term, pack
+from assertion.concepts.terms import Packed, Term, is_abbreviation, pack
 from assertion.concepts.vocabulary import DEFAULT_FILE
 
 DATA = DEFAULT_FILE.parent
 _CONCEPT = re.compile(r"(?P<synonyms>.*?)\s*(?:\[(?P<code>\S+)\])?")
-_ABBREVIATION = re.compile(r"[A-Z][^ ]*[A-Z0-9][^ ]*(?: I+| \d)?")
-_LONGEST_AMBIGUOUS = 4  # no everyday word spells NSTEMI, so longer abbreviations match in any case
 
 
 class Concept(NamedTuple):
@@ -50,14 +48,17 @@ def own_concepts() -> list[Concept]:
     return [concept for path in sorted((DATA / "terms").glob("*.txt")) for concept in read_concepts(path)]
 
 
+def _local_code(name: str) -> str:
+    return "local:" + "-".join(words_of(name))
+
+
 def _own_terms(icd_codes: dict[str, str | None]) -> Iterator[Term]:
     # Those with a code of their own come first, and so win where two lists hold a term.
     for synonyms, stated in sorted(own_concepts(), key=lambda concept: concept.code is None):
         known = (icd_codes.get(form) for synonym in synonyms for form in [synonym.lower(), *plurals(synonym.lower())])
-        code = stated or next(filter(None, known), "local:" + "-".join(words_of(synonyms[0])))
+        code = stated or next(filter(None, known), _local_code(synonyms[0]))
         for text in synonyms:
-            ambiguous = bool(_ABBREVIATION.fullmatch(text)) and len("".join(words_of(text))) <= _LONGEST_AMBIGUOUS
-            yield Term(text, code, ambiguous)
+            yield Term(text, code, is_abbreviation(text))
 
 
 def compile_default() -> Packed:
@@ -66,6 +67,8 @@ def compile_default() -> Packed:
     spellings = [(re.compile(american), uk) for american, uk in map(str.split, _lines(DATA / "spellings.txt"))]
     icd = [term for term in icd_terms() if term.text not in unwanted]
     own = list(_own_terms({term.text: term.code for term in reversed(icd)}))
+    # One word of a title means less than the title, so it does not get the title's code.
+    icd += [Term(word, _local_code(word)) for word in disease_words() if word not in unwanted]
     terms = own + icd
     # A long ICD title is seldom written at all, and its plural never. Lower-case abbreviations would give "sobs".
     abbreviations = {term.text.lower() for term in own if term.match_case}

@@ -22,6 +22,10 @@ _UNMATCHABLE = re.compile(
     r"|sequelae?|not|no|without|with|and|or|due|history|suspected|possible|family|negative|if|risk|any|as|listed"
     r"|certain|forms|types|sites?|parts?|following|during|by)\b"
 )
+_DISEASE_WORD = re.compile(
+    r"\b[a-z]{3,}(?:itis|osis|iasis|oma|pathy|emia|uria|penia|plasia|trophy|algia|cele|malacia|megaly|plegia|paresis"
+    r"|rrhea|rrhage|ectasia|ectasis|spasm|dynia|phagia|phasia|opsia|opia|kinesia|dactyly|cephaly|lysis|schisis)\b"
+)
 
 
 def phrase_of(title: str) -> str | None:
@@ -39,16 +43,26 @@ def phrase_of(title: str) -> str | None:
     return phrase
 
 
-def icd_terms() -> Iterator[Term]:
-    """Every matchable phrase. Where codes share one, the code that claims least about the patient comes first."""
+def _titles() -> Iterator[tuple[str, str]]:
     import simple_icd_10_cm as icd  # parses 10 MB of XML on import
 
-    ranked = []
     for code in dict.fromkeys(icd.get_all_codes()):
-        if code.startswith(_SKIPPED_CHAPTERS) or not (icd.is_category(code) or icd.is_subcategory(code, False)):
-            continue
-        for title in [icd.get_description(code), *icd.get_inclusion_term(code), *icd.get_includes(code)]:
-            if phrase := phrase_of(title):
-                ranked.append((title.startswith("Other"), "NOS" not in title, len(code), code, phrase))
+        if not code.startswith(_SKIPPED_CHAPTERS) and (icd.is_category(code) or icd.is_subcategory(code, False)):
+            for title in [icd.get_description(code), *icd.get_inclusion_term(code), *icd.get_includes(code)]:
+                yield code, title
+
+
+def icd_terms() -> Iterator[Term]:
+    """Every matchable phrase. Where codes share one, the code that claims least about the patient comes first."""
+    ranked = [
+        (title.startswith("Other"), "NOS" not in title, len(code), code, phrase)
+        for code, title in _titles()
+        if (phrase := phrase_of(title))
+    ]
     for *_, code, phrase in sorted(ranked):
         yield Term(phrase, code)
+
+
+def disease_words() -> list[str]:
+    """Words such as "polyangiitis" that name a disease by their ending, from titles that are too long to match."""
+    return sorted({word for _, title in _titles() for word in _DISEASE_WORD.findall(title.lower())})

@@ -1,12 +1,13 @@
 """A vocabulary's entry, and the compact form in which entries are kept."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from assertion.concepts.folding import words_of
 from assertion.errors import InputError
 
 MAX_TERM_LENGTH = 500
+_LONGEST_ABBREVIATION = 4  # no everyday word spells NSTEMI, so longer ones match in any case
 
 # Terms by their first word, as sorted lines of "text<TAB>code<TAB>flag". A tenth of the memory of as many objects,
 # and a vocabulary in this form is ready to use as soon as it is read.
@@ -19,6 +20,29 @@ class Term(NamedTuple):
     text: str
     code: str | None = None
     match_case: bool = False
+
+
+class UmlsFilter(NamedTuple):
+    """Which UMLS strings to load. An empty field keeps all. The defaults are the 2001 paper's filter."""
+
+    sources: Sequence[str] = ("ICD10", "ICD10AE", "ICD10CM")
+    # Finding; Disease or Syndrome; Mental or Behavioral Dysfunction. Names do as well as numbers.
+    semantic_types: Sequence[str] = ("T033", "T047", "T048")
+    languages: Sequence[str] = ("ENG",)
+
+
+def is_abbreviation(text: str) -> bool:
+    """Whether a term is short and in capitals, so that in lower case it may be another word."""
+    letters = "".join(filter(str.isalnum, text))
+    has_word = any(word[1:].islower() and word.isalpha() for word in text.split())  # as "Flu" and "hep B" do
+    return len(letters) <= _LONGEST_ABBREVIATION and letters != letters.lower() and not has_word
+
+
+def ontology_terms(texts: Iterable[str], code: str) -> list[Term]:
+    """Terms from a source that the user can't be asked to mend: what no note could hold is left out."""
+    return [
+        Term(text, code, is_abbreviation(text)) for text in texts if len(text) <= MAX_TERM_LENGTH and words_of(text)
+    ]
 
 
 def checked(term: Term, file: str | None = None, line: int | None = None) -> Term:

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from assertion.concepts.folding import words_of
 from assertion.concepts.matching import Matcher
-from assertion.concepts.terms import Packed, Term, pack, unpack
+from assertion.concepts.terms import Packed, Term, UmlsFilter, pack, unpack
 from assertion.records import Mention
 
 DEFAULT_FILE = Path(__file__).parent / "data" / "default.json.gz"
@@ -47,17 +46,20 @@ class Vocabulary:
         return Vocabulary._from_packed(json.loads(gzip.decompress(DEFAULT_FILE.read_bytes())))
 
     @staticmethod
-    def load(path: str | PathLike[str], **options: Any) -> "Vocabulary":
-        """Read a table or plain list, an OBO ontology, or a folder or zip of UMLS files."""
+    def load(path: str | PathLike[str], *, umls: UmlsFilter | None = None, name: str | None = None) -> "Vocabulary":
+        """Read a table or plain list, an OBO ontology, or a folder or zip of UMLS files.
+
+        `umls` replaces the 2001 paper's filter. `name` stands for the file's own, as for an upload.
+        """
         from assertion.concepts.loading import read_terms
 
-        return Vocabulary(read_terms(Path(path), **options))
+        return Vocabulary(read_terms(path, umls or UmlsFilter(), name))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a CSV file that `load` reads."""
         from assertion.concepts.table import write_table
 
-        write_table(self, Path(path))
+        write_table(self, path)
 
     def find(self, text: str) -> list[Mention]:
         """The terms in a text, in order and unlabelled: whole words, and the longest where several start together."""
