@@ -56,7 +56,7 @@ class ContextEngine:
             offset = max(offset, match.start() - 1000)
             lead = text[offset : match.start() + 1]
             for rule, start, end, limit in scopes_with_asides(lead, self._scanner.scan(lead)):
-                if rule.forward and limit == len(lead):
+                if rule.direction == "forward" and limit == len(lead):
                     yield Cue(rule.attribute, rule.value, rule.name, offset + start, offset + end, *match.span(1))
 
     def _section_cues(self, text: str) -> Iterator[Cue]:

@@ -10,6 +10,7 @@ from assertion.text.tokens import fold
 # The folded words that may stand on one side of a phrase, by the character of theirs that is nearest to it.
 # A punctuation mark is its own proof, and has the empty word. The sentence's edge is the empty character.
 Side = dict[str, tuple[bytes, ...]]
+Condition = tuple[Side | None, Side | None, Effect]  # what must come before, what after, and the effect then
 
 _JOINERS = "-/'’"
 
@@ -29,6 +30,8 @@ def search_key(phrase: str) -> bytes:
 def make_side(phrases: Iterable[str], *, before: bool) -> Side:
     side: dict[str, list[bytes]] = {}
     for phrase in phrases:
+        if EDGE in phrase and phrase != EDGE:
+            raise InputError("{edge} must stand alone, between | and |")
         if key := search_key(phrase):
             nearest = chr(key.rstrip()[-1] if before else key[0])
             for character in {nearest.lower(), nearest.upper(), *_JOINERS}:
@@ -43,14 +46,14 @@ def make_side(phrases: Iterable[str], *, before: bool) -> Side:
 class Choice:
     """All that one phrase can do. Its conditions are filed by a neighbouring character, so that few are tried."""
 
-    __slots__ = ("_by_after", "_by_before", "_combined", "_conditions", "_plain")
+    __slots__ = ("_bare", "_by_after", "_by_before", "_combined", "_conditions")
 
-    def __init__(self, plain: Effect, conditions: list[tuple[Side | None, Side | None, Effect]]) -> None:
-        self._plain = plain
+    def __init__(self, bare: Effect | None, conditions: list[Condition]) -> None:
+        self._bare = bare
         self._conditions = conditions
         self._by_before: dict[str, list[tuple[int, tuple[bytes, ...]]]] = {}
         self._by_after: dict[str, list[tuple[int, tuple[bytes, ...], Side | None]]] = {}
-        self._combined = {0: plain}
+        self._combined: dict[int, Effect] = {}
         for index, (before, after, _) in enumerate(conditions):
             if after:
                 for character, keys in after.items():
@@ -59,26 +62,29 @@ class Choice:
                 for character, keys in before.items():
                     self._by_before.setdefault(character, []).append((1 << index, keys))
 
-    def effect(self, sentence: str, folded: bytes, start: int, end: int) -> Effect:
+    def effect(self, sentence: str, folded: bytes, start: int, end: int) -> Effect | None:
         """The phrase's effect at this place in a sentence that has no runs of white space."""
         previous = sentence[start - 2 if start > 1 else 0 : start].rstrip()[-1:]
         following = sentence[end : end + 2].lstrip()[:1]
+        # In folded text a word's closing space may be the very place of a sign that follows it.
+        left = start + (folded[start] == 32 != folded[start - 1])
+        right = end + (folded[end] == 32)
         fitting = 0
         for bit, keys in self._by_before.get(previous, ()):
-            if folded.endswith(keys, 0, start):
+            if folded.endswith(keys, 0, left):
                 fitting |= bit
         for bit, keys, before in self._by_after.get(following, ()):
-            if folded.startswith(keys, end + (folded[end] == 32)) and (
-                before is None or folded.endswith(before.get(previous, ()), 0, start)
+            if folded.startswith(keys, right) and (
+                before is None or folded.endswith(before.get(previous, ()), 0, left)
             ):
                 fitting |= bit
-        return self._combined.get(fitting) or self._combine(fitting)
+        return (self._combined.get(fitting) or self._combine(fitting)) if fitting else self._bare
 
     def _combine(self, fitting: int) -> Effect:
         """Pseudo-cues override cues, earlier lines override later ones, and all override the bare phrase."""
         effects = [effect for index, (_, _, effect) in enumerate(self._conditions) if fitting >> index & 1]
         combined = Effect()
-        for effect in sorted(effects, key=lambda effect: (not effect.claims, bool(effect.rules))):
+        for effect in sorted(effects, key=lambda effect: not effect.masks):
             combined = combined.over(effect)
-        self._combined[fitting] = combined = combined.over(self._plain)
+        self._combined[fitting] = combined = combined.over(self._bare or Effect())
         return combined

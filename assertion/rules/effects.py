@@ -12,7 +12,7 @@ from functools import cache
 import regex
 
 from assertion.records import ATTRIBUTES
-from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, Group
+from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, ITSELF, Group
 from assertion.rules.lexicon import Entry
 
 
@@ -23,20 +23,22 @@ class Rule:
     name: str
     attribute: str
     value: str
-    forward: bool
+    direction: str  # forward, backward or itself
     bits: int
+    takes_over: int  # the bits of the scopes that it ends
     reach: "re.Pattern[str] | regex.Pattern[str] | None"  # matches the words that its gap allows
     until_comma: bool
     weak: bool
     inside: bool
+    needs_stop: bool
 
 
 @dataclass(slots=True, eq=False)
 class Effect:
     rules: tuple[Rule, ...] = ()
     stops: int = 0
-    soft_stops: int = 0  # these give way in a list that goes on to an "or"
-    claims: int = 0  # where its context fits, it overrides what the bare phrase does to these
+    soft_stops: int = 0  # forward, these give way to a list that goes on; backward, they take their object along
+    masks: int = 0  # what a pseudo-cue undoes
 
     def plus(self, other: "Effect") -> "Effect":
         """Both effects together."""
@@ -44,14 +46,18 @@ class Effect:
             self.rules + other.rules,
             self.stops | other.stops,
             self.soft_stops | other.soft_stops,
-            self.claims | other.claims,
+            self.masks | other.masks,
         )
 
     def over(self, other: "Effect") -> "Effect":
-        """This effect, and whatever of the other it doesn't claim."""
-        free = ~self.claims
-        rules = tuple(rule for rule in other.rules if not rule.bits & self.claims)
-        return self.plus(Effect(rules, other.stops & free, other.soft_stops & free, other.claims))
+        """This effect, and the other without what this one masks or labels another way."""
+        decided = {rule.attribute for rule in self.rules}
+        rules = tuple(rule for rule in other.rules if rule.attribute not in decided and not rule.bits & self.masks)
+        stops = other.stops & ~self.masks
+        for rule in other.rules:
+            if rule not in rules:
+                stops &= ~rule.takes_over
+        return self.plus(Effect(rules, stops, other.soft_stops & ~self.masks, other.masks))
 
 
 class Effects:
@@ -62,36 +68,37 @@ class Effects:
         self._place = {name: 2 * index for index, name in enumerate(dict.fromkeys([*ATTRIBUTE_OF, *families]))}
 
     def _bits(self, names: Iterable[str], direction: str) -> int:
-        forward, backward = DIRECTIONS[direction]
+        forward, backward = DIRECTIONS.get(direction, (True, True))
         return sum((forward + 2 * backward) << self._place[name] for name in set(names))
 
     def of(self, entry: Entry) -> Effect:
         group = entry.group
         bits = self._bits(group.values, group.direction)
         if group.role == "pseudo":
-            return Effect(claims=bits)
+            return Effect(masks=bits)
         if group.role == "stop":
-            return Effect(soft_stops=bits) if "unless listed" in group.flags else Effect(stops=bits)
+            return Effect(soft_stops=bits) if "soft" in group.flags else Effect(stops=bits)
         value = group.values[0]
         attribute = ATTRIBUTE_OF[value]
+        directions = ("forward", "backward") if group.direction == "both" else (group.direction,)
         rules = tuple(
             Rule(
                 entry.rule,
                 attribute,
                 value,
-                direction == "forward",
+                direction,
                 self._bits(filter(None, (value, group.name)), direction),
+                # A cue takes over from the one before it, unless it reaches only a few words.
+                self._bits(ATTRIBUTES[attribute], direction) if group.gap is None and direction != ITSELF else 0,
                 None if group.gap is None else _reach(group.gap, direction),
                 "until comma" in group.flags,
                 "weak" in group.flags,
                 "inside" in group.flags,
+                "needs stop" in group.flags,
             )
-            for direction in ("forward", "backward")
-            if group.direction in (direction, "both")
+            for direction in directions
         )
-        # A cue takes over from the one before it, unless it reaches only a few words.
-        stops = self._bits(ATTRIBUTES[attribute], group.direction) if group.gap is None else 0
-        return Effect(rules, stops, claims=self._bits(ATTRIBUTES[attribute], "both"))
+        return Effect(rules, sum(rule.takes_over for rule in rules))
 
 
 @cache

@@ -8,11 +8,12 @@ from assertion.records import ATTRIBUTES
 
 ATTRIBUTE_OF = {value: attribute for attribute, values in ATTRIBUTES.items() for value in values}
 DIRECTIONS = {"forward": (True, False), "backward": (False, True), "both": (True, True)}
+ITSELF = "itself"  # the direction of a cue that labels the mention that it is part of
 LONGEST_GAP = 50
 
 _FLAGS = {
-    "cue": ("until comma", "weak", "inside"),
-    "stop": ("unless listed",),
+    "cue": ("until comma", "weak", "inside", "needs stop"),
+    "stop": ("soft",),
     "add terms": ("exact case",),
 }
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
@@ -62,6 +63,8 @@ def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Gro
     for option in options:
         if option in DIRECTIONS and role in ("cue", "stop"):
             direction = option
+        elif option == ITSELF and role == "cue":
+            direction = option
         elif option in _FLAGS.get(role, ()):
             flags.add(option)
         elif role == "cue" and (match := re.fullmatch(r"gap ([0-9]{1,9})", option)):
@@ -72,5 +75,5 @@ def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Gro
         else:
             raise InputError(f"'{option}' is not an option of this group")
     if role == "cue" and not direction:
-        raise InputError(f"say which way these cues look: [{values[0]}, forward], backward or both")
+        raise InputError(f"say which way these cues look: [{values[0]}, forward], backward, both or itself")
     return Group(role, name, values, direction or "both", gap, tuple(sorted(flags)))

@@ -4,90 +4,48 @@ import re
 from collections.abc import Iterable
 from operator import itemgetter
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
-from assertion.errors import InputError
-from assertion.rules.contexts import Choice, Side, make_side, search_key
+from assertion.records import Span
+from assertion.rules.contexts import Choice
 from assertion.rules.effects import Effect, Effects
 from assertion.rules.lexicon import Entry
-from assertion.rules.patterns import ANY_LETTERS, EDGE
+from assertion.rules.phrases import Phrases
 from assertion.text.tokens import fold
 
 Hit = tuple[int, int, Effect]
 
-MOST_CONDITIONS = 200  # on one phrase; each may have to be tried wherever the phrase is found
-
 _SPACES = re.compile(r"\s\s+|^\s")
-_NOTHING = Effect()
-_START = itemgetter(0)
+_START_THEN_LONGEST = itemgetter(1, 0)
 
 
 class Scanner:
-    """Where phrases overlap, the one that starts first wins, and then the longest."""
+    """Of the phrases whose contexts fit, the one that starts first wins an overlap, and then the longest."""
 
     def __init__(self, entries: Iterable[Entry], effects: Effects) -> None:
-        self._plain: dict[bytes | str, Effect] = {}
-        self._conditions: dict[bytes | str, list[tuple[Side | None, Side | None, Effect]]] = {}
-        self._sides: dict[tuple[tuple[str, ...], bool], Side] = {}
-        for entry in entries:
-            try:
-                self._add(entry, effects.of(entry))
-            except InputError as error:
-                raise InputError(error.cause, line=entry.line) from None
-        words = [key for key in self._plain if isinstance(key, bytes)]
-        signs = [key for key in self._plain if isinstance(key, str)]
-        kind, layout = MatchKind.LeftmostLongest, Implementation.ContiguousNFA
-        self._find_words = BytesAhoCorasick(words, kind, layout).find_matches_as_indexes
-        self._find_signs = AhoCorasick(signs, kind, implementation=layout).find_matches_as_indexes
-        self._keys: list[bytes | str] = [*words, *signs]
+        self._phrases = phrases = Phrases(entries, effects)
+        words = sorted((key for key in phrases.keys if isinstance(key, bytes)), key=len, reverse=True)
+        signs = sorted((key for key in phrases.keys if isinstance(key, str)), key=len, reverse=True)
+        layout = Implementation.ContiguousNFA  # a DFA scans little faster, and takes far longer to build
+        self._find_words = BytesAhoCorasick(words, implementation=layout).find_matches_as_indexes
+        self._find_signs = AhoCorasick(signs, implementation=layout).find_matches_as_indexes
         self._first_sign = len(words)
+        self._keys: list[bytes | str] = [*words, *signs]
         # Where a key ends with a space, its phrase ends one character sooner.
         self._overhang = [int(key[-1] == 32) for key in self._keys]
-        self._effects = [None if key in self._conditions else self._plain[key] for key in self._keys]
+        self._effects = [None if key in phrases.conditions else phrases.bare[key] for key in self._keys]
+        self._may_cue = [key in phrases.cues for key in self._keys]
         self._choices: dict[int, Choice] = {}
-        self._may_cue = [
-            bool(self._plain[key].rules or any(effect.rules for _, _, effect in self._conditions.get(key, ())))
-            for key in self._keys
-        ]
-
-    def _add(self, entry: Entry, effect: Effect) -> None:
-        before, after = self._side(entry.before, True), self._side(entry.after, False)
-        for phrase in entry.phrases:
-            if EDGE in phrase:
-                raise InputError("{edge} belongs between < and >")
-            key = search_key(phrase) or phrase
-            # Folding drops punctuation, so a mark at either end, as in "-ve", is checked as a neighbour.
-            left = before or (None if key is phrase else self._mark(phrase[0], True))
-            right = after or (None if key is phrase else self._mark(phrase[-1], False))
-            known = self._plain.setdefault(key, _NOTHING)
-            if left or right:
-                conditions = self._conditions.setdefault(key, [])
-                conditions.append((left, right, effect))
-                if len(conditions) > MOST_CONDITIONS:
-                    raise InputError(f"'{phrase}' is on more than {MOST_CONDITIONS} lines with < >; join some with |")
-            elif known is _NOTHING:
-                self._plain[key] = effect
-            elif not any(rule.bits == old.bits for rule in effect.rules for old in known.rules):
-                is_pseudo = effect.claims and not effect.rules
-                self._plain[key] = effect.over(known) if is_pseudo else _join(known, effect)
-
-    def _side(self, phrases: tuple[str, ...], before: bool) -> Side | None:
-        if phrases and (phrases, before) not in self._sides:
-            self._sides[phrases, before] = make_side(phrases, before=before)
-        return self._sides.get((phrases, before))
-
-    def _mark(self, character: str, before: bool) -> Side | None:
-        return None if character.isalnum() or character in ("." + ANY_LETTERS) else self._side((character,), before)
 
     def _choice(self, index: int) -> Choice:
         """Made when first needed, as most phrases are never met and the lexicon must load quickly."""
         key = self._keys[index]
-        choice = self._choices[index] = Choice(self._plain[key], self._conditions[key])
+        choice = self._choices[index] = Choice(self._phrases.bare.get(key), self._phrases.conditions[key])
         return choice
 
-    def spans(self, sentence: str) -> list[tuple[int, int]]:
-        """Where the phrases of words are, whatever they do, in a sentence that has no runs of white space."""
-        return [(start, end - self._overhang[index]) for index, start, end in self._find_words(fold(sentence))]
+    def spans(self, sentence: str) -> list[Span]:
+        """Where the phrases of words are, overlapping or not, in a sentence that has no runs of white space."""
+        return [(start, end - self._overhang[index]) for index, start, end in self._find_words(fold(sentence), True)]
 
     def scan(self, sentence: str) -> list[Hit]:
         """The phrases in order, with their effects; or nothing, if none of them is a cue."""
@@ -96,8 +54,8 @@ class Scanner:
         if loose:
             tight = " ".join(tight.split())
         folded = fold(tight)
-        matches = self._find_words(folded)
-        if signs := self._find_signs(tight):
+        matches = self._find_words(folded, True)
+        if signs := self._find_signs(tight, True):
             matches += [(self._first_sign + index, start, end) for index, start, end in signs]
         may_cue = self._may_cue
         for match in matches:
@@ -105,23 +63,20 @@ class Scanner:
                 break
         else:
             return []
+        matches.sort(key=_START_THEN_LONGEST)
         hits = []
         effects, overhang = self._effects, self._overhang
+        taken = 0
         for index, start, end in matches:
-            end -= overhang[index]
-            effect = effects[index]
-            if effect is None:
-                effect = (self._choices.get(index) or self._choice(index)).effect(tight, folded, start, end)
-            if effect is not _NOTHING:
-                hits.append((start, end, effect))
-        if signs:
-            hits.sort(key=_START)
+            if start >= taken:
+                end -= overhang[index]
+                effect = effects[index]
+                if effect is None:
+                    effect = (self._choices.get(index) or self._choice(index)).effect(tight, folded, start, end)
+                if effect is not None:
+                    hits.append((start, end, effect))
+                    taken = end
         return _loosen(hits, sentence) if loose else hits
-
-
-def _join(known: Effect, effect: Effect) -> Effect:
-    """Two lines for one bare phrase both hold, unless the first is a pseudo-cue."""
-    return known.plus(effect) if known.rules else known.over(effect)
 
 
 def _loosen(hits: list[Hit], sentence: str) -> list[Hit]:

@@ -11,6 +11,7 @@ Scope = tuple[Rule, int, int, int]
 
 _ASIDE = re.compile(r"\([^()]{1,300}\)")
 _LIST_GOES_ON = re.compile(r"(?:(?! and | with | but )[^;:.]){0,120}?\s(?:or|nor)\s", re.IGNORECASE)
+_CONJUNCTION = re.compile(r"\s(?:and|or|nor|&)\s", re.IGNORECASE)
 
 
 def scopes(sentence: str, hits: list[Hit], low: int, high: int) -> list[Scope]:
@@ -24,10 +25,16 @@ def scopes(sentence: str, hits: list[Hit], low: int, high: int) -> list[Scope]:
         for rule in effect.rules:
             if overruled and rule.weak and (start, rule.attribute) in overruled:
                 continue
-            if rule.forward:
-                found.append((rule, start, end, _ahead(sentence, hits, index, rule, high, overruled)))
+            if rule.direction == "forward":
+                limit = _ahead(sentence, hits, index, rule, high, overruled)
+                if limit < high or not rule.needs_stop:
+                    found.append((rule, start, end, limit))
+            elif rule.direction == "backward":
+                limit = _behind(sentence, hits, index, rule, low)
+                if limit > low or not rule.needs_stop:
+                    found.append((rule, start, end, limit))
             else:
-                found.append((rule, start, end, _behind(sentence, hits, index, rule, low)))
+                found.append((rule, start, end, end))
     return found
 
 
@@ -37,7 +44,9 @@ def _ahead(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int, o
     if rule.reach and (near := rule.reach.match(sentence, origin, limit)):
         limit = near.end()
     bits = rule.bits
-    commands = not rule.weak  # until a comma, as in "no mass to suggest cancer" but not "no mass, likely a cyst"
+    commands = (
+        not rule.weak and not rule.reach
+    )  # until a comma, as in "no mass to suggest cancer" but not "no mass, likely a cyst"
     for later in range(index + 1, len(hits)):
         start, _, effect = hits[later]
         if start >= limit:
@@ -51,7 +60,8 @@ def _ahead(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int, o
         if effect.stops & bits or (effect.soft_stops & bits and not _LIST_GOES_ON.match(sentence, start)):
             limit = start
             break
-    if rule.until_comma and (comma := sentence.find(",", origin, limit)) >= 0:
+    comma = sentence.find(",", origin, limit) if rule.until_comma else -1
+    if comma >= 0 and (rule.reach or not _LIST_GOES_ON.match(sentence, comma, limit)):
         return comma
     return limit
 
@@ -66,19 +76,33 @@ def _behind(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int) 
     if rule.reach and (near := rule.reach.match(sentence, limit, origin)):
         limit = near.start()
     bits = rule.bits
+    takes_object = False
     for earlier in range(index - 1, -1, -1):
-        _, end, effect = hits[earlier]
+        start, end, effect = hits[earlier]
         if end <= limit:
             break
-        # A stop that touches the cue belongs to it, as in "Fever: resolved" and "rash, which has resolved".
-        if (effect.stops | effect.soft_stops) & bits:
-            if effect.rules or end < origin - 4 or sentence[end:origin].strip(" ,"):
-                limit = end
-                break
-            origin = hits[earlier][0]
-    if rule.until_comma:
-        return max(limit, sentence.rfind(",", limit, max(origin - 2, 0)) + 1)
+        if not (effect.stops | effect.soft_stops) & bits:
+            continue
+        if end >= origin - 4 and not effect.rules and not sentence[end:origin].strip(" ,"):
+            # A stop that touches the cue belongs to it, as in "Fever: none" and "had a rash, which has resolved".
+            origin, takes_object = start, takes_object or bool(effect.stops & bits)
+            continue
+        limit = end if effect.stops & bits or takes_object else _after_object(sentence, start, end, origin)
+        break
+    comma = sentence.rfind(",", limit, max(origin - 2, 0)) if rule.until_comma else -1
+    if comma >= 0 and (rule.reach or not _CONJUNCTION.search(sentence, comma, origin)):
+        return comma + 1
     return limit
+
+
+def _after_object(sentence: str, start: int, end: int, limit: int) -> int:
+    """Where a new subject starts: at "rash" in "she took it for pain, and the rash cleared" or "on it, rash cleared"."""
+    if start > 3:
+        for cut in (sentence.rfind(", and ", end, limit), sentence.find(" and ", end, limit)):
+            if cut >= 0 and sentence.find(",", cut + 1, limit) < 0:
+                return cut + 1
+        return max(end, sentence.rfind(", and ", end, limit), sentence.find(",", end, limit))
+    return max(end, sentence.find(",", end, limit))
 
 
 def scopes_with_asides(sentence: str, hits: list[Hit]) -> list[Scope]:
@@ -97,7 +121,7 @@ def scopes_with_asides(sentence: str, hits: list[Hit]) -> list[Scope]:
         if first < last:
             for rule, start, end, limit in scopes(sentence, hits[first:last], low, high):
                 # "Stroke (2015)" and "rash (now resolved)" are about the words before the bracket.
-                if limit == low and not rule.forward and len(sentence[low:start].split()) <= 2:
+                if limit == low and rule.direction == "backward" and len(sentence[low:start].split()) <= 2:
                     limit = _item_start(sentence, outside, rule, low)
                 found.append((rule, start, end, limit))
     return found + scopes(sentence, outside + hits[done:], 0, len(sentence))

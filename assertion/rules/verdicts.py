@@ -9,6 +9,9 @@ from assertion.rules.scope import Scope
 # By the mention's place in its list and the attribute: how far away the best cue so far is, and that cue.
 Verdicts = dict[tuple[int, str], tuple[int, Cue]]
 
+_FAR = 1 << 28  # a weak cue loses to any other, however distant
+_LONGEST_PREFIX = 40  # characters of a mention before a cue that is part of it
+
 
 def by_sentence(cuts: list[int], starts: list[int]) -> Iterator[tuple[int, int, int, int]]:
     """For each sentence that has mentions: its start and end, and the range of `starts` that falls in it."""
@@ -27,20 +30,28 @@ def weigh(
     by_end: list[int] = []
     for rule, start, end, limit in found:
         start, end, limit = start + offset, end + offset, limit + offset
-        if rule.forward:
-            low = bisect_left(starts, start if rule.inside else end, first, last)
-            reached = [(k, starts[k] - end) for k in range(low, bisect_left(starts, limit, low, last)) if ends[k] > end]
-        else:
+        if rule.direction == "forward":
+            low, high = end, limit
+            index = bisect_left(starts, start if rule.inside else end, first, last)
+            stop = bisect_left(starts, limit, index, last)
+            reached = [(k, starts[k] - end) for k in range(index, stop) if ends[k] > end or starts[k] > start]
+        elif rule.direction == "backward":
+            low, high = limit, start
             by_end = by_end or sorted(range(first, last), key=ends.__getitem__)
-            low = bisect_right(by_end, limit, key=ends.__getitem__)
-            high = bisect_right(by_end, end if rule.inside else start, key=ends.__getitem__)
-            reached = [(k, start - ends[k]) for k in by_end[low:high] if starts[k] < start]
+            index = bisect_right(by_end, limit, key=ends.__getitem__)
+            stop = bisect_right(by_end, end if rule.inside else start, key=ends.__getitem__)
+            reached = [(k, start - ends[k]) for k in by_end[index:stop] if starts[k] != start]
+        else:
+            low, high = start, end
+            index = bisect_left(starts, start - _LONGEST_PREFIX, first, last)
+            reached = [(k, 0) for k in range(index, bisect_left(starts, end, index, last)) if ends[k] > start]
         for k, distance in reached:
             key = k, rule.attribute
+            if rule.weak:
+                distance += _FAR
             if key not in verdicts or distance < verdicts[key][0]:
-                near, far = (end, limit) if rule.forward else (limit, start)
-                scope_start, scope_end = near if near < starts[k] else starts[k], far if far > ends[k] else ends[k]
-                verdicts[key] = distance, Cue(rule.attribute, rule.value, rule.name, start, end, scope_start, scope_end)
+                scope = low if low < starts[k] else starts[k], high if high > ends[k] else ends[k]
+                verdicts[key] = distance, Cue(rule.attribute, rule.value, rule.name, start, end, *scope)
 
 
 def apply(verdicts: Verdicts, mentions: list[Mention]) -> None:

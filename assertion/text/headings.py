@@ -24,7 +24,9 @@ class Section(NamedTuple):
 # The words before a colon. Searching for the colon and reading backwards is far quicker than trying every word.
 _BEFORE_COLON = regex.compile(r":(?<=([A-Za-z](?:[A-Za-z/&'()-]|,? (?! )){0,60})[ *]{0,2}:)")
 # A line that is only words, or words and then a dash.
-_LINE = re.compile(r"\n[ \t#*=]*+(?:\d{1,2}[.)] )?([A-Za-z][A-Za-z/&'(), ]{0,60}+)(?:[*=\t \r]*+(?![^\n])|[-–—;])")
+_LINE = re.compile(
+    r"\n[ \t#*=]*+(?:\d{1,2}[.)] )?([A-Za-z][A-Za-z/&'(), ]{0,60}+)(?:[*=\t \r]*+(?![^\n])|[-–—;](?:\s|(?<= .)))"
+)
 _CAPITALS_AT_END = re.compile(r"(?<= )[A-Z][A-Z/& ]+$")
 _REST_OF_LINE = re.compile(r"[:*= \t\r]*+(\n[ \t\r=-]*+\n|\n|\Z)?")
 _NEW_PARAGRAPH = re.compile(rf"\n[^\S\n]*+\n\s*+(?!{BULLET})")
