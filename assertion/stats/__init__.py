@@ -1,0 +1,21 @@
+"""Agreement, accuracy and intervals, as pure functions of integer-coded arrays.
+
+A label is its position in `ATTRIBUTES[attribute]`, and `MISSING` where there is none. Clusters, raters, mentions and
+subsets are any non-negative integers, such as database keys; neither their numbering nor the order of rows changes
+a result.
+
+This file loads no NumPy. Import what you need from its module:
+
+    accuracy     Evaluation (an algorithm against the gold), stratum_weights
+    agreement    Agreement (raters against each other)
+    spans        find_spans (an algorithm against the gold), SpanAgreement (raters against each other)
+    comparison   difference (of any two estimates), paired_test (of two algorithms)
+    means        mean (time for each mention)
+    repeats      the 2001 paper's rule for a term that is repeated in a sentence
+    folds        corrected_t_test (for cross-validation)
+    planning     expected_margins (for a sample that is not yet drawn)
+"""
+
+from assertion.stats.estimate import MISSING, Estimate
+
+__all__ = ["MISSING", "Estimate"]

@@ -1,0 +1,209 @@
+"""One attribute of an algorithm's labels, scored against the gold."""
+
+from copy import copy
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assertion.stats.arrays import Bools, Floats, Ints, codes, label_codes, renumber
+from assertion.stats.clustering import Estimates, f_score, proportion
+from assertion.stats.estimate import MISSING, Estimate
+from assertion.stats.tally import tally_cells
+
+MEASURES = ("sensitivity", "specificity", "ppv", "npv", "f1")
+NOT_PREDICTED = "the algorithm does not predict this attribute"
+NO_GOLD = "no gold mention has this attribute"
+UNDEFINED = {
+    "sensitivity": "no gold mention has this label",
+    "specificity": "no gold mention has another label",
+    "ppv": "the algorithm never gave this label",
+    "npv": "the algorithm gave this label to every mention",
+    "f1": "neither the gold nor the algorithm has this label",
+}
+
+
+class Counts(NamedTuple):
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+
+class _Tables:
+    """The confusion tables of all the subsets of a breakdown. Each measure is worked out once for all of them."""
+
+    def __init__(self, rows: "Evaluation", subset: Ints, subsets: int, keep: Bools) -> None:
+        n_labels = rows.n_labels
+        levels, level = np.ones(1), np.zeros(int(keep.sum()), dtype=np.int64)
+        if rows.weights is not None and keep.any():
+            levels, level = np.unique(rows.weights[keep], return_inverse=True)
+        shape = (subsets, len(levels), n_labels, n_labels + 1)
+        predicted = np.where(rows.predicted == MISSING, n_labels, rows.predicted)
+        cell = (level * n_labels + rows.gold[keep]) * (n_labels + 1) + predicted[keep]
+        self.tally = tally_cells(cell, int(np.prod(shape[1:])), rows.clusters[keep], subset, subsets)
+        self.confusion: Ints = self.tally.counts.reshape(shape).sum(axis=1)
+        _, level, self.gold, self.predicted = np.indices(shape).reshape(4, -1)
+        self.weight = (levels / levels[0])[level] if len(levels) > 1 else None
+        self.known: dict[tuple[str, int | None], Estimates] = {}
+
+    def estimates(self, measure: str, label: int | None) -> Estimates:
+        if (measure, label) not in self.known:
+            real, called = self.gold == label, self.predicted == label
+            right = self.gold == self.predicted if label is None else real == called
+            every = np.ones_like(right)
+            hit, counted = {
+                "sensitivity": (right, real),
+                "specificity": (right, ~real),
+                "ppv": (right, called),
+                "npv": (right, ~called),
+                "f1": (right, real | called),
+                "accuracy": (right, every),
+                "share": (real, every),
+            }[measure]
+            result = proportion(self.tally, hit.astype(float), counted.astype(float), self.weight)
+            self.known[measure, label] = f_score(result) if measure == "f1" else result
+        return self.known[measure, label]
+
+
+class Evaluation:
+    """Scores from one row a mention: its gold label, its predicted label and its cluster.
+
+    A row whose gold is MISSING is never scored. A MISSING prediction is a miss for the gold's label. `predicts` says
+    whether the algorithm predicts this attribute at all; by default it does if any row has a prediction. `weights`
+    (see `stratum_weights`) weight the estimates, and leave the counts raw. Nothing is computed until it is asked for.
+
+    >>> scores = Evaluation([0, 1, 1, 0], [0, 1, MISSING, 1], clusters=[0, 0, 1, 2], n_labels=2)
+    >>> scores.counts(1), scores.measure("ppv", 1).value
+    (Counts(tp=1, fp=1, fn=1, tn=1), 0.5)
+    """
+
+    def __init__(
+        self,
+        gold: ArrayLike,
+        predicted: ArrayLike,
+        clusters: ArrayLike,
+        *,
+        n_labels: int,
+        weights: ArrayLike | None = None,
+        predicts: bool | None = None,
+    ) -> None:
+        self.n_labels = n_labels
+        self.gold = label_codes(gold, "gold", n_labels)
+        self.predicted = label_codes(predicted, "predicted", n_labels, self.gold)
+        self.clusters = codes(clusters, "clusters", like=self.gold)
+        self.predicts = bool((self.predicted != MISSING).any()) if predicts is None else predicts
+        self.weights = None if weights is None else np.asarray(weights, dtype=float)
+        if self.weights is not None and (
+            self.weights.shape != self.gold.shape or not (np.isfinite(self.weights) & (self.weights > 0)).all()
+        ):
+            raise ValueError("weights must be one positive number for each mention")
+        self._within: tuple[Ints, int] | None = None
+        self._index = 0
+
+    @property
+    def scored(self) -> Bools:
+        """Which rows are scored here."""
+        labelled: Bools = self.gold != MISSING
+        return labelled if self._within is None else labelled & (self._within[0] == self._within[1])
+
+    @cached_property
+    def _tables(self) -> _Tables:
+        keep = self.scored
+        return _Tables(self, np.zeros(int(keep.sum()), dtype=np.int64), 1, keep)
+
+    def by(self, subsets: ArrayLike) -> dict[int, "Evaluation"]:
+        """A breakdown in one pass: an evaluation for each code that has scored rows. MISSING rows are left out."""
+        given = codes(subsets, "subsets", like=self.gold, least=MISSING)
+        given = np.where(self.scored, given, MISSING)
+        keep = given != MISSING
+        names, subset = renumber(given[keep])
+        tables = _Tables(self, subset, len(names), keep)
+        parts = {name: copy(self) for name in names.tolist()}
+        for index, (name, part) in enumerate(parts.items()):
+            part._tables, part._index, part._within = tables, index, (given, name)
+        return parts
+
+    def where(self, chosen: ArrayLike) -> "Evaluation":
+        """The evaluation of the rows for which `chosen` is true, be there any or none."""
+        keep = codes(chosen, "chosen", like=self.gold, below=2).astype(bool)
+        return self._with(self.scored & keep, self.predicted, self.predicts)
+
+    @cached_property
+    def majority(self) -> int:
+        """The commonest gold label among all the rows that this evaluation was made from."""
+        labelled = self.gold != MISSING
+        weights = None if self.weights is None else self.weights[labelled]
+        return int(np.bincount(self.gold[labelled], weights, self.n_labels).round(3).argmax())
+
+    def baseline(self) -> "Evaluation":
+        """The evaluation of always answering `majority`."""
+        return self._with(self.scored, np.full_like(self.gold, self.majority), True)
+
+    def _with(self, keep: Bools, predicted: Ints, predicts: bool) -> "Evaluation":
+        other = Evaluation(
+            self.gold, predicted, self.clusters, n_labels=self.n_labels, weights=self.weights, predicts=predicts
+        )
+        other._within = keep.astype(np.int64), 1
+        return other
+
+    @property
+    def confusion(self) -> Ints:
+        """Counts, with a row for each gold label, and a column for each predicted label and then one for none."""
+        return np.asarray(self._tables.confusion[self._index])
+
+    @property
+    def n(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def missing(self) -> int:
+        """How many gold mentions have no prediction."""
+        return int(self.confusion[:, -1].sum())
+
+    def counts(self, label: int) -> Counts:
+        """One label against the rest."""
+        table = self.confusion
+        tp, real, called = int(table[label, label]), int(table[label].sum()), int(table[:, label].sum())
+        return Counts(tp, called - tp, real - tp, self.n - real - called + tp)
+
+    def measure(self, name: str, label: int) -> Estimate:
+        """One of MEASURES, for one label against the rest. Recall is sensitivity, and precision is PPV."""
+        return self._score(name, label, UNDEFINED[name])
+
+    def accuracy(self, label: int | None = None) -> Estimate:
+        """The share of mentions that are labelled right, or right as to whether they have `label`."""
+        return self._score("accuracy", label, NO_GOLD)
+
+    def share(self, label: int) -> Estimate:
+        """The share of the gold that has this label."""
+        return self._tables.estimates("share", label).pick(self._index, NO_GOLD)
+
+    def _score(self, name: str, label: int | None, why_undefined: str) -> Estimate:
+        if not self.n:
+            return Estimate.undefined(NO_GOLD)
+        if not self.predicts:
+            return Estimate.undefined(NOT_PREDICTED)
+        return self._tables.estimates(name, label).pick(self._index, why_undefined)
+
+    def frequent_errors(self, terms: ArrayLike, label: int, *, at_least: int = 10) -> dict[int, Counts]:
+        """The counts of each term that occurs `at_least` times, those with the most errors first."""
+        given = np.where(self.scored, codes(terms, "terms", like=self.gold, least=MISSING), MISSING)
+        _, term = renumber(given + 1)
+        frequent = self.by(np.where(np.bincount(term)[term] >= at_least, given, MISSING))
+        counts = {name: part.counts(label) for name, part in frequent.items()}
+        return dict(sorted(counts.items(), key=lambda row: (-row[1].fp - row[1].fn, -sum(row[1]))))
+
+
+def stratum_weights(strata: ArrayLike, *, population: ArrayLike, sampled: ArrayLike) -> Floats:
+    """Each mention's weight: how many of the corpus's items its own item stands for.
+
+    `strata` gives each mention's stratum. `population` counts each stratum's items in the corpus, and `sampled` those
+    that have gold, with mentions or without. A stratum with no gold cannot be weighted back: that is a ValueError.
+    """
+    sizes = codes(population, "population")
+    drawn = codes(sampled, "sampled", like=sizes)
+    if ((sizes > 0) & (drawn == 0)).any():
+        raise ValueError("a stratum has no gold yet, so the sample cannot stand for the corpus")
+    return (sizes / np.maximum(drawn, 1))[codes(strata, "strata", below=len(sizes))]
