@@ -1,7 +1,9 @@
 """Which column plays which role."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 
+from assertion.errors import InputError
 from assertion.formats.synonyms import COLUMNS, fold
 
 
@@ -19,7 +21,7 @@ def choose_columns(
     """
     exact = {fold(name): name for name in reversed(header)} | {name: name for name in header}
     loose = {column_key(name): name for name in reversed(header)} | exact
-    columns = {}
+    columns: dict[str, str] = {}
     for role in roles:
         if wanted := chosen.get(role):
             name = exact.get(wanted) or loose.get(fold(wanted))
@@ -30,3 +32,22 @@ def choose_columns(
             name = next((name for name in names if name and name not in columns.values()), None)
             columns |= {role: name} if name else {}
     return {role: columns[role] for role in roles if role in columns}
+
+
+def require_columns(
+    header: Sequence[str], columns: Mapping[str, str], chosen: Mapping[str, str], roles: Sequence[str], file: str
+) -> None:
+    """Refuse a file that has no column for the text, or lacks one that the user named."""
+    listed = ", ".join(f"“{name[:30]}”" for name in header[:20]) or "none"
+    for role in roles:
+        if chosen.get(role) and role not in columns:
+            raise InputError(f"there is no column “{chosen[role]}”; the columns are {listed}", file)
+    if "text" not in columns:
+        raise InputError(
+            f"name the column that holds the text, as in --text-column NAME; the columns are {listed}", file
+        )
+
+
+def made_up_id(*content: object) -> str:
+    """An id for a note that has none. Unlike a row number, it is the same in every file that holds the note."""
+    return "note-" + hashlib.sha256("\0".join(map(str, content)).encode()).hexdigest()[:12]

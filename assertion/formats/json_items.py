@@ -11,7 +11,7 @@ from assertion.formats.decoding import open_text
 from assertion.formats.sources import Entry
 
 T = TypeVar("T")
-KINDS = {dict: "an object", list: "a list", str: "a string"}
+KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 
 
 def opening(entry: Entry, size: int = 1 << 16) -> str:
@@ -71,11 +71,15 @@ def items(entry: Entry, prefix: str) -> Iterator[Any]:
             raise InputError(f"broken JSON after {number:,} whole items ({cause})", entry.label) from None
 
 
-def member(parent: Any, key: str, kind: type[T], required: bool = False) -> T:
-    """A member of a JSON object. One that is missing or null is empty, unless it is required."""
+def any_member(parent: Any, key: str) -> Any:
     if not isinstance(parent, dict):
         raise InputError(f"expected an object with “{key}”")
-    value = parent.get(key)
+    return parent.get(key)
+
+
+def member(parent: Any, key: str, kind: type[T], required: bool = False) -> T:
+    """A member of a JSON object. One that is missing or null is empty, unless it is required."""
+    value = any_member(parent, key)
     if value is None and not required:
         return kind()
     if not isinstance(value, kind):

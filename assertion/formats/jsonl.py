@@ -1,6 +1,6 @@
 """The exchange format: JSON Lines, a document a line."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 import orjson
@@ -31,9 +31,9 @@ class Parser:
         self.file = entry.label
         job.header = [key for key in first if key not in ("meta", "mentions")] if isinstance(first, dict) else []
         job.columns = choose_columns(job.header, ROLES, job.options.columns, preferred={role: role for role in ROLES})
-        self.id, self.text, self.patient, self.rater = (
-            job.columns.get(role, job.options.columns.get(role, role)) for role in ROLES
-        )
+        chosen = job.options.columns
+        self.patient_field = chosen.get("patient") if "patient" not in job.columns else None  # then it is in meta
+        self.id, self.text, self.patient, self.rater = (job.columns.get(role, chosen.get(role, role)) for role in ROLES)
         self.known = {self.id, self.text, self.patient, self.rater, "meta", "mentions"}
 
     def document(self, record: Any, line: int | None, spans_only: bool = False) -> Document:
@@ -57,6 +57,10 @@ class Parser:
             meta = {key: value for key, value in record.items() if key not in self.known} | meta
         if record.get(self.patient) is not None:
             meta["patient"] = record[self.patient]
+        elif self.patient_field:
+            if self.patient_field not in meta:
+                raise InputError(f"there is no field “{self.patient_field}” to name the patient")
+            meta["patient"] = meta[self.patient_field]
         rater = identifier(record[self.rater], self.rater) if record.get(self.rater) not in (None, "") else None
         mentions = None
         if listed is not None:
@@ -73,9 +77,8 @@ class Parser:
         if spans_only:
             return Mention(start, end, code=code)
         status, temporality, experiencer = item.get("status"), item.get("temporality"), item.get("experiencer")
-        if self.labels.chosen or not (
-            status in _STATUS and temporality in _TEMPORALITY and experiencer in _EXPERIENCER
-        ):
+        ours = status in _STATUS and temporality in _TEMPORALITY and experiencer in _EXPERIENCER
+        if self.labels.chosen or not ours:
             labels = [(name, str(item[name])) for name in ATTRIBUTES if item.get(name) is not None]
             found = self.labels.resolve(labels, self.file, line)
             if found is None:
@@ -103,7 +106,7 @@ def _confidence(given: Any) -> dict[str, float]:
     raise InputError("“confidence” must give a number from 0 to 1 for each attribute")
 
 
-def numbered_lines(entry: Entry) -> Iterator[tuple[int, str]]:
+def numbered_lines(entry: Entry) -> Generator[tuple[int, str], None, None]:
     """The lines that hold something. Joining files leaves byte order marks between them."""
     return ((number, line.lstrip("\ufeff")) for number, line in enumerate(lines(entry), 1) if not line.isspace())
 

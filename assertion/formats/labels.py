@@ -101,6 +101,16 @@ class LabelMap:
             return IGNORE
         return LABELS.get(name, {}).get(fold(value) if value[:1].isalpha() else value)
 
+    def missing(self, mentions: int) -> dict[str, int]:
+        """How many mentions lack each of the file's attributes. Many schemes mark only the exceptions."""
+        totals: Counter[str] = Counter()
+        for label, target in self.targets.items():
+            if target != SKIP:
+                totals[label.partition("=")[0]] += self.counts[label]
+        names = {label.partition("=")[0] for label, target in self.targets.items() if target in ATTRIBUTE_OF}
+        lacking = {name: mentions - totals[name] for name in sorted(names)}
+        return {name: count for name, count in lacking.items() if count > 0 and self.use_synonyms}
+
     def question(self) -> UnmappedLabelsError:
         labels = list(self.unmapped)
         listed = ", ".join(f"“{label[:60]}”" for label in labels[:20]) + (" and more" if labels[20:] else "")

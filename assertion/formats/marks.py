@@ -104,3 +104,15 @@ def span_fault(text: str, spans: list[Span], quote: str | None) -> str | None:
 def _squeeze(words: str) -> str:
     """Tools change the white space and the letter case of what they quote."""
     return "".join(words.split()).casefold()
+
+
+def occurrences(text: str, words: str) -> list[Span]:
+    """Where the words stand in the text, in any letter case and spacing. As part of a word, only if nowhere whole."""
+    if not words.strip():
+        return []
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    spans = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+    whole = [
+        (start, end) for start, end in spans if not any(map(str.isalnum, text[start - 1 : start] + text[end : end + 1]))
+    ]
+    return whole or spans

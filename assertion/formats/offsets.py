@@ -15,13 +15,14 @@ class Unit(NamedTuple):
 
 CODE_POINTS = Unit("characters")
 UTF_16 = Unit("UTF-16 units", "[\U00010000-\U0010ffff]", 2)
+UTF_8 = Unit("UTF-8 bytes", "[^\0-\x7f]")
 UNITS = (
     CODE_POINTS,
     UTF_16,
     Unit("characters, with CRLF as one", "\r\n", 1),
     Unit("characters, with each line end as two", "(?<!\r)\n", 2),
     Unit("characters, with the byte order mark", r"\A", 1),
-    Unit("UTF-8 bytes", "[^\0-\x7f]"),
+    UTF_8,
 )
 
 

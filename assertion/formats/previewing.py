@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from assertion.errors import InputError
-from assertion.formats.job import Job
+from assertion.formats.labels import IGNORE
 from assertion.formats.options import ReadOptions
 from assertion.formats.reading import checked_documents, open_job
 from assertion.formats.sources import StrPath
 from assertion.formats.summary import Summary
-from assertion.formats.synonyms import LABELS, fold
 from assertion.records import Document
 
+PREVIEWED = 2_000
 SHOWN = 5
 
 
@@ -36,7 +36,7 @@ class Preview:
 
 
 def preview(
-    path: StrPath, format: str | None = None, options: ReadOptions | None = None, limit: int | None = 2_000
+    path: StrPath, format: str | None = None, options: ReadOptions | None = None, limit: int | None = PREVIEWED
 ) -> Preview:
     """Read up to `limit` documents. A fault is returned, not raised, along with what is needed to correct it."""
     found = Preview()
@@ -58,17 +58,6 @@ def preview(
         found.label_map = {label: target for label, target in sorted(job.labels.targets.items()) if target}
         found.unmapped = sorted(job.labels.unmapped)
         found.label_counts = dict(job.labels.counts)
-        _offer_missing(found, job)
+        for name, count in job.labels.missing(found.summary.mentions).items():
+            found.label_map[f"{name}="], found.label_counts[f"{name}="] = IGNORE, count
     return found
-
-
-def _offer_missing(found: Preview, job: Job) -> None:
-    """Many schemes mark only the exceptions. List the lack of such a label, so that it can be given a meaning."""
-    totals: dict[str, int] = {}
-    for label, count in job.labels.counts.items():
-        name = label.partition("=")[0]
-        totals[name] = totals.get(name, 0) + count
-    for name, total in totals.items():
-        if total < found.summary.mentions and fold(name) in LABELS and job.labels.use_synonyms:
-            found.label_map.setdefault(f"{name}=", "ignore")
-            found.label_counts.setdefault(f"{name}=", found.summary.mentions - total)

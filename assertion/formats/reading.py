@@ -13,7 +13,7 @@ from assertion.formats.options import ReadOptions
 from assertion.formats.registry import FORMATS, READABLE, module_of
 from assertion.formats.sources import Source, StrPath
 from assertion.formats.summary import Summary
-from assertion.records import Document
+from assertion.records import ATTRIBUTES, Document
 
 LOOK_AHEAD = 2_000  # documents read past an unknown label, so that one question covers the others too
 
@@ -88,10 +88,13 @@ def checked_documents(job: Job) -> Iterator[Document]:
         yield document
     if not texts:
         raise InputError("it holds no notes", job.source.name)
+    for name, count in job.labels.missing(summary.mentions).items():
+        if name not in ATTRIBUTES:
+            summary.count(f"Mentions with no {name}, which is left unlabelled unless you map “{name}=”", count)
     summary.progress = 1.0
 
 
-def check(document: Document) -> None:
+def check(document: Document) -> Document:
     if not document.id.strip():
         raise InputError("the note's id is empty", document.file, document.line)
     if len(document.text) > limits.NOTE_CHARACTERS:
@@ -99,6 +102,7 @@ def check(document: Document) -> None:
         raise InputError(cause, document.file, document.line)
     if document.meta and _too_deep(document.meta, limits.META_DEPTH):
         raise InputError(f"meta is nested over {limits.META_DEPTH} deep", document.file, document.line)
+    return document
 
 
 def _too_deep(value: object, room: int) -> bool:

@@ -26,7 +26,7 @@ FORMATS = {
     "bioc": Format("BioC XML", True, True, ".xml", "bioc", (".xml", ".json")),
     "bioc-json": Format("BioC JSON", True, True, ".json", "bioc", (".xml", ".json")),
     "label-studio": Format("Label Studio JSON", True, True, ".json", "label_studio", (".json",)),
-    "inline": Format("Text with <CONDITION> tags", True, True, ".zip", "inline", (".txt", ".xml")),
+    "inline": Format("Text with <CONDITION> tags", True, True, ".zip", "inline", (".txt",)),
     "negex-kit": Format("NegEx/ConText test kit", True, False, ".txt", "negex_kit", (".txt", ".tsv", ".csv")),
     "ehost": Format("eHOST project", True, False, ".zip", "ehost", (".txt", ".xml")),
     "medcattrainer": Format("MedCATtrainer export", True, False, ".json", "medcattrainer", (".json",)),

@@ -103,6 +103,12 @@ class Source:
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
 
+    def with_siblings(self, suffixes: Sequence[str]) -> list[Entry]:
+        """For a single file: the files beside it that have its name and one of these suffixes."""
+        paths = [path for suffix in suffixes if (path := self.path.with_suffix(suffix)).is_file()]
+        stem = self.entries[0].stem
+        return [Entry(self, stem + path.suffix, path.stat().st_size, str(path)) for path in paths] or self.entries
+
     def follow(self, entry: Entry, stream: IO[bytes]) -> None:
         self._opened += 0 if entry.opened else entry.size
         entry.opened, self._current = True, (entry, stream)
@@ -112,7 +118,7 @@ class Source:
         unread = 0
         if self._current and not self._current[1].closed:
             unread = self._current[0].size - self._current[1].tell()
-        return (self._opened - unread) / (self._total or 1)
+        return min(1.0, (self._opened - unread) / (self._total or 1))
 
     def _list(self) -> list[Entry]:
         if self.path.is_dir():

@@ -17,11 +17,11 @@ COLUMNS = {
     role: names.split()
     for role, names in {
         "id": "noteid documentid docid reportid textid id notecsnid rowid sentenceid filename file",
-        "text": "text notetext documenttext reporttext fulltext note notes document report body content narrative "
+        "text": "notetext documenttext reporttext fulltext text note notes document report body content narrative "
         "transcription sentence",
         "patient": "patient patientid personid subjectid patid mrn patientmrn patmrnid patientnumber subject",
         "rater": "rater annotator raterid annotatorid",
-        "mention": "mention mentiontext span spantext coveredtext phrase entity term concept condition finding",
+        "mention": "mention mentiontext span spantext coveredtext phrase entity term concept condition finding text",
         "start": "start begin startchar startoffset spanstart charstart",
         "end": "end stop endchar endoffset spanend charend",
         "status": "status assertion negationstatus negation negated isnegated polarity certainty label",
@@ -48,6 +48,11 @@ _TIME = _each(
 )
 _PERSON = _each({"patient": "patient self", "other": "family familymember relative associatedwithsomeoneelse"})
 _ANY = _STATUS | _TIME | _PERSON
+# As a kind of span, "patient" may be a name to redact, and "negative" a test's result.
+_UNMISTAKABLE = (
+    "present affirmed absent negated ambiguous possible probable uncertain recent historical history hypothetical "
+    "associatedwithsomeoneelse"
+)
 
 # The kinds of span that are findings or diseases, and the kinds in common schemes that are not.
 _KINDS = _each(
@@ -69,8 +74,9 @@ def _flag(yes: str, no: str) -> dict[str, str]:
 
 # A value is known only under a known name: "negation=present" and "status=other" could each mean two things.
 _VALUES = {
-    "status assertion assertionstatus polarity certainty presence modality": _ANY,
-    "type label class": _ANY | _KINDS,
+    "status assertion assertionstatus polarity certainty modality": _ANY,
+    "presence": _ANY | _flag("present", "absent"),
+    "type label class": _KINDS | {word: _ANY[word] for word in _UNMISTAKABLE.split()},
     "negation negated isnegated neg negex negationstatus": _flag("absent", "present")
     | {word: _STATUS[word] for word in ("affirmed", "negated", "possible")},
     "uncertain uncertainty isuncertain speculation speculated possible": _flag("ambiguous", "ignore"),
@@ -84,4 +90,4 @@ _VALUES = {
 LABELS = {name: values for names, values in _VALUES.items() for name in names.split()}
 
 # Attributes that say nothing of status, time or person, whatever their value.
-UNRELATED = {"term", "semtype", "preferredname", "severity", "laterality", "trend", "comment", "num", "score"}
+UNRELATED = {"term", "semtype", "preferredname", "severity", "laterality", "trend", "comment", "score", "updatedat"}

@@ -1,0 +1,65 @@
+"""What the commands that read one corpus and write another share."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from assertion.errors import InputError
+from assertion.formats import Summary, add_read_arguments
+from assertion.formats.outputs import is_stream
+from assertion.formats.registry import WRITABLE
+
+T = TypeVar("T")
+# Several formats end in .json or .zip, so those suffixes tell nothing.
+BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".xml": "bioc"}
+
+
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", metavar="IN", help="a file, folder or zip; - is standard input")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="- is standard output")
+    purpose = f"the output's format, if its suffix doesn't tell: {', '.join(WRITABLE)}"
+    parser.add_argument("--to", choices=WRITABLE, metavar="FORMAT", help=purpose)
+    add_read_arguments(parser)
+
+
+def output_format(args: argparse.Namespace) -> str | None:
+    if args.to:
+        return str(args.to)
+    return "jsonl" if is_stream(args.output) else BY_SUFFIX.get(Path(args.output).suffix.lower())
+
+
+def protect(output: str, *inputs: str | None) -> None:
+    """Refuse an output that would take the place of an input, or of a file in an input folder."""
+    target = Path(output)
+    if is_stream(target) or not target.exists():
+        return
+    for path in (Path(name) for name in inputs if name and Path(name).exists()):
+        if target.samefile(path) or path.resolve() in target.resolve().parents:
+            raise InputError("the output would overwrite an input; give it another name or place", output)
+
+
+def with_progress(stream: Iterable[T], summary: Summary) -> Iterator[T]:
+    """Show a bar on a terminal while the summary's input is read."""
+    if not sys.stderr.isatty():
+        yield from stream
+        return
+    from tqdm import tqdm
+
+    layout = "{percentage:3.0f}% |{bar}| {desc} [{elapsed}<{remaining}]"
+    with tqdm(total=1.0, bar_format=layout, leave=False, miniters=0, dynamic_ncols=True) as bar:
+        for item in stream:
+            bar.set_description_str(f"{summary.documents:,} documents", refresh=False)
+            bar.update(max(0.0, summary.progress - bar.n))
+            yield item
+
+
+def report(headline: str, *summaries: Summary) -> None:
+    """Standard output may be carrying the data, so this goes to standard error."""
+    print(headline, *(f"  {note}" for summary in summaries for note in summary.notes), sep="\n", file=sys.stderr)
+
+
+def totals(summary: Summary) -> str:
+    counts = {"document": summary.documents, "mention": summary.mentions}
+    return " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())

@@ -1,0 +1,147 @@
+"""Label notes, keeping their order. Where a note has mentions, exactly those are labelled; otherwise they are found."""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, Labeler
+from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
+from assertion.formats import Summary, jsonl, options_from, write
+from assertion.formats.extras import by_note
+from assertion.formats.job import Job
+from assertion.formats.outputs import atomic_file
+from assertion.formats.reading import check, mapped_documents, open_job
+
+T = TypeVar("T")
+Result = TypeVar("Result")
+BATCH_CHARACTERS = 250_000
+
+
+class Lines(NamedTuple):
+    """A batch of finished output."""
+
+    data: bytes
+    documents: int
+    mentions: int
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    engine = parser.add_mutually_exclusive_group()
+    engine.add_argument("--algorithm", choices=ALGORITHMS, help=f"a built-in one (default: {DEFAULT_ALGORITHM})")
+    engine.add_argument("--model", metavar="FILE", help="a model made by `train`")
+    engine.add_argument("--rules", metavar="FILE", help="a rule set of your own")
+    parser.add_argument("--vocabulary", metavar="FILE", help="the terms to find: a list, CSV, OBO or UMLS")
+    parser.add_argument("--jobs", type=_job_count, default=1, metavar="N", help="processes to use (default: 1)")
+    add_file_arguments(parser)
+
+
+def _job_count(given: str) -> int:
+    if not given.isdecimal() or not 1 <= int(given) <= 256:
+        raise argparse.ArgumentTypeError("must be a whole number from 1 to 256")
+    return int(given)
+
+
+def run(args: argparse.Namespace) -> None:
+    protect(args.output, args.input, args.model, args.rules, args.vocabulary)
+    algorithm = args.algorithm or DEFAULT_ALGORITHM
+    labeler = Labeler(algorithm, vocabulary=args.vocabulary, rules=args.rules, model=args.model)
+    format = output_format(args) or "jsonl"
+    options = options_from(vars(args))
+    options.label_map.setdefault("*=*", "ignore")  # the input's labels are replaced, so none needs explaining
+    with open_job(args.input, args.format, options) as job:
+        if format == "jsonl":
+            written = _write_lines(with_progress(_labelled_lines(job, labeler, args), job.summary), args.output)
+        else:
+            batches = _map(partial(_label_all, labeler), _document_batches(job), args.jobs)
+            written = write(chain.from_iterable(with_progress(batches, job.summary)), args.output, format)
+    report(f"Labelled {totals(written)} with {labeler.name}.", job.summary, written)
+
+
+def _labelled_lines(job: Job, labeler: Labeler, args: argparse.Namespace) -> Iterator[Lines]:
+    """Where it can, the parent only passes lines on: parsing them there would hold all the workers back."""
+    entry = job.entries[0]
+    if job.summary.format == "jsonl" and len(job.entries) == 1 and not args.map and jsonl.is_lines(entry):
+        lines = jsonl.numbered_lines(entry)
+        if not (first := next(lines, None)):
+            return
+        parser = jsonl.Parser(job, entry, jsonl.parse_line(first[1], first[0], entry.label))
+        if "rater" not in job.columns:
+            batches = _batches(chain([first], lines), lambda line: len(line[1]))
+            for done in _map(partial(_label_lines, labeler, parser), batches, args.jobs):
+                job.summary.documents += done.documents
+                job.summary.progress = job.source.progress()
+                yield done
+            return
+        lines.close()
+    yield from _map(partial(_label_to_lines, labeler), _document_batches(job), args.jobs)
+
+
+def _write_lines(batches: Iterable[Lines], output: str) -> Summary:
+    written = Summary()
+    with atomic_file(output) as stream:
+        for batch in batches:
+            stream.write(batch.data)
+            written.documents += batch.documents
+            written.mentions += batch.mentions
+    return written
+
+
+def _document_batches(job: Job) -> Iterator[list[Document]]:
+    return _batches(map(_pooled, by_note(mapped_documents(job))), lambda document: len(document.text))
+
+
+def _pooled(group: list[Document]) -> Document:
+    """One note with all its raters' spans."""
+    note = group[0]
+    if len(group) > 1 and any(document.mentions is not None for document in group):
+        by_span = {mention.span: mention for document in group for mention in document.mentions or ()}
+        note.mentions = [by_span[span] for span in sorted(by_span)]
+    return note
+
+
+def _batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item) + 50  # even an empty note takes some time
+        if total >= BATCH_CHARACTERS:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def _map(function: Callable[[T], Result], batches: Iterable[T], jobs: int) -> Iterator[Result]:
+    if jobs == 1:
+        return map(function, batches)
+    from assertion.cli.workers import map_in_order
+
+    return map_in_order(function, batches, jobs)
+
+
+def _label_lines(labeler: Labeler, parser: jsonl.Parser, lines: list[tuple[int, str]]) -> Lines:
+    records = ((jsonl.parse_line(line, number, parser.file), number) for number, line in lines)
+    return _label_to_lines(labeler, (check(parser.document(*record, spans_only=True)) for record in records))
+
+
+def _label_to_lines(labeler: Labeler, documents: Iterable[Document]) -> Lines:
+    lines, mentions = [], 0
+    for document in documents:
+        lines.append(jsonl.dump(_label(labeler, document)))
+        mentions += len(document.mentions or ())
+    return Lines(b"".join(lines), len(lines), mentions)
+
+
+def _label_all(labeler: Labeler, documents: list[Document]) -> list[Document]:
+    return [_label(labeler, document) for document in documents]
+
+
+def _label(labeler: Labeler, document: Document) -> Document:
+    given = document.mentions
+    document.mentions = labeler.label(document.text, None if given is None else [mention.span for mention in given])
+    for old, new in zip(given or (), document.mentions, strict=False):
+        new.code = old.code
+    document.rater = None  # the labels are no longer that person's
+    return document

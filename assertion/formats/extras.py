@@ -1,0 +1,41 @@
+"""What BioC and Label Studio have no place for travels in one field of ours, which they keep and don't show."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import orjson
+
+from assertion.errors import InputError
+from assertion.formats.json_items import member
+from assertion.records import Document
+
+KEY = "pertinent"
+VERSION = 1
+
+
+def by_note(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Each note's documents, one for each rater."""
+    return (list(group) for _, group in groupby(documents, lambda document: (document.id, document.text)))
+
+
+def pack(group: list[Document], meta: dict[str, Any], **more: Any) -> str:
+    """`meta` is the part that found no other place. Raters are listed, since one may have found nothing."""
+    raters = [document.rater for document in group if document.mentions is not None]
+    return orjson.dumps({"version": VERSION, "raters": raters, "meta": meta, **more}).decode()
+
+
+def unpack(packed: Any) -> dict[str, Any]:
+    """The fields of `pack`, checked. Empty for a file that is not our export."""
+    if packed is None:
+        return {}
+    try:
+        extras: dict[str, Any] = orjson.loads(packed)
+    except orjson.JSONDecodeError:
+        raise InputError(f"the field “{KEY}” is damaged") from None
+    member(extras, "meta", dict, required=True)
+    if extras.get("version") != VERSION:
+        raise InputError("a later release wrote this export; upgrade to read it")
+    if not all(isinstance(rater, str | None) for rater in member(extras, "raters", list, required=True)):
+        raise InputError(f"the field “{KEY}” is damaged")
+    return extras

@@ -1,0 +1,146 @@
+"""Label Studio's JSON: a list of tasks. docs/formats.md has the labelling configuration that exports fit."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+
+from assertion.errors import InputError
+from assertion.formats import extras
+from assertion.formats.columns import choose_columns, made_up_id, require_columns
+from assertion.formats.job import Job, place
+from assertion.formats.json_items import any_member, as_text, identifier, items, member, opening
+from assertion.formats.labels import Label
+from assertion.formats.marks import Mark, offset
+from assertion.formats.outputs import Output, atomic_file
+from assertion.formats.sources import Entry
+from assertion.formats.summary import Summary
+from assertion.formats.synonyms import LABELS, fold
+from assertion.records import Document
+
+ROLES = ("id", "text", "patient")
+
+
+def read(job: Job) -> Iterator[Document]:
+    # Predictions are a program's work, so they never mix with people's.
+    annotated = any(task.get("annotations") for entry in job.entries for task in _tasks(entry))
+    for entry in job.entries:
+        for number, task in enumerate(_tasks(entry), 1):
+            with place(entry.label, within=f"task {number}"):
+                found = list(_read_task(job, task, annotated, entry.label))
+            yield from found
+
+
+def _tasks(entry: Entry) -> Iterator[dict[str, Any]]:
+    for task in items(entry, "item" if opening(entry).startswith("[") else ""):
+        if not isinstance(task, dict) or not isinstance(task.get("data"), dict):
+            raise InputError("a task has no “data”; export from Label Studio as JSON, not as JSON-MIN", entry.label)
+        yield task
+
+
+def _read_task(job: Job, task: dict[str, Any], annotated: bool, file: str) -> Iterator[Document]:
+    data = dict(task["data"])
+    own = extras.unpack(data.pop(extras.KEY, None))
+    if list(data) != job.header:
+        job.header = list(data)
+        job.columns = choose_columns(job.header, ROLES, job.options.columns)
+        if len(data) == 1 and not job.options.columns:  # as after uploading a plain list of texts
+            job.columns = {"text": job.header[0]}
+    columns = job.columns
+    require_columns(job.header, columns, job.options.columns, ROLES, file)
+    text = member(data, columns["text"], str, required=True)
+    id = data[columns["id"]] if "id" in columns else task.get("id") or made_up_id(*data.values())
+    meta = {name: value for name, value in data.items() if name not in columns.values()}
+    if "patient" in columns:
+        meta["patient"] = data[columns["patient"]]
+    note = Document(identifier(id, "id"), text, own.get("meta", {}) | meta, file=file)
+
+    latest: dict[str | None, Any] = {}
+    if annotated:
+        job.summary.count(
+            "Predictions, left out since the file has annotations", len(member(task, "predictions", list))
+        )
+    for work in member(task, "annotations" if annotated else "predictions", list):
+        if any_member(work, "was_cancelled"):
+            job.summary.count("Tasks that a rater skipped, left out of that rater's work")
+            continue
+        rater = _rater(work, own.get("raters", []))
+        if rater in latest:
+            job.summary.count("Earlier annotations of a task by the same rater, left out")
+            work = max(work, latest[rater], key=lambda each: as_text(each.get("updated_at")))
+        latest[rater] = work
+    marks = [mark for rater, work in latest.items() for mark in _marks(work, rater, job.summary)]
+    yield from job.by_rater(note, marks, raters=list(latest))
+
+
+def _rater(work: dict[str, Any], exported: list[str | None]) -> str | None:
+    number = work.get("import_id")  # Label Studio's name for the id that we gave
+    if type(number) is int and 0 < number <= len(exported):
+        return exported[number - 1]
+    person = work.get("completed_by")
+    if isinstance(person, dict):
+        person = person.get("email") or person.get("id")
+    return f"user-{person}" if type(person) is int else as_text(person or work.get("model_version")) or None
+
+
+def _marks(work: dict[str, Any], rater: str | None, summary: Summary) -> Iterator[Mark]:
+    regions: dict[str, list[dict[str, Any]]] = {}  # a region's results, one for each control, share its id
+    for number, result in enumerate(member(work, "result", list)):
+        member(result, "value", dict)
+        regions.setdefault(as_text(result.get("id")) or f"#{number}", []).append(result)
+    for results in regions.values():
+        spanned = next((value for result in results if "start" in (value := member(result, "value", dict))), None)
+        if spanned is None:
+            summary.count("Relations and labels of a whole note, left out", len(results))
+            continue
+        labels: list[Label] = []
+        code = None
+        for result in results:
+            value, name = member(result, "value", dict), member(result, "from_name", str)
+            kind = name if fold(name) in LABELS and fold(name) != "label" else "type"
+            labels += [(kind, as_text(label)) for label in member(value, "labels", list)]
+            labels += [(name, as_text(choice)) for choice in member(value, "choices", list)]
+            if name == "code" and isinstance(value.get("text"), list):
+                code = "".join(map(as_text, value["text"][:1]))
+            elif "labels" not in value and "choices" not in value:
+                summary.count("Comments, ratings and other entries on a mention, left out")
+        quote = spanned.get("text")
+        span = offset(spanned["start"]), offset(spanned.get("end"))
+        yield Mark([span], quote if isinstance(quote, str) else None, labels, code, rater=rater)
+
+
+def write(documents: Iterable[Document], output: Output) -> None:
+    with atomic_file(output.path) as stream:
+        stream.write(b"[")
+        for number, group in enumerate(extras.by_note(documents)):
+            stream.write((b",\n" if number else b"\n") + orjson.dumps(_task(group, output.summary)))
+        stream.write(b"\n]\n")
+
+
+def _task(group: list[Document], summary: Summary) -> dict[str, Any]:
+    note = group[0]
+    marked = [document for document in group if document.mentions is not None]
+    named = sum(1 for document in marked if document.rater)
+    summary.count("Annotations that Label Studio will show under whoever imports them, not under their rater", named)
+    annotations = [
+        {"id": number, "import_id": number, "ground_truth": False, "result": list(_results(document))}
+        for number, document in enumerate(marked, 1)
+    ]
+    data = {"id": note.id, "text": note.text, extras.KEY: extras.pack(group, note.meta)}
+    return {"data": data, "annotations": annotations}
+
+
+def _results(document: Document) -> Iterator[dict[str, Any]]:
+    for number, mention in enumerate(document.mentions or (), 1):
+        span = {"start": mention.start, "end": mention.end, "text": document.text[mention.start : mention.end]}
+        controls = [("label", "labels", "labels", "Mention")]
+        controls += [(name, "choices", "choices", value) for name, value in mention.labels().items()]
+        controls += [("code", "textarea", "text", mention.code)] if mention.code else []
+        for name, kind, key, value in controls:
+            yield {
+                "id": f"m{number}",
+                "from_name": name,
+                "to_name": "text",
+                "type": kind,
+                "value": span | {key: [value]},
+            }

@@ -1,0 +1,106 @@
+"""A table's rows as notes: what the formats that are tables share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+import orjson
+
+from assertion.errors import InputError
+from assertion.formats.columns import choose_columns, made_up_id, require_columns
+from assertion.formats.job import Job
+from assertion.formats.sources import Entry
+from assertion.formats.summary import Summary
+from assertion.formats.synonyms import COLUMNS
+from assertion.formats.tables import HEAD, Row, read_rows
+from assertion.records import Document
+
+NOTE_ROLES = ("id", "text", "patient", "rater")
+NULLS = ("", "NULL", "\\N", "NA", "NaN", "#N/A")  # as databases, R, pandas and Excel write an empty value
+
+
+class Table:
+    """A table whose header is read and whose columns have their roles."""
+
+    def __init__(self, job: Job, entry: Entry, roles: Sequence[str], preferred: dict[str, str] | None = None) -> None:
+        self.job, self.entry, self.file = job, entry, entry.label
+        self.names = [*chain(*COLUMNS.values()), *job.options.columns.values(), *(preferred or {}).values()]
+        self._rows = read_rows(entry, self.names, sheet=job.options.sheet, summary=job.summary)
+        try:
+            self.header = next(self._rows, Row(1, []))
+        finally:
+            job.sheets = list(entry.sheets)
+        if not self.header.cells:
+            raise InputError("the table is empty", self.file)
+        self.first_rows = list(islice(self._rows, HEAD))
+        job.header = self.columns = _distinct(self.header.cells)
+        job.columns = self.roles = choose_columns(self.columns, roles, job.options.columns, preferred)
+        require_columns(self.columns, self.roles, job.options.columns, roles, self.file)
+
+    def records(self, again: bool = False) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line, and its cells by column. `again` starts an extra pass over the file."""
+        rows: Iterator[Row] = chain(self.first_rows, self._rows)
+        if again:
+            rows = islice(read_rows(self.entry, self.names, sheet=self.job.options.sheet, summary=Summary()), 1, None)
+        width = len(self.columns)
+        for line, cells in rows:
+            if cells == self.header.cells:  # where several tables were joined
+                continue
+            if len(cells) != width:
+                self._check_width(cells, line)
+                cells = cells[:width] + [""] * (width - len(cells))
+            yield line, dict(zip(self.columns, cells, strict=True))
+
+    def _check_width(self, cells: list[str], line: int) -> None:
+        width = len(self.columns)
+        # Only a workbook leaves empty cells out. In text, a short row is the rest of a note that lacks its quotes.
+        short = not self.entry.sheets and len(cells) <= self.columns.index(self.roles["text"])
+        if short or any(cell.strip() for cell in cells[width:]):
+            cause = f"the row has {len(cells)} cells, but the header has {width}"
+            advice = "" if self.entry.sheets else "; a cell with a separator or a line break needs quotation marks"
+            raise InputError(cause + advice, self.file, line)
+
+    def cell(self, record: dict[str, str], role: str) -> str:
+        value = record[self.roles[role]].strip() if role in self.roles else ""
+        return "" if value in NULLS and role not in ("id", "mention", "rater") else value
+
+    def id(self, record: dict[str, str], line: int, *content: object) -> str:
+        if "id" not in self.roles:
+            return made_up_id(record[self.roles["text"]], self.cell(record, "patient"), *content)
+        if not (id := self.cell(record, "id")):
+            raise InputError(f"the row has no id under “{self.roles['id']}”", self.file, line)
+        return id
+
+    def meta(self, record: dict[str, str]) -> dict[str, Any]:
+        """The patient, and the columns that have no role."""
+        taken = self.roles.values()
+        meta: dict[str, Any] = {
+            name: cell.strip() for name, cell in record.items() if name not in taken and cell.strip()
+        }
+        if patient := self.cell(record, "patient"):
+            meta["patient"] = patient
+        if meta.get("meta", "").startswith("{"):  # our exports keep a note's fields in this one column
+            with suppress(orjson.JSONDecodeError):
+                packed = orjson.loads(meta["meta"])
+                del meta["meta"]
+                meta |= packed
+        return meta
+
+    def notes(self) -> Iterator[Document]:
+        """Read the table as a row a note."""
+        for line, record in self.records():
+            if not self.cell(record, "text"):
+                self.job.summary.count("Rows with no text, left out")
+                continue
+            meta = self.meta(record)
+            id = self.id(record, line, *meta.values())
+            yield Document(id, record[self.roles["text"]], meta, file=self.file, line=line)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        name = name.strip() or f"column {number}"
+        distinct[f"{name} {number}" if name in distinct else name] = None
+    return list(distinct)

@@ -1,0 +1,56 @@
+"""Stream the parts of an XML file safely: no entities, no network, and libxml2's limits on depth and text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from assertion.errors import InputError
+from assertion.formats import limits
+from assertion.formats.sources import Entry
+
+BLOCK = 1 << 16
+
+
+def elements(entry: Entry, root: str, tag: str) -> Iterator[Any]:
+    """Each element with this tag, whole, under the given root. It is dropped once the next is asked for."""
+    parser = etree.XMLPullParser(
+        ("start", "end"),
+        tag=(root, tag),
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    pending, rooted = 0, False
+    with entry.open() as stream:
+        try:
+            while block := stream.read(BLOCK):
+                pending += len(block)
+                if pending > limits.RECORD_BYTES:
+                    raise InputError(f"one <{tag}> is over {limits.RECORD_BYTES // limits.MB} MB", entry.label)
+                parser.feed(block)
+                for event, element in parser.read_events():
+                    if not rooted:
+                        _check_start(element.getroottree(), root, entry)
+                        rooted = True
+                    if event == "end" and element.tag == tag:
+                        yield element
+                        pending = 0
+                        element.clear()
+                        while element.getprevious() is not None:
+                            del element.getparent()[0]
+            _check_start(parser.close().getroottree(), root, entry)
+        except etree.XMLSyntaxError as error:
+            raise InputError(
+                f"broken XML: {str(error.msg).partition(', line')[0]}", entry.label, error.lineno
+            ) from None
+
+
+def _check_start(tree: Any, root: str, entry: Entry) -> None:
+    declarations = tree.docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise InputError("the XML declares entities, which are not safe to read", entry.label)
+    if tree.getroot().tag != root:
+        raise InputError(f"the XML starts with <{tree.getroot().tag[:40]}>, not with <{root}>", entry.label)
