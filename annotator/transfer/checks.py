@@ -1,27 +1,26 @@
 """The first pass of an import: find any reason to refuse it, and change nothing."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import orjson
 
 import assertion
 from annotator.adjudication.imports import differing_gold
-from annotator.common.bulk import chunks
+from annotator.corpus.batches import weighed_chunks
 from annotator.corpus.items import is_fixed
 from annotator.corpus.models import Document, Item
 from annotator.corpus.spans import bare, deal, in_order
 from annotator.rating.imports import differing_judgments
 from annotator.studies.access import Access
-from annotator.studies.jobs import Progress
 from annotator.studies.raters import check_rater
 from annotator.transfer.layers import Kind, Layer
 from assertion import ALGORITHMS, ATTRIBUTES, InputError, Mention
 
 MAX_ID_LENGTH = 255
 MAX_RUN_NAME_LENGTH = 100
-CHUNK = 250
+CHUNK = 500
 
 Records = Sequence[assertion.Document]
 
@@ -77,21 +76,16 @@ def labels_by_item(access: Access, records: Records) -> dict[int, tuple[assertio
     return shared
 
 
-def check_import(access: Access, records: Iterable[assertion.Document], layer: Layer, progress: Progress) -> int:
-    """Raise InputError at the first fault. Returns the number of records."""
+def checked_chunks(access: Access, records: Iterable[assertion.Document], layer: Layer) -> Iterator[Records]:
+    """The records, as many at a time as one short transaction can store. Raises InputError at the first fault."""
     if layer.kind == Kind.RUN:
         _check_run_name(access, layer.name)
     seen: dict[tuple[str, str | None], bytes] = {}
-    count = 0
-    for chunk in chunks(records, CHUNK):
+    for chunk in weighed_chunks(records, lambda record: len(record.text), CHUNK):
         for record in chunk:
             _check_record(record, layer, seen)
         check_against_study(access, chunk, layer)
-        count += len(chunk)
-        progress(0, count)
-    if not count:
-        raise InputError("There are no documents in this file.")
-    return count
+        yield chunk
 
 
 def check_against_study(access: Access, records: Records, layer: Layer) -> None:
@@ -155,7 +149,7 @@ def _check_record(record: assertion.Document, layer: Layer, seen: dict[tuple[str
         whose = rater_of(record, layer).casefold() if layer.kind == Kind.RATER else ""
         answer = repr([(span, unique[span].labels()) for span in sorted(unique)])
     if _differs(seen, (record.id, whose), answer):
-        hint = " If they are several raters', import them as raters." if record.rater else ""
+        hint = " If they are several raters', import them as those raters (--raters)." if record.rater else ""
         raise fault(record, f"occurs twice in the file, with different mentions.{hint}")
 
 

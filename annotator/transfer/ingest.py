@@ -1,13 +1,19 @@
 """Bringing notes and labels into a study."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import os
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+from typing import IO
 
+from django.conf import settings
 from django.db import transaction
 
 import assertion
 from annotator.adjudication.imports import import_gold
-from annotator.common.bulk import chunks, insert_rows
+from annotator.common.bulk import insert_rows
 from annotator.corpus import documents
 from annotator.corpus.models import Output, Run
 from annotator.corpus.runs import preannotator
@@ -20,6 +26,7 @@ from annotator.studies.models import Study
 from annotator.studies.raters import ensure_rater
 from annotator.transfer import checks
 from annotator.transfer.layers import Kind, Layer
+from assertion import InputError
 
 
 @dataclass
@@ -29,23 +36,67 @@ class Counts:
     labelled: int = 0  # items that gained a rater's labels or gold; for a run, documents
 
 
+@dataclass
+class Checked:
+    """Records that have passed every check, in a nameless file that goes when it is closed or the process dies."""
+
+    layer: Layer
+    spool: IO[bytes]
+    count: int = 0
+    fields: set[str] = field(default_factory=set)  # those that any record's meta has
+    has_labels: bool = False
+
+    def add(self, records: checks.Records) -> None:
+        self.count += len(records)
+        for record in records:
+            self.fields.update(record.meta)
+            self.has_labels = self.has_labels or any(mention.labels() for mention in record.mentions or ())
+        pickle.dump([_distinct_spans(record) for record in records], self.spool)
+
+    def chunks(self) -> Iterator[checks.Records]:
+        end = self.spool.seek(0, os.SEEK_END)
+        self.spool.seek(0)
+        while self.spool.tell() < end:
+            yield pickle.load(self.spool)
+
+
 def ingest(
     access: Access, read: Callable[[], Iterable[assertion.Document]], layer: Layer, progress: Progress = no_progress
 ) -> Counts:
-    """Import and pre-annotate. `read` is called twice: once to check everything, and once to store it.
+    """Import and pre-annotate, in two passes: one to check everything, and one to store it.
 
     So a refused file changes nothing, and yet the writing is in short transactions that let raters go on saving.
     What is there already is left alone, so an import that was cut short can simply be run again.
     """
+    with check(access, read(), layer, progress) as checked:
+        return store(access, checked, progress)
+
+
+@contextmanager
+def check(access: Access, records: Iterable[assertion.Document], layer: Layer, progress: Progress) -> Iterator[Checked]:
+    """The first pass. It changes nothing, and raises InputError at the first fault."""
     access.require(Right.MANAGE)
-    total = checks.check_import(access, read(), layer, progress)
-    run, counts, met = preannotator(access.study), Counts(), set[str]()
-    for number, records in enumerate(chunks(map(_distinct_spans, read()), checks.CHUNK)):
-        progress(number * checks.CHUNK, total)
-        _store_chunk(access, run, records, layer, counts)
+    with TemporaryFile(dir=settings.DATA_DIR) as spool:
+        checked = Checked(layer, spool)
+        for chunk in checks.checked_chunks(access, records, layer):
+            checked.add(chunk)
+            progress(0, checked.count)
+        if not checked.count:
+            raise InputError("There are no documents in this file.")
+        yield checked
+
+
+def store(access: Access, checked: Checked, progress: Progress) -> Counts:
+    """The second pass."""
+    run, counts, met, done = preannotator(access.study), Counts(), set[str](), 0
+    for records in checked.chunks():
+        progress(done, checked.count)
+        _store_chunk(access, run, records, checked.layer, counts)
         met.update(record.id for record in records)
+        done += len(records)
     counts.known_documents = len(met) - counts.new_documents
-    audit.log(access, "imported", f"{layer}: {counts.new_documents} new documents, {counts.known_documents} known")
+    detail = f"{checked.layer}: {counts.new_documents} new documents, {counts.known_documents} known"
+    audit.log(access, "imported", detail)
     return counts
 
 

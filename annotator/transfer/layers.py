@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from assertion import InputError
+
 
 class Kind(StrEnum):
     NOTES = "notes"  # texts and spans alone
@@ -13,10 +15,25 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Layer:
-    """A rater layer with no name takes each document's rater from the file."""
+    """A rater layer with no name stands for every rater: those that the file names, or those that the study has.
+
+    The gold's name, if it has one, is a release's.
+    """
 
     kind: Kind = Kind.NOTES
     name: str = ""
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.name}" if self.name else str(self.kind)
+
+    @staticmethod
+    def parse(text: str) -> "Layer":
+        """The reverse of `str`."""
+        kind, colon, name = text.partition(":")
+        kind = kind.strip().lower()
+        allowed = [Kind.GOLD, Kind.RATER, Kind.RUN] if colon else [Kind.GOLD, Kind.RATER, Kind.NOTES]
+        if kind not in allowed or (colon and not name.strip()) or not name.isprintable():
+            raise InputError(
+                f"{text[:120]!r} is not a layer. Use gold, gold:RELEASE, rater:NAME, rater, run:NAME or notes."
+            )
+        return Layer(Kind(kind), name.strip())

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.common import commands
+from annotator.studies.access import command_access
+from annotator.transfer.exporting import WRITABLE, export_layer
+from annotator.transfer.layers import Layer
+from annotator.transfer.terminal import describe, progress_bar
+from assertion.formats.outputs import is_stream
+
+
+class Command(commands.Command):
+    help = "Export the gold, a rater's judgments or an algorithm's labels."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        layers = "gold (the default), gold:RELEASE, rater:NAME, rater (all of them), run:NAME or notes"
+        parser.add_argument("--layer", default="gold", help=layers)
+        parser.add_argument("--format", default="jsonl", choices=WRITABLE, metavar="FORMAT", help=", ".join(WRITABLE))
+        parser.add_argument(
+            "--output", required=True, metavar="PATH", help="a file; for brat and inline, a folder or zip"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        access, layer, path = command_access(options["study"]), Layer.parse(options["layer"]), Path(options["output"])
+        with progress_bar() as progress:
+            result = export_layer(access, layer, options["format"], path, progress)
+        (self.stderr if is_stream(path) else self.stdout).write(describe(result), style_func=str)
