@@ -1,0 +1,119 @@
+"""The 2012 paper's experiment on a gold standard, as JSON. docs/learning.md describes the result."""
+
+from collections.abc import Iterable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from assertion.errors import InputError
+from assertion.learning import exhibits
+from assertion.learning.classifiers import CLASSIFIERS
+from assertion.learning.features import FEATURE_SETS
+from assertion.learning.gold import Progress, Steps, labelled
+from assertion.learning.grid import ALL_FEATURES, COMBINATIONS, Grid, Outcome, columns, scores
+from assertion.learning.tasks import ATTRIBUTION, FOLDS, GROUNDING, RULES, TASKS, Dataset, dataset
+from assertion.records import Document
+from assertion.stats.accuracy import Evaluation
+from assertion.stats.folds import corrected_t_test
+
+VERSION = 1
+_LEARNERS = [name for name in CLASSIFIERS if name != "majority"]
+
+
+def check_experiment(documents: Iterable[Document], *, group_by: str = "patient") -> dict[str, str | None]:
+    """What each task lacks, or None where it can run. Raises InputError if neither can."""
+    documents = labelled(documents)
+    lacks = {task.name: task.lack(documents, group_by) for task in TASKS}
+    if all(lacks.values()):
+        raise InputError(" ".join(["There is too little gold.", *map(str, lacks.values())]))
+    return lacks
+
+
+def run_experiment(
+    documents: Iterable[Document],
+    *,
+    test_documents: Iterable[Document] = (),
+    group_by: str = "patient",
+    progress: Progress | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Run the grid on `documents`. The best system of each task is then scored once on `test_documents`."""
+    documents, test_documents = labelled(documents), labelled(test_documents)
+    if {d.group(group_by) for d in documents} & {d.group(group_by) for d in test_documents}:
+        raise InputError("a patient or document is in both the development part and the test part")
+    lacks = check_experiment(documents, group_by=group_by)
+    steps = Steps(progress, list(lacks.values()).count(None) * (len(COMBINATIONS) * len(CLASSIFIERS) + 1))
+    tasks: dict[str, dict[str, Any]] = {}
+    for task in TASKS:
+        tasks[task.name] = {"title": task.title, "classes": list(task.classes), "lacking": lacks[task.name]}
+        if not lacks[task.name]:
+            grid = Grid(task, dataset(task, documents, group_by), seed)
+            with threadpool_limits(1):  # the arrays are too small for more threads to help
+                tasks[task.name] |= _run_task(grid, dataset(task, test_documents, group_by), steps)
+    return {
+        "version": VERSION,
+        "seed": seed,
+        "folds": FOLDS,
+        "systems": exhibits.TITLES,
+        "tasks": tasks,
+        "table4": exhibits.table4(tasks[ATTRIBUTION.name]),
+        "table5": exhibits.table5(tasks[GROUNDING.name]),
+        "figure1": exhibits.figure1(tasks[GROUNDING.name]),
+    }
+
+
+def _compare(first: Outcome, second: Outcome) -> dict[str, Any]:
+    test = corrected_t_test(first.fold_f1, second.fold_f1)
+    return {"difference": test.difference.to_json(), "t": test.t, "p_value": test.p_value}
+
+
+def _run_task(grid: Grid, test: Dataset, steps: Steps) -> dict[str, Any]:
+    task, data = grid.task, grid.data
+    rules = {name: grid.run_rules(name) for name in RULES}
+    outcomes: dict[str, dict[str, Outcome]] = {combination: {} for combination in COMBINATIONS}
+    for combination, row in outcomes.items():
+        for classifier in CLASSIFIERS:
+            row[classifier] = grid.run(classifier, combination)
+            steps.advance()
+
+    def entry(outcome: Outcome, rivals: dict[str, Outcome]) -> dict[str, Any]:
+        versus = {name: _compare(outcome, rival) for name, rival in rivals.items() if rival is not outcome}
+        return {**outcome.scores, "fold_f1": outcome.fold_f1, "versus": versus}
+
+    def merit(choice: tuple[str, str]) -> float:
+        return outcomes[choice[0]][choice[1]].scores["cv"][task.classes[grid.rare_class]]["f1"]["value"] or 0.0
+
+    # Of equals, the one with the fewest features wins.
+    features, classifier = max(((c, name) for c in reversed(COMBINATIONS) for name in _LEARNERS), key=merit)
+    forests = {combination: row["random_forest"] for combination, row in outcomes.items()}
+    without = {(set(FEATURE_SETS) - set(rest)).pop(): "".join(rest) for rest in combinations(FEATURE_SETS, 3)}
+    return {
+        "n": len(data.labels),
+        "groups": len(set(data.groups)),
+        "counts": dict(zip(task.classes, np.bincount(data.labels).tolist(), strict=True)),
+        "rare_class": task.classes[grid.rare_class],
+        "rules": {name: entry(outcome, rules) for name, outcome in rules.items()},
+        "grid": {c: {name: entry(one, rules | row) for name, one in row.items()} for c, row in outcomes.items()},
+        "best": {"features": features, "classifier": classifier},
+        "test": _test(grid, test, features, classifier) if len(test.labels) else None,
+        "importance": grid.importance(steps),
+        "set_gains": {name: _compare(forests[ALL_FEATURES], forests[without[name]]) for name in FEATURE_SETS},
+    }
+
+
+def _test(grid: Grid, test: Dataset, combination: str, classifier: str) -> dict[str, Any]:
+    task = grid.task
+    chosen, every = columns(combination), np.ones(len(grid.data.labels), dtype=bool)
+    predicted = {
+        name: grid.learn(name, grid.data.features[:, chosen], every)(test.features[:, chosen])
+        for name in (classifier, "majority")
+    }
+    return {
+        "n": len(test.labels),
+        "systems": {
+            name: scores(task, Evaluation(test.labels, labels, test.clusters, n_labels=2))
+            for name, labels in (predicted | test.by_rules).items()
+        },
+    }

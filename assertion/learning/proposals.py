@@ -1,0 +1,131 @@
+"""Mine cues from a rule set's errors: count where phrases stand to find likely ones, then try each for real."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from assertion.errors import InputError
+from assertion.learning.features import settings
+from assertion.learning.gold import Progress, Steps, labelled, verdicts
+from assertion.learning.sentence import STOPWORDS
+from assertion.records import Document, Mention
+from assertion.rules import RuleSet
+from assertion.text.tokens import fold
+
+LONGEST = 3  # words in a phrase
+REACH = 8  # tokens between a phrase and a mention
+LEAST_FIXED = 2  # one error is no pattern
+TRIALS = 24
+
+
+class Proposal(NamedTuple):
+    """A cue to add with `rules.with_cue(*proposal[:4])`, and the gold labels that doing so fixes and breaks."""
+
+    phrase: str
+    attribute: str
+    value: str
+    direction: str
+    fixed: int
+    broken: int
+
+    @property
+    def gain(self) -> int:
+        return self.fixed - self.broken
+
+
+_Cue = tuple[str, str, str, str]  # the first four fields of a proposal
+_Place = tuple[int, int]  # a document's index, and a mention's in it
+
+
+def propose_cues(
+    documents: Iterable[Document], rules: RuleSet, *, limit: int = 10, progress: Progress | None = None
+) -> list[Proposal]:
+    """The cues that would gain most, the best first. Each is measured by itself, so their gains don't add up."""
+    documents = labelled(documents)
+    ruled = [verdicts(document, rules) for document in documents]
+    likely = _likely_cues(documents, ruled)
+    steps = Steps(progress, len(likely))
+    folded = [b" %b " % b" ".join(fold(document.text).split()) for document in documents] if likely else []
+    tried: list[tuple[Proposal, set[_Place]]] = []
+    for cue in likely:
+        steps.advance()
+        try:
+            changed = rules.with_cue(*cue)
+        except InputError:
+            continue  # the rule set is at one of its limits, or its algorithm takes no such cue
+        fixed: list[_Place] = []
+        broken = 0
+        wanted = b" " + fold(cue[0])
+        for number, document in enumerate(documents):
+            if wanted in folded[number]:
+                labels = zip(document.mentions or (), ruled[number], verdicts(document, changed), strict=True)
+                for index, (gold, old, new) in enumerate(labels):
+                    if old.labels() != new.labels():
+                        fixed += [(number, index)] * len(_errors(gold, old) - _errors(gold, new))
+                        broken += len(_errors(gold, new) - _errors(gold, old))
+        if len(fixed) >= LEAST_FIXED and len(fixed) > broken:
+            tried.append((Proposal(*cue, len(fixed), broken), set(fixed)))
+
+    best: list[tuple[Proposal, set[_Place]]] = []
+    for proposal, places in sorted(tried, key=lambda trial: (-trial[0].gain, trial[0].broken)):
+        if not any(places <= earlier and proposal.value == other.value for other, earlier in best):
+            best.append((proposal, places))
+    return [proposal for proposal, _ in best[:limit]]
+
+
+def _errors(gold: Mention, verdict: Mention) -> set[tuple[str, str]]:
+    """The gold's labels that the verdict contradicts."""
+    return {(name, value) for name, value in gold.labels().items() if getattr(verdict, name) not in (None, value)}
+
+
+def _phrases(tokens: list[str]) -> Iterator[tuple[str, int, int]]:
+    """Each run of plain words that could be a cue, with its token range. Numbers are too particular to be one."""
+    for first in range(len(tokens)):
+        for last in range(first + 1, min(first + LONGEST, len(tokens)) + 1):
+            if not (tokens[last - 1].isalpha() and tokens[last - 1].isascii()):
+                break
+            yield " ".join(tokens[first:last]), first, last
+
+
+def _surroundings(document: Document) -> Iterator[tuple[int, dict[tuple[str, str], int]]]:
+    """For each mention: the phrases near it, each with the direction in which it would look and its distance."""
+    for index, setting in settings(document.text, [mention.span for mention in document.mentions or ()], {}):
+        tokens = setting.sentence.tokens
+        before = tokens[max(setting.first - REACH - LONGEST, 0) : setting.first]
+        after = tokens[setting.last : setting.last + REACH + LONGEST]
+        near = {(phrase, "forward"): len(before) - last for phrase, _, last in _phrases(before)}
+        yield index, near | {(phrase, "backward"): first for phrase, first, _ in _phrases(after)}
+
+
+def _likely_cues(documents: list[Document], ruled: list[list[Mention]]) -> list[_Cue]:
+    """The cues most worth a trial, supposing that a cue governs every mention near it."""
+    fixes: dict[_Cue, dict[_Place, int]] = defaultdict(dict)  # the distance to each error that a cue might fix
+    right: dict[tuple[str, str], list[set[tuple[str, str]]]] = defaultdict(list)  # the right labels near a phrase
+    for number, document in enumerate(documents):
+        for index, near in _surroundings(document):
+            gold, verdict = (document.mentions or [])[index], ruled[number][index]
+            for attribute, value in _errors(gold, verdict):
+                for (phrase, direction), distance in near.items():
+                    fixes[phrase, attribute, value, direction][number, index] = distance
+            agreed = gold.labels().items() & verdict.labels().items()
+            for key in near:
+                right[key].append(agreed)
+
+    def promise(cue: _Cue) -> tuple[float, int, float, int]:
+        phrase, attribute, value, direction = cue
+        harmed = sum(
+            name == attribute and other != value for labels in right[phrase, direction] for name, other in labels
+        )
+        words, distances = phrase.split(), fixes[cue].values()
+        # Scopes often stop short, so the harm is overstated. Of equals, prefer the nearer, then "lacks" to "she lacks".
+        return harmed / 2 - len(distances), STOPWORDS.issuperset(words), sum(distances) / len(distances), len(words)
+
+    promises = {cue: promise(cue) for cue, places in fixes.items() if len(places) >= LEAST_FIXED}
+    chosen: list[_Cue] = []
+    for cue in sorted(promises, key=lambda cue: (promises[cue], cue)):
+        if len(chosen) == TRIALS or promises[cue][0] >= 0:
+            break
+        # Two trials for the same errors are enough: the first may be masked by a longer phrase of the lexicon.
+        if sum(other[2] == cue[2] and fixes[cue].keys() <= fixes[other].keys() for other in chosen) < 2:
+            chosen.append(cue)
+    return chosen

@@ -1,0 +1,97 @@
+"""The model file: gzip around two lines of JSON, and then the weights as plain little-endian numbers.
+
+The first line names the format and its version. The second holds the rule set, the heads and the report.
+"""
+
+import gzip
+import json
+import struct
+import zlib
+from os import PathLike
+from typing import Any
+
+from assertion.errors import InputError
+from assertion.learning.evidence import BUCKETS
+from assertion.learning.model import Head, Model
+from assertion.records import ATTRIBUTES
+from assertion.rules import RuleSet
+
+FORMAT, VERSION = "pertinent-model", 1
+LARGEST_HEADER = 8_000_000  # bytes, unpacked
+LARGEST_NUMBER = 1000  # real weights are below 10
+_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, struct.error, ValueError, TypeError, KeyError, RecursionError)
+
+
+def _row(heads: tuple[Head, ...]) -> struct.Struct:
+    return struct.Struct(f"<I{sum(len(ATTRIBUTES[head.attribute]) for head in heads)}f")
+
+
+def write_model(model: Model, path: str | PathLike[str]) -> None:
+    from assertion.formats.outputs import atomic_file  # only here, so that a model loads without the formats
+
+    header = {
+        "rules": model.rules.source,
+        "rules_name": model.rules.name,
+        "heads": [head._asdict() for head in model.heads],
+        "report": model.report,
+    }
+    lines = f"{json.dumps({'format': FORMAT, 'version': VERSION})}\n{json.dumps(header)}\n".encode()
+    row = _row(model.heads)
+    weights = b"".join(row.pack(bucket, *scores) for bucket, scores in sorted(model.weights.items()))
+    with atomic_file(path) as stream:
+        stream.write(gzip.compress(lines + weights, mtime=0))
+
+
+def read_model(path: str | PathLike[str]) -> Model:
+    try:
+        with gzip.open(path) as stream:
+            return _read(stream)
+    except InputError as error:
+        raise InputError(error.cause, str(path)) from None
+    except _DAMAGE:
+        raise InputError("this is not a Pertinent model, or it is damaged", str(path)) from None
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", str(path)) from None
+
+
+def _read(stream: gzip.GzipFile) -> Model:
+    stamp = json.loads(stream.readline(1000))
+    _require(stamp["format"] == FORMAT and type(stamp["version"]) is int)
+    if stamp["version"] != VERSION:
+        raise InputError(f"this model has format version {stamp['version']}, which needs a later release of Pertinent")
+    header = json.loads(stream.readline(LARGEST_HEADER))
+    _require(isinstance(header["rules"], str) and isinstance(header["rules_name"], str))
+    try:
+        rules = RuleSet.parse(header["rules"], header["rules_name"][:200])
+    except InputError as error:
+        raise InputError(f"the model's rule set is faulty, at line {error.line}: {error.cause}") from None
+
+    heads = tuple(Head(**head) for head in header["heads"])
+    attributes = [head.attribute for head in heads]
+    _require(0 < len(heads) == len(set(attributes) & set(rules.attributes)))
+    _require(all(isinstance(head.overrules, bool) and _are_sane(head[2:]) for head in heads))
+    _require(_is_report(header["report"]))
+
+    row = _row(heads)
+    rows = list(row.iter_unpack(stream.read(BUCKETS * row.size)))
+    _require(not stream.read(1))  # reading to the end also checks gzip's checksum
+    weights = {numbers[0]: numbers[1:] for numbers in rows}
+    _require(all(map(_are_sane, weights.values())))
+    return Model(rules, heads, weights, header["report"])
+
+
+def _are_sane(numbers: tuple[float, ...]) -> bool:
+    return sum(map(abs, numbers)) < LARGEST_NUMBER  # false for NaN too
+
+
+def _is_report(report: Any, depth: int = 6) -> bool:
+    """Whether it is a shallow tree of plain values, which any page or database can take."""
+    if not isinstance(report, dict) or not depth:
+        return False
+    json.dumps(report, allow_nan=False)
+    return all(_is_report(value, depth - 1) for value in report.values() if isinstance(value, dict | list))
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError

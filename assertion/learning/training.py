@@ -1,0 +1,175 @@
+"""Train our own model, and keep of it only what cross-validation bears out."""
+
+from array import array
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+from assertion.errors import InputError
+from assertion.learning.evidence import BUCKETS, clues, hashed
+from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall, verdicts
+from assertion.learning.model import HEAD_START, Head, Model, decide
+from assertion.learning.regression import calibrate, fit
+from assertion.records import ATTRIBUTES, Document, Mention
+from assertion.rules import DEFAULT_ALGORITHM, RuleSet
+from assertion.stats import MISSING
+from assertion.stats.accuracy import Evaluation
+from assertion.stats.arrays import Bools, Floats, Ints
+
+FOLDS = 5
+LEAST_MENTIONS = 30
+PENALTY = 2.0
+LEAST_GROUPS_PER_CLUE = 2  # what only one patient's notes hold, such as a name, never enters a model
+LEAST_GAIN = 1.0  # in standard errors
+_READING_STEPS = 10
+
+
+class _Examples(NamedTuple):
+    """One attribute's mentions."""
+
+    features: "csr_array[np.float64]"
+    gold: Ints
+    verdict: Ints
+    groups: Ints
+
+
+def check_training(documents: Iterable[Document], *, group_by: str = "patient", rules: RuleSet | None = None) -> None:
+    """Raise the InputError that `train` would for too little gold, without training."""
+    _lacks(labelled(documents), group_by, rules or RuleSet.builtin(DEFAULT_ALGORITHM))
+
+
+def _lacks(documents: list[Document], group_by: str, rules: RuleSet) -> dict[str, str | None]:
+    lacks = {}
+    for attribute in rules.attributes:
+        groups = [d.group(group_by) for d in documents for m in d.mentions or () if getattr(m, attribute)]
+        lacks[attribute] = shortfall(
+            (len(groups), LEAST_MENTIONS, f"mentions with a {attribute} label"),
+            (len(set(groups)), FOLDS, "patients or documents that hold them"),
+        )
+    if all(lacks.values()):
+        raise InputError(f"there is too little gold to train on: it takes {'; or '.join(map(str, lacks.values()))}")
+    return lacks
+
+
+def train(
+    documents: Iterable[Document],
+    *,
+    group_by: str = "patient",
+    rules: RuleSet | None = None,
+    progress: Progress | None = None,
+    seed: int = 0,
+) -> Model:
+    """Learn to correct `rules` (by default, `pertinent`) from gold documents. The same gold gives the same model."""
+    rules = rules or RuleSet.builtin(DEFAULT_ALGORITHM)
+    documents = labelled(documents)
+    lacks = _lacks(documents, group_by, rules)
+    learnable = [attribute for attribute, lack in lacks.items() if not lack]
+    steps = Steps(progress, _READING_STEPS + len(learnable) * (FOLDS + 1))
+    features, gold, ruled, names = _read(documents, group_by, rules, steps)
+    buckets, columns = np.unique(features.indices, return_inverse=True)
+    features = csr_array((features.data, columns, features.indptr), shape=(len(gold), len(buckets)))
+    groups = np.unique(names, return_inverse=True)[1]
+
+    heads, blocks = [], []
+    reports: dict[str, dict[str, Any]] = {
+        attribute: {"learned": False, "reason": f"Left to the rules: it takes {lack}."}
+        for attribute, lack in lacks.items()
+    }
+    with threadpool_limits(1):  # the vectors are too short for more threads to help
+        for attribute in learnable:
+            truth = _codes(gold, attribute)
+            rows = np.flatnonzero(truth != MISSING)
+            examples = _Examples(features[rows], truth[rows], _codes(ruled, attribute)[rows], groups[rows])
+            head, reports[attribute] = _validate(attribute, examples, seed, steps)
+            heads.append(head)
+            blocks.append(_fit(attribute, examples, np.ones(len(rows), dtype=bool)))
+            steps.advance()
+    table = np.hstack(blocks).round(3).astype(np.float32) + np.float32(0)  # as the file holds them; no negative zero
+    used = table.any(axis=1)
+    weights = dict(zip(buckets[used].tolist(), map(tuple, table[used].tolist()), strict=True))
+    report = {"mentions": len(gold), "groups": len(set(names)), "folds": FOLDS, "attributes": reports}
+    return Model(rules, tuple(heads), weights, report)
+
+
+def _read(
+    documents: list[Document], group_by: str, rules: RuleSet, steps: Steps
+) -> tuple["csr_array[np.float64]", list[Mention], list[Mention], list[str]]:
+    """For each mention: its hashed clues, its gold, the rules' verdict and its group."""
+    columns, edges = array("i"), [0]
+    gold, ruled, groups = [], [], []
+    for part in range(_READING_STEPS):
+        for document in documents[part::_READING_STEPS]:
+            mentions = verdicts(document, rules)
+            for index, found in clues(document.text, mentions, rules):
+                columns.extend(hashed(found))
+                edges.append(len(columns))
+                gold.append((document.mentions or [])[index])
+                ruled.append(mentions[index])
+                groups.append(document.group(group_by))
+        steps.advance()
+    features = csr_array((np.ones(len(columns)), np.array(columns), np.array(edges)), shape=(len(gold), BUCKETS))
+    return features, gold, ruled, groups
+
+
+def _codes(mentions: list[Mention], attribute: str) -> Ints:
+    codes = {value: code for code, value in enumerate(ATTRIBUTES[attribute])}
+    return np.array([codes.get(getattr(mention, attribute), MISSING) for mention in mentions], dtype=np.int64)
+
+
+def _fit(attribute: str, examples: _Examples, chosen: Bools) -> Floats:
+    rows = np.flatnonzero(chosen)
+    features = examples.features[rows]
+    membership = csr_array((np.ones(len(rows)), (examples.groups[rows], np.arange(len(rows)))))
+    shared = np.flatnonzero(np.bincount((membership @ features).indices) >= LEAST_GROUPS_PER_CLUE)
+    start = HEAD_START * np.eye(len(ATTRIBUTES[attribute]))[examples.verdict[rows]]
+    weights = np.zeros((features.shape[1], start.shape[1]))
+    weights[shared] = fit(features[:, shared], examples.gold[rows], start, PENALTY)
+    return weights
+
+
+def _decisions(scores: Floats, verdict: Ints, overrules: bool) -> tuple[Ints, Floats]:
+    labels, odds = zip(*map(decide, scores.tolist(), verdict.tolist(), [overrules] * len(scores)), strict=True)
+    return np.array(labels), np.array(odds)
+
+
+def _validate(attribute: str, examples: _Examples, seed: int, steps: Steps) -> tuple[Head, dict[str, Any]]:
+    """Decide from held-out folds whether the model may overrule the rules, and calibrate it on those folds."""
+    features, gold, verdict, groups = examples
+    folds = np.array(deal_folds(list(map(str, groups)), (gold != verdict).tolist(), FOLDS, seed))
+    scores = np.zeros((len(gold), len(ATTRIBUTES[attribute])))
+    for fold in range(FOLDS):
+        scores[folds == fold] = features[np.flatnonzero(folds == fold)] @ _fit(attribute, examples, folds != fold)
+        steps.advance()
+
+    labels, _ = _decisions(scores, verdict, overrules=True)
+    gains = (labels == gold).astype(int) - (verdict == gold)
+    by_group = np.bincount(groups, gains)
+    # One patient's mentions err together, so the gain is judged by group, as in a sign test.
+    overrules = bool(by_group.sum() > LEAST_GAIN * np.sqrt(np.square(by_group).sum()))
+    kept, odds = _decisions(scores, verdict, overrules)
+    head = Head(attribute, overrules, *calibrate(odds, (kept == gold).astype(np.int64)))
+
+    fixed, broken = int((gains > 0).sum()), int((gains < 0).sum())
+    outcome = "Learned" if overrules else "Left to the rules, for want of a clear gain"
+    return head, {
+        "learned": overrules,
+        "reason": f"{outcome}: in cross-validation the model fixed {fixed:,} of the rules' errors and made {broken:,}.",
+        "n": len(gold),
+        "fixed": fixed,
+        "broken": broken,
+        "rules": _scores(attribute, examples, verdict),
+        "model": _scores(attribute, examples, labels),
+    }
+
+
+def _scores(attribute: str, examples: _Examples, predicted: Ints) -> dict[str, Any]:
+    values = ATTRIBUTES[attribute]
+    evaluation = Evaluation(examples.gold, predicted, examples.groups, n_labels=len(values))
+    return {
+        "errors": int((predicted != examples.gold).sum()),
+        "accuracy": evaluation.accuracy().to_json(),
+        "f1": {value: evaluation.measure("f1", code).to_json() for code, value in enumerate(values)},
+    }
