@@ -36,16 +36,18 @@ class _Tables:
 
     def __init__(self, rows: "Evaluation", subset: Ints, subsets: int, keep: Bools) -> None:
         n_labels = rows.n_labels
-        levels, level = np.ones(1), np.zeros(int(keep.sum()), dtype=np.int64)
-        if rows.weights is not None and keep.any():
-            levels, level = np.unique(rows.weights[keep], return_inverse=True)
+        weights: Floats = np.ones(1) if rows.weights is None or not keep.any() else rows.weights[keep]
+        levels: Floats = np.unique(weights)
+        level: Ints = np.searchsorted(levels, weights)
         shape = (subsets, len(levels), n_labels, n_labels + 1)
         predicted = np.where(rows.predicted == MISSING, n_labels, rows.predicted)
         cell = (level * n_labels + rows.gold[keep]) * (n_labels + 1) + predicted[keep]
         self.tally = tally_cells(cell, int(np.prod(shape[1:])), rows.clusters[keep], subset, subsets)
         self.confusion: Ints = self.tally.counts.reshape(shape).sum(axis=1)
-        _, level, self.gold, self.predicted = np.indices(shape).reshape(4, -1)
-        self.weight = (levels / levels[0])[level] if len(levels) > 1 else None
+        kinds: Ints = np.indices(shape).reshape(4, -1)
+        self.gold: Ints = kinds[2]
+        self.predicted: Ints = kinds[3]
+        self.weight: Floats | None = (levels / levels[0])[kinds[1]] if len(levels) > 1 else None
         self.known: dict[tuple[str, int | None], Estimates] = {}
 
     def estimates(self, measure: str, label: int | None) -> Estimates:

@@ -83,13 +83,15 @@ def on_grid(values: Floats) -> Floats:
     return np.rint(values * GRID) / GRID
 
 
-def exact_sum_by(group: Ints, values: Floats, size: int, times: ArrayLike = 1) -> Floats:
+def exact_sum_by(group: Ints, values: Floats, size: int, times: Ints | int = 1) -> Floats:
     """Like `add_by`, to within 1e-8 for each entry, but the same to the last bit in any order."""
     whole = np.rint(values)
-    return add_by(group, whole * np.asarray(times), size) + add_by(group, on_grid(values - whole) * times, size)
+    return add_by(group, whole * times, size) + add_by(group, on_grid(values - whole) * times, size)
 
 
 def divide(top: ArrayLike, bottom: ArrayLike) -> Floats:
     """The quotient, and 0 where the divisor is 0. Callers report those entries as undefined."""
     top, bottom = np.asarray(top, dtype=float), np.asarray(bottom, dtype=float)
-    return np.divide(top, bottom, out=np.zeros(np.broadcast_shapes(top.shape, bottom.shape)), where=bottom != 0)
+    quotient = np.zeros(np.broadcast_shapes(top.shape, bottom.shape))
+    np.divide(top, bottom, out=quotient, where=bottom != 0)
+    return quotient

@@ -43,9 +43,9 @@ def _correlation(first: Estimate, second: Estimate) -> float:
         return 0.0
     _, here, there = np.intersect1d(clusters, other_clusters, assume_unique=True, return_indices=True)
     correlation = _sum(one[here] * other[there]) / math.sqrt(one_squares * other_squares)
-    # Less one typical cluster's part, so that two algorithms that never differed in a small sample still might.
+    # Kept one typical cluster's part short of 1: two algorithms that never differed in a small sample still might.
     typical = math.sqrt(_sum((one**2) ** 2) * _sum((other**2) ** 2)) / (one_squares * other_squares)
-    return max(correlation - typical, 0.0) if correlation > 0 else correlation
+    return min(correlation, 1 - typical)
 
 
 def _sum(values: Floats) -> float:

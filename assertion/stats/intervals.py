@@ -41,7 +41,7 @@ class KappaModel:
         """For a sample of one mention. The model ends at zero; below it the variance tapers to nothing at -1."""
         gap = 1 - np.maximum(kappa, 0)
         taper = 1 - np.minimum(kappa, 0) ** 2
-        return np.maximum(gap * (self._room - gap - self._skew * gap**2) * taper, 0)
+        return np.asarray(np.maximum(gap * (self._room - gap - self._skew * gap**2) * taper, 0))
 
     def interval(self, kappa: Floats, scale: Floats) -> tuple[Floats, Floats]:
         """Both bounds, by bisection."""

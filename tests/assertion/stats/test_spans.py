@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+
+from assertion.stats.spans import SpanAgreement, Spans, find_spans
+
+spans = st.sets(st.tuples(st.integers(0, 1), st.integers(0, 12), st.integers(1, 5)), max_size=12)
+
+
+@settings(derandomize=True, deadline=None)
+@given(spans, spans)
+def test_exact_matches_come_first_and_then_as_many_overlaps_as_can_be(gold, found):
+    sides = [Spans(*np.array([(o, s, s + n) for o, s, n in side]).reshape(-1, 3).T) for side in (gold, found)]
+    touching = [a == b and s < t + m and t < s + n for a, s, n in gold - found for b, t, m in found - gold]
+    matrix = np.array(touching).reshape(len(gold - found), len(found - gold))
+    extra = matrix[linear_sum_assignment(matrix, maximize=True)].sum()
+    for overlapping, tp in (False, len(gold & found)), (True, len(gold & found) + extra):
+        score = find_spans(*sides, [0, 1], overlapping=overlapping)
+        assert score[:3] == (tp, len(found) - tp, len(gold) - tp)
+        assert score.f1.value == (pytest.approx(2 * tp / (len(gold) + len(found))) if gold or found else None)
+
+
+def test_raters_are_compared_on_the_items_that_both_finished():
+    tasks = {"items": [0, 0, 0, 1], "raters": [5, 3, 8, 5], "clusters": [0, 0, 0, 1]}
+    marked = Spans([0, 0, 1, 1, 3], [0, 10, 0, 12, 0], [4, 15, 4, 15, 4])
+    exact = SpanAgreement(marked, **tasks)
+    assert {pair: f1.value for pair, f1 in exact.pairs().items()} == {(3, 5): 0.5, (3, 8): 0, (5, 8): 0}
+    assert exact.f1().value == pytest.approx(2 / 8)
+    assert SpanAgreement(marked, **tasks, overlapping=True).pairs()[3, 5].value == 1
+    nobody = SpanAgreement(Spans([], [], []), [], [], [])
+    assert (nobody.f1().value, nobody.pairs()) == (None, {})
