@@ -1,6 +1,7 @@
 """How well spans match: an algorithm's against the gold's, or one rater's against another's."""
 
 from bisect import bisect_right
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,14 +51,14 @@ def find_spans(gold: Spans, predicted: Spans, clusters: ArrayLike, *, overlappin
     A span matches at most one other. With `overlapping`, the spans that have no exact match are then paired, as
     many as can be, with ones that share a character. Give only the predicted spans of items that have gold.
     """
-    first, second, cluster = gold.table(), predicted.table(), codes(clusters, "clusters")
-    found, right = _match(first, second, overlapping)
-    tally = _tally(first[0], second[0], found, right, cluster, np.zeros_like(cluster), 1)
+    matching, cluster = _Matching(gold.table(), predicted.table()), codes(clusters, "clusters")
+    tally = matching.tally(overlapping, cluster, np.zeros_like(cluster), 1)
     tp, fn, fp = tally.counts.tolist()
     precision = proportion(tally, BOTH, BOTH + SECOND).pick(0, "the algorithm found no span")
     recall = proportion(tally, BOTH, BOTH + FIRST).pick(0, "the gold has no span")
     f1 = _f1(tally).pick(0, "neither the gold nor the algorithm has a span")
-    return SpanScore(tp, fp, fn, precision, recall, f1, found, right)
+    matched = matching.matched(overlapping)
+    return SpanScore(tp, fp, fn, precision, recall, f1, matched[~matching.is_second], matched[matching.is_second])
 
 
 class SpanAgreement:
@@ -67,9 +68,7 @@ class SpanAgreement:
     the position of its task's row. Two raters are compared on the items that both finished.
     """
 
-    def __init__(
-        self, spans: Spans, items: ArrayLike, raters: ArrayLike, clusters: ArrayLike, *, overlapping: bool = False
-    ) -> None:
+    def __init__(self, spans: Spans, items: ArrayLike, raters: ArrayLike, clusters: ArrayLike) -> None:
         item = codes(items, "items")
         rater, cluster = codes(raters, "raters", like=item), codes(clusters, "clusters", like=item)
         order = np.lexsort((rater, item))
@@ -87,50 +86,59 @@ class SpanAgreement:
             rows[0] = np.repeat(np.arange(len(tasks)), marked[tasks])
             return rows
 
-        first, second = side(one), side(other)
-        self._matches = first[0], second[0], *_match(first, second, overlapping), cluster[one]
+        self._matching, self._cluster = _Matching(side(one), side(other)), cluster[one]
         self._raters = bound(rater)
         self._pairs, self._pair = renumber(rater[one] * self._raters + rater[other])
 
-    def f1(self) -> Estimate:
+    def f1(self, *, overlapping: bool = False) -> Estimate:
         """Over all pairs of raters together."""
-        return _f1(_tally(*self._matches, np.zeros_like(self._pair), 1)).pick(0, NO_SPANS)
+        return _f1(self._matching.tally(overlapping, self._cluster, np.zeros_like(self._pair), 1)).pick(0, NO_SPANS)
 
-    def pairs(self) -> dict[tuple[int, int], Estimate]:
+    def pairs(self, *, overlapping: bool = False) -> dict[tuple[int, int], Estimate]:
         """For each pair of raters who share an item, the lower code first."""
-        scores = _f1(_tally(*self._matches, self._pair, len(self._pairs)))
+        scores = _f1(self._matching.tally(overlapping, self._cluster, self._pair, len(self._pairs)))
         return {divmod(pair, self._raters): scores.pick(i, NO_SPANS) for i, pair in enumerate(self._pairs.tolist())}
-
-
-def _tally(first: Ints, second: Ints, found: Bools, right: Bools, cluster: Ints, subset: Ints, subsets: int) -> Tally:
-    owner = np.concatenate([first, second[~right]])
-    cell = np.concatenate([~found, np.full(len(owner) - len(first), 2)])
-    return tally_cells(cell, 3, cluster[owner], subset[owner], subsets)
 
 
 def _f1(tally: Tally) -> Estimates:
     return f_score(proportion(tally, np.tile(BOTH, tally.subsets), np.ones(3 * tally.subsets)))
 
 
-def _match(first: Ints, second: Ints, overlapping: bool) -> tuple[Bools, Bools]:
-    """Which spans of each side are matched."""
-    owner, start, end = np.concatenate([first, second], axis=1)
-    is_second = np.arange(len(owner)) >= first.shape[1]
-    # Lay the texts end to end, so that a position alone says which text it is in.
-    start, end = start + owner * bound(end), end + owner * bound(end)
-    longest = bound(end - start)
-    place = start if bound(start) * longest < 2**63 else renumber(start)[1]
-    key = place * longest + (end - start)
-    order = np.argsort(key, kind="stable")
-    twins = np.flatnonzero(np.diff(key[order]) == 0)
-    if (is_second[order[twins]] == is_second[order[twins + 1]]).any():
-        raise ValueError("the same span is given twice")
-    matched = np.zeros(len(owner), dtype=bool)
-    matched[order[twins]] = matched[order[twins + 1]] = True
-    if overlapping:
-        rest = order[~matched[order]]
-        matched[rest] = _match_overlaps(start[rest], end[rest], is_second[rest])
-    return matched[~is_second], matched[is_second]
+class _Matching:
+    """The spans of two sides, the first side's rows first, and which of them have a partner on the other side."""
+
+    def __init__(self, first: Ints, second: Ints) -> None:
+        self.owner, start, end = np.concatenate([first, second], axis=1)
+        self.is_second = np.arange(len(start)) >= first.shape[1]
+        # Lay the texts end to end, so that a position alone says which text it is in.
+        shift = self.owner * bound(end)
+        self._start, self._length = start + shift, end - start
+        longest = bound(self._length)
+        place = self._start if bound(self._start) * longest < 2**63 else renumber(self._start)[1]
+        key = place * longest + self._length
+        self._order = np.argsort(key, kind="stable")
+        twins = np.flatnonzero(np.diff(key[self._order]) == 0)
+        one, other = self._order[twins], self._order[twins + 1]
+        if (self.is_second[one] == self.is_second[other]).any():
+            raise ValueError("the same span is given twice")
+        self._exact = np.zeros(len(start), dtype=bool)
+        self._exact[one] = self._exact[other] = True
+
+    @cached_property
+    def _overlapping(self) -> Bools:
+        matched, rest = self._exact.copy(), self._order[~self._exact[self._order]]
+        matched[rest] = _match_overlaps(self._start[rest], self._start[rest] + self._length[rest], self.is_second[rest])
+        return matched
+
+    def matched(self, overlapping: bool) -> Bools:
+        return self._overlapping if overlapping else self._exact
+
+    def tally(self, overlapping: bool, cluster: Ints, subset: Ints, subsets: int) -> Tally:
+        """`cluster` and `subset` have an entry for each owner."""
+        matched = self.matched(overlapping)
+        once = ~(matched & self.is_second)  # a matched pair counts once
+        owner, cell = self.owner[once], ~matched[once] * (1 + self.is_second[once])
+        return tally_cells(cell, 3, cluster[owner], subset[owner], subsets)
 
 
 def _match_overlaps(start: Ints, end: Ints, side: Bools) -> Bools:

@@ -25,9 +25,9 @@ def test_exact_matches_come_first_and_then_as_many_overlaps_as_can_be(gold, foun
 def test_raters_are_compared_on_the_items_that_both_finished():
     tasks = {"items": [0, 0, 0, 1], "raters": [5, 3, 8, 5], "clusters": [0, 0, 0, 1]}
     marked = Spans([0, 0, 1, 1, 3], [0, 10, 0, 12, 0], [4, 15, 4, 15, 4])
-    exact = SpanAgreement(marked, **tasks)
-    assert {pair: f1.value for pair, f1 in exact.pairs().items()} == {(3, 5): 0.5, (3, 8): 0, (5, 8): 0}
-    assert exact.f1().value == pytest.approx(2 / 8)
-    assert SpanAgreement(marked, **tasks, overlapping=True).pairs()[3, 5].value == 1
+    raters = SpanAgreement(marked, **tasks)
+    assert {pair: f1.value for pair, f1 in raters.pairs().items()} == {(3, 5): 0.5, (3, 8): 0, (5, 8): 0}
+    assert raters.f1().value == pytest.approx(2 / 8)
+    assert raters.pairs(overlapping=True)[3, 5].value == 1
     nobody = SpanAgreement(Spans([], [], []), [], [], [])
     assert (nobody.f1().value, nobody.pairs()) == (None, {})
