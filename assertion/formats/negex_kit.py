@@ -24,15 +24,16 @@ def read(job: Job) -> Iterator[Document]:
             text = record[table.roles["text"]]
             id = record[number].strip() if number else made_up_id(*record.values())
             meta = {"report": record[report].strip()} if report else {}
-            mentions = job.mentions(text, [_mark(table, record, line)], table.file)
-            yield Document(id, text, meta, mentions, file=table.file, line=line)
+            if mark := _mark(table, record, line):
+                yield Document(id, text, meta, job.mentions(text, [mark], table.file), file=table.file, line=line)
 
 
-def _mark(table: Table, record: dict[str, str], line: int) -> Mark:
+def _mark(table: Table, record: dict[str, str], line: int) -> Mark | None:
     text, words = record[table.roles["text"]], table.cell(record, "mention")
     spans = occurrences(text, words)
-    if not spans:
-        raise InputError(f"the mention “{words[:60]}” is not in its sentence", table.file, line)
+    if not spans:  # the published kit has such rows, where a sentence was cut within its mention
+        table.job.summary.count("Rows left out, since their mention is not in their sentence")
+        return None
     spans = [(start, end) for start, end in spans if text[start:end].isupper()] or spans
     table.job.summary.count("Mentions that stand more than once in their sentence, taken at the first", len(spans) > 1)
     return Mark(spans[:1], words, [(name, table.cell(record, name)) for name in ATTRIBUTES], line=line)
