@@ -1,11 +1,78 @@
 """The `pertinent` command."""
 
 import os
+import pkgutil
 import sys
+import tempfile
+from pathlib import Path
+
+from assertion import InputError, __version__
+
+HELP = {"-h", "--help"}
+# In the order of a study. Any other command of ours is listed after these.
+ORDER = ["serve", "demo", "ingest", "assign", "report", "export"]
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    arguments = sys.argv[1:]
+    if arguments in (["--version"], ["version"]):
+        print(f"Pertinent {__version__}")
+        return
+
+    import django
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line(sys.argv)
+    from annotator.common.storage import storage_fault
+
+    django.setup()
+    if not arguments or arguments == ["help"] or arguments[0] in HELP:
+        print(_usage())
+        return
+    try:
+        if HELP.isdisjoint(arguments):
+            _prepare_for(arguments[0])
+        execute_from_command_line(["pertinent", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if reason := str(error) if isinstance(error, InputError) else storage_fault(error):
+            sys.exit(reason)
+        raise
+
+
+def _our_commands() -> list[str]:
+    names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "management" / "commands")])]
+    return sorted(names, key=lambda name: (ORDER.index(name) if name in ORDER else len(ORDER), name))
+
+
+def _usage() -> str:
+    from django.conf import settings
+    from django.core.management import load_command_class
+
+    summaries = {name: load_command_class("annotator", name).help.split(". ")[0] for name in _our_commands()}
+    width = max(map(len, summaries))
+    return "\n".join(
+        [
+            "Usage: pertinent COMMAND [OPTIONS]\n",
+            *(f"  {name:{width}}  {summary.rstrip('.')}" for name, summary in summaries.items()),
+            "\n`pertinent COMMAND --help` lists a command's options.",
+            f"The data is in {settings.DATA_DIR}; PERTINENT_DATA can name another folder.",
+        ]
+    )
+
+
+def _prepare_for(command: str) -> None:
+    from django.conf import settings
+
+    from annotator.ops import upgrades
+
+    if command not in (*_our_commands(), "migrate"):
+        return
+    # Whatever we write, a temporary file or an export included, may hold notes.
+    os.umask(0o077)
+    tempfile.tempdir = os.environ["SQLITE_TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
+    if command == "migrate":
+        upgrades.back_up_before_migrating()
+    elif command not in ("backup", "restore"):
+        upgrades.prepare_database()

@@ -1,10 +1,14 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 
 
 class User(AbstractUser):
     """`is_superuser` marks an administrator. An account that an import made has no password until it is claimed."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), name="one_name_in_any_case")]
 
 
 class Token(models.Model):

@@ -1,4 +1,5 @@
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 
 from annotator.accounts.models import User
 from assertion import InputError
@@ -15,9 +16,33 @@ def clean_username(name: str) -> str:
 
 
 def find_user(name: str) -> User | None:
-    return User.objects.filter(username__iexact=clean_username(name)).first()
+    """The account of that name, in any letter case. Compared here, since SQLite knows the case of ASCII alone."""
+    wanted = clean_username(name).casefold()
+    keys = [pk for pk, username in User.objects.values_list("pk", "username") if username.casefold() == wanted]
+    return User.objects.filter(pk__in=keys).first()
+
+
+def named_user(name: str) -> User:
+    if user := find_user(name):
+        return user
+    raise InputError(f"There is no account named {name!r}.")
+
+
+def create_user(name: str) -> User:
+    """A new account, without a password."""
+    taken = InputError("That name is taken. Choose another.")
+    try:
+        with transaction.atomic():
+            if find_user(name):
+                raise taken
+            return User.objects.create_user(clean_username(name))
+    except IntegrityError:
+        raise taken from None
 
 
 def ensure_user(name: str) -> User:
     """The account of that name, made without a password if it is new."""
-    return find_user(name) or User.objects.create_user(clean_username(name))
+    try:
+        return create_user(name)
+    except InputError:
+        return named_user(name)

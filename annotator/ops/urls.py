@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.ops.people import signing_in
+
+urlpatterns = [
+    path("login/", signing_in.SignIn.as_view(), name="login"),
+    path("logout/", signing_in.SignOut.as_view(), name="logout"),
+    path("welcome/<str:secret>/", signing_in.first_account, name="first-run"),
+]

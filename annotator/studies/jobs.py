@@ -1,29 +1,33 @@
 """Background jobs, on django-tasks. A job's function must be safe to run again, since a killed one is."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
-from datetime import timedelta
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db import DatabaseError, connection, transaction
+from django.db import transaction
 from django.db.models import F
 from django.http import Http404
-from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_tasks import task
+from django_tasks_db.models import DBTaskResult
 
 from annotator.accounts.models import User
+from annotator.common.locks import exclusive
+from annotator.common.storage import NO_DATABASE, storage_fault
 from annotator.studies.access import Access, Right, access_to
 from annotator.studies.models import Job
 from assertion import InputError
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 3
-STALE_AFTER = timedelta(seconds=15)
+ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+# A job that runs out of memory looks just like one that was killed, so the limit lies above any run of bad luck.
+MOST_ATTEMPTS = 60
+KEPT_DYING = "The worker died each time that it tried this. The server may have too little memory for it."
+UNEXPECTED = "This stopped on an unexpected error; the server's log has more."
 
 Progress = Callable[[int, int], None]
 
@@ -58,38 +62,49 @@ def start_job(
 
 
 def cancel_job(job: Job) -> None:
-    active = [Job.State.QUEUED, Job.State.RUNNING]
-    Job.objects.filter(pk=job.pk, cancellable=True, state__in=active).update(state=Job.State.CANCELLED)
+    Job.objects.filter(pk=job.pk, cancellable=True, state__in=ACTIVE).update(state=Job.State.CANCELLED)
 
 
 def requeue_stale_jobs() -> None:
     """Queue again the jobs whose worker has died. A job that is queued twice still runs once."""
-    cutoff = timezone.now() - STALE_AFTER
-    for job_id in Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=cutoff).values_list("pk", flat=True):
-        with transaction.atomic():
-            if Job.objects.filter(pk=job_id, state=Job.State.RUNNING, heartbeat__lt=cutoff).update(
-                state=Job.State.QUEUED
-            ):
-                run_job.enqueue(job_id)
+    active = list(Job.objects.filter(state__in=ACTIVE).values_list("pk", flat=True))
+    if not active:
+        return
+    waiting = {call["args"][0] for call in DBTaskResult.objects.ready().values_list("args_kwargs", flat=True)}
+    for job_id in sorted(set(active) - waiting):
+        with _job_lock(job_id) as abandoned:
+            if abandoned:
+                _requeue(job_id)
+
+
+@transaction.atomic
+def _requeue(job_id: int) -> None:
+    job = Job.objects.filter(pk=job_id, state__in=ACTIVE)
+    if job.filter(attempt__gte=MOST_ATTEMPTS).update(state=Job.State.FAILED, message=KEPT_DYING):
+        logger.error("Job %s was given up after %s attempts", job_id, MOST_ATTEMPTS)
+    elif job.update(state=Job.State.QUEUED):
+        run_job.enqueue(job_id)
+
+
+def _job_lock(job_id: int) -> AbstractContextManager[bool]:
+    """A worker holds this while it runs the job, so a free lock on a running job means that the worker is dead."""
+    return exclusive(f"job-{job_id}", wait=False)
 
 
 @task()
 def run_job(job_id: int) -> None:
-    with transaction.atomic():
-        queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-        if not queued.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()):
-            return
-        job = Job.objects.select_related("study", "user").get(pk=job_id)
-    ours = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, attempt=job.attempt)
-    finished, reported = threading.Event(), 0.0
+    with _job_lock(job_id) as held:
+        with transaction.atomic():
+            unfinished = Job.objects.filter(pk=job_id, state__in=ACTIVE)
+            if not held or not unfinished.update(state=Job.State.RUNNING, attempt=F("attempt") + 1):
+                return
+            job = Job.objects.select_related("study", "user").get(pk=job_id)
+        _run(job)
 
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            try:
-                ours.update(heartbeat=timezone.now())
-            except DatabaseError:
-                logger.warning("Job %s missed a heartbeat", job_id)
-        connection.close()
+
+def _run(job: Job) -> None:
+    ours = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
+    reported = 0.0
 
     def progress(done: int, total: int) -> None:
         nonlocal reported
@@ -98,7 +113,6 @@ def run_job(job_id: int) -> None:
             if not ours.update(done=done, total=total):
                 raise Stopped
 
-    threading.Thread(target=beat, daemon=True).start()
     try:
         result = import_string(job.function)(_owner(job), progress, **job.arguments)
         message = result.get("message", "") if isinstance(result, dict) else ""
@@ -107,11 +121,12 @@ def run_job(job_id: int) -> None:
         pass
     except (InputError, PermissionDenied, Http404) as error:
         ours.update(state=Job.State.FAILED, message=str(error))
-    except Exception:
-        logger.exception("Job %s failed", job_id)
-        ours.update(state=Job.State.FAILED, message="This stopped on an unexpected error; the server's log has more.")
-    finally:
-        finished.set()
+    except Exception as error:
+        logger.exception("Job %s failed", job.pk)
+        fault = storage_fault(error)
+        # With the database away, the job is left as a killed worker would leave it, and so runs again.
+        if fault != NO_DATABASE:
+            ours.update(state=Job.State.FAILED, message=fault or UNEXPECTED)
 
 
 def _owner(job: Job) -> Access | User | None:

@@ -1,0 +1,36 @@
+"""The idle time-out. A session expires SESSION_COOKIE_AGE after it was last stored, and activity stores it again."""
+
+import time
+from urllib.parse import urlsplit
+
+from django.contrib.auth import SESSION_KEY
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.common.middleware import Handler
+
+RENEW_SECONDS = 60  # so that a run of saves costs one write a minute
+
+
+def idle_time_out(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if SESSION_KEY in request.session and _is_activity(request):
+            now = int(time.time())
+            if now - request.session.get("active_at", 0) >= RENEW_SECONDS:
+                request.session["active_at"] = now
+        response = get_response(request)
+        # htmx would follow the redirect, and put the sign-in page inside a page that still shows notes.
+        if "HX-Request" in request.headers and urlsplit(response.get("Location", "")).path == reverse("login"):
+            return HttpResponseClientRefresh()
+        return response
+
+    return middleware
+
+
+def _is_activity(request: HttpRequest) -> bool:
+    """A change or a move to a page is a person's doing. What a script fetches may be only polling."""
+    if request.method not in ("GET", "HEAD"):
+        return True
+    scripted = "HX-Request" in request.headers or request.path.startswith("/api/")
+    return not scripted and request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate"

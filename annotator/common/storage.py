@@ -1,0 +1,44 @@
+"""Telling a full disk or a lost database from a fault of ours."""
+
+import errno
+from collections.abc import Iterator
+
+from django.db import InterfaceError, OperationalError
+
+DISK_FULL = (
+    "The server's disk is full, so this could not be saved. Earlier work is safe. Free some space and try again."
+)
+NO_DATABASE = "The database can't be reached just now. Earlier work is safe. Try again in a minute."
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, then what led to it."""
+    seen = set()
+    while error and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def storage_fault(error: BaseException | None) -> str | None:
+    """DISK_FULL or NO_DATABASE, if that is what lies behind the error."""
+    chain = list(causes(error))
+    if any(map(_is_disk_full, chain)):
+        return DISK_FULL
+    if isinstance(error, OperationalError | InterfaceError) and any(map(_is_unreachable, chain)):
+        return NO_DATABASE
+    return None
+
+
+def _is_disk_full(error: BaseException) -> bool:
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+        or getattr(error, "sqlstate", None) == "53100"
+    )
+
+
+def _is_unreachable(error: BaseException) -> bool:
+    # psycopg has no code for a connection that failed. Classes 08 and 57P are lost connections and shutdowns.
+    state = getattr(error, "sqlstate", "")
+    return state is None or state.startswith(("08", "57P")) or getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"

@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.common import commands
+from annotator.ops import backups
+from annotator.ops.upgrades import prepare_database
+from annotator.studies import audit
+from annotator.studies.jobs import ACTIVE
+from annotator.studies.models import Job
+from assertion import InputError
+
+
+class Command(commands.Command):
+    help = "Bring back every study and account from a backup. Stop the server first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument("--overwrite", action="store_true", help="replace the studies and accounts that are here")
+
+    def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
+        try:
+            kept = backups.restore(file, overwrite=overwrite)
+        except OSError as error:
+            raise InputError(f"Can't restore {file}: {error.strerror}. Nothing was changed.") from None
+        prepare_database()
+        # The uploads that they were reading are no part of a backup.
+        unfinished = Job.objects.filter(state__in=ACTIVE)
+        unfinished.update(
+            state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
+        )
+        audit.log(None, "restored backup")
+        self.stdout.write(f"Restored {file}." + (f" What was here before is in {kept}" if kept else ""))

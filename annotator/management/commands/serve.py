@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.urls import get_resolver
+
+from annotator.common import commands
+from annotator.ops import server
+from annotator.ops.logs import log_uncaught
+from annotator.ops.people.first_run import first_run_path, is_first_run
+from annotator.ops.supervisor import supervised_worker
+
+
+class Command(commands.Command):
+    help = "Start the web server and its worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        with server.listen(host, port) as listener, suppress(KeyboardInterrupt), supervised_worker():
+            web = server.create_server(listener)
+            get_resolver().check()  # imports every page now, so that the first visitor doesn't wait
+            url = settings.PUBLIC_URL or server.local_url(listener)
+            lines = [f"Pertinent is running at {url}/ (Ctrl-C stops it).", f"Its data is in {settings.DATA_DIR}"]
+            if settings.PUBLIC_URL:
+                lines.append(f"The reverse proxy should pass requests to {server.local_url(listener)}")
+            if is_first_run():
+                lines.append(
+                    f"\nTo make the first account, open this link. It works once:\n\n  {url}{first_run_path()}\n"
+                )
+            self.stdout.write("\n".join(lines) + "\n")
+            self.stdout.flush()
+            log_uncaught()
+            web.run()

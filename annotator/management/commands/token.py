@@ -1,0 +1,17 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotator.accounts.users import named_user
+from annotator.common import commands
+from annotator.ops.people.credentials import issue_token
+
+
+class Command(commands.Command):
+    help = "Print a new API token for an account."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("user", metavar="USER")
+        parser.add_argument("--name", default="From the command line", help="what the account page calls it")
+
+    def handle(self, *args: Any, user: str, name: str, **options: Any) -> None:
+        self.stdout.write(issue_token(None, named_user(user), name))

@@ -1,0 +1,58 @@
+"""Keeping a worker process alive for as long as this process lives, and no longer."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def supervised_worker() -> Iterator[None]:
+    stopping = threading.Event()
+    # The worker ends when this pipe closes, which the system sees to even if we are killed.
+    theirs, ours = os.pipe()
+
+    def keep_alive() -> None:
+        command = [sys.executable, "-P", "-m", "annotator", "worker", "--supervised"]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        while not stopping.is_set():
+            started = time.monotonic()
+            try:
+                code = subprocess.call(command, stdin=theirs, env=environment)
+            except OSError:
+                logger.exception("The worker could not be started")
+                code = 1
+            if code and not stopping.wait(0.1):
+                logger.warning("The worker ended with code %s, and is being started again", code)
+                stopping.wait(started + 2 - time.monotonic())  # don't spin on one that can't start
+
+    thread = threading.Thread(target=keep_alive, daemon=True)
+    thread.start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        stopping.set()
+        os.close(ours)
+        thread.join(5)
+
+
+def die_with_supervisor() -> None:
+    """Called in the worker. Its job, if it has one, is taken up again by the next worker."""
+    # On Windows, loading a DLL hangs while a thread is reading standard input, so the pipe moves elsewhere.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
