@@ -64,8 +64,14 @@ class Choice:
 
     def effect(self, sentence: str, folded: bytes, start: int, end: int) -> Effect | None:
         """The phrase's effect at this place in a sentence that has no runs of white space."""
-        previous = sentence[start - 2 if start > 1 else 0 : start].rstrip()[-1:]
-        following = sentence[end : end + 2].lstrip()[:1]
+        previous = sentence[start - 1 : start]
+        if previous == " ":
+            previous = sentence[start - 2 : start - 1]
+        following = sentence[end : end + 1]
+        if following == " ":
+            following = sentence[end + 1 : end + 2]
+        if previous not in self._by_before and following not in self._by_after:
+            return self._bare
         # In folded text a word's closing space may be the very place of a sign that follows it.
         left = start + (folded[start] == 32 != folded[start - 1])
         right = end + (folded[end] == 32)

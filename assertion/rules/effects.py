@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-import regex
-
 from assertion.records import ATTRIBUTES
 from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, ITSELF, Group
 from assertion.rules.lexicon import Entry
+
+LONGEST_WORD = 60
 
 
 @dataclass(slots=True, eq=False)
@@ -26,7 +26,8 @@ class Rule:
     direction: str  # forward, backward or itself
     bits: int
     takes_over: int  # the bits of the scopes that it ends
-    reach: "re.Pattern[str] | regex.Pattern[str] | None"  # matches the words that its gap allows
+    gap: int
+    reach: re.Pattern[str] | None  # matches the words that its gap allows
     until_comma: bool
     weak: bool
     inside: bool
@@ -53,11 +54,7 @@ class Effect:
         """This effect, and the other without what this one masks or labels another way."""
         decided = {rule.attribute for rule in self.rules}
         rules = tuple(rule for rule in other.rules if rule.attribute not in decided and not rule.bits & self.masks)
-        stops = other.stops & ~self.masks
-        for rule in other.rules:
-            if rule not in rules:
-                stops &= ~rule.takes_over
-        return self.plus(Effect(rules, stops, other.soft_stops & ~self.masks, other.masks))
+        return self.plus(Effect(rules, other.stops & ~self.masks, other.soft_stops & ~self.masks, other.masks))
 
 
 class Effects:
@@ -90,7 +87,8 @@ class Effects:
                 self._bits(filter(None, (value, group.name)), direction),
                 # A cue takes over from the one before it, unless it reaches only a few words.
                 self._bits(ATTRIBUTES[attribute], direction) if group.gap is None and direction != ITSELF else 0,
-                None if group.gap is None else _reach(group.gap, direction),
+                group.gap or 0,
+                None if group.gap is None else _reach(group.gap),
                 "until comma" in group.flags,
                 "weak" in group.flags,
                 "inside" in group.flags,
@@ -98,12 +96,11 @@ class Effects:
             )
             for direction in directions
         )
-        return Effect(rules, sum(rule.takes_over for rule in rules))
+        return Effect(rules)
 
 
 @cache
-def _reach(gap: int, direction: str) -> "re.Pattern[str] | regex.Pattern[str]":
+def _reach(gap: int) -> re.Pattern[str]:
+    """Matches up to the end of the word after a gap. Looking back, it is matched in the reversed text."""
     # The bounds keep a cue's cost fixed, whatever follows it.
-    if direction == "forward":
-        return re.compile(rf"\W{{0,80}}+(?:\S{{1,80}}+\s{{1,80}}+){{0,{gap}}}\w{{0,80}}")
-    return regex.compile(rf"(?r)\w{{0,80}}(?:\s{{1,80}}+\S{{1,80}}+){{0,{gap}}}\W{{0,80}}+")
+    return re.compile(rf"\W{{0,8}}+(?:\S{{1,{LONGEST_WORD}}}+ ){{0,{gap}}}\w{{0,{LONGEST_WORD}}}")

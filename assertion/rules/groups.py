@@ -61,9 +61,7 @@ def parse_group(header: str) -> Group:
 def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Group:
     name, direction, gap, flags = "", "", None, set()
     for option in options:
-        if option in DIRECTIONS and role in ("cue", "stop"):
-            direction = option
-        elif option == ITSELF and role == "cue":
+        if (option in DIRECTIONS and role in ("cue", "stop")) or (option == ITSELF and role == "cue"):
             direction = option
         elif option in _FLAGS.get(role, ()):
             flags.add(option)

@@ -14,6 +14,8 @@ FORMAT = "1"
 
 LARGEST_SOURCE = 2_000_000  # characters
 LONGEST_LINE = 1_000
+MOST_GROUPS = 1_000
+MOST_FAMILIES = 20  # each needs its own index of stops
 MOST_PHRASES = 150_000  # in the whole lexicon
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -68,6 +70,8 @@ class _Reader:
 
     def read(self, line: str, number: int) -> None:
         if line.startswith("["):
+            if len(self.lexicon.groups) == MOST_GROUPS:
+                raise InputError(f"a rule set holds at most {MOST_GROUPS} groups")
             if not line.endswith("]"):
                 raise InputError("a group's line must end with ']'")
             self.lexicon.groups.append((number, parse_group(line[1:-1])))
@@ -112,7 +116,12 @@ class _Reader:
             if name not in self.settings:
                 raise InputError(f"the rule set must begin with a line such as '{name}: {example}'", line=1)
         known = {*ATTRIBUTE_OF, *(group.name for _, group in self.lexicon.groups if group.role == "cue")}
+        families = set()
         for number, group in self.lexicon.groups:
+            if group.role == "cue" and group.name:
+                families.add((group.name, group.values))
+            if len(families) > MOST_FAMILIES:
+                raise InputError(f"a rule set holds at most {MOST_FAMILIES} families of cues", line=number)
             if unknown := [value for value in group.values if value not in known]:
                 raise InputError(f"'{unknown[0]}' is not an attribute, a label or a family of cues", line=number)
         self.lexicon.algorithm = self.settings["algorithm"]

@@ -4,27 +4,29 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from assertion.records import ATTRIBUTES, Cue, Mention, Span
-from assertion.rules.effects import Effects
 from assertion.rules.lexicon import Lexicon
+from assertion.rules.phrases import Phrases
+from assertion.rules.reader import SentenceReader
 from assertion.rules.scanner import Scanner
-from assertion.rules.scope import scopes
-from assertion.rules.verdicts import Verdicts, apply, by_sentence, weigh
+from assertion.rules.verdicts import by_sentence, decide
 from assertion.text.splitting import boundaries
-from assertion.text.tokens import words
+from assertion.text.tokens import fold, words
 
 _OPAQUE = "_"  # counts as a word, and is part of no phrase
 
 
 class NegexEngine:
     def __init__(self, lexicon: Lexicon, attributes: tuple[str, ...]) -> None:
-        effects = Effects(group for _, group in lexicon.groups)
+        groups = [group for _, group in lexicon.groups]
         masks, others = [], []
         for entry in lexicon.entries:
             if entry.group.role == "pseudo" and not (entry.before or entry.after):
                 masks.append(entry)
             elif entry.group.role in ("cue", "pseudo", "stop"):
                 others.append(entry)
-        self._masks, self._scanner = Scanner(masks, effects), Scanner(others, effects)
+        pseudo_negations = Phrases(masks, groups)
+        self._masks = Scanner(pseudo_negations, pseudo_negations.effects)
+        self._reader = SentenceReader(Phrases(others, groups), asides=False)
         self._attributes = attributes
         self._joins_repeats = lexicon.algorithm == "negex"
 
@@ -33,37 +35,34 @@ class NegexEngine:
         for attribute in self._attributes:
             for mention in mentions:
                 setattr(mention, attribute, ATTRIBUTES[attribute][0])
-        for start, end, first, last in by_sentence(boundaries(text), [mention.start for mention in mentions]):
-            terms = mentions[first:last]
-            verdicts = self._judge(text, _tokens(text, start, end, terms), terms)
-            if verdicts and self._joins_repeats:
-                _join_repeats(verdicts, text, terms)
-            apply(verdicts, terms)
+        for start, end, terms in by_sentence(boundaries(text), mentions):
+            self._judge(_tokens(text, start, end, terms), terms)
+            if self._joins_repeats and len(terms) > 1:
+                _join_repeats(text, terms)
 
-    def _judge(self, text: str, tokens: list[tuple[int, int, str]], terms: list[Mention]) -> Verdicts:
+    def _judge(self, tokens: list[tuple[int, int, str]], terms: list[Mention]) -> None:
         """Match in the sentence as the paper rewrites it, then give each cue its place in the text."""
         sentence = self._masked(" ".join([word for _, _, word in tokens]))
-        if not (hits := self._scanner.scan(sentence)):
-            return {}
+        if not (found := self._reader.scopes(sentence)):
+            return
         places = [0, *accumulate(len(word) + 1 for _, _, word in tokens)]
         token_starts = [start for start, _, _ in tokens]
-        starts = [places[bisect_right(token_starts, term.start) - 1] for term in terms]
-        verdicts: Verdicts = {}
-        found = scopes(sentence, hits, 0, len(sentence))
-        weigh(verdicts, found, 0, starts, [start + 1 for start in starts], 0, len(terms))
+        starts = (places[bisect_right(token_starts, term.start) - 1] for term in terms)
+        stand_ins = [Mention(start, start + 1) for start in starts]
+        decide(found, 0, stand_ins)
 
         def in_text(start: int, end: int) -> Span:
             first = bisect_right(places, start + (sentence[start] == " ")) - 1
             return tokens[first][0], tokens[bisect_left(places, end) - 1][1]
 
-        return {
-            key: (distance, Cue(*cue[:3], *in_text(cue.start, cue.end), *in_text(cue.scope_start, cue.scope_end)))
-            for key, (distance, cue) in verdicts.items()
-        }
+        for term, stand_in in zip(terms, stand_ins, strict=True):
+            for cue in stand_in.cues:
+                setattr(term, cue.attribute, cue.value)
+                term.cues += (Cue(*cue[:3], *in_text(cue.start, cue.end), *in_text(cue.scope_start, cue.scope_end)),)
 
     def _masked(self, sentence: str) -> str:
         """A pseudo-negation hides its own words, which still count towards a gap."""
-        if not (masks := self._masks.spans(sentence)):
+        if not (masks := self._masks.spans(fold(sentence))):
             return sentence
         characters = list(sentence)
         for start, end in masks:
@@ -88,10 +87,11 @@ def _tokens(text: str, start: int, end: int, terms: list[Mention]) -> list[tuple
     return tokens
 
 
-def _join_repeats(verdicts: Verdicts, text: str, terms: list[Mention]) -> None:
+def _join_repeats(text: str, terms: list[Mention]) -> None:
     """NegEx takes a term that is repeated in a sentence for one, negated if any occurrence is."""
-    names = [" ".join(text[term.start : term.end].lower().split()) for term in terms]
-    negated = {names[index]: verdict for (index, _), verdict in verdicts.items() if verdict[1].value == "absent"}
-    for index, name in enumerate(names):
-        if name in negated:
-            verdicts.setdefault((index, "status"), negated[name])
+    named = [(" ".join(text[term.start : term.end].lower().split()), term) for term in terms]
+    negations = {name: cue for name, term in named for cue in term.cues if cue.value == "absent"}
+    for name, term in named:
+        if name in negations and term.status != "absent":
+            term.status = "absent"
+            term.cues = (*(cue for cue in term.cues if cue.attribute != "status"), negations[name])

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from assertion.errors import InputError
-from assertion.rules.contexts import Condition, Side, make_side, search_key
+from assertion.rules.contexts import Choice, Condition, Side, make_side, search_key
 from assertion.rules.effects import Effect, Effects
+from assertion.rules.groups import Group
 from assertion.rules.lexicon import Entry
 from assertion.rules.patterns import ANY_LETTERS, EDGE
 
@@ -15,22 +16,46 @@ Key = bytes | str
 
 
 class Phrases:
-    def __init__(self, entries: Iterable[Entry], effects: Effects) -> None:
-        self.bare: dict[Key, Effect] = {}  # what a phrase does anywhere
-        self.conditions: dict[Key, list[Condition]] = {}  # what it does beside certain neighbours
-        self.cues: set[Key] = set()  # the phrases that can change a label
+    def __init__(self, entries: Iterable[Entry], groups: Iterable[Group]) -> None:
+        effects = Effects(groups)
+        self._bare: dict[Key, Effect] = {}  # what a phrase does anywhere
+        self._conditions: dict[Key, list[Condition]] = {}  # what it does beside certain neighbours
+        self.cue_bits: set[int] = set()
+        self._cues: set[Key] = set()
+        self._pseudo_cues: set[Key] = set()
+        self._stops: list[tuple[int, list[Key]]] = []  # each line's bits and phrases
         self._sides: dict[tuple[tuple[str, ...], bool], Side] = {}
         for entry in entries:
             try:
                 self._add(entry, effects.of(entry))
             except InputError as error:
                 raise InputError(error.cause, line=entry.line) from None
-        self.keys = self.bare.keys() | self.conditions.keys()
+        self.effects: dict[Key, Effect | Choice] = dict(self._bare)
+        # Most phrases of one line depend on just the same neighbours, and can share the index of them.
+        shared: dict[tuple[int, ...], Choice] = {}
+        for key, conditions in self._conditions.items():
+            bare = self._bare.get(key)
+            identity = (id(bare), *(id(part) for condition in conditions for part in condition))
+            self.effects[key] = shared[identity] = shared.get(identity) or Choice(bare, conditions)
+
+    def cue_keys(self) -> set[Key]:
+        """The cues, and the pseudo-cues that may hide one. A lone word that only ever hides a stop is left out."""
+        cue_words = {
+            word for key in self._cues if isinstance(key, bytes) and key.count(b" ") < 2 for word in key.split()
+        }
+        return self._cues | {
+            key
+            for key in self._pseudo_cues
+            if (key in self._bare and self._bare[key].masks) or not cue_words.isdisjoint(key.split())
+        }
+
+    def stop_keys(self, bits: int) -> set[Key]:
+        """The phrases that may stop a cue with these bits."""
+        return {key for stops, keys in self._stops if stops & bits for key in keys}
 
     def _add(self, entry: Entry, effect: Effect) -> None:
         before, after = self._side(entry.before, True), self._side(entry.after, False)
-        # A cue for "present" only overrules other cues in its sentence.
-        is_cue = any(rule.value != "present" for rule in effect.rules)
+        keys: list[Key] = []
         for phrase in entry.phrases:
             if EDGE in phrase:
                 raise InputError("{edge} belongs between < and >")
@@ -39,15 +64,21 @@ class Phrases:
             if key is not phrase and not (phrase[0].isalnum() and phrase[-1].isalnum()):
                 # Folding drops punctuation, so a mark at either end, as in "-ve", is checked as a neighbour.
                 left, right = left or self._mark(phrase[0], True), right or self._mark(phrase[-1], False)
-            if is_cue:
-                self.cues.add(key)
+            keys.append(key)
             if left or right:
-                conditions = self.conditions.setdefault(key, [])
+                conditions = self._conditions.setdefault(key, [])
                 conditions.append((left, right, effect))
                 if len(conditions) > MOST_CONDITIONS:
                     raise InputError(f"'{phrase}' is on more than {MOST_CONDITIONS} lines with < >; join some with |")
             else:
-                self.bare[key] = _join(self.bare[key], effect) if key in self.bare else effect
+                self._bare[key] = _join(self._bare[key], effect) if key in self._bare else effect
+        if effect.rules:
+            self._cues.update(keys)
+            self.cue_bits.update(rule.bits for rule in effect.rules)
+        elif effect.masks:
+            self._pseudo_cues.update(keys)
+        else:
+            self._stops.append((effect.stops | effect.soft_stops, keys))
 
     def _side(self, phrases: tuple[str, ...], before: bool) -> Side | None:
         if phrases and (phrases, before) not in self._sides:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from functools import cache, lru_cache
-from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +14,8 @@ from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, Group
 from assertion.rules.lexicon import ALGORITHMS, LARGEST_SOURCE, read_lexicon, split_lines
 from assertion.rules.negex import NegexEngine
 from assertion.rules.patterns import escape
-from assertion.text.headings import heading_key
-
-_START = attrgetter("start")
+from assertion.rules.verdicts import START
+from assertion.text.headings import Section, find_sections, heading_key
 
 
 class AddedTerm(NamedTuple):
@@ -50,6 +48,8 @@ class RuleSet:
             if entry.group.role == "heading"
             for phrase in entry.phrases
         }
+        if b"" in by_heading:
+            raise InputError("a heading needs a letter or a digit", line=by_heading[b""].line)
         self.headings = {key: entry.group.name for key, entry in by_heading.items()}
         self.added_terms = [_term(e.phrases[0], e.group, e.line) for e in self.entries if e.group.role == "add terms"]
         self.removed_terms = [entry.phrases[0] for entry in self.entries if entry.group.role == "remove terms"]
@@ -100,7 +100,11 @@ class RuleSet:
     def label(self, text: str, mentions: list[Mention]) -> None:
         """Label these unlabelled mentions in place. Their spans must lie in the text."""
         if mentions:
-            self._engine.label(text, sorted(mentions, key=_START))
+            self._engine.label(text, sorted(mentions, key=START) if len(mentions) > 1 else mentions)
+
+    def sections(self, text: str) -> list[Section]:
+        """The note's sections, by this rule set's headings."""
+        return find_sections(text, self.headings)
 
     def line_of(self, rule: str) -> int | None:
         """The line, from 1, of the rule that a `Cue` names; None if this rule set lacks it."""

@@ -1,6 +1,6 @@
 """Words, sentences and sections, as offsets into a text that never changes."""
 
-from assertion.text.headings import Section, find_sections
+from assertion.text.headings import Section
 from assertion.text.splitting import sentences
 from assertion.text.tokens import words
 
@@ -12,4 +12,4 @@ def sections(text: str) -> list[Section]:
     # The rules are built on this package, so they can't be imported before it.
     from assertion.rules import DEFAULT_ALGORITHM, RuleSet
 
-    return find_sections(text, RuleSet.builtin(DEFAULT_ALGORITHM).headings)
+    return RuleSet.builtin(DEFAULT_ALGORITHM).sections(text)

@@ -26,8 +26,9 @@ def _after(abbreviations: str) -> str:
 # One leading character class lets the scan skip all other text at C speed.
 _END = re.compile(
     rf"""[.!?\n•](?:
-        (?<=\n) [^\S\n]*+ (?: \n\s*+ | (?={BULLET}) | \Z | (?P<line>) )
-      | (?<=•) (?P<bullet>)
+        (?<=[a-z]{{5}}\.) (?: \s++ (?=[A-Z•]) | \Z )  # the usual end, which needs none of the checks below
+      | (?<=\n) [^\S\n]*+ (?: \n\s*+ | (?={BULLET}) | \Z | (?P<line>) )
+      | (?<=[^\n]•) (?P<bullet>)
       | (?<=[.!]) ["'”’)\]]*+ (?: \s*+\Z | [^\S\n]*+\n[^\S\n]*+\n\s*+ )
       | (?<=\.)
         (?! {_after(_NEVER_LAST)} )
@@ -41,13 +42,12 @@ _END = re.compile(
     re.VERBOSE,
 )
 
-# A line that ends with one of these words, or whose next line starts with one, was cut in mid-sentence.
-_DANGLING = re.compile(
-    r"(?:[,/(&]|\w-|\b(?:(?-i:a)|an|the|of|or|and|nor|for|to|with|without|in|on|at|by|from|as|if|any|is|are|was|were|be"
-    r"|been|has|have|had|not|that|which|who|but|his|her|than|acute|significant|focal|obvious|definite|possible"
-    r"|(?<![:-] )(?<!:)(?:no|denies|denied)))$",
-    re.IGNORECASE,
+# A line that ends with one of these words, or whose next line starts with one of those, was cut in mid-sentence.
+_DANGLING_WORDS = (
+    "a an the of or and nor for to with without in on at by from as if any is are was were be been has have had not "
+    "that which who but his her than acute significant focal obvious definite possible no denies denied"
 )
+_DANGLING = frozenset(_DANGLING_WORDS.split() + _DANGLING_WORDS.upper().split() + ["No", "Denies"]) - {"A"}
 _CONTINUING = re.compile(r"(?:of|or|nor|and|was|were|is|are|OF|OR|NOR|AND|WAS|WERE|IS|ARE)\b(?!:)")
 _LABEL = re.compile(r"[A-Za-z][\w/&'()-]*+(?: [\w/&'()-]++){0,3}:(?!\d)")
 _ENDS_AS_PROSE = re.compile(r"[^\n.]{0,200}+(?:\n[a-z][^\n.]{0,200}+){0,3}\.(?!\d)")
@@ -57,18 +57,18 @@ _FULL_LINE = 55  # characters; no one wraps text much narrower
 def _is_wrapped(text: str, line_end: int, next_start: int) -> bool:
     """Whether a line break is only the edge of the page."""
     line = text[text.rfind("\n", 0, line_end) + 1 : line_end].strip()
-    if line.endswith(":") or _LABEL.match(text, next_start):
+    if not line or line[-1] == ":" or _LABEL.match(text, next_start):
         return False
-    if _DANGLING.search(line, max(len(line) - 12, 0)) or _CONTINUING.match(text, next_start):
+    before, _, last_word = line.rpartition(" ")
+    is_answer = before.endswith((":", "-", "?"))  # as in "Fever: no"
+    if line[-1] in ",/(&" or (last_word in _DANGLING and not is_answer) or _CONTINUING.match(text, next_start):
         return True
-    opening = text[next_start : next_start + 3]
-    if opening[0].islower():
-        if len(line) >= _FULL_LINE:
-            return True
-        return not line.islower() and " " in line and bool(_ENDS_AS_PROSE.match(text, next_start))
-    if len(line) < _FULL_LINE:
-        return False
-    return (opening.isupper() or opening[0].isdigit()) and bool(_ENDS_AS_PROSE.match(text, next_start))
+    is_full = len(line) >= _FULL_LINE
+    if text[next_start].islower():
+        return is_full or (bool(before) and not line.islower() and bool(_ENDS_AS_PROSE.match(text, next_start)))
+    # A capitalised word starts a sentence, but capitals throughout or a number say nothing.
+    says_nothing = text[next_start : next_start + 3].isupper() or text[next_start].isdigit()
+    return is_full and says_nothing and bool(_ENDS_AS_PROSE.match(text, next_start))
 
 
 def boundaries(text: str) -> list[int]:
@@ -76,10 +76,10 @@ def boundaries(text: str) -> list[int]:
     cuts = [0]
     for match in _END.finditer(text):
         kind = match.lastgroup
-        if kind == "bullet":
-            cuts.append(match.start())
-        elif kind is None or not _is_wrapped(text, *match.span()):
+        if kind is None or (kind == "line" and not _is_wrapped(text, *match.span())):
             cuts.append(match.end())
+        elif kind == "bullet":
+            cuts.append(match.start())
     if cuts[-1] != len(text):
         cuts.append(len(text))
     return cuts

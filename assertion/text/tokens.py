@@ -1,17 +1,27 @@
 """Words, and the folded form of text in which phrases are matched."""
 
 import unicodedata
-
-import regex
+from functools import cache
+from typing import TYPE_CHECKING
 
 from assertion.records import Span
 
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*+(?:(?:['’]|(?<=\d)[.,](?=\d))[\p{L}\p{N}]++)*+")
+if TYPE_CHECKING:
+    import regex
+
+_WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*+(?:(?:['’]|(?<=\d)[.,](?=\d))[\p{L}\p{N}]++)*+"
+
+
+@cache
+def _word_pattern() -> "regex.Pattern[str]":
+    import regex  # the default engine never needs it, and it takes longer to import than the engine does
+
+    return regex.compile(_WORD)
 
 
 def words(text: str) -> list[Span]:
     """Runs of letters and digits. A contraction or a decimal number is one word; a hyphen parts two."""
-    return [match.span() for match in _WORD.finditer(text)]
+    return [match.span() for match in _word_pattern().finditer(text)]
 
 
 def _plain(character: str) -> str:

@@ -3,10 +3,13 @@
     python -m tests.benchmarks.engine_speed CORPUS.jsonl ... [--peer-python PYTHON --peer-script SCRIPT]
 
 Each corpus is timed with its mentions given (those that we find, if it has none) and end to end with 50,000 terms.
+spaCy caches the words it has seen, so new text and repeated text are timed apart.
 SCRIPT must define `spacy_pipeline(peer)` and `PEERS`; it runs under PYTHON, where the peers are installed.
 """
 
 import argparse
+import copy
+import gc
 import json
 import runpy
 import subprocess
@@ -18,18 +21,22 @@ from pathlib import Path
 
 TERMS = 50_000
 ROUNDS = 3
-PEER_CHARACTERS = 150_000  # of each corpus, for both sides; the slowest peer would take minutes over more
+MOST_CHARACTERS = 600_000  # of each corpus, for both sides; the slowest peer would take minutes over more
 
 
-def speed(label, documents, rounds=ROUNDS):
-    """The best round, after one that warms the caches."""
-    times = []
-    for _ in range(rounds + 1):
-        began = time.process_time()
-        for text, spans in documents:
-            label(text, spans)
-        times.append(time.process_time() - began)
-    return sum(len(text) for text, _ in documents) / min(times[1:])
+def speed(label, documents):
+    began = time.process_time()
+    for text, spans in documents:
+        label(text, spans)
+    return sum(len(text) for text, _ in documents) / (time.process_time() - began)
+
+
+def speeds(label, documents, rounds):
+    """On text that it hasn't seen, after a tenth of the corpus to warm up; and at best on the same text again."""
+    warm_up = len(documents) // 10 + 1
+    speed(label, documents[:warm_up])
+    first, *again = (speed(label, documents[warm_up:]) for _ in range(1 + rounds))
+    return [first, max(again)]
 
 
 def time_peer(script, peer, job_file):
@@ -39,22 +46,36 @@ def time_peer(script, peer, job_file):
 
     job = json.loads(Path(job_file).read_text(encoding="utf-8"))
     peers = runpy.run_path(script)
-    given = peers["PEERS"][peer](peer)
-    nlp, read = peers["spacy_pipeline"](peer)
-    matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
-    matcher.add("CONCEPT", list(nlp.tokenizer.pipe(job["terms"])))
-
-    def end_to_end(text, _spans):
-        doc = nlp.make_doc(text)
-        doc.ents = filter_spans(matcher(doc, as_spans=True))
-        return [read(entity) for entity in nlp(doc).ents]
-
     rounds = ROUNDS if peer == "negspacy" else 1
-    speeds = {}
+
+    def end_to_end():
+        nlp, read = peers["spacy_pipeline"](peer)
+        matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
+        matcher.add("CONCEPT", list(nlp.tokenizer.pipe(job["terms"])))
+
+        def label(text, _spans):
+            doc = nlp.make_doc(text)
+            doc.ents = filter_spans(matcher(doc, as_spans=True))
+            return [read(entity) for entity in nlp(doc).ents]
+
+        return label
+
+    results = {}
     for name, documents in job["corpora"].items():
         documents = [(text, [tuple(span) for span in spans]) for text, spans in documents]
-        speeds[name] = [speed(given, documents, rounds), speed(end_to_end, documents, rounds)]
-    print(json.dumps(speeds))
+        results[name] = speeds(peers["PEERS"][peer](peer), documents, rounds) + speeds(end_to_end(), documents, rounds)
+    print(json.dumps(results))
+
+
+def time_ours(documents, vocabulary):
+    from assertion import Labeler
+    from assertion.rules import RuleSet
+
+    source = RuleSet.builtin("pertinent").source
+    given = Labeler(rules=RuleSet.parse(source))
+    finding = Labeler(rules=RuleSet.parse(source), vocabulary=copy.deepcopy(vocabulary))
+    gc.collect()  # of what was just built, which would otherwise fall in a timing of a few milliseconds
+    return speeds(given.label, documents, ROUNDS) + speeds(lambda text, _: finding.label(text), documents, ROUNDS)
 
 
 def big_vocabulary():
@@ -63,7 +84,10 @@ def big_vocabulary():
 
     terms = sorted(Vocabulary.default(), key=lambda term: len(term.text))
     padding = (Term(f"{term.text} type {number}", term.code, False) for number in range(10, 99) for term in terms)
-    return Vocabulary(terms[:TERMS] + list(islice(padding, max(TERMS - len(terms), 0))))
+    vocabulary = Vocabulary(terms[:TERMS])
+    while len(vocabulary) < TERMS:
+        vocabulary = Vocabulary([*vocabulary, *islice(padding, TERMS - len(vocabulary))])
+    return vocabulary
 
 
 def read_corpus(path, labeler):
@@ -73,7 +97,7 @@ def read_corpus(path, labeler):
         text = record["text"]
         mentions = record.get("mentions") or [mention.to_json() for mention in labeler.label(text)]
         documents.append((text, [(mention["start"], mention["end"]) for mention in mentions]))
-        if (size := size + len(text)) > PEER_CHARACTERS:
+        if (size := size + len(text)) > MOST_CHARACTERS:
             break
     return documents
 
@@ -124,12 +148,8 @@ def main():
         parser.error("--peer-python and --peer-script go together")
 
     vocabulary = big_vocabulary()
-    labeler = Labeler(vocabulary=vocabulary)
-    corpora = {path.stem: read_corpus(path, labeler) for path in args.corpora}
-    ours = {
-        name: [speed(labeler.label, documents, 10), speed(lambda text, _: labeler.label(text), documents, 10)]
-        for name, documents in corpora.items()
-    }
+    corpora = {path.stem: read_corpus(path, Labeler()) for path in args.corpora}
+    ours = {name: time_ours(documents, vocabulary) for name, documents in corpora.items()}
     results = {"pertinent": ours}
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder) / "job.json"
@@ -138,15 +158,13 @@ def main():
             command = [args.peer_python, "-P", __file__, "--as-peer", args.peer_script, peer, str(job)]
             results[peer] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
-    print(
-        f"{'Corpus':18}{'Engine':16}{'mentions given':>16}{'ours is':>9}{f'{len(vocabulary):,} terms':>16}{'ours is':>9}"
-    )
+    columns = ("given, new text", "given, repeated", "found, new text", "found, repeated")
+    print(f"Characters a second, and how many times faster ours is. Mentions are found with {len(vocabulary):,} terms.")
+    print(f"{'Corpus':16}{'Engine':12}{''.join(f'{column:>20}' for column in columns)}")
     for name in corpora:
-        for engine, speeds in results.items():
-            cells = (
-                f"{theirs:16,.0f}{mine / theirs:8.1f}x" for theirs, mine in zip(speeds[name], ours[name], strict=True)
-            )
-            print(f"{name:18}{engine:16}{''.join(cells)}")
+        for engine, result in results.items():
+            cells = (f"{its:13,.0f}{mine / its:6.1f}x" for its, mine in zip(result[name], ours[name], strict=True))
+            print(f"{name:16}{engine:12}{''.join(cells)}")
     if not args.skip_hard_cases:
         print_hard_cases(next(iter(corpora.values())))
 
