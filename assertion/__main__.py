@@ -1,6 +1,7 @@
 """Label, convert and score clinical notes in files, with no database."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -39,7 +40,8 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        print("error:", *str(error).splitlines(), file=sys.stderr)
+        # It may quote a file, whose line breaks and escape codes must not reach the terminal.
+        print("error:", "".join(each if each.isprintable() else " " for each in str(error)), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -49,4 +51,6 @@ def main(argv: list[str] | None = None) -> int:
 if __name__ == "__main__":
     # Unwind on SIGTERM as on Ctrl-C, so that unfinished output is removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
     sys.exit(main())

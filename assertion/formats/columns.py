@@ -7,9 +7,13 @@ from assertion.errors import InputError
 from assertion.formats.synonyms import COLUMNS, fold
 
 
-def column_key(name: str) -> str:
+def without_remark(name: str) -> str:
     """A column's name without a remark in brackets, as in "Status (present or absent)"."""
-    return fold(name.partition("(")[0] or name)
+    return name.replace("（", "(").partition("(")[0].strip() or name
+
+
+def column_key(name: str) -> str:
+    return fold(without_remark(name))
 
 
 def choose_columns(

@@ -1,5 +1,6 @@
 """Bytes to text: UTF-8, UTF-16 with its byte order mark, or Windows-1252. Line ends are never changed."""
 
+import codecs
 import io
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from assertion.formats.sources import Entry
 
 BLOCK = 1 << 18
 NOT_TEXT = "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
+HAS_NUL = "this is not text: it has a NUL character, as a binary file or UTF-16 without its mark does"
 
 
 def encoding_of(data: bytes, file: str | None = None) -> str:
@@ -34,7 +36,7 @@ def decode(data: bytes, file: str | None = None) -> str:
     """The text of a whole file, without its byte order mark. `file` names it in an error."""
     text = data.decode(encoding_of(data, file))
     if "\0" in text:
-        raise InputError(NOT_TEXT, file)
+        raise InputError(HAS_NUL, file, text.count("\n", 0, text.index("\0")) + 1)
     return text
 
 
@@ -43,8 +45,8 @@ def _sample(entry: Entry) -> bytes:
     with entry.open() as stream:
         while block := stream.read(BLOCK):
             if not block.isascii():
-                if b"\0" in block:
-                    return block[:4]  # UTF-16 is known by its mark, and a longer cut could split a character
+                if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                    return block[:2]  # the mark is enough, and a longer cut could split a character
                 return block + stream.readline(limits.RECORD_BYTES)
     return b""
 
@@ -69,7 +71,7 @@ def lines(entry: Entry) -> Generator[str, None, None]:
             if len(line) == limits.RECORD_BYTES:
                 raise InputError(f"the line is over {limits.RECORD_BYTES // limits.MB} MB", entry.label, number)
             if "\0" in line:
-                raise InputError(NOT_TEXT, entry.label, number)
+                raise InputError(HAS_NUL, entry.label, number)
             yield line
 
 

@@ -7,7 +7,6 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import orjson
 
@@ -29,9 +28,10 @@ class Folders:
     """Names the notes. Given `text_of`, folders that hold the same note are taken to be its raters'."""
 
     def __init__(self, job: Job, notes: Sequence[Entry], text_of: Callable[[Entry], str] | None = None) -> None:
-        self.listed = _read_manifest(job.source.manifest) if job.source.manifest else {}
+        self.listed = {path: line for entry in job.source.manifests for path, line in _read_manifest(entry)}
         chosen = job.options.columns
-        if any("/" in entry.name for entry in notes) and not self.listed:
+        # Copies of an export, a folder for each rater, have their manifests within those folders.
+        if any("/" in entry.name for entry in notes) and all("/" in entry.name for entry in job.source.manifests):
             job.header = [FOLDER]
             job.columns = {role: FOLDER for role in ("patient", "rater") if chosen.get(role, "").lower() == FOLDER}
             if text_of and "rater" not in chosen and not job.columns and _share_notes(notes, text_of):
@@ -40,27 +40,26 @@ class Folders:
 
     def note(self, entry: Entry, text: str, path: str | None = None) -> Document:
         path = path or entry.stem
+        folder, slash, rest = path.partition("/")
+        note = Document(rest if slash and "rater" in self.roles else path, text, file=entry.label)
         if path in self.listed:
             record = orjson.loads(self.listed[path])
-            mentions: Any = [] if record.get("marked") else None
-            return Document(record["id"], text, record.get("meta") or {}, mentions, record.get("rater"), entry.label)
-        folder, slash, rest = path.partition("/")
-        note = Document(path, text, file=entry.label)
+            note.id, note.meta, note.rater = record["id"], record.get("meta") or {}, record.get("rater")
+            note.mentions = [] if record.get("marked") else None
         if slash and "patient" in self.roles:
             note.meta["patient"] = folder
         if slash and "rater" in self.roles:
-            note.id, note.rater = rest, folder
+            note.rater = folder
         return note
 
     def in_order(self, notes: Sequence[Entry]) -> list[Entry]:
-        """As they were exported, or else with each note's raters together."""
-        if self.listed:
-            places = {path: number for number, path in enumerate(self.listed)}
-            return sorted(notes, key=lambda entry: places.get(entry.stem, len(places)))
-        if "rater" not in self.roles:
-            return list(notes)
-        places = {}
-        return sorted(notes, key=lambda entry: places.setdefault(entry.name.partition("/")[2], len(places)))
+        """As they were exported, and with each note's raters together."""
+        places = {path: number for number, path in enumerate(self.listed)}
+        ordered = sorted(notes, key=lambda entry: places.get(entry.stem, len(places)))
+        if "rater" in self.roles:
+            first: dict[str, int] = {}
+            ordered.sort(key=lambda entry: first.setdefault(entry.name.partition("/")[2], len(first)))
+        return ordered
 
 
 def _share_notes(notes: Sequence[Entry], text_of: Callable[[Entry], str]) -> bool:
@@ -73,8 +72,8 @@ def _share_notes(notes: Sequence[Entry], text_of: Callable[[Entry], str]) -> boo
     return False
 
 
-def _read_manifest(entry: Entry) -> dict[str, str]:
-    listed = {}
+def _read_manifest(entry: Entry) -> Iterator[tuple[str, str]]:
+    """Each note's path, with its line: unparsed, a large manifest takes far less memory."""
     for number, line in enumerate(lines(entry), 1):
         if line.isspace():
             continue
@@ -85,8 +84,8 @@ def _read_manifest(entry: Entry) -> dict[str, str]:
             member(record, "rater", str)
             if record.get("version") != VERSION:
                 raise InputError("a later release wrote this export; upgrade to read it")
-            listed[member(record, "path", str, required=True)] = line
-    return listed
+            path = member(record, "path", str, required=True)
+        yield entry.name.removesuffix(MANIFEST) + path, line
 
 
 class NoteFiles:

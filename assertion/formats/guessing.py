@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 
 from assertion.errors import InputError
@@ -10,14 +10,12 @@ from assertion.formats.columns import column_key
 from assertion.formats.json_items import opening
 from assertion.formats.registry import FORMATS
 from assertion.formats.sources import Entry, Source
-from assertion.formats.synonyms import COLUMNS
+from assertion.formats.synonyms import COLUMNS, INLINE_TAG
 from assertion.formats.tables import is_workbook, read_rows
 
-TAG = re.compile(r"<CONDITION(\s+\w+\s*=|>)", re.IGNORECASE)
 TABLES = {suffix: name for name in ("csv", "tsv", "xlsx") for suffix in FORMATS[name].reads}
 TEXTS = FORMATS["text"].reads
 KNOWN = {suffix for format in FORMATS.values() for suffix in format.reads}
-# The first of these keys in a JSON file tells its format. Quotation marks within a string are escaped.
 JSON_KEYS = {
     "projects": "medcattrainer",
     "documents": "bioc-json",
@@ -45,7 +43,7 @@ def guess_format(source: Source) -> str:
     if commonest.suffix not in TEXTS or len(known) == 1:
         return _of_file(commonest)
     texts = islice((entry for entry in known if entry.suffix == ".txt"), 50)
-    return "inline" if any(TAG.search(opening(entry)) for entry in texts) else "text"
+    return "inline" if any(INLINE_TAG.search(opening(entry)) for entry in texts) else "text"
 
 
 def _of_file(entry: Entry) -> str:
@@ -61,9 +59,11 @@ def _of_file(entry: Entry) -> str:
     if suffix in TABLES or is_workbook(entry):
         return _of_table(entry) or TABLES.get(suffix, "xlsx")
     start = opening(entry)
+    if not start:
+        raise InputError("the file is empty", entry.label)
     if suffix == ".json" or re.match(r'(\[\s*)?\{\s*"', start):
         return _of_json(start)
-    if TAG.search(start):
+    if INLINE_TAG.search(start):
         return "inline"
     if re.search(r"<annotations\s+textSource", start):
         return "ehost"
@@ -78,9 +78,18 @@ def _of_file(entry: Entry) -> str:
 
 
 def _of_json(start: str) -> str:
-    keys = re.findall(r'(?<!\\)"(\w+)"\s*:', start)
-    first = next((key for key in keys if key in JSON_KEYS or key in ("meta", "mentions")), "")
-    return JSON_KEYS.get(first, "jsonl")
+    """By the keys of the first object."""
+    import ijson
+
+    depth = 0
+    with suppress(ijson.JSONError, UnicodeError):  # the start of a file ends in mid-air
+        for event, value in ijson.basic_parse(start.encode(), use_float=True):
+            depth += (event == "start_map") - (event == "end_map")
+            if event == "map_key" and depth == 1 and value in JSON_KEYS:
+                return JSON_KEYS[value]
+            if event == "end_map" and not depth:
+                break
+    return "jsonl"
 
 
 def _of_table(entry: Entry) -> str | None:
@@ -89,7 +98,7 @@ def _of_table(entry: Entry) -> str | None:
         return None  # opening one is slow, and the plain reader knows the other tables' columns too
     with closing(read_rows(entry, names)) as rows:
         try:
-            cells = next(rows).cells
+            cells, below = next(rows).cells, next(rows).cells
         except (StopIteration, InputError):
             return None
     header = set(map(column_key, cells))
@@ -97,6 +106,7 @@ def _of_table(entry: Entry) -> str | None:
         return "negex-kit"
     if {"noteid", "personid", "notetext"} <= header:
         return "omop"
-    if header & set(COLUMNS["text"]) and len(header.intersection(names)) > 1 and entry.suffix not in TABLES:
+    plain = not header.isdisjoint(COLUMNS["text"]) and len(header.intersection(names)) > 1 and len(below) == len(cells)
+    if plain and entry.suffix not in TABLES:
         return "tsv" if entry.suffix in TEXTS else "csv"
     return None

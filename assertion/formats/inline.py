@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote
 
 from assertion.errors import InputError
+from assertion.formats import limits
 from assertion.formats.decoding import read_text
 from assertion.formats.folders import Folders, note_files
 from assertion.formats.job import Job
@@ -52,6 +53,8 @@ def _parse(entry: Entry) -> tuple[str, list[Mark]]:
             raise InputError("this CONDITION tag is broken", entry.label, line)
         attributes = {name.upper(): quoted or bare for name, quoted, bare in PAIR.findall(tag[2])}
         if not tag[1]:
+            if len(opened) == limits.TAG_DEPTH:
+                raise InputError(f"over {limits.TAG_DEPTH} CONDITION tags are open at once", entry.label, line)
             opened[position] = length, attributes, line
             numbered[attributes.get("NUM")] = position
             continue

@@ -61,7 +61,7 @@ class Parser:
             if self.patient_field not in meta:
                 raise InputError(f"there is no field “{self.patient_field}” to name the patient")
             meta["patient"] = meta[self.patient_field]
-        rater = identifier(record[self.rater], self.rater) if record.get(self.rater) not in (None, "") else None
+        rater = identifier(record[self.rater], self.rater).strip() if record.get(self.rater) not in (None, "") else None
         mentions = None
         if listed is not None:
             mentions = [mention for item in listed if (mention := self._mention(item, text, line, spans_only))]

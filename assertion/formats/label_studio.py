@@ -74,13 +74,14 @@ def _read_task(job: Job, task: dict[str, Any], annotated: bool, file: str) -> It
 
 
 def _rater(work: dict[str, Any], exported: list[str | None]) -> str | None:
-    number = work.get("import_id")  # Label Studio's name for the id that we gave
-    if type(number) is int and 0 < number <= len(exported):
-        return exported[number - 1]
+    for number, rater in enumerate(exported, 1):
+        if work.get("import_id") in (number, str(number)):  # Label Studio's name for the id that we gave
+            return rater
     person = work.get("completed_by")
     if isinstance(person, dict):
         person = person.get("email") or person.get("id")
-    return f"user-{person}" if type(person) is int else as_text(person or work.get("model_version")) or None
+    name = as_text(person).removesuffix(".0")
+    return f"user-{name}" if name.isdigit() else name or as_text(work.get("model_version")) or None
 
 
 def _marks(work: dict[str, Any], rater: str | None, summary: Summary) -> Iterator[Mark]:

@@ -29,9 +29,15 @@ def offset(value: Any) -> int:
     """An offset from a number or from its digits, which pandas writes as 12.0."""
     if type(value) is int:
         return value
-    if digits := re.fullmatch(r"(-?[0-9]{1,15})(?:[.,]0+)?", str(value).strip()):
-        return int(digits[1])
-    raise InputError(f"an offset must be a whole number, not “{str(value)[:40]}”")
+    if value is None or value == "":
+        raise InputError("an offset is missing")
+    written = str(value).strip()
+    # Not 1.000 or 1,000, which may be one or a thousand.
+    if re.fullmatch(r"-?\d{1,15}([.,]00?)?|\d(\.\d+)?[eE]\+0\d", written):
+        number = float(written.replace(",", "."))
+        if number.is_integer():
+            return int(number)
+    raise InputError(f"an offset must be a whole number, not “{written[:40]}”")
 
 
 def to_mentions(

@@ -52,8 +52,7 @@ class Entry:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with self._open() as stream:
-                self.source.follow(self, stream)
+            with self._open() as stream, self.source.following(self, stream):
                 yield stream
         except DAMAGE:
             raise InputError("the zip is damaged here", self.label) from None
@@ -83,10 +82,10 @@ class Source:
         self.single = False
         self.archive: zipfile.ZipFile | None = None
         self.entries: list[Entry] = []
-        self.manifest: Entry | None = None
+        self.manifests: list[Entry] = []
         self._stack = ExitStack()
         self._total = self._opened = 0
-        self._current: tuple[Entry, IO[bytes]] | None = None
+        self._streams: dict[IO[bytes], int] = {}  # those that are open, with their sizes
 
     def __enter__(self) -> "Source":
         with ExitStack() as self._stack:
@@ -95,8 +94,8 @@ class Source:
             except OSError as error:
                 raise InputError(f"can't be read: {error.strerror}", str(error.filename or self.path)) from None
             self._stack = self._stack.pop_all()
-        self.manifest = next((entry for entry in found if entry.name == MANIFEST), None)
-        self.entries = sorted((entry for entry in found if entry is not self.manifest), key=_natural_order)
+        for entry in sorted(found, key=_natural_order):
+            (self.manifests if entry.name.endswith(MANIFEST) and not self.single else self.entries).append(entry)
         self._total = sum(entry.size for entry in found)
         return self
 
@@ -109,15 +108,21 @@ class Source:
         stem = self.entries[0].stem
         return [Entry(self, stem + path.suffix, path.stat().st_size, str(path)) for path in paths] or self.entries
 
-    def follow(self, entry: Entry, stream: IO[bytes]) -> None:
+    @contextmanager
+    def following(self, entry: Entry, stream: IO[bytes]) -> Iterator[None]:
         self._opened += 0 if entry.opened else entry.size
-        entry.opened, self._current = True, (entry, stream)
+        entry.opened = True
+        self._streams[stream] = entry.size
+        try:
+            yield
+        finally:
+            del self._streams[stream]
 
     def progress(self) -> float:
         """The share of the source's bytes that have been read."""
         unread = 0
-        if self._current and not self._current[1].closed:
-            unread = self._current[0].size - self._current[1].tell()
+        for stream, size in self._streams.items():
+            unread = max(unread, size - stream.tell())
         return min(1.0, (self._opened - unread) / (self._total or 1))
 
     def _list(self) -> list[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from assertion.errors import InputError
-from assertion.formats.columns import column_key
+from assertion.formats.columns import column_key, without_remark
 from assertion.formats.job import Job, place
 from assertion.formats.json_items import as_text
 from assertion.formats.labels import Label
@@ -36,9 +36,8 @@ def _lists_mentions(table: Table) -> bool:
     labelled = not roles.keys().isdisjoint(ATTRIBUTES)
     named = bool(chosen.get("mention")) or "mention" in column_key(roles.get("mention", ""))
     if "start" in roles and not chosen.get("start") and not named:
-        index = table.columns.index(roles["start"])
-        starts = [cell for row in table.first_rows for cell in row.cells[index : index + 1] if cell.strip()]
-        if starts and not any(re.fullmatch(r"\s*\d{1,7}([.,]0+)?\s*", cell) for cell in starts):  # they are dates
+        starts = table.first_cells("start")
+        if starts and not any(re.fullmatch(r"\d{1,7}([.,]0+)?|[\d.]+E\+0\d", cell) for cell in starts):  # dates
             del roles["start"]
     if "start" not in roles:
         roles.pop("end", None)
@@ -63,12 +62,13 @@ class _Pending:
 class _MentionRows:
     def __init__(self, table: Table) -> None:
         self.table = table
+        self.spellings: dict[str, str] = {}  # each rater's name as it first came
         role_of = {column: role for role, column in table.roles.items()}
         self.label_names = {}  # column -> the name that its labels go by
         for column in table.columns:
             key, role = column_key(column), role_of.get(column)
             if role in ATTRIBUTES or (not role and key in LABELS and key not in NOT_LABELS):
-                self.label_names[column] = column.partition("(")[0].strip() if key in LABELS else role or column
+                self.label_names[column] = without_remark(column) if key in LABELS else role or column
         self.not_meta = [*self.label_names, *(column for column in table.columns if column_key(column) == "sentence")]
 
     def documents(self) -> Iterator[Document]:
@@ -98,7 +98,11 @@ class _MentionRows:
             raise InputError(f"the id “{id}” came before, with a different patient")
         if meta != note.meta:  # a column that changes within a note is about its mentions
             note.meta = {name: value for name, value in note.meta.items() if meta.get(name, value) == value}
-        rater = table.cell(record, "rater") or None
+        name = table.cell(record, "rater")
+        rater = self.spellings.setdefault(name.casefold(), name) or None
+        table.job.summary.count(
+            "Rows whose rater is written in another letter case, taken as the same", name != (rater or "")
+        )
         if rater and rater not in open_note.raters:
             open_note.raters.append(rater)
         if mark := self._mark(record, line, rater):

@@ -1,11 +1,12 @@
 """What other tools call our columns and labels. Names are compared after `fold`."""
 
 import re
+import unicodedata
 
 
 def fold(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
 
 
 def _each(meanings: dict[str, str]) -> dict[str, str]:
@@ -91,3 +92,5 @@ LABELS = {name: values for names, values in _VALUES.items() for name in names.sp
 
 # Attributes that say nothing of status, time or person, whatever their value.
 UNRELATED = {"term", "semtype", "preferredname", "severity", "laterality", "trend", "comment", "score", "updatedat"}
+
+INLINE_TAG = re.compile(r"<CONDITION(\s+\w+\s*=|>)", re.IGNORECASE)

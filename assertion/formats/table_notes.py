@@ -1,5 +1,6 @@
 """A table's rows as notes: what the formats that are tables share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -26,7 +27,7 @@ class Table:
     def __init__(self, job: Job, entry: Entry, roles: Sequence[str], preferred: dict[str, str] | None = None) -> None:
         self.job, self.entry, self.file = job, entry, entry.label
         self.names = [*chain(*COLUMNS.values()), *job.options.columns.values(), *(preferred or {}).values()]
-        self._rows = read_rows(entry, self.names, sheet=job.options.sheet, summary=job.summary)
+        self._rows = self._read(job.summary)
         try:
             self.header = next(self._rows, Row(1, []))
         finally:
@@ -37,12 +38,27 @@ class Table:
         job.header = self.columns = _distinct(self.header.cells)
         job.columns = self.roles = choose_columns(self.columns, roles, job.options.columns, preferred)
         require_columns(self.columns, self.roles, job.options.columns, roles, self.file)
+        # pandas writes every id as 12.0 once the column has a gap.
+        self._floats = {role for role in ("id", "patient") if role in self.roles and self.all_match(role, r"\d+\.0")}
+
+    def _read(self, summary: Summary) -> Iterator[Row]:
+        return read_rows(self.entry, self.names, headed=True, sheet=self.job.options.sheet, summary=summary)
+
+    def first_cells(self, role: str) -> list[str]:
+        """What the first rows hold in a column, where they hold something."""
+        index = self.columns.index(self.roles[role])
+        cells = (cell.strip() for row in self.first_rows for cell in row.cells[index : index + 1])
+        return [cell for cell in cells if cell not in NULLS]
+
+    def all_match(self, role: str, pattern: str) -> bool:
+        cells = self.first_cells(role)
+        return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
 
     def records(self, again: bool = False) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line, and its cells by column. `again` starts an extra pass over the file."""
         rows: Iterator[Row] = chain(self.first_rows, self._rows)
         if again:
-            rows = islice(read_rows(self.entry, self.names, sheet=self.job.options.sheet, summary=Summary()), 1, None)
+            rows = islice(self._read(Summary()), 1, None)
         width = len(self.columns)
         for line, cells in rows:
             if cells == self.header.cells:  # where several tables were joined
@@ -50,7 +66,17 @@ class Table:
             if len(cells) != width:
                 self._check_width(cells, line)
                 cells = cells[:width] + [""] * (width - len(cells))
-            yield line, dict(zip(self.columns, cells, strict=True))
+            record = dict(zip(self.columns, cells, strict=True))
+            for role in "id", "patient":
+                if role in self.roles:
+                    record[self.roles[role]] = self._whole_id(record[self.roles[role]].strip(), role, line)
+            yield line, record
+
+    def _whole_id(self, cell: str, role: str, line: int) -> str:
+        if "E+" in cell and re.fullmatch(r"\d[.,]\d+E\+\d\d", cell):
+            cause = f"a spreadsheet has rounded the {role} to “{cell}”; export it again, with that column as text"
+            raise InputError(cause, self.file, line)
+        return cell.removesuffix(".0") if role in self._floats else cell
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = len(self.columns)

@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
@@ -19,8 +19,6 @@ from assertion.formats.synonyms import fold
 
 Cell = str | int | float | None
 HEAD = 30  # rows in which the header is looked for
-# The last is for database dumps, in which a quotation mark is only a quotation mark.
-DIALECTS = [(",", True), (";", True), ("\t", True), ("|", True), ("\t", False)]
 FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
@@ -29,30 +27,46 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+class Dialect(NamedTuple):
+    separator: str
+    quoted: bool = True  # in a database's dump, a quotation mark is only a quotation mark
+    padded: bool = False  # a space follows each separator
+
+
+DIALECTS = [*map(Dialect, ",;\t|"), Dialect("\t", quoted=False), *(Dialect(each, padded=True) for each in ",;")]
+FindHeader = Callable[[Sequence[Row]], tuple[int, int]]
+
+
 def read_rows(
-    table: StrPath | Entry, names: Collection[str] = (), *, sheet: str | None = None, summary: Summary | None = None
+    table: StrPath | Entry,
+    names: Collection[str] = (),
+    *,
+    headed: bool = False,
+    sheet: str | None = None,
+    summary: Summary | None = None,
 ) -> Generator[Row, None, None]:
     """Stream the rows that hold something, from delimited text or an Excel workbook.
 
     `names` are column names that the header may have. They settle the separator, and whatever stands above the
-    row with the most of them is a title, and is skipped. With none found, the rows start at the top.
+    row with the most of them is a title, and is skipped. With none found, the rows start at the top, or
+    if the table is known to be `headed`, at the first wide row.
     """
     if not isinstance(table, Entry):
         with Source(table) as source:
             if not source.single:
                 raise InputError("expected one table, not a folder or zip", source.name)
-            yield from read_rows(source.entries[0], names, sheet=sheet, summary=summary)
+            yield from read_rows(source.entries[0], names, headed=headed, sheet=sheet, summary=summary)
         return
-    keys = {fold(name) for name in names}
+    find_header = partial(_header, keys={fold(name) for name in names}, headed=headed)
     if is_workbook(table):
         from assertion.formats.workbooks import sheet_rows
 
-        rows = sheet_rows(table, sheet, lambda head: _header(head, keys)[0], summary or Summary())
+        rows = sheet_rows(table, sheet, lambda head: find_header(head)[0], summary or Summary())
     else:
-        rows = _delimited(table, *max(DIALECTS, key=lambda dialect: _fitness(table, dialect, keys)))
+        rows = _delimited(table, max(DIALECTS, key=lambda dialect: _fitness(table, dialect, find_header)))
     with closing(rows):
         head = list(islice(rows, HEAD))
-        titles = _header(head, keys)[1]
+        titles = find_header(head)[1]
         if summary:
             summary.count("Title rows above the header, left out", titles)
         yield from chain(head[titles:], rows)
@@ -66,45 +80,52 @@ def is_workbook(entry: Entry) -> bool:
     return magic == b"PK\x03\x04"
 
 
-def _header(head: Sequence[Row], keys: set[str]) -> tuple[int, int]:
+def _header(head: Sequence[Row], keys: set[str], headed: bool) -> tuple[int, int]:
     """How many known names the likeliest header has, and its index."""
-    scores = [
-        (
-            len({key for cell in row.cells if len(cell) < 200 for key in {column_key(cell), fold(cell)} & keys}),
-            sum(map(bool, row.cells)),
-        )
-        for row in head
-    ]
-    best = max(scores, default=(0, 0))
-    if not best[0]:
+    widths = [sum(map(bool, row.cells)) for row in head]
+    scores = []
+    for index, row in enumerate(head):
+        known = len({key for cell in row.cells if len(cell) < 200 for key in {column_key(cell), fold(cell)} & keys})
+        # A row of data may hold a word such as "Report" too, but no title is as wide as it.
+        like_data = index and max(widths[:index]) >= widths[index] and (known < 2 or any(map(str.isdigit, row.cells)))
+        scores.append((0 if like_data else known, widths[index]))
+    best, width = max(scores, default=(0, 0))
+    if not head or not (best or headed):
         return 0, 0
     # A title such as "Notes" is a known name too, but it is narrower than the header.
-    return best[0], next(index for index, score in enumerate(scores) if score[0] == best[0] and score[1] * 2 > best[1])
+    return best, next(index for index, score in enumerate(scores) if score[0] == best and score[1] * 2 > width)
 
 
-def _fitness(entry: Entry, dialect: tuple[str, bool], keys: set[str]) -> tuple[int, bool, bool, float, int]:
+def _fitness(entry: Entry, dialect: Dialect, find_header: FindHeader) -> tuple[int, bool, bool, float, int]:
     """How well a dialect reads the first rows."""
     head: list[Row] = []
     whole = False
-    with closing(_delimited(entry, *dialect)) as rows, suppress(InputError):
+    with closing(_delimited(entry, dialect)) as rows, suppress(InputError):
         head.extend(islice(rows, HEAD))
         whole = True
-    known, titles = _header(head, keys)
-    widths = Counter(len(row.cells) for row in head[titles:])
-    width = len(head[titles].cells) if head else 0
-    if known and not dialect[1] and any(cell.startswith('"') for cell in head[titles].cells):
-        whole = False
-    return known, width > 1, whole, widths[width] / max(widths.total(), 1), width
+    known, titles = find_header(head)
+    header = head[titles].cells if head else []
+    # A header shows what its file does: one with stray quotation marks or leading spaces is read the wrong way.
+    quoted = not dialect.quoted and any(cell.startswith('"') for cell in header)
+    padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    alike = sum(len(row.cells) == len(header) for row in head[titles:]) / max(len(head) - titles, 1)
+    return known, len(header) > 1, whole and not quoted and not padded, alike, len(header)
 
 
-def _delimited(entry: Entry, separator: str, quoted: bool) -> Generator[Row, None, None]:
+def _delimited(entry: Entry, dialect: Dialect) -> Generator[Row, None, None]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.NOTE_CHARACTERS + 1))
     with closing(lines(entry)) as stream:
-        reader = csv.reader(stream, delimiter=separator, quotechar='"' if quoted else None, strict=True)
+        reader = csv.reader(
+            stream,
+            delimiter=dialect.separator,
+            quotechar='"' if dialect.quoted else None,
+            skipinitialspace=dialect.padded,
+            strict=True,
+        )
         line = 1
         try:
             for cells in reader:
-                is_hint = line == 1 and re.fullmatch("sep=.", separator.join(cells), re.IGNORECASE)
+                is_hint = line == 1 and re.fullmatch("sep=.", dialect.separator.join(cells), re.IGNORECASE)
                 if not is_hint and any(cell and not cell.isspace() for cell in cells):
                     yield Row(line, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells])
                 line = reader.line_num + 1

@@ -11,6 +11,7 @@ from assertion.formats.decoding import read_text
 from assertion.formats.folders import Folders
 from assertion.formats.job import Job
 from assertion.formats.sources import Entry
+from assertion.formats.synonyms import INLINE_TAG
 from assertion.records import Document
 
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -25,6 +26,9 @@ def read(job: Job) -> Iterator[Document]:
     folders = Folders(job, job.entries)
     for entry in job.entries:
         text = _word_text(entry) if entry.suffix == ".docx" else read_text(entry)
+        job.summary.count(
+            "Notes whose CONDITION tags stay in their text; the format inline reads them", bool(INLINE_TAG.search(text))
+        )
         if text.strip():
             yield folders.note(entry, text)
         else:
@@ -36,7 +40,7 @@ def _word_text(entry: Entry) -> str:
     import docx
 
     stream = io.BytesIO(entry.read())
-    open_zip(stream, entry.label, 4 * limits.RECORD_BYTES)
+    open_zip(stream, entry.label, limits.RECORD_BYTES)
     try:
         body = docx.Document(stream).element.body
         return _text(body).removesuffix("\n")

@@ -30,7 +30,10 @@ warnings.filterwarnings("ignore", module=r"openpyxl\.")
 @contextmanager
 def _workbook(entry: Entry) -> Iterator[Any]:
     with entry.open() as stream:
-        open_zip(stream, entry.label, limits.WORKBOOK_BYTES)
+        parts = open_zip(stream, entry.label, limits.WORKBOOK_BYTES).infolist()
+        if sum(part.file_size for part in parts if "worksheets/" not in part.filename) > limits.WORKBOOK_HELD_BYTES:
+            most = limits.WORKBOOK_HELD_BYTES // limits.MB
+            raise InputError(f"the workbook holds over {most} MB of text; save it as CSV", entry.label)
         try:
             yield openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         except InputError:

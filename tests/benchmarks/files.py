@@ -78,9 +78,7 @@ def time_label(folder, corpus, count):
         seconds.append(figures[0])
         show(f"label --jobs {jobs}", figures, f"{count * NOTE_CHARACTERS / figures[0]:,.0f} characters a second")
     same = filecmp.cmp(folder / "1.jsonl", folder / "2.jsonl", shallow=False)
-    print(
-        f"2 jobs are {seconds[0] / seconds[1]:.2f} times as fast; the outputs are {'identical' if same else 'DIFFERENT'}"
-    )
+    print(f"2 jobs are {seconds[0] / seconds[1]:.2f} times as fast; identical output: {same}")
 
 
 def main():

@@ -64,6 +64,14 @@ def test_folders_that_hold_the_same_notes_are_raters(save, found):
     assert [row[:2] for row in found(batches)] == [("ann/n", None), ("bo/n", None)]
 
 
+def test_copies_of_an_export_come_back_as_raters_with_their_ids_and_patients(tmp_path):
+    for rater in "ann", "bo":
+        write([Document("a/1", "Flu", {"patient": "p"})], tmp_path / "back" / rater, "brat")
+        next((tmp_path / "back" / rater).glob("*.ann")).write_text("T1\tMention 0 3\tFlu\n")
+    expected = [Document("a/1", "Flu", {"patient": "p"}, [Mention(0, 3)], rater) for rater in ("ann", "bo")]
+    assert list(read(tmp_path / "back")) == expected
+
+
 def test_brat_export_parts_a_mention_at_a_line_break(tmp_path):
     write([Document("n1", "No chest\r\npain", {}, [Mention(3, 14, "absent")])], tmp_path / "out", "brat")
     assert (tmp_path / "out/n1.ann").read_text() == "T1\tMention 3 8;10 14\tchest pain\nA1\tstatus T1 absent\n"

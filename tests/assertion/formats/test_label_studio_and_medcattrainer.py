@@ -35,7 +35,7 @@ def test_label_studios_annotators_come_in_as_raters(save):
 
 
 def test_predictions_are_read_from_a_file_that_has_nothing_else(save, found):
-    tasks = [{"data": {"id": "n", "text": "No fever"}, "predictions": [work("absent", model_version="v1")]}]
+    tasks = [{"meta": {}, "data": {"id": "n", "text": "No fever"}, "predictions": [work("absent", model_version="v1")]}]
     assert found(save("tasks.json", json.dumps(tasks))) == [("n", "v1", "fever", "absent")]
 
 

@@ -10,8 +10,8 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assertion import Document, InputError
-from assertion.formats import ReadOptions, Summary, decode, limits, read
+from assertion import Document, InputError, Mention
+from assertion.formats import FORMATS, ReadOptions, Summary, decode, limits, read, write
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -66,12 +66,13 @@ def test_an_upload_goes_by_its_own_name(save):
     assert [note.id for note in read(save("upload-1", "Well"), options=ReadOptions(name="visit.txt"))] == ["visit"]
 
 
-def test_progress_rises_through_a_file(save):
-    summary = Summary()
-    path = save("n.jsonl", "".join(f'{{"id": {number}, "text": "{"x" * 20_000}"}}\n' for number in range(10)))
+@pytest.mark.parametrize("format", ["jsonl", "csv", "brat", "bioc", "label-studio"])
+def test_progress_rises_through_a_file(tmp_path, format):
+    path, summary = tmp_path / f"out{FORMATS[format].suffix}", Summary()
+    write([Document(str(number), "x" * 9_000, {}, [Mention(0, 1)]) for number in range(100)], path, format)
     shares = [summary.progress for _ in read(path, summary=summary)]
     assert shares == sorted(shares)
-    assert 0.4 < shares[4] < 0.6
+    assert 0.4 < shares[50] < 0.6
 
 
 @pytest.mark.parametrize(

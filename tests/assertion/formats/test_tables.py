@@ -25,6 +25,8 @@ def separated(separator):
     [
         CLEAN,
         *map(separated, ";\t|"),
+        CLEAN.replace("ID,MRN,Kind,", "ID, MRN, Kind, ").replace(",0012,ED,", ", 0012, ED, ").replace("GP,", "GP, "),
+        CLEAN.replace("007,", "007.0,").replace("008,", "008.0,"),
         "sep=;\n" + separated(";"),
         "Notes\nPulled in March, by the warehouse\n\n" + CLEAN,
         "Notes;;;\n;;;\n" + separated(";") + ";;;\n\n",
@@ -63,6 +65,9 @@ def test_a_database_dump_keeps_its_quotation_marks(save):
         ("id,text,mention,start,end\n1,No fever,fever,2,7\n", "line 2: the mention at 2–7 is quoted as “fever”"),
         ("id,text,start,end\n1,No fever,3,8.5\n", "line 2: an offset must be a whole number"),
         ("id,text,start,end\n1,,3,8\n", "no row has the text"),
+        ("id,mrn,text\n1,1.23457E+11,Well\n", "line 2: a spreadsheet has rounded the patient"),
+        ("id,text\n1,Well\0\n", "line 2: this is not text: it has a NUL"),
+        ("Extract\nkey,kind,words\n1,Report,Well\n", "the columns are “key”, “kind”, “words”"),
         ("id,text\n", "no notes"),
         ("", "empty"),
     ],
@@ -96,7 +101,7 @@ def test_a_row_a_mention_gathers_each_raters_rows_wherever_they_lie(save):
         "2,ann,Query flu,FLU,no,yes,",
         "1,ann,No fever or rash,rash,yes,no,less sure",
         "1,bo,No fever or rash,fever,no,no,",
-        "2,bo,Query flu,,,,",
+        "2,Bo,Query flu,,,,",
     ]
     assert list(read(save("rated.csv", "\n".join(rows)))) == [
         Document("1", "No fever or rash", {}, [Mention(3, 8, "absent"), Mention(12, 16, "absent")], "ann"),
