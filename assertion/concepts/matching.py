@@ -19,6 +19,7 @@ _WORD = re.compile(r"[^ ]+")
 _SAME_MARKS = str.maketrans("‐‑‒–−’‘ʼ´`", "-----'''''")
 _BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028]")
 _LONGEST_BULLET = 8
+_NO_MARKS: frozenset[str] = frozenset()
 
 
 class _Spelling(NamedTuple):
@@ -44,6 +45,8 @@ def _marks(gap: str) -> str:
 
 
 def _spelling(term: Term) -> _Spelling:
+    if not term.match_case and term.text.replace(" ", "").isalnum():  # most terms
+        return _Spelling(term.code, None, "", _NO_MARKS, "", True)
     words, (before, *inner, after) = _cut(term.text)
     cased = words if term.match_case else None
     marks = frozenset(map(_marks, inner))

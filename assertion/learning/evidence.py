@@ -3,7 +3,11 @@
 Stored models hold weights for these hashes, so any change to a clue's spelling needs a new model format.
 """
 
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 from zlib import crc32
 
 from assertion.learning.features import FEATURES, Setting, paper_features, settings
@@ -11,9 +15,25 @@ from assertion.learning.sentence import token_range
 from assertion.records import Mention
 from assertion.rules import RuleSet
 
-BUCKETS = 1 << 20
+WORD_BUCKETS = 1 << 20  # clues that hold words of the note hash to numbers below this, and general clues to the rest
+BUCKETS = 2 * WORD_BUCKETS
 NEAR, FAR = 4, 12  # tokens
 STEM = 6  # letters, so that "relieve" and "relieved" are one clue
+REMEMBERED = 10_000  # keys in each memo
+
+_LISTS = tomllib.loads((Path(__file__).parent / "themes.toml").read_text(encoding="utf-8"))
+THEMES = {word: theme for theme, words in reversed(_LISTS.items()) for word in words.split()}
+
+T = TypeVar("T")
+Verdict = tuple[str | None, ...]
+
+
+def _hash(clue: str) -> int:
+    return crc32(clue.encode(errors="replace")) % WORD_BUCKETS
+
+
+def _general(clue: str) -> int:
+    return WORD_BUCKETS + _hash(clue)
 
 
 def _size(number: float) -> int:
@@ -21,71 +41,115 @@ def _size(number: float) -> int:
     return min(int(number).bit_length(), 6)
 
 
-def _verdict(mention: Mention) -> str:
-    return f"{mention.status} {mention.temporality} {mention.experiencer}"
+def word_clues(role: str, word: str) -> list[int]:
+    found = [_hash(f"{role} {word[:STEM]}")]
+    return [*found, _general(f"{role} {THEMES[word]}")] if word in THEMES else found
 
 
-def _word_clues(setting: Setting) -> list[str]:
-    tokens, first, last = setting.sentence.tokens, setting.first, setting.last
-    left = [token[:STEM] for token in reversed(tokens[max(first - FAR, 0) : first])] + ["^", "^"]
-    right = [token[:STEM] for token in tokens[last : last + FAR]] + ["$", "$"]
-    own = [token[:STEM] for token in tokens[first : min(last, first + FAR)]]
-    return [
-        f"l1 {left[0]}",
-        f"l2 {left[1]} {left[0]}",
-        f"r1 {right[0]}",
-        f"r2 {right[0]} {right[1]}",
-        f"around {left[0]} {right[0]}",
-        *["near l " + word for word in left[:NEAR]],
-        *["near r " + word for word in right[:NEAR]],
-        *["l " + word for word in left],
-        *["r " + word for word in right],
-        *["in " + word for word in own],
-    ]
+def _pair_clues(side: str, words: tuple[str, str]) -> list[int]:
+    nearest, next_one = words
+    return [_hash(f"{side} {nearest[:STEM]}"), _hash(f"{side} {nearest[:STEM]} {next_one[:STEM]}")]
 
 
-def _cue_clues(mention: Mention, setting: Setting) -> list[str]:
-    """Which rule spoke, and from how far: a site's notes show which of them can be trusted."""
-    clues = []
-    tokens = setting.sentence.tokens
-    for cue in mention.cues:
-        first, last = token_range(setting.sentence.ends, cue.start, cue.end)
-        side, low, high = (
-            ("before", last, setting.first) if cue.start < mention.start else ("after", setting.last, first)
+def _verdict_clues(key: tuple[Verdict, Verdict | None, bool, str]) -> list[int]:
+    verdict, previous, adjoins, section = key
+    found = ["any", *map(str, verdict), f"section {section}"]
+    if previous:
+        found.append(f"{'next to' if adjoins else 'later than'} {' '.join(map(str, previous))}")
+    return list(map(_general, found))
+
+
+def _rule_clues(key: tuple[str, str, bool, int]) -> list[int]:
+    rule, value, precedes, distance = key
+    return list(
+        map(_general, [f"rule {rule}", f"{value} {'before' if precedes else 'after'}", f"{value} at {distance}"])
+    )
+
+
+def _shape_clues(key: tuple[int, int, int, bool, str | None]) -> list[int]:
+    length, place, rest, has_verb, theme = key
+    form = "clause" if has_verb else "name" if rest < 2 else "fragment"
+    found = [f"rest {rest} {form}", f"place {place} {form}", f"length {length}", f"length {min(length, 3)} {form}"]
+    return list(map(_general, [*found, f"theme {theme} {form}"] if theme else found))
+
+
+def _paper_clues(values: tuple[float, ...]) -> list[int]:
+    pairs = zip(FEATURES, values, strict=True)
+    return [_general(f"{name} {_size(value * 8) if value > 0 else -1}") for name, value in pairs if value]
+
+
+class _Memo(dict[Any, T]):
+    def __init__(self, convert: Callable[[list[int]], T], clues: Callable[[Any], list[int]]) -> None:
+        self._convert, self._clues = convert, clues
+
+    def __missing__(self, key: Any) -> T:
+        if len(self) >= REMEMBERED:
+            self.clear()
+        self[key] = value = self._convert(self._clues(key))
+        return value
+
+
+class Evidence(Generic[T]):
+    """Reads mentions' clues a few at a time, and gives what `convert` makes of each few.
+
+    Training converts them to tuples, and labelling to their summed weights. Since words and shapes recur, nearly every
+    result is remembered, and labelling is a few dozen look-ups and a sum.
+    """
+
+    def __init__(self, rules: RuleSet, convert: Callable[[list[int]], T]) -> None:
+        def memo(clues: Callable[[Any], list[int]]) -> Callable[[Any], T]:
+            return _Memo(convert, clues).__getitem__
+
+        self._headings = rules.headings
+        self._left, self._right, self._near_left, self._near_right, self._inside = (
+            memo(partial(word_clues, role)) for role in ("left", "right", "near left", "near right", "inside")
         )
-        clues += [f"rule {cue.rule}", f"{cue.value} {side}", f"{cue.value} at {_size(max(high - low, 0))}"]
-        clues += [f"{cue.value} by {word[:STEM]}" for word in tokens[first : min(last, first + NEAR)]]
-        clues += [f"{cue.value} past {word[:STEM]}" for word in tokens[low : min(high, low + FAR)]]
-    return clues
+        self._before, self._after = (memo(partial(_pair_clues, side)) for side in ("before", "after"))
+        self._verdict, self._rule = memo(_verdict_clues), memo(_rule_clues)
+        self._shape, self._paper = memo(_shape_clues), memo(_paper_clues)
+        self._cue_word = memo(lambda key: word_clues(f"{key[0]} {key[1]}", key[2]))
 
+    def read(self, text: str, mentions: Sequence[Mention]) -> Iterator[tuple[int, list[T]]]:
+        """Each mention's index and evidence. The mentions hold the rules' verdicts."""
+        sentence, previous, previous_end = None, None, 0
+        for index, setting in settings(text, [(mention.start, mention.end) for mention in mentions], self._headings):
+            mention = mentions[index]
+            if setting.sentence is not sentence:
+                previous = None
+            sentence, first, last, _, section, _ = setting
+            tokens = sentence.tokens
+            left = ["^", "^", *tokens[first - FAR if first > FAR else 0 : first]]
+            right = [*tokens[last : last + FAR], "$", "$"]
+            own = tokens[first:last] if last - first < FAR else tokens[first : first + FAR]
+            verdict = mention.status, mention.temporality, mention.experiencer
+            has_verb = sentence.has_past or sentence.has_present
+            theme = next(filter(None, map(THEMES.get, own)), None)
+            found = [
+                *map(self._left, set(left)),
+                *map(self._right, set(right)),
+                *map(self._near_left, set(left[-NEAR:])),
+                *map(self._near_right, set(right[:NEAR])),
+                *map(self._inside, own),
+                self._before((left[-1], left[-2])),
+                self._after((right[0], right[1])),
+                self._verdict((verdict, previous, first - previous_end < 3, section)),
+                self._shape((min(len(own), 5), _size(first), _size(len(tokens) - last + first), has_verb, theme)),
+                self._paper(paper_features(setting)),
+            ]
+            if mention.cues:
+                found += self._cues(mention, setting)
+            previous, previous_end = verdict, last
+            yield index, found
 
-def _layout_clues(setting: Setting) -> list[str]:
-    sentence = setting.sentence
-    others = _size(len(sentence.tokens) - setting.last + setting.first)
-    has_verb = sentence.has_past or sentence.has_present
-    return [
-        f"section {setting.section}",
-        f"others {others} {has_verb}",
-        f"place {_size(setting.first)} {has_verb}",
-        *[
-            f"{name} {_size(value * 8)} {value > 0}"
-            for name, value in zip(FEATURES, paper_features(setting), strict=True)
-            if value
-        ],
-    ]
-
-
-def clues(text: str, mentions: Sequence[Mention], rules: RuleSet) -> Iterator[tuple[int, list[str]]]:
-    """Each mention's index and clues. The mentions hold the rules' verdicts."""
-    previous: tuple[Setting, Mention] | None = None
-    for index, setting in settings(text, [mention.span for mention in mentions], rules.headings):
-        mention = mentions[index]
-        found = ["any", f"status {mention.status}", f"time {mention.temporality}", f"who {mention.experiencer}"]
-        if previous and previous[0].sentence is setting.sentence:
-            found.append(f"after {_verdict(previous[1])} {setting.first - previous[0].last < 3}")
-        yield index, found + _word_clues(setting) + _cue_clues(mention, setting) + _layout_clues(setting)
-        previous = setting, mention
-
-
-def hashed(found: list[str]) -> set[int]:
-    return {crc32(clue) % BUCKETS for clue in "\n".join(found).encode(errors="replace").split(b"\n")}
+    def _cues(self, mention: Mention, setting: Setting) -> Iterator[T]:
+        """Which rule spoke, from how far and across what: a site's notes show which rules can be trusted."""
+        tokens = setting.sentence.tokens
+        for _, value, rule, start, end, _, _ in mention.cues:
+            first, last = token_range(setting.sentence.ends, start, end)
+            precedes = start < mention.start
+            low, high = (last, setting.first) if precedes else (setting.last, first)
+            yield self._rule((rule, value, precedes, _size(max(high - low, 0))))
+            for word in tokens[first : min(last, first + NEAR)]:
+                yield self._cue_word((value, "by", word))
+            for word in set(tokens[low : min(high, low + FAR)]):
+                yield self._cue_word((value, "across", word))

@@ -78,6 +78,9 @@ def _run_task(grid: Grid, test: Dataset, steps: Steps) -> dict[str, Any]:
             row[classifier] = grid.run(classifier, combination)
             steps.advance()
 
+    importance = grid.importance()
+    steps.advance()
+
     def entry(outcome: Outcome, rivals: dict[str, Outcome]) -> dict[str, Any]:
         versus = {name: _compare(outcome, rival) for name, rival in rivals.items() if rival is not outcome}
         return {**outcome.scores, "fold_f1": outcome.fold_f1, "versus": versus}
@@ -98,7 +101,7 @@ def _run_task(grid: Grid, test: Dataset, steps: Steps) -> dict[str, Any]:
         "grid": {c: {name: entry(one, rules | row) for name, one in row.items()} for c, row in outcomes.items()},
         "best": {"features": features, "classifier": classifier},
         "test": _test(grid, test, features, classifier) if len(test.labels) else None,
-        "importance": grid.importance(steps),
+        "importance": importance,
         "set_gains": {name: _compare(forests[ALL_FEATURES], forests[without[name]]) for name in FEATURE_SETS},
     }
 

@@ -75,6 +75,8 @@ def settings(text: str, spans: Sequence[Span], headings: Mapping[bytes, str]) ->
 
 
 def _in_lists(text: str, spans: Sequence[Span]) -> list[bool]:
+    if "\n" not in text:
+        return [len(spans) == 1 and bool(_BULLETED.match(text))] * len(spans)
     edges = [0, *(match.end() for match in re.finditer("\n", text)), len(text) + 1]
     lines = [bisect_right(edges, start) - 1 for start, _ in spans]
     single = {line for line, mentions in Counter(lines).items() if mentions == 1}
@@ -84,13 +86,13 @@ def _in_lists(text: str, spans: Sequence[Span]) -> list[bool]:
     return [line in listed for line in lines]
 
 
-def paper_features(setting: Setting) -> list[float]:
-    """The value of each of FEATURES. A score is the paper's equation 1: triggers / (words - stop words)."""
+def paper_features(setting: Setting) -> tuple[float, ...]:
+    """The value of each of FEATURES."""
     sentence, first = setting.sentence, setting.first
     counts = sentence.trigger_counts
     if first and sentence.tokens[first - 1] in _ARTICLES:
         first -= 1
-    return [
+    return (
         first in sentence.after_historical,
         counts["historical"] > 0,
         counts["relative"] > 0,
@@ -107,5 +109,5 @@ def paper_features(setting: Setting) -> list[float]:
         setting.section == "family_history",
         setting.in_list,
         setting.neighbours,
-        *[count / (sentence.content_words or 1) for count in counts.values()],
-    ]
+        *sentence.trigger_scores,
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from assertion.learning.classifiers import CLASSIFIERS, Predict, majority
 from assertion.learning.features import FEATURE_SETS, FEATURES
-from assertion.learning.gold import Steps, deal_folds
+from assertion.learning.gold import deal_folds
 from assertion.learning.tasks import FOLDS, Dataset, Task
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools, Floats, Ints
@@ -18,6 +18,8 @@ ALL_FEATURES = next(iter(COMBINATIONS))
 HOLDOUTS = {"30/70": 3, "50/50": 5, "70/30": 7}  # how many of the ten folds each trains on
 MEASURES = {"precision": "ppv", "recall": "sensitivity", "f1": "f1"}
 SHUFFLES = 5
+# Folds are filled in order, so they are renumbered to put a scarce class on both sides of every hold-out.
+_SPREAD = np.array([0, 7, 3, 1, 8, 5, 2, 9, 4, 6])
 
 
 class Outcome(NamedTuple):
@@ -44,7 +46,7 @@ class Grid:
     def __init__(self, task: Task, data: Dataset, seed: int) -> None:
         self.task, self.data, self.seed = task, data, seed
         self.rare_class = int(np.bincount(data.labels).argmin())
-        self.folds = np.array(deal_folds(data.groups, (data.labels == self.rare_class).tolist(), FOLDS, seed))
+        self.folds = _SPREAD[deal_folds(data.groups, (data.labels == self.rare_class).tolist(), FOLDS, seed)]
 
     def learn(self, classifier: str, features: Floats, rows: Bools) -> Predict:
         labels = self.data.labels[rows]
@@ -67,18 +69,19 @@ class Grid:
         labels = self.data.by_rules[name]
         return self._outcome(labels, {split: labels[self.folds >= trained] for split, trained in HOLDOUTS.items()})
 
-    def _evaluate(self, predicted: Ints, rows: Bools | slice = slice(None)) -> Evaluation:
+    def _evaluate(self, predicted: Ints, least_fold: int = 0) -> Evaluation:
+        rows = self.folds >= least_fold
         return Evaluation(self.data.labels[rows], predicted, self.data.clusters[rows], n_labels=2)
 
     def _outcome(self, pooled: Ints, held_out: dict[str, Ints]) -> Outcome:
         whole = self._evaluate(pooled)
         found = {"cv": scores(self.task, whole)}
         for split, predicted in held_out.items():
-            found[split] = scores(self.task, self._evaluate(predicted, self.folds >= HOLDOUTS[split]))
+            found[split] = scores(self.task, self._evaluate(predicted, HOLDOUTS[split]))
         by_fold = whole.by(self.folds)
         return Outcome(found, [by_fold[fold].measure("f1", 0).value for fold in range(FOLDS)])
 
-    def importance(self, steps: Steps) -> list[dict[str, Any]]:
+    def importance(self) -> list[dict[str, Any]]:
         """How far the forest's held-out F1 for the rarer class falls when one feature's values are shuffled."""
         features = self.data.features
         random = np.random.default_rng(self.seed)
@@ -93,7 +96,6 @@ class Grid:
                 copies = np.tile(features[tested], (SHUFFLES, 1))
                 copies[:, column] = np.concatenate([other[tested, column] for other in shuffled])
                 spoiled[column][:, tested] = predict(copies).reshape(SHUFFLES, -1)
-        steps.advance()
 
         def f1(predicted: Ints) -> float:
             return self._evaluate(predicted).measure("f1", self.rare_class).value or 0.0

@@ -2,18 +2,21 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from operator import lshift
 from os import PathLike
+from struct import Struct
 from typing import Any, NamedTuple
 
-from assertion.learning.evidence import clues, hashed
+from assertion.learning.evidence import Evidence
 from assertion.records import ATTRIBUTES, Mention
 from assertion.rules import RuleSet
 
+UNITS = 1000  # weights are whole numbers of thousandths
 HEAD_START = 3.0  # the score that the rules' verdict has before any clue is counted: odds of about 10 to 1
-MARGIN = 0.5  # how far another label's score must pass it
+MARGIN = 0.25  # how far another label's score must pass it
 
 
 class Head(NamedTuple):
@@ -26,14 +29,34 @@ class Head(NamedTuple):
 
 
 def decide(scores: Sequence[float], verdict: int, overrules: bool) -> tuple[int, float]:
-    """The label that an attribute's scores lead to, and its log-odds before calibration."""
+    """The label that an attribute's two or three scores lead to, and its log-odds before calibration."""
     others = list(scores)
-    others[verdict] += HEAD_START
-    top = max(others)
-    label = others.index(top) if overrules and top > others[verdict] + MARGIN else verdict
-    own = others.pop(label)
-    rival = max(others)
-    return label, own - rival - math.log(sum([math.exp(score - rival) for score in others]))
+    own = others.pop(verdict) + HEAD_START
+    label, rival = verdict, max(others)
+    if overrules and rival > own + MARGIN:
+        place = others.index(rival)
+        label = place + (place >= verdict)
+        own, others[place] = rival, own
+        rival = max(others)
+    return label, own - rival - (math.log1p(math.exp(min(others) - rival)) if len(others) > 1 else 0)
+
+
+class _Scorer:
+    """Adds up rows of weights. A row is packed into one integer, 32 bits a column, so one `sum` adds every column."""
+
+    def __init__(self, model: "Model") -> None:
+        width = sum(len(ATTRIBUTES[head.attribute]) for head in model.heads)
+        self._weights, self._shifts, self._columns = model.weights, range(0, 32 * width, 32), Struct(f"<{width}i")
+        self._offset = sum(1 << shift + 31 for shift in self._shifts)  # keeps a negative column from borrowing
+        self._evidence = Evidence(model.rules, self._pack)
+
+    def _pack(self, buckets: list[int]) -> int:
+        return sum([sum(map(lshift, row, self._shifts)) for row in map(self._weights.get, buckets) if row])
+
+    def scores(self, text: str, mentions: list[Mention]) -> Iterator[tuple[Mention, list[float]]]:
+        for index, rows in self._evidence.read(text, mentions):
+            total = (sum(rows, self._offset) ^ self._offset).to_bytes(self._columns.size, "little")
+            yield mentions[index], [column / UNITS for column in self._columns.unpack(total)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,17 +65,12 @@ class Model:
 
     rules: RuleSet
     heads: tuple[Head, ...]
-    weights: dict[int, tuple[float, ...]]  # by a clue's hash: a score for each value of each head in turn
+    weights: dict[int, tuple[int, ...]]  # by a clue's hash: a score for each value of each head in turn
     report: dict[str, Any]  # what cross-validation showed; docs/learning.md describes it
 
     def relabel(self, text: str, mentions: list[Mention]) -> list[Mention]:
-        """Copies of mentions that `rules` has labelled, corrected and with confidence. An overruled cue is dropped."""
-        result = list(mentions)
-        width = sum(len(ATTRIBUTES[head.attribute]) for head in self.heads)
-        for index, found in clues(text, mentions, self.rules) if mentions else ():
-            rows = filter(None, map(self.weights.get, hashed(found)))
-            scores = list(map(sum, zip((0.0,) * width, *rows, strict=True)))
-            mention = result[index] = replace(mentions[index])
+        """Correct, in place, mentions that `rules` has labelled, and add confidence. An overruled cue is dropped."""
+        for mention, scores in self._scorer.scores(text, mentions) if mentions else ():
             mention.confidence = {}
             column = 0
             for attribute, overrules, slope, intercept in self.heads:
@@ -64,7 +82,14 @@ class Model:
                 if label != verdict:
                     setattr(mention, attribute, values[label])
                     mention.cues = tuple(cue for cue in mention.cues if cue.attribute != attribute)
-        return result
+        return mentions
+
+    @cached_property
+    def _scorer(self) -> _Scorer:
+        return _Scorer(self)
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
+        return Model, (self.rules, self.heads, self.weights, self.report)
 
     @cached_property
     def fingerprint(self) -> str:

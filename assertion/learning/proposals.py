@@ -1,21 +1,23 @@
 """Mine cues from a rule set's errors: count where phrases stand to find likely ones, then try each for real."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from assertion.errors import InputError
-from assertion.learning.features import settings
+from assertion.learning.evidence import THEMES
+from assertion.learning.features import Setting, settings
 from assertion.learning.gold import Progress, Steps, labelled, verdicts
 from assertion.learning.sentence import STOPWORDS
-from assertion.records import Document, Mention
+from assertion.records import ATTRIBUTES, Document, Mention
 from assertion.rules import RuleSet
 from assertion.text.tokens import fold
 
 LONGEST = 3  # words in a phrase
-REACH = 8  # tokens between a phrase and a mention
-LEAST_FIXED = 2  # one error is no pattern
+REACH = 10  # tokens on each side of a mention
+LEAST_SENTENCES = 2  # one sentence is no pattern
 TRIALS = 24
+_EMPTY_WORDS = STOPWORDS - THEMES.keys()
 
 
 class Proposal(NamedTuple):
@@ -63,7 +65,7 @@ def propose_cues(
                     if old.labels() != new.labels():
                         fixed += [(number, index)] * len(_errors(gold, old) - _errors(gold, new))
                         broken += len(_errors(gold, new) - _errors(gold, old))
-        if len(fixed) >= LEAST_FIXED and len(fixed) > broken:
+        if len(fixed) > max(broken, 1):
             tried.append((Proposal(*cue, len(fixed), broken), set(fixed)))
 
     best: list[tuple[Proposal, set[_Place]]] = []
@@ -79,53 +81,54 @@ def _errors(gold: Mention, verdict: Mention) -> set[tuple[str, str]]:
 
 
 def _phrases(tokens: list[str]) -> Iterator[tuple[str, int, int]]:
-    """Each run of plain words that could be a cue, with its token range. Numbers are too particular to be one."""
+    """Each run of words that could be a cue, with its token range. Numbers are too particular, and "to a" is empty."""
     for first in range(len(tokens)):
         for last in range(first + 1, min(first + LONGEST, len(tokens)) + 1):
             if not (tokens[last - 1].isalpha() and tokens[last - 1].isascii()):
                 break
-            yield " ".join(tokens[first:last]), first, last
+            if not _EMPTY_WORDS.issuperset(words := tokens[first:last]):
+                yield " ".join(words), first, last
 
 
-def _surroundings(document: Document) -> Iterator[tuple[int, dict[tuple[str, str], int]]]:
-    """For each mention: the phrases near it, each with the direction in which it would look and its distance."""
-    for index, setting in settings(document.text, [mention.span for mention in document.mentions or ()], {}):
-        tokens = setting.sentence.tokens
-        before = tokens[max(setting.first - REACH - LONGEST, 0) : setting.first]
-        after = tokens[setting.last : setting.last + REACH + LONGEST]
-        near = {(phrase, "forward"): len(before) - last for phrase, _, last in _phrases(before)}
-        yield index, near | {(phrase, "backward"): first for phrase, first, _ in _phrases(after)}
+def _nearby(setting: Setting) -> dict[tuple[str, str], int]:
+    """The phrases near a mention, each with the direction in which it would look, and its distance."""
+    tokens = setting.sentence.tokens
+    before = tokens[max(setting.first - REACH, 0) : setting.first]
+    near = {(phrase, "forward"): len(before) - last for phrase, _, last in _phrases(before)}
+    after = list(_phrases(tokens[setting.last : setting.last + REACH]))
+    return near | {(phrase, "backward"): first for phrase, first, _ in reversed(after)}
 
 
 def _likely_cues(documents: list[Document], ruled: list[list[Mention]]) -> list[_Cue]:
     """The cues most worth a trial, supposing that a cue governs every mention near it."""
     fixes: dict[_Cue, dict[_Place, int]] = defaultdict(dict)  # the distance to each error that a cue might fix
-    right: dict[tuple[str, str], list[set[tuple[str, str]]]] = defaultdict(list)  # the right labels near a phrase
+    sentence_of: dict[_Place, tuple[int, int]] = {}
+    right: Counter[_Cue] = Counter()  # how many right labels of each value stand near a phrase
     for number, document in enumerate(documents):
-        for index, near in _surroundings(document):
-            gold, verdict = (document.mentions or [])[index], ruled[number][index]
-            for attribute, value in _errors(gold, verdict):
+        gold = document.mentions or []
+        for index, setting in settings(document.text, [mention.span for mention in gold], {}):
+            near, verdict = _nearby(setting), ruled[number][index]
+            for attribute, value in _errors(gold[index], verdict) if near else ():
+                sentence_of[number, index] = number, setting.sentence.ends[0]
                 for (phrase, direction), distance in near.items():
                     fixes[phrase, attribute, value, direction][number, index] = distance
-            agreed = gold.labels().items() & verdict.labels().items()
-            for key in near:
-                right[key].append(agreed)
+            agreed = gold[index].labels().items() & verdict.labels().items()
+            right.update((phrase, name, value, direction) for phrase, direction in near for name, value in agreed)
 
-    def promise(cue: _Cue) -> tuple[float, int, float, int]:
+    def promise(cue: _Cue) -> tuple[float, float, int]:
+        """The lower, the better: the likely loss, and then the nearer and shorter phrase."""
         phrase, attribute, value, direction = cue
-        harmed = sum(
-            name == attribute and other != value for labels in right[phrase, direction] for name, other in labels
-        )
-        words, distances = phrase.split(), fixes[cue].values()
-        # Scopes often stop short, so the harm is overstated. Of equals, prefer the nearer, then "lacks" to "she lacks".
-        return harmed / 2 - len(distances), STOPWORDS.issuperset(words), sum(distances) / len(distances), len(words)
+        harmed = sum(right[phrase, attribute, other, direction] for other in ATTRIBUTES[attribute] if other != value)
+        distances = fixes[cue].values()
+        # Scopes often stop short of a mention, so the harm counts by half.
+        return harmed / 2 - len(distances), sum(distances) / len(distances), len(phrase.split())
 
-    promises = {cue: promise(cue) for cue, places in fixes.items() if len(places) >= LEAST_FIXED}
+    patterns = [cue for cue, places in fixes.items() if len({sentence_of[p] for p in places}) >= LEAST_SENTENCES]
     chosen: list[_Cue] = []
-    for cue in sorted(promises, key=lambda cue: (promises[cue], cue)):
-        if len(chosen) == TRIALS or promises[cue][0] >= 0:
+    for (loss, *_), cue in sorted(zip(map(promise, patterns), patterns, strict=True)):
+        if len(chosen) == TRIALS or loss >= 0:
             break
-        # Two trials for the same errors are enough: the first may be masked by a longer phrase of the lexicon.
+        # The same errors get a second trial, since a longer phrase of the lexicon may mask the first.
         if sum(other[2] == cue[2] and fixes[cue].keys() <= fixes[other].keys() for other in chosen) < 2:
             chosen.append(cue)
     return chosen

@@ -19,7 +19,7 @@ def fit(features: "csr_array[np.float64]", labels: Ints, start: Floats, penalty:
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         logs = log_softmax(start + features @ flat.reshape(shape), axis=1)
-        gradient = (transposed @ (np.exp(logs) - truth)).ravel() + penalty * flat
+        gradient = np.asarray(transposed @ (np.exp(logs) - truth)).ravel() + penalty * flat
         return float(penalty * np.square(flat).sum() / 2 - (logs * truth).sum()), gradient
 
     result = minimize(

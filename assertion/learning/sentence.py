@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"([^\W_]+|\S)")
 _LISTS = tomllib.loads((Path(__file__).parent / "triggers.toml").read_text(encoding="utf-8"))
 STOPWORDS = frozenset(_LISTS["stopwords"].split())
 TRIGGER_KINDS = tuple(_LISTS["triggers"])
+_NO_SCORES: tuple[float, ...] = (0.0,) * len(TRIGGER_KINDS)
 
 
 @cache
@@ -47,7 +48,6 @@ class Sentence:
     def __init__(self, text: str, start: int, end: int) -> None:
         self.tokens, self.ends = tokenize(text, start, end)
         tokens = self.tokens
-        self.content_words = sum(map(str.isalnum, tokens)) - sum(map(STOPWORDS.__contains__, tokens))
 
         self.trigger_counts = dict.fromkeys(TRIGGER_KINDS, 0)
         self.after_historical: set[int] = set()  # the tokens that directly follow a historical trigger
@@ -61,6 +61,11 @@ class Sentence:
                     if kind == "historical":
                         self.after_historical.add(free)
                     break
+        self.trigger_scores = _NO_SCORES
+        if free:
+            # The paper's equation 1: triggers / (words - stop words).
+            others = sum(map(str.isalnum, tokens)) - sum(map(STOPWORDS.__contains__, tokens))
+            self.trigger_scores = tuple([count / (others or 1) for count in self.trigger_counts.values()])
 
         word_tenses = tenses(tokens)
         self.has_past, self.has_present = PAST in word_tenses, PRESENT in word_tenses

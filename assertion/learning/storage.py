@@ -18,12 +18,23 @@ from assertion.rules import RuleSet
 
 FORMAT, VERSION = "pertinent-model", 1
 LARGEST_HEADER = 8_000_000  # bytes, unpacked
-LARGEST_NUMBER = 1000  # real weights are below 10
-_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, struct.error, ValueError, TypeError, KeyError, RecursionError)
+LARGEST_REPORT = 50_000
+LARGEST_NUMBER = 1000  # real slopes and intercepts are below 10
+_DAMAGE = (
+    gzip.BadGzipFile,
+    EOFError,
+    zlib.error,
+    struct.error,
+    ValueError,
+    TypeError,
+    KeyError,
+    OverflowError,
+    RecursionError,
+)
 
 
 def _row(heads: tuple[Head, ...]) -> struct.Struct:
-    return struct.Struct(f"<I{sum(len(ATTRIBUTES[head.attribute]) for head in heads)}f")
+    return struct.Struct(f"<I{sum(len(ATTRIBUTES[head.attribute]) for head in heads)}h")
 
 
 def write_model(model: Model, path: str | PathLike[str]) -> None:
@@ -69,27 +80,24 @@ def _read(stream: gzip.GzipFile) -> Model:
     heads = tuple(Head(**head) for head in header["heads"])
     attributes = [head.attribute for head in heads]
     _require(0 < len(heads) == len(set(attributes) & set(rules.attributes)))
-    _require(all(isinstance(head.overrules, bool) and _are_sane(head[2:]) for head in heads))
+    for _, overrules, slope, intercept in heads:
+        _require(isinstance(overrules, bool) and abs(slope) + abs(intercept) < LARGEST_NUMBER)  # false for NaN too
     _require(_is_report(header["report"]))
 
     row = _row(heads)
     rows = list(row.iter_unpack(stream.read(BUCKETS * row.size)))
     _require(not stream.read(1))  # reading to the end also checks gzip's checksum
-    weights = {numbers[0]: numbers[1:] for numbers in rows}
-    _require(all(map(_are_sane, weights.values())))
-    return Model(rules, heads, weights, header["report"])
+    return Model(rules, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"])
 
 
-def _are_sane(numbers: tuple[float, ...]) -> bool:
-    return sum(map(abs, numbers)) < LARGEST_NUMBER  # false for NaN too
-
-
-def _is_report(report: Any, depth: int = 6) -> bool:
-    """Whether it is a shallow tree of plain values, which any page or database can take."""
-    if not isinstance(report, dict) or not depth:
-        return False
-    json.dumps(report, allow_nan=False)
-    return all(_is_report(value, depth - 1) for value in report.values() if isinstance(value, dict | list))
+def _is_report(report: Any) -> bool:
+    """Whether it has the parts that callers show, and nothing that a page or database would choke on."""
+    return (
+        len(json.dumps(report, allow_nan=False)) < LARGEST_REPORT
+        and all(type(report[count]) is int for count in ("mentions", "groups", "folds"))
+        and isinstance(report["attributes"], dict)
+        and all(type(one["learned"]) is bool and type(one["reason"]) is str for one in report["attributes"].values())
+    )
 
 
 def _require(condition: bool) -> None:

@@ -54,6 +54,8 @@ def clause_tenses(words: list[str], word_tenses: list[int]) -> tuple[list[int], 
 
     A clause starts at a conjunction or comma, but only if a verb follows before the next: otherwise it is a list item.
     """
+    if not (PAST in word_tenses and PRESENT in word_tenses):
+        return [0], [sum(set(word_tenses))]  # all in one tense or none, so there is no need to find the clauses
     starts: list[int] = []
     found: list[int] = []
     opening: int | None = 0
@@ -64,4 +66,4 @@ def clause_tenses(words: list[str], word_tenses: list[int]) -> tuple[list[int], 
             starts.append(opening if starts else 0)
             found.append(word_tenses[index])
             opening = None
-    return (starts, found) if starts else ([0], [NONE])
+    return starts, found

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +10,9 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from assertion.errors import InputError
-from assertion.learning.evidence import BUCKETS, clues, hashed
+from assertion.learning.evidence import BUCKETS, WORD_BUCKETS, Evidence
 from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall, verdicts
-from assertion.learning.model import HEAD_START, Head, Model, decide
+from assertion.learning.model import HEAD_START, UNITS, Head, Model, decide
 from assertion.learning.regression import calibrate, fit
 from assertion.records import ATTRIBUTES, Document, Mention
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
@@ -22,6 +23,7 @@ from assertion.stats.arrays import Bools, Floats, Ints
 FOLDS = 5
 LEAST_MENTIONS = 30
 PENALTY = 2.0
+WORD_WEIGHT = 0.5  # single words are many and each is seen seldom, so they are trusted less than general clues
 LEAST_GROUPS_PER_CLUE = 2  # what only one patient's notes hold, such as a name, never enters a model
 LEAST_GAIN = 1.0  # in standard errors
 _READING_STEPS = 10
@@ -70,7 +72,8 @@ def train(
     steps = Steps(progress, _READING_STEPS + len(learnable) * (FOLDS + 1))
     features, gold, ruled, names = _read(documents, group_by, rules, steps)
     buckets, columns = np.unique(features.indices, return_inverse=True)
-    features = csr_array((features.data, columns, features.indptr), shape=(len(gold), len(buckets)))
+    trust = np.where(buckets < WORD_BUCKETS, WORD_WEIGHT, 1.0)
+    features = csr_array((trust[columns], columns, features.indptr), shape=(len(gold), len(buckets)))
     groups = np.unique(names, return_inverse=True)[1]
 
     heads, blocks = [], []
@@ -87,7 +90,7 @@ def train(
             heads.append(head)
             blocks.append(_fit(attribute, examples, np.ones(len(rows), dtype=bool)))
             steps.advance()
-    table = np.hstack(blocks).round(3).astype(np.float32) + np.float32(0)  # as the file holds them; no negative zero
+    table = (np.hstack(blocks) * trust[:, None] * UNITS).round().clip(-32_000, 32_000).astype(np.int16)
     used = table.any(axis=1)
     weights = dict(zip(buckets[used].tolist(), map(tuple, table[used].tolist()), strict=True))
     report = {"mentions": len(gold), "groups": len(set(names)), "folds": FOLDS, "attributes": reports}
@@ -98,13 +101,14 @@ def _read(
     documents: list[Document], group_by: str, rules: RuleSet, steps: Steps
 ) -> tuple["csr_array[np.float64]", list[Mention], list[Mention], list[str]]:
     """For each mention: its hashed clues, its gold, the rules' verdict and its group."""
+    evidence = Evidence(rules, tuple)
     columns, edges = array("i"), [0]
     gold, ruled, groups = [], [], []
     for part in range(_READING_STEPS):
         for document in documents[part::_READING_STEPS]:
             mentions = verdicts(document, rules)
-            for index, found in clues(document.text, mentions, rules):
-                columns.extend(hashed(found))
+            for index, found in evidence.read(document.text, mentions):
+                columns.extend(sorted(chain.from_iterable(found)))
                 edges.append(len(columns))
                 gold.append((document.mentions or [])[index])
                 ruled.append(mentions[index])
@@ -141,7 +145,8 @@ def _validate(attribute: str, examples: _Examples, seed: int, steps: Steps) -> t
     folds = np.array(deal_folds(list(map(str, groups)), (gold != verdict).tolist(), FOLDS, seed))
     scores = np.zeros((len(gold), len(ATTRIBUTES[attribute])))
     for fold in range(FOLDS):
-        scores[folds == fold] = features[np.flatnonzero(folds == fold)] @ _fit(attribute, examples, folds != fold)
+        weights = _fit(attribute, examples, folds != fold)
+        scores[folds == fold] = np.asarray(features[np.flatnonzero(folds == fold)] @ weights)
         steps.advance()
 
     labels, _ = _decisions(scores, verdict, overrules=True)

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 
 from assertion.concepts import Term, Vocabulary
@@ -52,10 +52,14 @@ def padded(vocabulary, size):
     """The vocabulary, filled up with terms that start with common words, which is the hard case for a trie."""
     starts = ["left", "right", "acute", "chronic", "severe", "mild", "recurrent", "bilateral"]
     extra = (Term(f"{start} {term.text}") for term, start in product(vocabulary, starts))
-    return [*vocabulary, *islice(extra, size - len(vocabulary))]
+    terms = {term.text.lower(): term for term in vocabulary}
+    while len(terms) < size:
+        term = next(extra)
+        terms.setdefault(term.text.lower(), term)
+    return list(terms.values())
 
 
-def seconds(work, repeats=5):
+def seconds(work, repeats):
     times = []
     for _ in range(repeats):
         start = time.process_time()
@@ -64,8 +68,8 @@ def seconds(work, repeats=5):
     return min(times)
 
 
-def speed(vocabulary, name, texts):
-    taken = seconds(lambda: [vocabulary.find(text) for text in texts])
+def speed(vocabulary, name, texts, repeats=5):
+    taken = seconds(lambda: [vocabulary.find(text) for text in texts], repeats)
     rate = sum(map(len, texts)) / taken / 1e6
     print(f"  {name}: {rate:.1f} million characters a second, {taken / len(texts) * 1e6:,.0f} µs a text")
 
@@ -92,6 +96,8 @@ def main():
     terms = padded(default, 50_000)
     large = Vocabulary(terms)
     print(f"With {len(large):,} terms, built in {seconds(lambda: Vocabulary(terms), 1):.2f} s:")
+    texts = [document.text for documents in corpora.values() for document in documents]
+    speed(large, "every corpus, on first use", texts, repeats=1)
     for name, documents in corpora.items():
         speed(large, name, [document.text for document in documents])
     for size in (500_000, 5_000_000):
