@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "annotator.common.middleware.no_store",
+    "annotator.ops.errors.refuse_oversize",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -75,7 +76,8 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
-ROOT_URLCONF = "annotator.urls"
+ROOT_URLCONF = "annotator.ops.site"
+CSRF_FAILURE_VIEW = "annotator.ops.errors.stale_form"
 FORM_RENDERER = "annotator.common.forms.Renderer"
 TEMPLATES = [
     {

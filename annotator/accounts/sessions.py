@@ -1,9 +1,11 @@
 """The idle time-out. A session expires SESSION_COOKIE_AGE after it was last stored, and activity stores it again."""
 
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.base import SessionBase, UpdateError
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
@@ -16,9 +18,7 @@ RENEW_SECONDS = 60  # so that a run of saves costs one write a minute
 def idle_time_out(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if SESSION_KEY in request.session and _is_activity(request):
-            now = int(time.time())
-            if now - request.session.get("active_at", 0) >= RENEW_SECONDS:
-                request.session["active_at"] = now
+            _renew(request.session)
         response = get_response(request)
         # htmx would follow the redirect, and put the sign-in page inside a page that still shows notes.
         if "HX-Request" in request.headers and urlsplit(response.get("Location", "")).path == reverse("login"):
@@ -26,6 +26,16 @@ def idle_time_out(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+def _renew(session: SessionBase) -> None:
+    now = int(time.time())
+    if now - session.get("active_at", 0) >= RENEW_SECONDS:
+        session["active_at"] = now
+        # Stored before the view runs, so that on a full disk its failure can't spoil an answer that is good.
+        with suppress(UpdateError):
+            session.save()
+        session.modified = False
 
 
 def _is_activity(request: HttpRequest) -> bool:

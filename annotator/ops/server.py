@@ -6,10 +6,11 @@ import socket
 import sys
 from typing import Any
 
-import waitress
+import waitress.server
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+from annotator.ops.channel import Channel
 from assertion import InputError
 
 THREADS = 8
@@ -46,7 +47,7 @@ def create_server(listener: socket.socket) -> Any:
     if settings.PUBLIC_URL:
         proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     _allow_open_files()
-    return waitress.create_server(
+    web: Any = waitress.server.create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,
@@ -58,6 +59,8 @@ def create_server(listener: socket.socket) -> Any:
         asyncore_use_poll=True,
         **proxy,
     )
+    web.channel_class = Channel
+    return web
 
 
 def _allow_open_files() -> None:

@@ -4,6 +4,8 @@ from axes.utils import reset as forget_failures
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Lower
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
@@ -19,6 +21,11 @@ MOST_TOKENS = 100
 def require_administrator(by: User | None) -> None:
     if by and not by.is_superuser:
         raise PermissionDenied("Only an administrator of this server may do this.")
+
+
+def all_accounts(by: User) -> QuerySet[User]:
+    require_administrator(by)
+    return User.objects.order_by(Lower("username"))
 
 
 @transaction.atomic
