@@ -13,6 +13,7 @@ Side = dict[str, tuple[bytes, ...]]
 Condition = tuple[Side | None, Side | None, Effect]  # what must come before, what after, and the effect then
 
 _JOINERS = "-/'’"
+_MARKS = ",:;"
 
 
 def search_key(phrase: str) -> bytes:
@@ -33,6 +34,10 @@ def make_side(phrases: Iterable[str], *, before: bool) -> Side:
         if EDGE in phrase and phrase != EDGE:
             raise InputError("{edge} must stand alone, between | and |")
         if key := search_key(phrase):
+            mark = phrase[-1] if before else phrase[0]
+            if mark in _MARKS:  # as in <, she>: the mark and the space after it both fold to spaces
+                side.setdefault(mark, []).append(key + b" " if before else b" " + key)
+                continue
             nearest = chr(key.rstrip()[-1] if before else key[0])
             for character in {nearest.lower(), nearest.upper(), *_JOINERS}:
                 side.setdefault(character, []).append(key)

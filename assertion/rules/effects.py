@@ -39,6 +39,7 @@ class Effect:
     rules: tuple[Rule, ...] = ()
     stops: int = 0
     soft_stops: int = 0  # forward, these give way to a list that goes on; backward, they take their object along
+    subject_stops: int = 0  # these end a forward scope before their own subject
     masks: int = 0  # what a pseudo-cue undoes
 
     def plus(self, other: "Effect") -> "Effect":
@@ -47,6 +48,7 @@ class Effect:
             self.rules + other.rules,
             self.stops | other.stops,
             self.soft_stops | other.soft_stops,
+            self.subject_stops | other.subject_stops,
             self.masks | other.masks,
         )
 
@@ -54,14 +56,18 @@ class Effect:
         """This effect, and the other without what this one masks or labels another way."""
         decided = {rule.attribute for rule in self.rules}
         rules = tuple(rule for rule in other.rules if rule.attribute not in decided and not rule.bits & self.masks)
-        return self.plus(Effect(rules, other.stops & ~self.masks, other.soft_stops & ~self.masks, other.masks))
+        free = ~self.masks
+        return self.plus(
+            Effect(rules, other.stops & free, other.soft_stops & free, other.subject_stops & free, other.masks)
+        )
 
 
 class Effects:
     """Makes the effects of one lexicon's entries."""
 
     def __init__(self, groups: Iterable[Group]) -> None:
-        families = [group.name for group in groups if group.role == "cue" and group.name]
+        self._families = [(group.name, group.values[0]) for group in groups if group.role == "cue" and group.name]
+        families = [name for name, _ in self._families]
         self._place = {name: 2 * index for index, name in enumerate(dict.fromkeys([*ATTRIBUTE_OF, *families]))}
 
     def _bits(self, names: Iterable[str], direction: str) -> int:
@@ -72,9 +78,12 @@ class Effects:
         group = entry.group
         bits = self._bits(group.values, group.direction)
         if group.role == "pseudo":
-            return Effect(masks=bits)
+            families = (name for name, value in self._families if value in group.values)
+            return Effect(masks=bits | self._bits(families, "both"))
         if group.role == "stop":
-            return Effect(soft_stops=bits) if "soft" in group.flags else Effect(stops=bits)
+            if "soft" in group.flags:
+                return Effect(soft_stops=bits)
+            return Effect(stops=bits, subject_stops=bits if "with subject" in group.flags else 0)
         value = group.values[0]
         attribute = ATTRIBUTE_OF[value]
         directions = ("forward", "backward") if group.direction == "both" else (group.direction,)

@@ -13,7 +13,7 @@ LONGEST_GAP = 50
 
 _FLAGS = {
     "cue": ("until comma", "weak", "inside", "needs stop"),
-    "stop": ("soft",),
+    "stop": ("soft", "with subject"),
     "add terms": ("exact case",),
 }
 _NAME = re.compile(r"[a-z][a-z0-9_]*")

@@ -62,7 +62,7 @@ class Scoper:
             if hit := stops.hit(sentence, folded, origin, candidate):
                 start, _, effect = hit
                 if effect.stops & bits or (effect.soft_stops & bits and not _LIST_GOES_ON.match(sentence, start)):
-                    limit = start
+                    limit = _before_subject(sentence, origin, start) if effect.subject_stops & bits else start
                     break
         if rule.until_comma and (comma := sentence.find(",", origin, limit)) >= 0:
             limit = limit if not rule.reach and _LIST_GOES_ON.match(sentence, comma, limit) else comma
@@ -86,7 +86,7 @@ class Scoper:
             if not hit or not (hit[2].stops | hit[2].soft_stops) & bits:
                 continue
             start, end, effect = hit
-            if end < origin - 4 or sentence[end:origin].strip(" ,"):
+            if end < origin - 6 or sentence[end:origin].strip(" ,") not in ("", "and"):
                 limit = end if effect.stops & bits or keeps_object else _after_object(sentence, start, end, origin)
                 break
             # A stop that touches the cue belongs to it, as in "Fever: none" and "had a rash, which has resolved".
@@ -128,6 +128,12 @@ def _previous_cue(hits: list[Hit], index: int, bits: int, limit: int) -> int:
             if other.takes_over & bits:
                 return end
     return limit
+
+
+def _before_subject(sentence: str, origin: int, verb: int) -> int:
+    """Where a list ends and a new clause starts: at the comma in "no fever, cough is worse"."""
+    cut = max(sentence.rfind(",", origin, verb), sentence.rfind(" and ", origin, verb))
+    return verb if cut < 0 or _LIST_GOES_ON.match(sentence, cut, verb) else cut
 
 
 def _after_object(sentence: str, start: int, end: int, limit: int) -> int:

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pytest
+
+from assertion import Labeler
+from tests.assertion.rules.inline import relabel
+
+
+def cases():
+    kind = ""
+    for number, line in enumerate(Path(__file__).with_name("pertinent_cases.txt").read_text("utf-8").splitlines(), 1):
+        if line.startswith("## "):
+            kind = line[3:]
+        elif line and not line.startswith("#"):
+            yield pytest.param(line.replace("↵", "\n"), id=f"{kind}, line {number}")
+
+
+@pytest.mark.parametrize("marked", list(cases()))
+def test_labels_are_as_marked_with_either_line_ending(marked):
+    for variant in (marked, marked.replace("\n", "\r\n")):
+        assert relabel(Labeler(), variant) == variant
