@@ -54,6 +54,7 @@ class Item(models.Model):
     stratum = models.ForeignKey(Stratum, models.SET_NULL, null=True, related_name="items")  # set on those drawn
     pilot = models.BooleanField(default=False)
     unaided = models.BooleanField(default=False)
+    shown = models.BooleanField(default=False)  # to a rater whose task was then taken back, so `unaided` must stay
     spans = MentionsField(null=True)  # the fixed mentions; None where raters mark their own
 
     class Meta:
@@ -61,6 +62,7 @@ class Item(models.Model):
             models.UniqueConstraint(fields=["document", "start"], name="one_item_at_a_place"),
             models.CheckConstraint(condition=models.Q(end__gte=models.F("start")), name="item_bounds"),
         ]
+        indexes = [models.Index(fields=["study"], condition=models.Q(pilot=True), name="item_pilot")]
 
     def __str__(self) -> str:
         return f"Item {self.pk}"

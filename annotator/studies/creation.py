@@ -1,3 +1,4 @@
+from copy import deepcopy
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -6,6 +7,7 @@ from annotator.accounts.models import User
 from annotator.studies import audit
 from annotator.studies.access import Access, slug_for
 from annotator.studies.models import Membership, Role, Study
+from annotator.studies.presets import PRESETS
 from assertion import InputError
 
 
@@ -18,6 +20,11 @@ def check_name(name: str) -> str:
 
 
 def create_study(lead: User | None, name: str, **design: Any) -> Access:
+    """`design` holds fields of `Study`. A `preset` among them supplies those that are not given."""
+    if preset := design.get("preset"):
+        if preset not in PRESETS:
+            raise InputError(f"There is no preset named {preset!r}. The presets: {', '.join(PRESETS)}.")
+        design = deepcopy(PRESETS[preset].design) | design
     try:
         with transaction.atomic():
             access = Access(Study.objects.create(name=name, slug=check_name(name), **design), lead)

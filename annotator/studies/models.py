@@ -24,6 +24,11 @@ class Study(models.Model):
         MAJORITY = "majority", "The majority decides; ties go to an adjudicator"
         AMBIGUOUS = "ambiguous", "A disagreement on status becomes ambiguous (2001 paper)"
 
+    class Scheme(models.TextChoices):
+        OVERLAP = "overlap", "A share of the items goes to two raters"
+        EACH = "each", "Every item goes to several raters"
+        CHAIN = "chain", "A chain: each rater overlaps with the next (2001 paper)"
+
     slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
     preset = models.CharField(max_length=20, blank=True)
@@ -37,6 +42,12 @@ class Study(models.Model):
     group_by = models.CharField(max_length=100, default="patient")
     seed = models.PositiveIntegerField(default=2001)
     pilot_review_open = models.BooleanField(default=False)
+    # How the items were last assigned, or are to be. `overlap` serves two schemes, and `raters_per_item` the other.
+    scheme = models.CharField(max_length=20, choices=Scheme, default=Scheme.OVERLAP)
+    overlap = models.FloatField(default=0.2)
+    raters_per_item = models.PositiveSmallIntegerField(default=2)
+    # From a change of the design until the items and splits have been made again to match it.
+    reshaping = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -59,6 +70,7 @@ class Membership(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=20, choices=Role)
+    place = models.PositiveIntegerField(null=True)  # among the raters who share the work; None for the others
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_in_a_study")]

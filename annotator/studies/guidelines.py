@@ -1,0 +1,78 @@
+"""What a study's raters are told. Each edit is a new version, and each task records the one that was in force."""
+
+import re
+from functools import lru_cache
+
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from annotator.common.errors import Conflict
+from annotator.studies import audit, presets
+from annotator.studies.access import Access, Right
+from annotator.studies.models import Guidelines, Study
+from assertion import InputError
+
+MOST_CHARACTERS = 50_000
+
+
+def standard_text(study: Study) -> str:
+    """Our own guidelines, cut to what this study asks of its raters."""
+    context = {
+        "asks": study.attributes,
+        "mentions": study.mentions,
+        "sentences": study.unit == Study.Unit.SENTENCE,
+        "suggestions": study.unaided_share < 1,
+        "negex": study.preset == presets.NEGEX,
+        "temporal": study.preset == presets.TEMPORAL,
+    }
+    return re.sub(r"\n{3,}", "\n\n", render_to_string("studies/guidelines.md", context)).strip()
+
+
+def current_guidelines(study: Study) -> Guidelines:
+    """The latest version. Until one is stored, that is the standard text, as an unsaved version 1."""
+    latest = study.guidelines.order_by("-version").first()
+    return latest or Guidelines(study=study, version=1, text=standard_text(study))
+
+
+def record_guidelines(study: Study) -> Guidelines:
+    """Store the current version, so that no later release changes what raters were told. Call inside a transaction."""
+    Study.objects.select_for_update(no_key=True).only("pk").get(pk=study.pk)
+    current = current_guidelines(study)
+    if current.pk is None:
+        current.save()
+    return current
+
+
+def save_guidelines(access: Access, text: str, *, based_on: int | None = None) -> Guidelines:
+    """Add a version, unless the text is the same. `based_on` is the version that was edited."""
+    access.require(Right.MANAGE)
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise InputError("The guidelines can't be empty.")
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The guidelines have {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
+    with transaction.atomic():
+        current = record_guidelines(access.study)
+        if text == current.text:
+            return current
+        if based_on not in (None, current.version):
+            raise Conflict(f"Version {current.version} was saved while you were editing version {based_on}.")
+        audit.log(access, "changed guidelines", f"version {current.version + 1}")
+        return access.study.guidelines.create(version=current.version + 1, text=text, author=access.user)
+
+
+def guidelines_html(guidelines: Guidelines) -> SafeString:
+    """Markdown as HTML, to go in an element of class "guidelines". HTML in it stays text, and no image is loaded."""
+    return _render(guidelines.text)
+
+
+@lru_cache(maxsize=32)
+def _render(text: str) -> SafeString:
+    from markdown_it import MarkdownIt  # an idle server does without it
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    tokens = markdown.parse(text)
+    for token in tokens:
+        token.attrs.pop("style", None)  # a table's alignment, which the content security policy would refuse
+    return mark_safe(markdown.renderer.render(tokens, markdown.options, {}))
