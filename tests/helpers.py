@@ -1,33 +1,16 @@
 """Short ways to put data in a study."""
 
-import re
-
 from django_tasks_db.models import DBTaskResult
 
 from annotator.accounts.models import User
+from annotator.demo.notation import note as note
 from annotator.rating.models import Task
 from annotator.rating.signals import tasks_changed
 from annotator.studies.models import Membership
 from annotator.transfer.ingest import ingest
 from annotator.transfer.layers import Kind, Layer
-from assertion import ATTRIBUTES, Document, Mention
 
 PASSWORD = "correct horse battery"
-
-
-def note(name, marked, **meta):
-    """A document from text with its labels inline: "No [edema|absent]; [gout|historical other]".
-
-    Attributes not named take their first value, and "[edema|]" is unlabelled. With no brackets, `mentions` is None.
-    """
-    text, mentions = "", []
-    for plain, term, bar, values in re.findall(r"([^\[]+)|\[([^\]|]+)(\|?)([^\]]*)\]", marked):
-        if term:
-            named = values.split()
-            labels = [next((value for value in named if value in each), each[0]) for each in ATTRIBUTES.values()]
-            mentions.append(Mention(len(text), len(text) + len(term), *([] if bar and not named else labels)))
-        text += plain or term
-    return Document(name, text, meta, mentions or None)
 
 
 def load(access, *notes, rater=None, gold=False, run=None):
