@@ -31,7 +31,7 @@ def main() -> None:
         return
     try:
         if HELP.isdisjoint(arguments):
-            _prepare_for(arguments[0])
+            _prepare_for(*arguments)
         execute_from_command_line(["pertinent", *arguments])
     except KeyboardInterrupt:
         sys.exit(130)
@@ -62,7 +62,7 @@ def _usage() -> str:
     )
 
 
-def _prepare_for(command: str) -> None:
+def _prepare_for(command: str, *options: str) -> None:
     from django.conf import settings
 
     from annotator.ops import upgrades
@@ -74,5 +74,5 @@ def _prepare_for(command: str) -> None:
     tempfile.tempdir = os.environ["SQLITE_TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
     if command == "migrate":
         upgrades.back_up_before_migrating()
-    elif command not in ("backup", "restore"):
+    elif command not in ("backup", "restore") and "--supervised" not in options:
         upgrades.prepare_database()

@@ -1,14 +1,17 @@
 """The web server: waitress, with its limits set for a team of raters and for large uploads."""
 
 import errno
+import gc
 import ipaddress
 import socket
 import sys
+from importlib import import_module
 from typing import Any
 
 import waitress.server
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 
 from annotator.ops.channel import Channel
 from assertion import InputError
@@ -48,7 +51,7 @@ def create_server(listener: socket.socket) -> Any:
         proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     _allow_open_files()
     web: Any = waitress.server.create_server(
-        get_wsgi_application(),
+        _load_application(),
         sockets=[listener],
         threads=THREADS,
         ident="Pertinent",
@@ -61,6 +64,20 @@ def create_server(listener: socket.socket) -> Any:
     )
     web.channel_class = Channel
     return web
+
+
+def _load_application() -> Any:
+    """Import every page now, so that the first visitor doesn't wait."""
+    # DRF imports these if they are installed, for features that we don't use. They take 15 MB.
+    unwanted = {"psycopg", "pygments", "requests"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
+    import_module("rest_framework.compat")
+    for name in unwanted:
+        del sys.modules[name]
+    application = get_wsgi_application()
+    get_resolver().check()
+    gc.freeze()  # so that a collection in the middle of a request doesn't walk all of this
+    return application
 
 
 def _allow_open_files() -> None:

@@ -1,12 +1,15 @@
 """The worker's loop, round django-tasks-db's own."""
 
+import gc
 import logging
 import shutil
 import time
 import uuid
 from contextlib import suppress
 from datetime import timedelta
+from importlib import import_module
 
+import psutil
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error, connection
@@ -14,6 +17,7 @@ from django.utils import timezone
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
+from annotator.corpus.engines import labeler
 from annotator.studies.jobs import ACTIVE, requeue_stale_jobs
 from annotator.studies.models import Job
 
@@ -21,12 +25,22 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
 SWEEP_SECONDS = 2
-RETIRE_SECONDS = 5
+RETIRE_SECONDS = 2
+MOST_GROWTH = 8 * 2**20
 LEFT_BEHIND = timedelta(days=1)
 
 
+def warm_up() -> None:
+    """Load what an import needs, so that the first one doesn't wait for it."""
+    import_module("annotator.transfer.importing")
+    labeler().label("No fever.")
+    gc.freeze()
+
+
 def work() -> None:
-    """Do jobs, and return at the first lull after some: only a new process gives back all the memory they took."""
+    """Do jobs, and return at the first lull after a heavy one: only a new process gives back all that it took."""
+    process = psutil.Process()
+    memory_limit = process.memory_info().rss + MOST_GROWTH
     # The library's own polling takes SQLite's write lock each time, so it is called only when there is work.
     queue = Worker(
         queue_names=["*"],
@@ -46,7 +60,8 @@ def work() -> None:
                 requeue_stale_jobs()
             if DBTaskResult.objects.ready().exists():
                 queue.run()
-                retire_at = time.monotonic() + RETIRE_SECONDS
+                if process.memory_info().rss > memory_limit:
+                    retire_at = time.monotonic() + RETIRE_SECONDS
             time.sleep(POLL_SECONDS)
         except Error:
             logger.exception("The worker can't use the database, and will try again")

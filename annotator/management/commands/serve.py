@@ -3,7 +3,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.urls import get_resolver
 
 from annotator.common import commands
 from annotator.ops import server
@@ -22,7 +21,6 @@ class Command(commands.Command):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         with server.listen(host, port) as listener, suppress(KeyboardInterrupt), supervised_worker():
             web = server.create_server(listener)
-            get_resolver().check()  # imports every page now, so that the first visitor doesn't wait
             url = settings.PUBLIC_URL or server.local_url(listener)
             lines = [f"Pertinent is running at {url}/ (Ctrl-C stops it).", f"Its data is in {settings.DATA_DIR}"]
             if settings.PUBLIC_URL:

@@ -20,6 +20,7 @@ class Command(commands.Command):
         if supervised:
             die_with_supervisor()
             worker.tidy()
+            worker.warm_up()
             worker.work()
             return
         with suppress(KeyboardInterrupt), supervised_worker():
