@@ -44,15 +44,17 @@ def check_training(documents: Iterable[Document], *, group_by: str = "patient", 
 
 
 def _lacks(documents: list[Document], group_by: str, rules: RuleSet) -> dict[str, str | None]:
-    lacks = {}
+    lacks, counts = {}, {}
     for attribute in rules.attributes:
         groups = [d.group(group_by) for d in documents for m in d.mentions or () if getattr(m, attribute)]
+        counts[attribute] = len(groups)
         lacks[attribute] = shortfall(
-            (len(groups), LEAST_MENTIONS, f"mentions with a {attribute} label"),
+            (len(groups), LEAST_MENTIONS, f"mentions labelled for {attribute}"),
             (len(set(groups)), FOLDS, "patients or documents that hold them"),
         )
     if all(lacks.values()):
-        raise InputError(f"there is too little gold to train on: it takes {'; or '.join(map(str, lacks.values()))}")
+        nearest = max(counts, key=counts.__getitem__)
+        raise InputError(f"There is too little gold. Training takes {lacks[nearest]}.")
     return lacks
 
 

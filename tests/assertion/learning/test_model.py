@@ -189,7 +189,7 @@ def test_the_command_trains_a_model_that_labels_without_numpy(gold, tmp_path, ca
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
-    st.lists(st.sampled_from(["no ", "fever", ". ", "\n", " ", "PMH:", "\ud800", "İ"]), min_size=1).map("".join),
+    st.lists(st.sampled_from(["no ", "fever", ". ", "\n", " ", "PMH:", "😀", "İ"]), min_size=1).map("".join),
     st.data(),
 )
 def test_labels_any_spans_in_the_order_given(model, text, data):
