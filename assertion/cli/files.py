@@ -1,6 +1,7 @@
 """What the commands that read one corpus and write another share."""
 
 import argparse
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -47,12 +48,16 @@ def with_progress(stream: Iterable[T], summary: Summary) -> Iterator[T]:
         return
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # its thread would be running when the workers fork
     layout = "{percentage:3.0f}% |{bar}| {desc} [{elapsed}<{remaining}]"
-    with tqdm(total=1.0, bar_format=layout, leave=False, miniters=0, dynamic_ncols=True) as bar:
+    # Left to itself, tqdm draws nothing on a terminal that reports no size, as a container's may.
+    columns, rows = shutil.get_terminal_size()
+    with tqdm(total=1.0, bar_format=layout, miniters=0, ncols=columns - 1, nrows=rows) as bar:
         for item in stream:
             bar.set_description_str(f"{summary.documents:,} documents", refresh=False)
             bar.update(max(0.0, summary.progress - bar.n))
             yield item
+        bar.n = 1.0
 
 
 def report(headline: str, *summaries: Summary) -> None:

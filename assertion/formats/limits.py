@@ -14,4 +14,3 @@ ZIP_LISTING_BYTES = 100 * MB
 UNPACKED_BYTES = 10_000 * MB
 PACKING_RATIO = 500  # applies once a zip unpacks to more than RECORD_BYTES
 WORKBOOK_BYTES = 2_000 * MB  # unpacked
-WORKBOOK_HELD_BYTES = 400 * MB  # its strings and styles, which can't be streamed

@@ -4,14 +4,16 @@ import datetime
 import re
 import tempfile
 import warnings
+from array import array
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
 
-import openpyxl
 import xlsxwriter
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from assertion.errors import InputError
 from assertion.formats import limits
@@ -19,23 +21,55 @@ from assertion.formats.archives import open_zip
 from assertion.formats.sources import Entry
 from assertion.formats.summary import Summary
 from assertion.formats.tables import HEAD, Cell, Row
+from assertion.formats.xml_items import stream_elements
 
 CELL_CHARACTERS = 32_767
 ROWS = 1_048_576
+MAIN = f"{{{SHEET_MAIN_NS}}}"
+STREAMED = re.compile(r"worksheets/[^/]*$|sharedStrings", re.IGNORECASE)
 
 # openpyxl warns of styles and extensions that it drops, which have no bearing on the cells.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
+class _Strings:
+    """A workbook's shared strings, kept on disk. Excel puts every note there, and openpyxl would hold them all."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self.spool, self.bounds = spool, array("Q", [0])
+
+    def append(self, text: str) -> None:
+        self.bounds.append(self.bounds[-1] + self.spool.write(text.encode()))
+
+    def __getitem__(self, index: int) -> str:
+        self.spool.seek(self.bounds[index])
+        return self.spool.read(self.bounds[index + 1] - self.bounds[index]).decode()
+
+
+class _Reader(ExcelReader):
+    def __init__(self, stream: IO[bytes], file: str, strings: _Strings) -> None:
+        super().__init__(stream, read_only=True, data_only=True, keep_links=False)
+        self.file, self.strings = file, strings
+
+    def read_strings(self) -> None:
+        self.shared_strings = self.strings  # type: ignore[assignment]
+        if part := self.package.find(SHARED_STRINGS):  # type: ignore[no-untyped-call]
+            with self.archive.open(part.PartName[1:]) as stream:
+                for item in stream_elements(stream, self.file, MAIN + "sst", MAIN + "si"):
+                    runs = (run for run in item.iter(MAIN + "t") if run.getparent().tag != MAIN + "rPh")  # not ruby
+                    self.strings.append("".join(run.text or "" for run in runs))
+
+
 @contextmanager
 def _workbook(entry: Entry) -> Iterator[Any]:
-    with entry.open() as stream:
-        parts = open_zip(stream, entry.label, limits.WORKBOOK_BYTES).infolist()
-        if sum(part.file_size for part in parts if "worksheets/" not in part.filename) > limits.WORKBOOK_HELD_BYTES:
-            most = limits.WORKBOOK_HELD_BYTES // limits.MB
-            raise InputError(f"the workbook holds over {most} MB of text; save it as CSV", entry.label)
+    with entry.open() as stream, tempfile.TemporaryFile() as spool:
+        for part in open_zip(stream, entry.label, limits.WORKBOOK_BYTES).infolist():
+            if part.file_size > limits.RECORD_BYTES and not STREAMED.search(part.filename):
+                raise InputError(f"a part of the workbook is over {limits.RECORD_BYTES // limits.MB} MB", entry.label)
         try:
-            yield openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+            reader = _Reader(stream, entry.label, _Strings(spool))
+            reader.read()
+            yield reader.wb
         except InputError:
             raise
         except Exception:  # openpyxl passes on whatever a damaged part happens to raise
@@ -78,7 +112,8 @@ def _text(cell: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return str(unescape(value)) if "_x" in value else value
+        # An emoji may be escaped as two halves, which UTF-16 joins.
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace") if "_x" in value else value
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     if type(value) in (int, float) and value == int(value):

@@ -1,7 +1,7 @@
 """Stream the parts of an XML file safely: no entities, no network, and libxml2's limits on depth and text."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 from lxml import etree
 
@@ -13,6 +13,11 @@ BLOCK = 1 << 16
 
 
 def elements(entry: Entry, root: str, tag: str) -> Iterator[Any]:
+    with entry.open() as stream:
+        yield from stream_elements(stream, entry.label, root, tag)
+
+
+def stream_elements(stream: IO[bytes], file: str, root: str, tag: str) -> Iterator[Any]:
     """Each element with this tag, whole, under the given root. It is dropped once the next is asked for."""
     parser = etree.XMLPullParser(
         ("start", "end"),
@@ -24,33 +29,30 @@ def elements(entry: Entry, root: str, tag: str) -> Iterator[Any]:
         remove_pis=True,
     )
     pending, rooted = 0, False
-    with entry.open() as stream:
-        try:
-            while block := stream.read(BLOCK):
-                pending += len(block)
-                if pending > limits.RECORD_BYTES:
-                    raise InputError(f"one <{tag}> is over {limits.RECORD_BYTES // limits.MB} MB", entry.label)
-                parser.feed(block)
-                for event, element in parser.read_events():
-                    if not rooted:
-                        _check_start(element.getroottree(), root, entry)
-                        rooted = True
-                    if event == "end" and element.tag == tag:
-                        yield element
-                        pending = 0
-                        element.clear()
-                        while element.getprevious() is not None:
-                            del element.getparent()[0]
-            _check_start(parser.close().getroottree(), root, entry)
-        except etree.XMLSyntaxError as error:
-            raise InputError(
-                f"broken XML: {str(error.msg).partition(', line')[0]}", entry.label, error.lineno
-            ) from None
+    try:
+        while block := stream.read(BLOCK):
+            pending += len(block)
+            if pending > limits.RECORD_BYTES:
+                raise InputError(f"one <{tag}> is over {limits.RECORD_BYTES // limits.MB} MB", file)
+            parser.feed(block)
+            for event, element in parser.read_events():
+                if not rooted:
+                    _check_start(element.getroottree(), root, file)
+                    rooted = True
+                if event == "end" and element.tag == tag:
+                    yield element
+                    pending = 0
+                    element.clear()
+                    while element.getprevious() is not None:
+                        del element.getparent()[0]
+        _check_start(parser.close().getroottree(), root, file)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"broken XML: {str(error.msg).partition(', line')[0]}", file, error.lineno) from None
 
 
-def _check_start(tree: Any, root: str, entry: Entry) -> None:
+def _check_start(tree: Any, root: str, file: str) -> None:
     declarations = tree.docinfo.internalDTD
     if declarations is not None and declarations.entities():
-        raise InputError("the XML declares entities, which are not safe to read", entry.label)
+        raise InputError("the XML declares entities, which are not safe to read", file)
     if tree.getroot().tag != root:
-        raise InputError(f"the XML starts with <{tree.getroot().tag[:40]}>, not with <{root}>", entry.label)
+        raise InputError(f"the XML starts with <{tree.getroot().tag[:40]}>, not with <{root}>", file)

@@ -108,7 +108,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path, out, capsys, monkeypatch):
     assert "%" not in capsys.readouterr().err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     main(["label", notes, "--output", out])
-    assert "0% |" in capsys.readouterr().err
+    assert "100% |" in capsys.readouterr().err
 
 
 def test_it_works_in_a_pipe_and_loads_no_heavy_library():

@@ -3,6 +3,7 @@ import datetime
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from assertion import Document, Mention
 from assertion.formats import ReadOptions, preview, read, write
@@ -123,6 +124,15 @@ def test_a_workbook_is_read_as_it_shows(tmp_path):
     assert shown.documents == [Document("007", "Well", {"patient": "12", "Seen": "2020-03-01"})]
     assert shown.sheets == ["Sheet", "Data"]
     assert "no sheet “Other”" in str(preview(tmp_path / "notes.xlsx", options=ReadOptions(sheet="Other")).error)
+
+
+def test_shared_strings_keep_their_line_ends_and_their_formatted_runs(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "notes.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["id", "007", "008"])
+        sheet.write_column(0, 1, ["text", "😀\r\n_x000D_ "])
+        sheet.write_rich_string(2, 1, "Has ", book.add_format({"bold": True}), "no", " fever")
+    assert list(read(tmp_path / "notes.xlsx")) == [Document("007", "😀\r\n_x000D_ "), Document("008", "Has no fever")]
 
 
 @pytest.mark.parametrize("text", ["=SUM(A1)", "+1", "-ve", "@x", "\t=1", " =1", "'=1"])
