@@ -1,6 +1,6 @@
 """A lexicon's entries, gathered by the phrase that they are about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from assertion.errors import InputError
 from assertion.rules.contexts import Choice, Condition, Side, make_side, search_key
@@ -8,6 +8,7 @@ from assertion.rules.effects import Effect, Effects
 from assertion.rules.groups import Group
 from assertion.rules.lexicon import Entry
 from assertion.rules.patterns import ANY_LETTERS, EDGE
+from assertion.text.tokens import fold
 
 MOST_CONDITIONS = 200  # on one phrase; each may have to be tried wherever the phrase is found
 
@@ -56,10 +57,7 @@ class Phrases:
     def _add(self, entry: Entry, effect: Effect) -> None:
         before, after = self._side(entry.before, True), self._side(entry.after, False)
         keys: list[Key] = []
-        for phrase in entry.phrases:
-            if EDGE in phrase:
-                raise InputError("{edge} belongs between < and >")
-            key = search_key(phrase) or phrase
+        for phrase, key in _spellings(entry.phrases):
             left, right = before, after
             if key is not phrase and not (phrase[0].isalnum() and phrase[-1].isalnum()):
                 # Folding drops punctuation, so a mark at either end, as in "-ve", is checked as a neighbour.
@@ -87,6 +85,17 @@ class Phrases:
 
     def _mark(self, character: str, before: bool) -> Side | None:
         return None if character.isalnum() or character in ("." + ANY_LETTERS) else self._side((character,), before)
+
+
+def _spellings(phrases: list[str]) -> Iterator[tuple[str, Key]]:
+    """Each phrase with its key. One such as "no, never" has two, as text may have its punctuation or not."""
+    for phrase in phrases:
+        if EDGE in phrase:
+            raise InputError("{edge} belongs between < and >")
+        key = search_key(phrase)
+        yield phrase, key or phrase
+        if len(key) <= len(phrase) and ANY_LETTERS not in phrase and b"  " in (written := fold(phrase).strip()):
+            yield phrase, written + b" "
 
 
 def _join(known: Effect, effect: Effect) -> Effect:

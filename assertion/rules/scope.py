@@ -113,7 +113,9 @@ def _next_cue(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int
                 if commands:
                     passed.append((start, other))
                     continue
-            if other.takes_over & rule.bits:
+            # One item of a list may have a like cue of its own: "history of gout, s/p stroke, asthma".
+            is_item = other.until_comma and not rule.until_comma and other.value == rule.value
+            if other.takes_over & rule.bits and not is_item:
                 return start, passed
     return limit, passed
 

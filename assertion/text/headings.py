@@ -89,7 +89,7 @@ def _is_sibling(text: str, label: _Label, heading: _Label) -> bool:
     if not starts_line or capitals != heading.words.isupper():
         return False
     if label.has_colon:
-        return label.breaks > 0
+        return label.breaks > 0 or (capitals and " " in label.words)
     return label.breaks == heading.breaks == 2 and capitals and " " in label.words
 
 

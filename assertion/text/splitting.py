@@ -25,7 +25,7 @@ def _after(abbreviations: str) -> str:
 
 # One leading character class lets the scan skip all other text at C speed.
 _END = re.compile(
-    rf"""[.!?\n•](?:
+    rf"""[.!?\n•:](?:
         (?<=[a-z]{{5}}\.) (?: \s++ (?=[A-Z•]) | \Z )  # the usual end, which needs none of the checks below
       | (?<=\n) [^\S\n]*+ (?: \n\s*+ | (?={BULLET}) | \Z | (?P<line>) )
       | (?<=[^\n]•) (?P<bullet>)
@@ -36,6 +36,8 @@ _END = re.compile(
         (?! (?<=\b[A-Za-z]\.) (?: (?<=[A-Z]\.)[ ]?[a-z] | [A-Z](?![a-z]) | \s*+(?i:{_SPECIES})\b ) )
         (?<!^\d\.) (?<!^\d\d\.) (?<!\n\d\.) (?<!\n\d\d\.) (?<!\s\s\d\.) (?<![.:]\s\d\.)
         (?: ["'”’)\]]*+ \s++ (?![,;]) | (?<=[A-Za-z)\]]\.) (?=[A-Z][A-Za-z]|\d\.\s?[A-Z]) | (?<=\d\.) (?=[A-Z][a-z]) )
+      | (?<=:) [ ]?(?i:no|yes|none|denies)  # a form's answer, with the next question on the same line
+        (?: [ ] (?=[A-Z][a-z]++:) | [ \t]++ (?<![^ \t][ ]) (?=[A-Z][\w ]{{1,30}}+:) )
       | (?<=!) \s++
       | (?<=[\w)]\?) \s++ (?!(?i:no|yes|none|nil|denie[sd]|negative|n|y)[^\S\n]*+(?:[.,;\n]|\Z))
     )""",
