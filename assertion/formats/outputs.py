@@ -28,8 +28,8 @@ class Output:
 
     @contextmanager
     def files(self) -> Iterator[AddFile]:
-        """For a format of many files: a zip if the path ends in .zip, and otherwise a folder."""
-        with (_zip if self.path.suffix.lower() == ".zip" else _folder)(self.path) as add:
+        """For a format of many files: a zip if the path ends in .zip or is a pipe, and otherwise a folder."""
+        with (_zip if self.path.suffix.lower() == ".zip" or is_stream(self.path) else _folder)(self.path) as add:
             yield add
 
 

@@ -20,7 +20,7 @@ COLUMNS = {
         "id": "noteid documentid docid reportid textid id notecsnid rowid sentenceid filename file",
         "text": "notetext documenttext reporttext fulltext text note notes document report body content narrative "
         "transcription sentence",
-        "patient": "patient patientid personid subjectid patid mrn patientmrn patmrnid patientnumber subject",
+        "patient": "patient patientid personid subjectid patid mrn patientmrn patmrnid patientnumber",
         "rater": "rater annotator raterid annotatorid",
         "mention": "mention mentiontext span spantext coveredtext phrase entity term concept condition finding text",
         "start": "start begin startchar startoffset spanstart charstart",
