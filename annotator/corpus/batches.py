@@ -3,6 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+
+from annotator.corpus.models import Document
+from annotator.studies.jobs import Progress
+
 T = TypeVar("T")
 
 CHARACTERS = 500_000
@@ -20,3 +26,12 @@ def weighed_chunks(values: Iterable[T], characters: Callable[[T], int], size: in
             chunk, weight = [], 0
     if chunk:
         yield chunk
+
+
+def document_batches(documents: QuerySet[Document], progress: Progress) -> Iterator[QuerySet[Document]]:
+    """In order. Each batch is a query of its own: an open cursor would keep SQLite from taking this thread's writes."""
+    sizes, done = list(documents.order_by("pk").values_list("pk", Length("text"))), 0
+    for batch in weighed_chunks(sizes, lambda row: row[1]):
+        progress(done, len(sizes))
+        done += len(batch)
+        yield Document.objects.filter(pk__in=[key for key, _ in batch]).order_by("pk")

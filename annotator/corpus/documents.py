@@ -1,8 +1,12 @@
 """Adding documents to a study."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
+
+from django.apps import apps
+from django.db import connection
+from django.db.models import Q
 
 import assertion
 from annotator.common.bulk import insert_rows
@@ -59,3 +63,33 @@ def store_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]
     items = [(pk, *cut) for pk, each in prepared for cut in each.cuts]
     insert_rows(Item, ["document_id", *Cut._fields], items, study_id=study.pk)
     insert_rows(Output, ["document_id", "mentions"], [(pk, each.suggested) for pk, each in prepared], run_id=run.pk)
+
+
+def in_use(documents: Collection[int]) -> set[int]:
+    """Of these documents, those that have been sampled, assigned or rated, so that their items must stay.
+
+    Inside a transaction, nobody can assign the others until it ends.
+    """
+    if connection.in_atomic_block and connection.features.has_select_for_update:
+        list(Item.objects.filter(document__in=documents).order_by("pk").select_for_update().values_list("pk"))
+    used = (
+        Q(tasks__isnull=False) | Q(decisions__isnull=False) | Q(stratum__isnull=False) | Q(pilot=True) | Q(shown=True)
+    )
+    return set(Item.objects.filter(used, document__in=documents).values_list("document", flat=True))
+
+
+def replace_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
+    """Cut documents afresh, with new suggestions. Call inside a transaction, for documents that are not `in_use`."""
+    keys = [pk for pk, _ in prepared]
+    items = Item.objects.filter(document__in=keys)
+    # Whoever has seen an algorithm's labels on a document has still seen them afterwards.
+    seen = items.filter(exposures__isnull=False).values_list("document", "exposures__user", "exposures__kind")
+    viewers: dict[int, list[tuple[int, str]]] = {}
+    for document, user, kind in set(seen):
+        viewers.setdefault(document, []).append((user, kind))
+    items.delete()
+    Output.objects.filter(document__in=keys, run__imported=False).delete()
+    store_items(study, run, prepared)
+    new = Item.objects.filter(document__in=list(viewers)).values_list("pk", "document")
+    rows = [(item, *viewer) for item, document in new for viewer in viewers[document]]
+    insert_rows(apps.get_model("annotator", "Exposure"), ["item_id", "user_id", "kind"], rows)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.common.bulk import chunks, insert_rows
+from annotator.common.bulk import insert_rows
+from annotator.corpus.batches import document_batches
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
 from annotator.studies import audit
@@ -88,8 +89,7 @@ def outputs(run: Run, documents: Iterable[Document]) -> dict[int, list[Mention]]
 def preannotate(access: Access, progress: Progress = no_progress) -> dict[str, str]:
     """Bring the pre-annotator's run up to date, so that no rater waits for it."""
     run = preannotator(access.study)
-    todo = list(access.study.documents.exclude(outputs__run=run).values_list("pk", flat=True))
-    for number, ids in enumerate(chunks(todo, 200)):
-        progress(number * 200, len(todo))
-        outputs(run, Document.objects.filter(pk__in=ids))
-    return {"message": f"Pre-annotated {len(todo):,} documents with {run}."}
+    count = 0
+    for batch in document_batches(access.study.documents.exclude(outputs__run=run), progress):
+        count += len(outputs(run, batch))
+    return {"message": f"Pre-annotated {count:,} documents with {run}."}

@@ -9,8 +9,9 @@ import orjson
 import assertion
 from annotator.adjudication.imports import differing_gold
 from annotator.corpus.batches import weighed_chunks
+from annotator.corpus.documents import in_use
 from annotator.corpus.items import is_fixed
-from annotator.corpus.models import Document, Item
+from annotator.corpus.models import Item
 from annotator.corpus.spans import bare, deal, in_order
 from annotator.rating.imports import differing_judgments
 from annotator.studies.access import Access
@@ -76,10 +77,19 @@ def labels_by_item(access: Access, records: Records) -> dict[int, tuple[assertio
     return shared
 
 
-def checked_chunks(access: Access, records: Iterable[assertion.Document], layer: Layer) -> Iterator[Records]:
-    """The records, as many at a time as one short transaction can store. Raises InputError at the first fault."""
+def check_layer(access: Access, layer: Layer) -> None:
+    """What can be refused before the file is read."""
     if layer.kind == Kind.RUN:
         _check_run_name(access, layer.name)
+    elif layer.kind == Kind.RATER and layer.name:
+        check_rater(access, layer.name)
+    elif layer.name:
+        raise InputError("A release never changes, so nothing can be imported into one.")
+
+
+def checked_chunks(access: Access, records: Iterable[assertion.Document], layer: Layer) -> Iterator[Records]:
+    """The records, as many at a time as one short transaction can store. Raises InputError at the first fault."""
+    check_layer(access, layer)
     seen: dict[tuple[str, str | None], bytes] = {}
     for chunk in weighed_chunks(records, lambda record: len(record.text), CHUNK):
         for record in chunk:
@@ -106,20 +116,19 @@ def check_against_study(access: Access, records: Records, layer: Layer) -> None:
         for item in differing_gold(access.study, {item: share for item, (_, share) in shared.items()}):
             raise fault(shared[item][0], "has labels that differ from the gold that the study has for it.")
     elif layer.kind == Kind.NOTES and texts:
-        for record, document in changed_spans(access, records):
-            if Item.objects.filter(document=document).exclude(tasks=None, decisions=None, stratum=None).exists():
-                raise fault(record, "has new spans, but it has been sampled, assigned or rated with its old ones.")
+        changed = changed_spans(access, records)
+        for key in sorted(in_use(list(changed))):
+            raise fault(changed[key], "has new spans, but it has been sampled, assigned or rated with its old ones.")
 
 
-def changed_spans(access: Access, records: Records) -> list[tuple[assertion.Document, Document]]:
-    """The records that bring other fixed mentions for a document that the study has."""
+def changed_spans(access: Access, records: Records) -> dict[int, assertion.Document]:
+    """By document, the records that bring other fixed mentions than the study has for it."""
     wanted = {record.id: record for record in records if record.mentions and is_fixed(access.study, record.mentions)}
-    changed = []
-    for document in access.study.documents.filter(name__in=list(wanted)).only("name", "spans"):
-        record = wanted[document.name]
-        if {mention.span for mention in record.mentions or ()} != {mention.span for mention in document.spans or ()}:
-            changed.append((record, document))
-    return changed
+    return {
+        key: wanted[name]
+        for key, name, spans in access.study.documents.filter(name__in=list(wanted)).values_list("pk", "name", "spans")
+        if {mention.span for mention in wanted[name].mentions or ()} != {mention.span for mention in spans or ()}
+    }
 
 
 def _check_run_name(access: Access, name: str) -> None:

@@ -5,23 +5,33 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from django.db.models.functions import Length
-
 import assertion
-from annotator.corpus.batches import weighed_chunks
+from annotator.corpus.batches import document_batches
 from annotator.corpus.models import Document
 from annotator.studies import audit
 from annotator.studies.access import Access, Right
 from annotator.studies.jobs import Progress, no_progress
 from annotator.transfer.layers import Kind, Layer
-from annotator.transfer.machine import Machine
+from annotator.transfer.machine import Machine, run_choices
 from annotator.transfer.wording import counted
-from annotator.transfer.work import Notes, Work
+from annotator.transfer.work import Notes, Work, raters_of
 from assertion import InputError, formats
 
 WRITABLE = {name: format for name, format in formats.FORMATS.items() if format.can_write}
 
 Labelling = Callable[[Notes], Iterator[assertion.Document]]
+
+
+def layer_choices(access: Access) -> dict[str, dict[str, str]]:
+    """Every layer that can be exported, with its description, under headings."""
+    releases = access.study.releases.filter(withdrawn_at=None).order_by("-pk").values_list("name", flat=True)
+    raters = {f"rater:{user}": f"Rated by {user}" for user in raters_of(access)}
+    return {
+        "Gold": {"gold": "The gold as it stands", **{f"gold:{name}": f"Release {name}" for name in releases}},
+        "Raters": {**raters, "rater": "Every rater's, each named"} if len(raters) > 1 else raters,
+        "Algorithms and imported runs": {f"run:{name}": name for name in run_choices(access)},
+        "No labels": {"notes": "The notes, with any spans that they came with"},
+    }
 
 
 def open_layer(access: Access, layer: Layer, format: str, counts: Counter[str]) -> Labelling:
@@ -58,13 +68,8 @@ def export_layer(
 
 
 def _notes(access: Access, progress: Progress) -> Iterator[Notes]:
-    """Each batch is a query of its own: a cursor left open would keep SQLite from taking this connection's writes."""
-    sizes, done = list(access.documents().order_by("pk").values_list("pk", Length("text"))), 0
-    for batch in weighed_chunks(sizes, lambda row: row[1]):
-        progress(done, len(sizes))
-        done += len(batch)
-        rows = Document.objects.filter(pk__in=[key for key, _ in batch]).order_by("pk")
-        yield {key: assertion.Document(*row) for key, *row in rows.values_list("pk", "name", "text", "meta")}
+    for batch in document_batches(access.documents(), progress):
+        yield {key: assertion.Document(*row) for key, *row in batch.values_list("pk", "name", "text", "meta")}
 
 
 def _with_given_spans(notes: Notes) -> Iterator[assertion.Document]:

@@ -15,7 +15,7 @@ import assertion
 from annotator.adjudication.imports import import_gold
 from annotator.common.bulk import insert_rows
 from annotator.corpus import documents
-from annotator.corpus.models import Output, Run
+from annotator.corpus.models import Document, Output, Run
 from annotator.corpus.runs import preannotator
 from annotator.corpus.spans import in_order
 from annotator.rating.imports import import_judgments
@@ -130,13 +130,11 @@ def _store_chunk(access: Access, run: Run, records: checks.Records, layer: Layer
 
 
 def _replace_spans(access: Access, run: Run, records: checks.Records) -> None:
-    for record, document in checks.changed_spans(access, records):
-        [prepared] = documents.prepare(access.study, run, [record], take_spans=True)
-        document.items.all().delete()
-        document.outputs.filter(run__imported=False).delete()
-        document.spans = prepared.given
-        document.save(update_fields=["spans"])
-        documents.store_items(access.study, run, [(document.pk, prepared)])
+    changed = checks.changed_spans(access, records)
+    prepared = documents.prepare(access.study, run, list(changed.values()), take_spans=True)
+    for key, each in zip(changed, prepared, strict=True):
+        Document.objects.filter(pk=key).update(spans=each.given)
+    documents.replace_items(access.study, run, list(zip(changed, prepared, strict=True)))
 
 
 def _store_labels(access: Access, records: checks.Records, layer: Layer) -> int:

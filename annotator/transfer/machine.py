@@ -6,17 +6,17 @@ from collections.abc import Iterator
 import assertion
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Run
+from annotator.corpus.preannotation import algorithm_choices
 from annotator.corpus.runs import annotate, preannotator, runs_of, spans_to_label
 from annotator.studies.access import Access
 from annotator.transfer.work import Notes
-from assertion import ALGORITHMS, InputError, Mention
+from assertion import InputError, Mention
 
 
 def run_choices(access: Access) -> dict[str, Run | Algorithm | str]:
     """All that `run:NAME` can name. A pre-annotator of the past is told from today's by its number."""
     current = preannotator(access.study)
-    choices: dict[str, Run | Algorithm | str] = {name: name for name in ALGORITHMS}
-    choices |= {str(each): each for each in access.study.algorithms.defer("content").order_by("name", "version")}
+    choices: dict[str, Run | Algorithm | str] = {**algorithm_choices(access)}
     choices[current.name] = current
     for run in runs_of(access.study).exclude(pk=current.pk).order_by("pk"):
         if run.imported:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 import assertion
 from annotator.accounts.models import User
 from annotator.accounts.users import find_user
@@ -77,7 +79,7 @@ class Work:
     def _gold(self, documents: Sequence[int]) -> list[Piece]:
         rows = gold_items(self.access, self.release).filter(item__document__in=documents)
         return [
-            Piece(item, document, start, end, None, list(map(_with_source, mentions, sources)))
+            Piece(item, document, start, end, None, list(map(with_source, mentions, sources)))
             for item, document, start, end, mentions, sources in rows.values_list(*PLACE, "mentions", "sources")
         ]
 
@@ -119,7 +121,7 @@ class Work:
                 yield _excerpt(note, piece)
 
 
-def _with_source(m: Mention, source: str) -> Mention:
+def with_source(m: Mention, source: str) -> Mention:
     return GoldMention(m.start, m.end, m.status, m.temporality, m.experiencer, m.code, source=source)
 
 
@@ -142,7 +144,7 @@ def find_release(access: Access, name: str) -> Release:
 
 def raters_of(access: Access) -> list[User]:
     """Those who have tasks here, though they may have left the team."""
-    return list(User.objects.filter(pk__in=access.study.tasks.values("rater")).order_by("username"))
+    return list(User.objects.filter(Exists(access.study.tasks.filter(rater=OuterRef("pk")))).order_by("username"))
 
 
 def _find_rater(access: Access, name: str) -> User:

@@ -1,0 +1,70 @@
+"""Listing, searching and reading a study's documents."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Case, Q, QuerySet, TextField, When
+from django.db.models.functions import Left, Substr
+
+from annotator.corpus.models import Document
+from annotator.corpus.runs import outputs, preannotator
+from annotator.studies import audit
+from annotator.studies.access import Access
+from assertion import Mention
+
+PAGE_SIZE = 50
+OPENING_CHARACTERS = 160
+SEARCH_SECONDS = 0.15
+SEARCH_WINDOW = 1_000
+
+
+class Found(NamedTuple):
+    keys: list[int]
+    next: int | None  # the `after` that goes on from here, or None at the study's end
+
+
+def document_keys(access: Access) -> "QuerySet[Document, int]":
+    """To page through. Keys alone come from an index, so a late page costs no more than the first."""
+    return access.documents().order_by("pk").values_list("pk", flat=True)
+
+
+def listed(access: Access, keys: Sequence[int]) -> list[Document]:
+    """These documents, each with the `opening` of its text in place of the whole."""
+    rows = Document.objects.filter(pk__in=list(keys)).order_by("pk").only("name", "group", "split")
+    prefix = f"{access.study.group_by}:"
+    group_name = Case(When(group__startswith=prefix, then=Substr("group", len(prefix) + 1)), output_field=TextField())
+    found: list[Document] = list(rows.annotate(opening=Left("text", OPENING_CHARACTERS), group_name=group_name))
+    if found:
+        audit.log(access, "listed documents", ", ".join(document.name for document in found))
+    return found
+
+
+def search(access: Access, words: str, after: int = 0) -> Found:
+    """The next documents whose id, group or text holds these words.
+
+    Reading every note of a large study takes a while, so this stops early, perhaps with none, and says where to go on.
+    """
+    matching = Q(name__icontains=words) | Q(group__iendswith=f":{words}") | Q(text__icontains=words)
+    deadline, keys = time.monotonic() + SEARCH_SECONDS, list[int]()
+    while window := list(document_keys(access).filter(pk__gt=after)[:SEARCH_WINDOW]):
+        within = access.documents().filter(matching, pk__range=(window[0], window[-1]))
+        keys += within.order_by("pk").values_list("pk", flat=True)[: PAGE_SIZE + 1]
+        if len(keys) > PAGE_SIZE:
+            return Found(keys[:PAGE_SIZE], keys[PAGE_SIZE - 1])
+        after = window[-1]
+        if len(window) == SEARCH_WINDOW and time.monotonic() > deadline:
+            return Found(keys, after)
+    return Found(keys, None)
+
+
+def suggestions_on(access: Access, document: Document) -> tuple[list[Mention], int]:
+    """Show the pre-annotation. Also returns how many items are withheld, as this person is to rate them unaided."""
+    withheld = list(
+        access.unfinished().filter(item__document=document, item__unaided=True).values_list("item__start", "item__end")
+    )
+    mentions = outputs(preannotator(access.study), [document])[document.pk]
+    access.saw(access.items_with_runs().filter(document=document).values_list("pk", flat=True), runs=True)
+    audit.log(access, "viewed pre-annotation", document.name)
+    shown = [m for m in mentions if not any(m.start < end and start < m.end for start, end in withheld)]
+    return shown, len(withheld)

@@ -1,0 +1,34 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotator.common import commands
+from annotator.studies.access import command_access
+from annotator.transfer import deletion
+from assertion import InputError
+
+
+class Command(commands.Command):
+    help = "Delete a study, or one of its documents, for good. Without --yes, this only says what would go."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("--document", metavar="ID", help="delete this document alone")
+        parser.add_argument("--yes", action="store_true", help="go ahead")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        access, name = command_access(options["study"]), options["document"]
+        document = None if name is None else access.documents().filter(name=name).first()
+        if name is not None and document is None:
+            raise InputError(f"{access.study} has no document with the id {name!r}.")
+        losses = deletion.goes_with_document(document) if document else deletion.goes_with_study(access)
+        listed = "; ".join(
+            f"{what}: {', '.join(lost) if isinstance(lost, list) else lost}" for what, lost in losses.items() if lost
+        )
+        if not options["yes"]:
+            raise InputError(f"Nothing was deleted. Add --yes to lose these for good: {listed or 'an empty study'}.")
+        if document:
+            deletion.delete_document(access, document, document.name)
+        else:
+            deletion.delete_study(access, access.study.name)
+        deletion.compact.call()
+        self.stdout.write(f"Deleted {name if document else access.study}.")

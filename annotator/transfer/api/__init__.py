@@ -1,0 +1,1 @@
+"""The REST routes for all that this stage’s pages do."""

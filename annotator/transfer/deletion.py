@@ -1,0 +1,133 @@
+"""Deleting a document or a study for good."""
+
+import secrets
+from array import array
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django_tasks import task
+
+from annotator.accounts.models import User
+from annotator.adjudication.models import Decision, Release
+from annotator.common.bulk import chunks
+from annotator.common.errors import Conflict
+from annotator.corpus.models import Document
+from annotator.rating.models import Task
+from annotator.studies import audit
+from annotator.studies.access import Access, Right
+from annotator.studies.jobs import Progress, no_progress, start_job
+from annotator.studies.models import Event, Job, Study
+from annotator.transfer import storage
+from annotator.transfer.archive.tables import DERIVED
+from annotator.transfer.ownership import rows_of, study_tables
+from assertion import InputError
+
+
+def goes_with_document(document: Document) -> dict[str, Any]:
+    return {
+        "documents": 1,
+        "items": document.items.count(),
+        "tasks": Task.objects.filter(item__document=document).count(),
+        "decisions": Decision.objects.filter(item__document=document).count(),
+        "releases": [release.name for release in _releases_holding(document)],
+        "algorithms": 0,
+    }
+
+
+def goes_with_study(access: Access) -> dict[str, Any]:
+    study = access.study
+    return {
+        "documents": study.documents.count(),
+        "items": study.items.count(),
+        "tasks": study.tasks.count(),
+        "decisions": rows_of(study, Decision).count(),
+        "releases": list(study.releases.values_list("name", flat=True)),
+        "algorithms": study.algorithms.count(),
+    }
+
+
+def delete_document(access: Access, document: Document, confirmation: str) -> None:
+    """`confirmation` must be its id."""
+    study = access.require(Right.MANAGE).study
+    if confirmation.strip() != document.name.strip():
+        raise InputError(f"To delete this document, confirm with its id, {document.name}.")
+    with transaction.atomic():
+        if running := study.jobs.filter(state=Job.State.RUNNING).first():
+            raise Conflict(f"“{running}” is running, and may be reading this document. Try again when it has ended.")
+        withdrawn = list(_releases_holding(document))
+        Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
+        # A job's message or result may quote the note, and so may whatever was worked out from the study.
+        study.jobs.exclude(state=Job.State.QUEUED).delete()
+        study.jobs.filter(arguments__has_key="token").delete()
+        for model in study_tables():
+            if model._meta.model_name in DERIVED:
+                rows_of(study, model).delete()
+        audit.log(access, "deleted document", document.name)
+        for release in withdrawn:
+            audit.log(access, "withdrew release", release.name)
+        document.delete()
+        storage.remove_all(study)
+        compact.enqueue()
+    _empty_log()
+
+
+def delete_study(access: Access, confirmation: str) -> Job | None:
+    """`confirmation` must be its name. It is out of reach at once, and a person's job then removes its rows."""
+    study = access.require(Right.MANAGE).study
+    if confirmation.strip() not in (study.name.strip(), study.slug):
+        raise InputError(f"To delete this study, confirm with its name, {study.name}.")
+    with transaction.atomic():
+        audit.log(access, "deleted study", study.slug)
+        # Addresses are matched in lower case, so none leads to this slug.
+        hidden = {"slug": f"DELETED-{secrets.token_hex(8)}", "name": f"{study.name[:80]} (being deleted)"}
+        Study.objects.filter(pk=study.pk).update(**hidden)
+        for rows in study.memberships, study.invitations, study.jobs:
+            rows.all().delete()
+        if access.user:
+            return start_job(access.user, f"Deleting {study.name}", purge_job, key=study.pk)
+    purge(study)
+    return None
+
+
+def purge_job(user: User, progress: Progress, key: int) -> dict[str, str]:
+    if study := Study.objects.filter(pk=key).first():
+        purge(study, progress)
+    compact.call()
+    return {"message": "The study is deleted."}
+
+
+def purge(study: Study, progress: Progress = no_progress) -> None:
+    """Remove all but its audit log, in short transactions, so that other studies' raters go on saving."""
+    storage.remove_all(study)
+    tables = [model for model in reversed(study_tables()) if model is not Event]
+    total, done = sum(rows_of(study, model).count() for model in tables), 0
+    for model in tables:
+        for keys in chunks(array("q", rows_of(study, model).values_list("pk", flat=True).iterator()), 900):
+            progress(done, total)
+            model._base_manager.filter(pk__in=keys).only("pk").delete()
+            done += len(keys)
+
+
+@task()
+def compact() -> None:
+    """Rewrite SQLite's file: moving rows between pages leaves stale copies that even its secure delete misses."""
+    _tell_sqlite("VACUUM")
+    _empty_log()
+
+
+def _empty_log() -> None:
+    """SQLite's log holds pages as they were before."""
+    _tell_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _tell_sqlite(statement: str) -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute(statement)
+
+
+def _releases_holding(document: Document) -> QuerySet[Release]:
+    held = document.items.values("release_entries__release")
+    return Release.objects.filter(pk__in=held, withdrawn_at=None).order_by("pk")

@@ -1,0 +1,102 @@
+"""The form on an upload's preview, whose fields follow from what was found in the file."""
+
+from typing import Any
+
+from django import forms
+
+from annotator.transfer.layers import Kind, Layer
+from annotator.transfer.uploads import Reading
+from assertion import InputError, formats
+
+WHOSE = {
+    "notes": "Nobody's: take only the texts, and any spans as the mentions to rate",
+    "rater": "One rater's",
+    "raters": "Each rater's, as the file names them",
+    "gold": "They are the gold",
+    "run": "Another system's, to be scored against the gold",
+}
+NOTE_ROLES = ("id", "text", "patient")
+TABLES = ("csv", "tsv", "xlsx")
+ROLES_OF = {"jsonl": (*NOTE_ROLES, "rater"), **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES))}
+
+
+def reading_from(posted: Any, before: Reading) -> Reading:
+    """Only what was changed counts as a correction, so that the rest is guessed afresh to suit it."""
+
+    def changed(name: str) -> bool:
+        return name in posted and posted[name] != posted.get(f"initial-{name}", "")
+
+    if changed("format"):
+        return Reading(posted["format"] or None)
+    if changed("sheet"):
+        return Reading(before.format, formats.ReadOptions(sheet=posted["sheet"] or None))
+    columns = {role: posted[f"column-{role}"] for role in formats.COLUMN_ROLES if changed(f"column-{role}")}
+    labels = {
+        bytes.fromhex(name.removeprefix("label-")).decode(): posted[name]
+        for name in posted
+        if name.startswith("label-") and changed(name) and posted[name]
+    }
+    options = before.options
+    return Reading(
+        before.format, formats.ReadOptions(options.columns | columns, options.label_map | labels, options.sheet)
+    )
+
+
+class ReadingForm(forms.Form):
+    """Never bound: it shows the reading as it stands, and `reading_from` takes what comes back."""
+
+    def __init__(self, found: formats.Preview, sheet: str | None) -> None:
+        super().__init__(use_required_attribute=False)
+        readable = {name: each.description for name, each in formats.FORMATS.items() if each.can_read}
+        self._add("format", "Format", {"": "Guess it", **readable}, found.format)
+        if len(found.sheets) > 1:
+            self._add("sheet", "Sheet", {"": "Guess it", **{name: name for name in found.sheets}}, sheet)
+        self.note_columns: list[forms.BoundField] = []
+        self.mention_columns: list[forms.BoundField] = []
+        for role in ROLES_OF.get(found.format or "", NOTE_ROLES) if found.header else ():
+            choices = {"": "(none)", **{name: name for name in found.header}}
+            field = self._add(
+                f"column-{role}", formats.COLUMN_ROLES[role].capitalize(), choices, found.columns.get(role)
+            )
+            (self.note_columns if role in NOTE_ROLES else self.mention_columns).append(field)
+        self.has_mention_columns = any(field.value() for field in self.mention_columns)
+        self.labels: list[tuple[forms.BoundField, int | None]] = []
+        for label, target in {**dict.fromkeys(found.unmapped, ""), **found.label_map}.items():
+            choices = {target: target.replace("+", " and ") or "Choose…", **formats.LABEL_TARGETS}
+            shown = f"{label[:-1]} not given" if label.endswith("=") else label
+            # Any character may occur in a label, and a browser changes some in a field's name.
+            self.labels.append(
+                (self._add(f"label-{label.encode().hex()}", shown, choices, target), found.label_counts.get(label))
+            )
+
+    def _add(self, name: str, label: str, choices: dict[str, str], initial: str | None) -> forms.BoundField:
+        self.fields[name] = forms.ChoiceField(
+            label=label, choices=list(choices.items()), initial=initial or "", show_hidden_initial=True
+        )
+        return self[name]
+
+
+class WhoseForm(forms.Form):
+    whose = forms.ChoiceField(
+        label="Whose labels are they?",
+        choices=list(WHOSE.items()),
+        widget=forms.RadioSelect,
+        error_messages={"required": "Say whose labels these are."},
+    )
+    name = forms.CharField(label="Name of the rater or system", max_length=100, required=False)
+
+    def __init__(self, found: formats.Preview, data: Any = None, chosen: Any = None) -> None:
+        # Labels are never dropped, or made gold, by a default.
+        guess = "raters" if found.raters else None if found.summary.mentions else "notes"
+        super().__init__(data, initial=chosen or {"whose": guess}, use_required_attribute=False)
+        if not found.raters and found.complete:
+            choices = [choice for choice in WHOSE.items() if choice[0] != "raters"]
+            self.fields["whose"].choices = choices  # type: ignore[attr-defined]
+
+    def layer(self) -> Layer:
+        whose, name = self.cleaned_data["whose"], self.cleaned_data["name"]
+        if whose not in ("rater", "run"):
+            return Layer(Kind.RATER if whose == "raters" else Kind(whose))
+        if not name:
+            raise InputError(f"Give the name of the {'rater' if whose == 'rater' else 'system'}.")
+        return Layer.parse(f"{whose}:{name}")

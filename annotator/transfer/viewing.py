@@ -1,0 +1,49 @@
+"""One document with one layer's labels, for its page and the API."""
+
+from typing import NamedTuple
+
+from django.shortcuts import get_object_or_404
+
+from annotator.adjudication.gold import gold_items
+from annotator.adjudication.models import Source
+from annotator.corpus.browsing import suggestions_on
+from annotator.corpus.models import Document
+from annotator.studies import audit
+from annotator.studies.access import Access
+from annotator.transfer.work import GoldMention, with_source
+from assertion import Mention
+
+LAYERS = ("preannotation", "gold")
+
+
+class Labels(NamedTuple):
+    mentions: list[Mention]
+    missing_items: int  # those that the layer says nothing of: withheld from this person, or not gold yet
+
+
+def find_document(access: Access, key: int) -> Document:
+    return get_object_or_404(access.documents(), pk=key)
+
+
+def has_gold(access: Access, document: Document) -> bool:
+    return gold_items(access).filter(item__document=document).exists()
+
+
+def show_labels(access: Access, document: Document, layer: str) -> Labels:
+    """What this person judges on these items from now on is marked as not blind."""
+    if layer == "preannotation":
+        return Labels(*suggestions_on(access, document))
+    rows = gold_items(access).filter(item__document=document).order_by("item__start")
+    gold = list(rows.values_list("item", "mentions", "sources"))
+    items = [item for item, *_ in gold]
+    access.saw(items, answers=True)
+    audit.log(access, "viewed gold", document.name)
+    mentions = [mention for _, own, sources in gold for mention in map(with_source, own, sources)]
+    return Labels(mentions, len(set(document.items.filter(ratable=True).values_list("pk", flat=True)) - set(items)))
+
+
+def reason(text: str, mention: Mention) -> str:
+    """Which way a gold mention came, or the cues behind an algorithm's labels."""
+    if isinstance(mention, GoldMention):
+        return str(Source(mention.source).label)
+    return ", ".join(dict.fromkeys(f"“{text[cue.start : cue.end]}”" for cue in mention.cues if cue.start < cue.end))
