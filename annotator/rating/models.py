@@ -52,7 +52,7 @@ class Judgment(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     labels = models.JSONField(null=True)  # None: the mention was rejected or taken back
-    suggested = models.JSONField(null=True)  # the labels on screen; None where no mention was suggested
+    suggested = models.JSONField(null=True)  # the labels on screen; None where there were none
     exposed = models.BooleanField(default=False)
     at = models.DateTimeField(default=timezone.now)
 

@@ -1,0 +1,104 @@
+"""The rating loop's API. Every route reaches the caller's own tasks alone."""
+
+from typing import Any
+
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.rating import schema
+from annotator.rating.listing import summaries, task_counts, task_ids
+from annotator.rating.presenting import mention_json, task_json
+from annotator.rating.reading import access_to_task, own_task
+from annotator.rating.requests import read_save
+from annotator.rating.saving import save_task
+from annotator.rating.serving import next_tasks, prelabel, serve_task, surroundings
+from annotator.rating.submissions import read_span
+from annotator.studies.access import Access, Right
+from annotator.studies.web import StudyAPIView, user_of
+
+
+def _query(request: Request, shape: type[schema.Shape]) -> dict[str, Any]:
+    if not request.query_params:
+        return {}
+    query = shape(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return dict(query.validated_data)
+
+
+@extend_schema(tags=["rating"])
+class RaterAPIView(StudyAPIView):
+    right = write_right = Right.RATE
+
+
+class NextTasksAPI(RaterAPIView):
+    """Your next few open tasks, in order. The list is empty when none is left."""
+
+    pagination_class = None
+
+    @extend_schema(parameters=[schema.NextTasksQuerySerializer], responses=schema.TaskSerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        tasks = next_tasks(self.access, **_query(request, schema.NextTasksQuerySerializer))
+        return Response([task_json(self.access, task) for task in tasks])
+
+
+class OwnTasksAPI(RaterAPIView):
+    """Your own tasks, the latest that you were given first."""
+
+    @extend_schema(parameters=[schema.OwnTasksQuerySerializer], responses=schema.TaskSummarySerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        query = _query(request, schema.OwnTasksQuerySerializer)
+        ids = self.paginate_queryset(task_ids(self.access, query.get("state", ())))
+        return self.get_paginated_response(summaries(self.access, ids or []))
+
+
+class TaskCountsAPI(RaterAPIView):
+    """How many of your tasks are open, done and skipped."""
+
+    @extend_schema(responses=schema.TaskCountsSerializer)
+    def get(self, request: Request, study: str) -> Response:
+        return Response(task_counts(self.access))
+
+
+@extend_schema(tags=["rating"])
+class TaskAPIView(APIView):
+    access: Access
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.access = access_to_task(user_of(request), kwargs["task"])
+
+
+class TaskAPI(TaskAPIView):
+    @extend_schema(responses=schema.TaskSerializer)
+    def get(self, request: Request, task: int) -> Response:
+        """One of your tasks, be it open, done or skipped."""
+        return Response(task_json(self.access, serve_task(self.access, task)))
+
+    @extend_schema(
+        request=schema.TaskSaveSerializer,
+        responses={200: schema.TaskSavedSerializer, 409: OpenApiResponse(description="Another save came between.")},
+    )
+    def put(self, request: Request, task: int) -> Response:
+        """Replace your judgments. `done` needs every fixed mention, and every asked attribute on every mention."""
+        own = own_task(self.access, task)
+        return Response(save_task(self.access, own, **read_save(request.data, own))._asdict())
+
+
+class PrelabelAPI(TaskAPIView):
+    """The engine's labels for a span that you mean to add; none on an unaided task. This saves nothing."""
+
+    @extend_schema(request=schema.TaskSpanSerializer, responses=schema.TaskMentionSerializer)
+    def post(self, request: Request, task: int) -> Response:
+        own = own_task(self.access, task)
+        span = read_span(request.data, own.text, own.start, "The span")
+        return Response(mention_json(own, span, None, prelabel(self.access, own, span), self.access.study.attributes))
+
+
+class SurroundingsAPI(TaskAPIView):
+    """The text on either side of a sentence."""
+
+    @extend_schema(responses=schema.SurroundingsSerializer)
+    def get(self, request: Request, task: int) -> Response:
+        return Response(surroundings(self.access, own_task(self.access, task))._asdict())

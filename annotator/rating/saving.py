@@ -1,0 +1,173 @@
+"""Saving a rater's judgments."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from django.db import connection, transaction
+from django.utils import timezone
+
+from annotator.common.bulk import insert_rows
+from annotator.common.errors import Conflict
+from annotator.common.fields import encode_mentions
+from annotator.corpus.spans import bare, in_order
+from annotator.rating.models import Judgment, Task
+from annotator.rating.reading import OwnTask, is_exposed, own_task
+from annotator.rating.signals import tasks_changed
+from annotator.rating.submissions import check_mentions, clean_remark
+from annotator.studies import audit
+from annotator.studies.access import Access
+from assertion import InputError, Mention
+from assertion.records import Span
+
+Labels = dict[str, str]
+OPEN, DONE, SKIPPED = Task.State.OPEN.value, Task.State.DONE.value, Task.State.SKIPPED.value
+
+
+class Saved(NamedTuple):
+    id: int
+    version: int
+    state: str
+    exposed: bool  # the rater has seen other answers, so that their changes are marked
+
+
+def save_task(
+    access: Access,
+    task: int | OwnTask,
+    *,
+    version: int,
+    mentions: Sequence[Mention],
+    done: bool,
+    seconds: float = 0,
+    comment: str | None = None,
+    skip: str | None = None,
+    rejected: Collection[Span] | None = None,
+    prelabels: Mapping[Span, Labels] | None = None,
+    save_id: str = "",
+) -> Saved:
+    """Replace the judgments of one's own task, given by id or as just read. Offsets are the document's.
+
+    `seconds` is added to the task's time. `skip` is the reason for skipping it. `comment` and `rejected` stay as they
+    are when None. `prelabels` are the labels that the screen offered for spans that the rater marked.
+    """
+    task = own_task(access, task) if isinstance(task, int) else task
+    if version != task.version:
+        return _repeated(access, task, version, save_id)
+
+    state, skip_reason = _state(done, skip)
+    comment = task.comment if comment is None else clean_remark(comment, "comment")
+    check_mentions(mentions, (task.start, task.end), task.fixed, access.study.attributes, complete=done)
+    judged = _judged(task, mentions, access.study.attributes)
+    turned_down = _turned_down(task, judged, task.rejected if rejected is None else rejected, done)
+    changes = _changes(task, judged, turned_down, access.study.attributes, prelabels or {})
+    exposed = is_exposed(access, task)
+    marked = exposed and bool(changes or (done and not task.once_finished))
+
+    columns: dict[str, Any] = {
+        "state": state,
+        "save_id": save_id,
+        "comment": comment,
+        "skip_reason": skip_reason,
+        "mentions": encode_mentions(judged.values()),
+        "rejected": orjson.dumps(sorted(turned_down)).decode(),
+    }
+    if done and not task.once_finished:
+        columns["finished_at"] = connection.ops.adapt_datetimefield_value(timezone.now())
+    if marked:
+        columns["exposed"] = True
+    if state != OPEN and not exposed:
+        columns["blind"] = columns["mentions"] if done else None
+
+    with transaction.atomic():
+        if not _update(task, columns, seconds):
+            return _repeated(access, own_task(access, task.id), version, save_id)
+        names = ["start", "end", "labels", "suggested"]
+        insert_rows(Judgment, names, changes, task_id=task.id, version=version + 1, exposed=exposed)
+        edited = bool(changes) or (comment, skip_reason) != (task.comment, task.skip_reason)
+        if action := _action(task, state, edited, marked):
+            audit.log(access, action, f"task {task.id}, item {task.item_id} of {task.document_name}")
+        if state != task.state or (edited and (task.once_finished or state != OPEN)):
+            tasks_changed.send(Task, study=access.study, item_ids=[task.item_id])
+    return Saved(task.id, version + 1, state, exposed)
+
+
+def _repeated(access: Access, task: OwnTask, version: int, save_id: str) -> Saved:
+    """A save whose answer was lost may come again. Any other with a stale version would overwrite unseen work."""
+    if not save_id or (save_id, version + 1) != (task.save_id, task.version):
+        raise Conflict(f"This task was changed elsewhere, and is now at version {task.version}. Nothing was saved.")
+    return Saved(task.id, task.version, task.state, is_exposed(access, task))
+
+
+def _state(done: bool, skip: str | None) -> tuple[str, str]:
+    if skip is None:
+        return DONE if done else OPEN, ""
+    if done:
+        raise InputError("A task is either done or skipped, not both.")
+    if reason := clean_remark(skip, "reason for skipping"):
+        return SKIPPED, reason
+    raise InputError("Give a reason for skipping.")
+
+
+def _judged(task: OwnTask, mentions: Sequence[Mention], attributes: Collection[str]) -> dict[Span, Mention]:
+    """The mentions as stored: in order, with the asked attributes alone, and the codes that their spans came with."""
+    known = task.suggested if task.fixed is None else {mention.span: mention for mention in task.fixed}
+    judged = {}
+    for given in in_order(mentions):
+        mention, span = bare(given, attributes), given.span
+        source = task.judged.get(span) or known.get(span)
+        mention.code = source.code if source else None
+        # On an open item, marking a span is a judgment in itself.
+        if task.fixed is None or mention.labels():
+            judged[span] = mention
+    return judged
+
+
+def _turned_down(task: OwnTask, judged: Collection[Span], rejected: Collection[Span], done: bool) -> set[Span]:
+    if task.fixed is not None:
+        return set()
+    left_out = task.suggested.keys() - judged
+    return left_out if done else left_out.intersection(rejected)
+
+
+def _changes(
+    task: OwnTask,
+    judged: Mapping[Span, Mention],
+    turned_down: set[Span],
+    attributes: Collection[str],
+    prelabels: Mapping[Span, Labels],
+) -> list[tuple[int, int, Labels | None, Labels | None]]:
+    changed = {span for span, mention in judged.items() if mention != task.judged.get(span)}
+    removed = (task.judged.keys() - judged.keys()) | (turned_down - task.rejected)
+
+    def on_screen(span: Span) -> Labels | None:
+        if span in task.suggested:
+            return bare(task.suggested[span], attributes).labels()
+        return prelabels.get(span) if task.aided else None
+
+    return [
+        (*span, judged[span].labels() if span in judged else None, on_screen(span))
+        for span in sorted(changed | removed)
+    ]
+
+
+def _update(task: OwnTask, columns: Mapping[str, Any], seconds: float) -> bool:
+    """Write, unless the task has changed since it was read. The SQL is written out as in `reading`, for speed."""
+    settings = "".join(f"{name} = %s, " for name in columns)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE annotator_task SET {settings} seconds = seconds + %s, version = version + 1"
+            " WHERE id = %s AND version = %s AND state = %s",
+            [*columns.values(), seconds, task.id, task.version, task.state],
+        )
+        return bool(cursor.rowcount)
+
+
+def _action(task: OwnTask, state: str, edited: bool, marked: bool) -> str | None:
+    """What the audit log says of a save. The keys between starting and finishing are in `Judgment` alone."""
+    if marked:
+        return "judged after seeing other answers"
+    if state != task.state:
+        return {OPEN: "reopened own task", DONE: "finished task", SKIPPED: "skipped task"}[state]
+    if state != OPEN and edited:
+        return "changed finished task"
+    return None if task.version else "started task"

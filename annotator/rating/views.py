@@ -1,0 +1,62 @@
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from annotator.rating.listing import summaries, task_counts, task_ids
+from annotator.rating.models import Task
+from annotator.rating.submissions import MAX_REMARK
+from annotator.studies.access import Access, Right
+from annotator.studies.guidelines import current_guidelines, guidelines_html
+from annotator.studies.web import study_page, study_view, user_of
+from assertion import ATTRIBUTES
+
+PAGE_SIZE = 50
+# A value keeps its digit in every study, whichever attributes are asked.
+KEYS = {value: key for key, value in enumerate((value for values in ATTRIBUTES.values() for value in values), 1)}
+
+
+@study_view(Right.RATE, methods=("GET",))
+def rate(request: HttpRequest, access: Access) -> HttpResponse:
+    """The screen's frame. Its script fetches the tasks, so this holds no note text."""
+    slug, guidelines = access.study.slug, current_guidelines(access.study)
+    asked = {name: values for name, values in ATTRIBUTES.items() if name in access.study.attributes}
+    setup = {
+        "attributes": asked,
+        "counts": task_counts(access),
+        "username": user_of(request).username,
+        "csrfCookie": settings.CSRF_COOKIE_NAME,
+        "urls": {
+            "task": reverse("api-task", args=[0]).removesuffix("0/"),
+            "next": reverse("api-next", args=[slug]),
+            "tasks": reverse("api-my-tasks", args=[slug]),
+            "counts": reverse("api-my-task-counts", args=[slug]),
+            "list": reverse("my-tasks", args=[slug]),
+        },
+    }
+    return study_page(
+        request,
+        access,
+        "rating/rate.html",
+        setup=setup,
+        choices={name: [(value, KEYS[value]) for value in values] for name, values in asked.items()},
+        guidelines=guidelines,
+        guidelines_html=guidelines_html(guidelines),
+        max_remark=MAX_REMARK,
+    )
+
+
+@study_view(Right.RATE, methods=("GET",))
+def own_tasks(request: HttpRequest, access: Access) -> HttpResponse:
+    state = request.GET.get("state")
+    states = [state] if state in (Task.State.DONE, Task.State.SKIPPED) else [Task.State.DONE, Task.State.SKIPPED]
+    page = Paginator(task_ids(access, states), PAGE_SIZE).get_page(request.GET.get("page"))
+    return study_page(
+        request,
+        access,
+        "rating/tasks.html",
+        page=page,
+        tasks=summaries(access, list(page)),
+        counts=task_counts(access),
+        state=state if len(states) == 1 else "",
+    )

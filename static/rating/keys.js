@@ -1,0 +1,30 @@
+// Single-key commands for a page.
+
+/** Such as "a", "3", "?", "Space", "Shift+ArrowLeft" or "Control+z". Command counts as Control. */
+export function keyName(event) {
+  // By position, since some layouts need Shift for digits.
+  const digit = /^Digit(\d)$/.exec(event.code);
+  const key = digit ? digit[1] : event.key === " " ? "Space" : event.key;
+  const control = event.ctrlKey || event.metaKey ? "Control+" : "";
+  const shift = event.shiftKey && (control || key.length > 1) ? "Shift+" : "";
+  return `${control}${event.altKey ? "Alt+" : ""}${shift}${key.length === 1 ? key.toLowerCase() : key}`;
+}
+
+/**
+ * Run `commands[keyName]` on each key, except while the person types or a dialog is open.
+ * A command that returns false leaves the key to the browser. Only arrows repeat when held, so that a resting
+ * finger decides nothing.
+ */
+export function onKeys(commands) {
+  document.addEventListener("keydown", (event) => {
+    const name = keyName(event);
+    if (!Object.hasOwn(commands, name) || belongsToControl(event, name)) return;
+    if ((event.repeat && !name.includes("Arrow")) || commands[name](event) !== false) event.preventDefault();
+  });
+}
+
+function belongsToControl({ target, isComposing }, name) {
+  if (isComposing || document.querySelector("dialog[open]")) return true;
+  if (target.closest("textarea, select, input:not([type=radio], [type=checkbox])")) return true;
+  return (name === "Space" || name === "Enter") && target.closest("a, button, summary, input") !== null;
+}
