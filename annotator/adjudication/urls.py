@@ -1,3 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.adjudication import api, views
+
+urlpatterns = [
+    path("studies/<str:study>/adjudicate/", views.queue, name="queue"),
+    path("studies/<str:study>/adjudicate/next/", views.following, name="first-case"),
+    path("studies/<str:study>/adjudicate/<int:item>/", views.case, name="case"),
+    path("studies/<str:study>/adjudicate/<int:item>/next/", views.following, name="next-case"),
+    path("studies/<str:study>/adjudicate/releases/", views.releases, name="releases"),
+    path("studies/<str:study>/pilot/", views.pilot, name="pilot"),
+    path("api/studies/<str:study>/cases/", api.Cases.as_view(), name="api-cases"),
+    path("api/studies/<str:study>/cases/<int:item>/", api.Case.as_view(), name="api-case"),
+    path("api/studies/<str:study>/releases/", api.Releases.as_view(), name="api-releases"),
+    path("api/studies/<str:study>/pilot/review/", api.PilotReview.as_view(), name="api-pilot-review"),
+]

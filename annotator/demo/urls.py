@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.demo import views
+
+urlpatterns = [
+    path("demo/", views.demo, name="demo"),
+    path("api/demo/", views.DemoAPI.as_view(), name="api-demo"),
+]

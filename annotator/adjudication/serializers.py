@@ -1,0 +1,79 @@
+"""The shapes of the adjudication API."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from annotator.adjudication.cases import LISTS
+from annotator.adjudication.models import Release
+from annotator.adjudication.releases import MAX_NAME_LENGTH
+from annotator.rating.submissions import MAX_REMARK
+
+
+def objects(help_text: str) -> s.ListField:
+    return s.ListField(child=s.DictField(), help_text=help_text)
+
+
+class CaseQuery(s.Serializer[Any]):
+    list = s.ChoiceField([*LISTS], default="queue", help_text="`agreed` is the gold that needed no decision.")
+
+
+class NamesQuery(s.Serializer[Any]):
+    names = s.BooleanField(default=False, help_text="Name the raters. This is logged.")
+
+
+class CaseLine(s.Serializer[Any]):
+    id = s.IntegerField(help_text="The item.")
+    document = s.CharField()
+    heading = s.CharField(allow_blank=True)
+    pilot = s.BooleanField()
+    state = s.CharField()
+    label_differences = s.IntegerField()
+    span_differences = s.IntegerField()
+    commented = s.BooleanField()
+
+
+class WholeCase(s.Serializer[Any]):
+    id = s.IntegerField()
+    document = s.CharField()
+    text = s.CharField(help_text="The item. Offsets count from its start.")
+    fixed = s.BooleanField()
+    attributes = s.ListField(child=s.CharField())
+    state = s.CharField()
+    number = s.IntegerField(help_text="Of the standing decision; 0 if there is none.")
+    basis = s.CharField(help_text="A hash of the raters' judgments.")
+    raters = objects("Those who finished come first, in the order of each point's `sides`.")
+    points = objects("Each place that a rater marked: its `difference`, the `sides`, and the `answer` so far.")
+    decisions = objects("The earlier decisions: who, when and why.")
+
+
+class NewDecision(s.Serializer[Any]):
+    number = s.IntegerField(min_value=0, help_text="As the case had it.")
+    basis = s.CharField(help_text="As the case had it.")
+    mentions = objects("The item's whole gold: `start`, `end` and every attribute that the study asks for.")
+    reason = s.CharField(default="", allow_blank=True, max_length=MAX_REMARK)
+
+
+class Decided(s.Serializer[Any]):
+    number = s.IntegerField()
+    next = s.IntegerField(allow_null=True, help_text="The next item in the queue.")
+
+
+class NewRelease(s.Serializer[Any]):
+    name = s.CharField(max_length=MAX_NAME_LENGTH)
+
+
+class ReleaseSerializer(s.ModelSerializer[Release]):
+    class Meta:
+        model = Release
+        fields = ["name", "digest", "item_count", "mention_count", "unsettled_count", "created_at", "withdrawn_at"]
+
+
+class PilotItem(s.Serializer[Any]):
+    id = s.IntegerField(source="item.pk")
+    document = s.CharField(source="item.document.name")
+    text = s.CharField(source="item.text")
+    offset = s.IntegerField(source="item.start", help_text="Where `text` starts. Mentions have the document's offsets.")
+    raters = s.ListField(child=s.CharField())
+    agreed = s.IntegerField()
+    differences = objects("Each with its `sides`, in the order of `raters`.")

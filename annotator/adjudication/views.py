@@ -1,0 +1,73 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotator.adjudication.cases import LISTS, cases, next_case, open_case, summaries
+from annotator.adjudication.pilot import pilot_items, review
+from annotator.adjudication.releases import start_freezing
+from annotator.studies.access import Access, Right
+from annotator.studies.models import Job
+from annotator.studies.web import study_page, study_view
+from assertion import InputError
+
+
+@study_view(Right.ADJUDICATE, methods=("GET",))
+def queue(request: HttpRequest, access: Access) -> HttpResponse:
+    which = request.GET.get("list", "")
+    which = which if which in LISTS else "queue"
+    found = cases(access, which).only("item", "study", "state")
+    if document := request.GET.get("document", "").replace("\0", "").strip():
+        found = found.filter(item__document__in=access.documents().filter(name=document))
+    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    lines = summaries(access, list(page))
+    return study_page(request, access, "adjudication/queue.html", which=which, page=page, lines=lines, sought=document)
+
+
+@study_view(Right.ADJUDICATE, methods=("GET",))
+def following(request: HttpRequest, access: Access, item: int = 0) -> HttpResponse:
+    """Go to the next item in the queue, remembering the one before so that it is one key away."""
+    if upcoming := next_case(access, after=item):
+        return redirect(reverse("case", args=[access.study.slug, upcoming], query={"previous": item} if item else {}))
+    return redirect("queue", access.study.slug)
+
+
+@study_view(Right.ADJUDICATE, methods=("GET",))
+def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
+    named, previous = "names" in request.GET, request.GET.get("previous", "")
+    return study_page(
+        request,
+        access,
+        "adjudication/case.html",
+        case=open_case(access, item, named=named),
+        named=named,
+        previous=previous if previous.isascii() and previous.isdigit() else None,
+        left=cases(access, "queue").count(),
+    )
+
+
+@study_view(Right.ADJUDICATE)
+def releases(request: HttpRequest, access: Access) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            start_freezing(access, request.POST.get("name", "").strip())
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("releases", access.study.slug)
+    job = access.study.jobs.filter(user=access.user, function__endswith=".freeze_job").order_by("pk").last()
+    return study_page(
+        request,
+        access,
+        "adjudication/releases.html",
+        which="releases",
+        releases=access.study.releases.select_related("author").order_by("-pk"),
+        job=job if job and job.state != Job.State.DONE else None,
+        unsettled=cases(access, "queue").exclude(state="gold").count(),
+    )
+
+
+@study_view(Right.RATE, methods=("GET",))
+def pilot(request: HttpRequest, access: Access) -> HttpResponse:
+    page = Paginator(pilot_items(access), 10).get_page(request.GET.get("page"))
+    return study_page(request, access, "adjudication/pilot.html", page=page, reviewed=review(access, list(page)))
