@@ -1,6 +1,7 @@
 """Reading a lexicon file. docs/engine.md describes the format."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,8 +50,9 @@ def read_lexicon(source: str) -> Lexicon:
     """Raises InputError, with the line, at the first fault."""
     if len(source) > LARGEST_SOURCE:
         raise InputError(f"a rule set holds at most {LARGEST_SOURCE:,} characters")
+    text = unicodedata.normalize("NFC", source.removeprefix("\ufeff"))
     reader = _Reader()
-    for number, line in enumerate(split_lines(source.removeprefix("\ufeff")), 1):
+    for number, line in enumerate(split_lines(text), 1):
         try:
             if len(line) > LONGEST_LINE:
                 raise InputError(f"a line holds at most {LONGEST_LINE:,} characters")

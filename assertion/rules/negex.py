@@ -1,4 +1,4 @@
-"""The engine of `negex` and `baseline`, as in Chapman and colleagues (2001), J Biomed Inform 34:301-310."""
+"""The engine of `negex` and `baseline`, as in Chapman and colleagues (2001)."""
 
 from bisect import bisect_left, bisect_right
 from itertools import accumulate

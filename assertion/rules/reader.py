@@ -32,11 +32,15 @@ class SentenceReader:
         if not hits:
             return []
         cues = masks = 0
+        affirms = denies = False
         for _, _, effect in hits:
             masks |= effect.masks
             for rule in effect.rules:
-                if rule.value != "present":  # which can only overrule another cue
+                if rule.value == "present":
+                    affirms = True
+                else:
                     cues |= rule.bits
+                    denies = denies or rule.attribute == "status"
         if not cues:
             return []
         if masks & cues:
@@ -45,6 +49,8 @@ class SentenceReader:
             found = self._with_asides(sentence, folded, hits)
         else:
             found = self._scopes(sentence, folded, hits, 0, len(sentence))
+        if affirms and not denies:  # a cue for "present" explains nothing unless there is another to overrule
+            found = [scope for scope in found if scope[0].value != "present"]
         return found if len(sentence) == length and written[0] == sentence[0] else _as_written(found, written)
 
     def _with_asides(self, sentence: str, folded: bytes, hits: list[Hit]) -> list[Scope]:

@@ -8,7 +8,6 @@ SCRIPT must define `spacy_pipeline(peer)` and `PEERS`; it runs under PYTHON, whe
 """
 
 import argparse
-import copy
 import gc
 import json
 import runpy
@@ -73,7 +72,7 @@ def time_ours(documents, vocabulary):
 
     source = RuleSet.builtin("pertinent").source
     given = Labeler(rules=RuleSet.parse(source))
-    finding = Labeler(rules=RuleSet.parse(source), vocabulary=copy.deepcopy(vocabulary))
+    finding = Labeler(rules=RuleSet.parse(source), vocabulary=vocabulary)
     gc.collect()  # of what was just built, which would otherwise fall in a timing of a few milliseconds
     return speeds(given.label, documents, ROUNDS) + speeds(lambda text, _: finding.label(text), documents, ROUNDS)
 
@@ -148,6 +147,9 @@ def main():
         parser.error("--peer-python and --peer-script go together")
 
     vocabulary = big_vocabulary()
+    # A vocabulary indexes its terms as it meets their first words. The peers index theirs before the clock starts.
+    indexing = seconds(lambda: vocabulary.find(". ".join(term.text for term in vocabulary)))
+    print(f"Indexing all of our terms, which is not timed below, took {indexing:.2f} s.")
     corpora = {path.stem: read_corpus(path, Labeler()) for path in args.corpora}
     ours = {name: time_ours(documents, vocabulary) for name, documents in corpora.items()}
     results = {"pertinent": ours}
