@@ -101,7 +101,7 @@ if os.environ.get("DATABASE_URL"):
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "annotator.ops.queued_sqlite3",
             "NAME": DATA_DIR / "pertinent.sqlite3",
             "CONN_MAX_AGE": None,
             # Writers queue for the lock at BEGIN, and a commit is on disk before it is acknowledged.

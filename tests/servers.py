@@ -44,7 +44,7 @@ class Server:
 
     def __init__(self, folder, **variables):
         self.folder = Path(folder)
-        self.data = self.folder / "data"
+        self.data = Path(variables.get("PERTINENT_DATA", self.folder / "data"))
         self.folder.mkdir(parents=True, exist_ok=True)
         inherited = {
             name: value for name, value in os.environ.items() if not name.startswith(("PERTINENT_", "DJANGO_"))
@@ -81,6 +81,14 @@ class Server:
     def administrator_token(self, name="admin"):
         self.command("account", name, "--administrator")
         return self.command("token", name)
+
+    def tokens(self, names):
+        """A token for each of many accounts, from one process."""
+        script = (
+            "from annotator.accounts import tokens, users\n"
+            f"for name in {list(names)!r}: print(tokens.create_token(users.named_user(name)))"
+        )
+        return self.command("shell", "--verbosity=0", "--no-imports", "--command", script).split()
 
     def start(self):
         with (self.folder / "server.log").open("a") as log:

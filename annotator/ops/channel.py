@@ -31,3 +31,8 @@ class Parser(HTTPRequestParser):
 
 class Channel(HTTPChannel):
     parser_class = Parser
+
+    def handle_write(self) -> None:
+        # While a request's thread holds this lock to send, waitress would spin on it, and starve that very thread.
+        with self.outbuf_lock:
+            super().handle_write()

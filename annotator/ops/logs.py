@@ -33,8 +33,9 @@ def _gist(record: logging.LogRecord) -> str:
         return str(record.msg) % tuple(value if isinstance(value, int | float) else "…" for value in record.args)
     if record.name == "django.security.DisallowedHost":
         return "A request named a host that isn't ours. PERTINENT_PUBLIC_URL sets the public address."
-    if match := getattr(getattr(record, "request", None), "resolver_match", None):
-        return f"{getattr(record, 'status_code', '')} at /{match.route}"
+    if status := getattr(record, "status_code", None):
+        match = getattr(getattr(record, "request", None), "resolver_match", None)
+        return f"{status} at /{match.route}" if match else f"{status} before any page was reached"
     return f"reported from {record.pathname}, line {record.lineno}"
 
 

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from annotator.corpus.engines import labeler
 from annotator.ops.channel import Channel
 from assertion import InputError
 
@@ -76,6 +77,7 @@ def _load_application() -> Any:
         del sys.modules[name]
     application = get_wsgi_application()
     get_resolver().check()
+    labeler().label("No fever.")  # or each thread would load its own when the raters all come back after a restart
     gc.freeze()  # so that a collection in the middle of a request doesn't walk all of this
     return application
 

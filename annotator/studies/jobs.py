@@ -70,7 +70,8 @@ def requeue_stale_jobs() -> None:
     active = list(Job.objects.filter(state__in=ACTIVE).values_list("pk", flat=True))
     if not active:
         return
-    waiting = {call["args"][0] for call in DBTaskResult.objects.ready().values_list("args_kwargs", flat=True)}
+    calls = DBTaskResult.objects.ready().filter(task_path=run_job.module_path).values_list("args_kwargs", flat=True)
+    waiting = {call["args"][0] for call in calls}
     for job_id in sorted(set(active) - waiting):
         with _job_lock(job_id) as abandoned:
             if abandoned:

@@ -4,10 +4,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from annotator.accounts.models import User
+from annotator.rating.assignment import release_rater
 from annotator.studies import audit
 from annotator.studies.access import RIGHTS, Access, Right
+from annotator.studies.jobs import Progress, start_job
 from annotator.studies.models import Membership, Role, Study
 from assertion import InputError
+
+AT_ONCE = 2000  # with more tasks than this, sharing them out anew would keep raters from saving for too long
 
 
 def members(access: Access) -> QuerySet[Membership]:
@@ -42,17 +47,24 @@ def remove_member(access: Access, user_id: int) -> Membership:
 def _locked_member(access: Access, user_id: int) -> Membership:
     # Or two leads who remove each other at once could leave none.
     Study.objects.select_for_update(no_key=True).only("pk").get(pk=access.study.pk)
-    return get_object_or_404(members(access), user_id=user_id)
+    return get_object_or_404(members(access), user=get_object_or_404(User, pk=user_id))
 
 
 def _give_up_role(access: Access, member: Membership, *, still_rates: bool) -> None:
-    from annotator.rating.assignment import release_rater
-
     if member.role == Role.LEAD:
         if not members(access).filter(role=Role.LEAD, user__is_active=True).exclude(pk=member.pk).exists():
             raise InputError(f"{member.user} is this study's only lead. Make someone else a lead first.")
         # They may have kept a link that would let them back in.
         if revoked := access.study.invitations.all().delete()[0]:
             audit.log(access, "revoked invitation", f"all {revoked}, as {member.user} is no longer a lead")
-    if not still_rates:
+    if still_rates:
+        return
+    if access.study.tasks.all()[AT_ONCE:].exists():
+        # The study's own job, since a lead who removes themselves has no access left.
+        start_job(Access(access.study), f"Freeing {member.user}’s tasks", free_tasks, user_id=member.user_id)
+    else:
         release_rater(access, member.user)
+
+
+def free_tasks(access: Access, progress: Progress, user_id: int) -> None:
+    release_rater(access, User.objects.get(pk=user_id))

@@ -8,7 +8,7 @@ from annotator.accounts.models import User
 from annotator.studies.access import command_access
 from annotator.studies.models import Event, Invitation, Membership, Role
 from annotator.studies.raters import ensure_rater
-from tests.helpers import PASSWORD, give_task, item_of, load, member, note
+from tests.helpers import PASSWORD, give_task, item_of, load, member, note, run_jobs
 
 TEAM, API = "/studies/trial/team/", "/api/studies/trial"
 
@@ -108,11 +108,14 @@ def test_an_administrator_can_hand_over_an_account_that_is_in_several_studies(ac
     assert "/reset/" in link_in(act("claim", id=kim.pk))
 
 
-def test_removal_ends_access_keeps_finished_work_and_frees_the_rest(act, access, signed_in, ann):
+@pytest.mark.parametrize("at_once", [0, 2000])
+def test_removal_ends_access_keeps_finished_work_and_frees_the_rest(act, access, signed_in, ann, monkeypatch, at_once):
+    monkeypatch.setattr("annotator.ops.people.members.AT_ONCE", at_once)
     load(access, note("done", "No [fever|absent]."), rater="ann")
     load(access, note("open", "No cough."))
     give_task(item_of(access.study, "open"), ann)
     act("remove", id=ann.pk)
+    run_jobs()
     assert signed_in(ann).get("/studies/trial/").status_code == 404
     assert list(ann.tasks.filter(state="done").values_list("item__document__name", flat=True)) == ["done"]
     assert not ann.tasks.filter(state="open").exists()
