@@ -98,7 +98,8 @@ def checked_chunks(access: Access, records: Iterable[assertion.Document], layer:
         yield chunk
 
 
-def check_against_study(access: Access, records: Records, layer: Layer) -> None:
+def check_against_study(access: Access, records: Records, layer: Layer) -> set[str]:
+    """Returns the ids of those that the study has."""
     known = access.study.documents.filter(name__in=[record.id for record in records])
     texts = dict(known.values_list("name", "text"))
     for record in records:
@@ -119,6 +120,7 @@ def check_against_study(access: Access, records: Records, layer: Layer) -> None:
         changed = changed_spans(access, records)
         for key in sorted(in_use(list(changed))):
             raise fault(changed[key], "has new spans, but it has been sampled, assigned or rated with its old ones.")
+    return set(texts)
 
 
 def changed_spans(access: Access, records: Records) -> dict[int, assertion.Document]:

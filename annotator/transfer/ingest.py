@@ -109,16 +109,14 @@ def _distinct_spans(record: assertion.Document) -> assertion.Document:
 def _store_chunk(access: Access, run: Run, records: checks.Records, layer: Layer, counts: Counts) -> None:
     study, take_spans = access.study, layer.kind == Kind.NOTES
     by_name = {record.id: record for record in sorted(records, key=lambda record: record.mentions is not None)}
-    named = study.documents.filter(name__in=list(by_name)).values_list("name", flat=True)
-    known = set(named)
+    known = set(study.documents.filter(name__in=list(by_name)).values_list("name", flat=True))
     unknown = [by_name[name] for name in dict.fromkeys(record.id for record in records) if name not in known]
     prepared = documents.prepare(study, run, unknown, take_spans=take_spans)
 
     with transaction.atomic():
         # One import at a time writes to a study; and raters may have saved since the first pass.
         Study.objects.select_for_update(no_key=True).only("pk").get(pk=study.pk)
-        checks.check_against_study(access, records, layer)
-        known = set(named.all())
+        known = checks.check_against_study(access, records, layer)
         new = [each for each in prepared if each.record.id not in known]
         documents.store(study, run, new)
         counts.new_documents += len(new)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from django.db import transaction
+
 import assertion
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Run
@@ -36,6 +38,8 @@ class Machine:
         chosen = choices.get(name) or latest
         if chosen is None:
             raise InputError(f"There is no run or algorithm named {name!r}. Choose from: {', '.join(choices)}.")
+        unaided = access.unfinished().filter(item__unaided=True)
+        self.withheld = set(unaided.values_list("item__document", flat=True))
         self.run = chosen if isinstance(chosen, Run) else None
         if isinstance(chosen, Run):
             self.engine = labeler_of(chosen) if chosen.suggests else None
@@ -43,13 +47,13 @@ class Machine:
             self.engine = labeler(chosen, preannotator(access.study).vocabulary)
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
-        blind = self.access.unfinished().filter(item__unaided=True, item__document__in=list(notes))
-        withheld = set(blind.values_list("item__document", flat=True))
+        withheld = notes.keys() & self.withheld
         found = self._mentions({key: note for key, note in notes.items() if key not in withheld})
         self.counts["Documents withheld until you have rated them unaided"] += len(withheld)
         self.counts["Documents left out, since the run doesn't cover them"] += len(notes) - len(withheld) - len(found)
         if self.access.user:
-            self.access.saw(Item.objects.filter(document__in=list(found)).values_list("pk", flat=True), runs=True)
+            with transaction.atomic():
+                self.access.saw(Item.objects.filter(document__in=list(found)).values_list("pk", flat=True), runs=True)
         for key, note in notes.items():
             if key in found:
                 yield assertion.Document(note.id, note.text, note.meta, found[key])

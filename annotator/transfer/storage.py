@@ -83,7 +83,7 @@ class Folder:
     @property
     def name(self) -> str:
         content = self.content
-        return "uploaded files" if content.is_dir() else content.name
+        return f"{len(list(content.iterdir())):,} files" if content.is_dir() else content.name
 
     def recall(self, what: str) -> Any:
         """What was last given to `remember`, or None."""

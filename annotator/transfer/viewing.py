@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
 
 from annotator.adjudication.gold import gold_items
-from annotator.adjudication.models import Source
+from annotator.adjudication.models import Outcome, Source
 from annotator.corpus.browsing import suggestions_on
 from annotator.corpus.models import Document
 from annotator.studies import audit
@@ -25,15 +26,16 @@ def find_document(access: Access, key: int) -> Document:
     return get_object_or_404(access.documents(), pk=key)
 
 
-def has_gold(access: Access, document: Document) -> bool:
-    return gold_items(access).filter(item__document=document).exists()
+def items_with_gold(access: Access, document: Document) -> list[int]:
+    gold = gold_items(access).filter(item=OuterRef("pk"))
+    return list(document.items.filter(Exists(gold)).values_list("pk", flat=True))
 
 
 def show_labels(access: Access, document: Document, layer: str) -> Labels:
     """What this person judges on these items from now on is marked as not blind."""
     if layer == "preannotation":
         return Labels(*suggestions_on(access, document))
-    rows = gold_items(access).filter(item__document=document).order_by("item__start")
+    rows = Outcome.objects.filter(item__in=items_with_gold(access, document)).order_by("item__start")
     gold = list(rows.values_list("item", "mentions", "sources"))
     items = [item for item, *_ in gold]
     access.saw(items, answers=True)

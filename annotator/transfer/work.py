@@ -1,17 +1,18 @@
 """People's finished work as documents: the gold, a release, or raters' judgments."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 
 import assertion
 from annotator.accounts.models import User
 from annotator.accounts.users import find_user
-from annotator.adjudication.gold import UNSETTLED, gold_items
-from annotator.adjudication.models import Release
+from annotator.adjudication.gold import UNSETTLED
+from annotator.adjudication.models import Outcome, Release
 from annotator.corpus.models import Item
 from annotator.rating.models import Task
 from annotator.studies.access import Access
@@ -42,9 +43,6 @@ class Piece(NamedTuple):
     mentions: list[Mention]
 
 
-PLACE = ["item", "item__document", "item__start", "item__end"]
-
-
 class Work:
     """A layer of people's work, as far as it is finished and may reach this person.
 
@@ -54,51 +52,54 @@ class Work:
 
     def __init__(self, access: Access, layer: Layer, counts: Counter[str], *, excerpts: bool) -> None:
         self.access, self.counts, self.excerpts = access, counts, excerpts
-        self.pieces: Callable[[Sequence[int]], list[Piece]]
-        self.release = find_release(access, layer.name) if layer.kind == Kind.GOLD and layer.name else None
-        self.rater = _find_rater(access, layer.name) if layer.kind == Kind.RATER and layer.name else None
-        self.own = self.rater is not None and self.rater == access.user
-        if layer.kind == Kind.GOLD:
-            self.pieces = self._gold
-            self._count_missing_gold()
-        else:
-            self.pieces = self._judgments
-            tasks = access.study.tasks.filter(**{"rater": self.rater} if self.rater else {})
-            counts["Tasks left out as unfinished or skipped"] = tasks.exclude(state=Task.State.DONE).count()
-        if not self.own:
-            counts["Items withheld until you have rated them"] = access.unfinished().count()
+        self.own = False
+        self.gold = layer.kind == Kind.GOLD
+        # Not narrowed to the study, whose index SQLite would then go all through for each batch of its documents.
+        self.finished = self._gold(layer.name) if self.gold else self._judgments(layer.name)
+        self.every_rater = not self.gold and not layer.name
+        self.withheld = set() if self.own else set(access.unfinished().values_list("item", flat=True))
+        counts["Items withheld until you have rated them"] = len(self.withheld)
 
-    def _count_missing_gold(self) -> None:
+    def _gold(self, name: str) -> QuerySet[Any]:
+        if name:
+            release = find_release(self.access, name)
+            self.counts["Items left out of the release as unsettled"] = release.unsettled_count
+            return release.entries.values_list("item", "mentions", "sources")
         outcomes = self.access.study.outcomes
-        if self.release:
-            self.counts["Items left out of the release as unsettled"] = self.release.unsettled_count
-        else:
-            self.counts["Items left out as unsettled"] = outcomes.filter(state__in=UNSETTLED).count()
-            self.counts["Items left out as waiting for a rater"] = outcomes.filter(state="waiting").count()
+        self.counts["Items left out as unsettled"] = outcomes.filter(state__in=UNSETTLED).count()
+        self.counts["Items left out as waiting for a rater"] = outcomes.filter(state=Outcome.State.WAITING).count()
+        return Outcome.objects.filter(state=Outcome.State.GOLD).values_list("item", "mentions", "sources")
 
-    def _gold(self, documents: Sequence[int]) -> list[Piece]:
-        rows = gold_items(self.access, self.release).filter(item__document__in=documents)
-        return [
-            Piece(item, document, start, end, None, list(map(with_source, mentions, sources)))
-            for item, document, start, end, mentions, sources in rows.values_list(*PLACE, "mentions", "sources")
-        ]
+    def _judgments(self, name: str) -> QuerySet[Any]:
+        tasks = Task.objects.all()
+        if name:
+            rater = _find_rater(self.access, name)
+            self.own = rater == self.access.user
+            tasks = tasks.filter(rater=rater)
+        unfinished = tasks.filter(study=self.access.study).exclude(state=Task.State.DONE)
+        self.counts["Tasks left out as unfinished or skipped"] = unfinished.count()
+        return tasks.filter(state=Task.State.DONE).values_list("item", "mentions", "rater__username")
 
-    def _judgments(self, documents: Sequence[int]) -> list[Piece]:
-        tasks = Task.objects.filter(item__document__in=documents, state=Task.State.DONE)
-        if not self.own:
-            tasks = tasks.exclude(item__in=self.access.unfinished().values("item"))
-        if self.rater:
-            rows = tasks.filter(rater=self.rater).values_list(*PLACE, "mentions")
-            return [Piece(item, document, start, end, None, mentions) for item, document, start, end, mentions in rows]
-        return [Piece(*row) for row in tasks.values_list(*PLACE, "rater__username", "mentions")]
+    def _pieces(self, documents: list[int]) -> tuple[list[Piece], dict[int, set[int]]]:
+        """The finished items, and by document those that need rating."""
+        items = Item.objects.filter(document__in=documents)
+        places, needed = {}, defaultdict(set)
+        for item, document, start, end, ratable in items.values_list("pk", "document", "start", "end", "ratable"):
+            places[item] = item, document, start, end
+            if ratable:
+                needed[document].add(item)
+        pieces = []
+        for item, mentions, more in self.finished.filter(item__in=items):
+            if item in places and item not in self.withheld:
+                labelled = list(map(with_source, mentions, more)) if self.gold else mentions
+                pieces.append(Piece(*places[item], more if self.every_rater else None, labelled))
+        return pieces, needed
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
-        pieces = self.pieces(list(notes))
-        if not self.own:
-            self.access.saw({piece.item for piece in pieces}, answers=True)
-        needed: dict[int, set[int]] = defaultdict(set)
-        for document, item in Item.objects.filter(document__in=list(notes), ratable=True).values_list("document", "pk"):
-            needed[document].add(item)
+        pieces, needed = self._pieces(list(notes))
+        if self.access.user and not self.own:
+            with transaction.atomic():
+                self.access.saw({piece.item for piece in pieces}, answers=True)
         found: dict[int, dict[str | None, list[Piece]]] = defaultdict(dict)
         for piece in sorted(pieces, key=lambda piece: (piece.rater or "", piece.start)):
             found[piece.document].setdefault(piece.rater, []).append(piece)

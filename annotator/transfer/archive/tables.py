@@ -34,7 +34,7 @@ ARCHIVED = {
     "release",
     "releaseitem",
 }
-DERIVED: set[str] = set()  # worked out again whenever they are missing
+DERIVED = {"segment"}  # worked out again whenever they are missing
 TRANSIENT = {"job", "invitation"}  # of use on this server alone
 
 

@@ -19,7 +19,7 @@ from assertion import InputError
 
 class UploadForm(forms.Form):
     file = FilesField(
-        label="Files",
+        label="Files of notes or labels to add",
         help_text="Text or Word files, a zip of them, a spreadsheet, or another tool's export. "
         "You will see how they are read before anything is imported.",
     )
@@ -95,6 +95,6 @@ def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
             (mention, document.text[mention.start : mention.end], viewing.reason(document.text, mention))
             for mention in mentions
         ],
-        has_gold=viewing.has_gold(access, document),
+        has_gold=bool(viewing.items_with_gold(access, document)),
         unfinished=access.unfinished().filter(item__document=document).exists(),
     )

@@ -14,6 +14,7 @@ from annotator.transfer import vocabularies
 from annotator.transfer.pages.fields import FilesField
 from annotator.transfer.pages.jobs import recent_jobs
 from annotator.transfer.trial import DESCRIPTIONS
+from annotator.transfer.wording import counted
 from assertion import InputError
 
 
@@ -33,7 +34,7 @@ class PreannotatorForm(forms.Form):
         self.fields["vocabulary"] = forms.TypedChoiceField(
             choices=[
                 ("", "The default: ICD-10-CM and everyday clinical terms"),
-                *((each.pk, f"{each.name}: {each.size:,} terms, {each.created_at:%d %b %Y}") for each in own),
+                *((each.pk, f"{each.name}: {counted(each.size, 'term')}, {each.created_at:%d %b %Y}") for each in own),
             ],
             coerce=int,
             empty_value=None,

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from annotator.transfer.trial import DESCRIPTIONS, MAX_CHARACTERS, compare_algorithms
 from annotator.transfer.viewing import reason
-from assertion import InputError
+from assertion import ATTRIBUTES, InputError
 
 EXAMPLE = """\
 She denies fever, chills, night sweats, weight loss or hemoptysis, but has a cough.
@@ -45,7 +45,7 @@ def try_page(request: HttpRequest) -> HttpResponse:
                     "words": text[each[0].start : each[0].end],
                     "code": each[0].code,
                     "verdicts": [(mention, reason(text, mention)) for mention in each],
-                    "differ": len({mention.status for mention in each}) > 1,
+                    "differ": any(len({getattr(m, name) for m in each} - {None}) > 1 for name in ATTRIBUTES),
                 }
                 for each in zip(*results.values(), strict=True)
             ]

@@ -9,13 +9,15 @@ from annotator.transfer.uploads import Reading
 from assertion import InputError, formats
 
 WHOSE = {
-    "notes": "Nobody's: take only the texts, and any spans as the mentions to rate",
+    "notes": "Leave them out, and have raters label these spans",
     "rater": "One rater's",
     "raters": "Each rater's, as the file names them",
     "gold": "They are the gold",
     "run": "Another system's, to be scored against the gold",
 }
 NOTE_ROLES = ("id", "text", "patient")
+MOST_LABELS = 300  # asked about at once, since a request may have only so many fields
+EVERY_UNKNOWN = "*=*"
 TABLES = ("csv", "tsv", "xlsx")
 ROLES_OF = {"jsonl": (*NOTE_ROLES, "rater"), **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES))}
 
@@ -61,13 +63,17 @@ class ReadingForm(forms.Form):
             (self.note_columns if role in NOTE_ROLES else self.mention_columns).append(field)
         self.has_mention_columns = any(field.value() for field in self.mention_columns)
         self.labels: list[tuple[forms.BoundField, int | None]] = []
-        for label, target in {**dict.fromkeys(found.unmapped, ""), **found.label_map}.items():
+        self.skipped_labels: list[tuple[forms.BoundField, int | None]] = []
+        asked = [*found.unmapped, EVERY_UNKNOWN] if len(found.unmapped) > 2 else found.unmapped
+        meanings = [*((label, "") for label in asked[-MOST_LABELS:]), *found.label_map.items()]
+        for label, target in meanings[:MOST_LABELS]:
             choices = {target: target.replace("+", " and ") or "Choose…", **formats.LABEL_TARGETS}
-            shown = f"{label[:-1]} not given" if label.endswith("=") else label
-            # Any character may occur in a label, and a browser changes some in a field's name.
-            self.labels.append(
-                (self._add(f"label-{label.encode().hex()}", shown, choices, target), found.label_counts.get(label))
+            shown = (
+                "Every label not yet chosen" if label == EVERY_UNKNOWN else label + " (not given)" * label.endswith("=")
             )
+            # Any character may occur in a label, and a browser changes some in a field's name.
+            field = self._add(f"label-{label.encode().hex()}", shown, choices, target)
+            (self.skipped_labels if target == "skip" else self.labels).append((field, found.label_counts.get(label)))
 
     def _add(self, name: str, label: str, choices: dict[str, str], initial: str | None) -> forms.BoundField:
         self.fields[name] = forms.ChoiceField(

@@ -126,3 +126,15 @@ def test_a_job_whose_worker_died_at_its_very_end_still_ends_well(study, lead, ap
     Job.objects.update(state="queued", message="")
     run_job.call(Job.objects.get().pk)
     assert Job.objects.get().message == "Imported 1 new document."
+
+
+def test_one_answer_can_cover_every_unknown_label(client, upload):
+    table = TABLE + "".join(f"m{i},Has gout.,4,8,odd{i}\n" for i in range(600))
+    preview = client.post(NOTES, {"file": upload("old.csv", table)}).url
+    fields = client.get(preview).context["reading"].fields
+    shown = {prefix + name: field.initial for name, field in fields.items() for prefix in ("", "initial-")}
+    client.post(
+        preview, {**shown, "action": "import", "whose": "gold", ASKED: "present", "label-" + b"*=*".hex(): "skip"}
+    )
+    run_jobs()
+    assert sum(len(outcome.mentions) for outcome in Outcome.objects.all()) == 2

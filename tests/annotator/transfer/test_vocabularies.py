@@ -27,7 +27,7 @@ def test_a_vocabulary_is_used_until_the_default_is_chosen_again(access, lead, si
     client.post(PAGE, {"action": "upload", "file": upload("terms.csv", "term;code\nzorp;Z1\n")})
     run_jobs()
     assert (suggested(access.study), transfers()) == (["zorp"], [])
-    assert "terms.csv: 1 terms" in client.get(PAGE).text
+    assert "terms.csv: 1 term," in client.get(PAGE).text
     client.post(PAGE, {"action": "choose", "algorithm": "negex", "vocabulary": ""})
     run_jobs()
     assert (preannotator(access.study).name, suggested(access.study)) == ("negex", ["edema"])
