@@ -3,6 +3,7 @@
 from typing import Any
 
 from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -28,7 +29,16 @@ def _query(request: Request, shape: type[schema.Shape]) -> dict[str, Any]:
 
 
 @extend_schema(tags=["rating"])
-class RaterAPIView(StudyAPIView):
+class SameRater(APIView):
+    """The screen names its rater, so that it doesn't go on as whoever has since signed in from another tab."""
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if request.META.get("HTTP_X_RATER") not in (None, str(request.user.pk)):
+            raise NotAuthenticated("Someone else is signed in now.")
+
+
+class RaterAPIView(SameRater, StudyAPIView):
     right = write_right = Right.RATE
 
 
@@ -61,8 +71,7 @@ class TaskCountsAPI(RaterAPIView):
         return Response(task_counts(self.access))
 
 
-@extend_schema(tags=["rating"])
-class TaskAPIView(APIView):
+class TaskAPIView(SameRater):
     access: Access
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:

@@ -24,7 +24,7 @@ def rate(request: HttpRequest, access: Access) -> HttpResponse:
     setup = {
         "attributes": asked,
         "counts": task_counts(access),
-        "username": user_of(request).username,
+        "rater": user_of(request).pk,
         "csrfCookie": settings.CSRF_COOKIE_NAME,
         "urls": {
             "task": reverse("api-task", args=[0]).removesuffix("0/"),

@@ -1,0 +1,116 @@
+// The screen's dialogs. Each is in the page already.
+
+import { keyName } from "./keys.js";
+import { byId, csrfToken, setText } from "./page.js";
+
+/** Open a dialog, and resolve to the value of the button that ends it, or "" for Escape. */
+export function ask(id) {
+  const dialog = byId(id);
+  const listening = new AbortController();
+  const options = { signal: listening.signal };
+  dialog.showModal();
+  return new Promise((resolve) => {
+    const end = (value) => {
+      listening.abort();
+      dialog.close();
+      resolve(value);
+    };
+    // "close" comes a moment later, by when a quick hand has pressed the next key.
+    dialog.addEventListener("cancel", () => end(""), options);
+    dialog.addEventListener("close", () => dialog.open || end(""), options);
+    dialog.addEventListener(
+      "submit",
+      (event) => {
+        event.preventDefault();
+        end(event.submitter.value);
+      },
+      options,
+    );
+    dialog.addEventListener("keydown", (event) => pressButton(dialog, event), options);
+  }).then((value) => (value === "" && "insistent" in dialog.dataset ? ask(id) : value));
+}
+
+/** A button's `data-key` presses it. While typing, only Enter does. */
+function pressButton(dialog, event) {
+  const name = keyName(event);
+  const typing = event.target.matches("textarea, input");
+  const button = [...dialog.querySelectorAll("[data-key]")].find((each) => each.dataset.key === name);
+  if (button && !event.repeat && !event.isComposing && typing === (name === "Enter")) {
+    event.preventDefault();
+    button.click();
+  }
+}
+
+/** The comment as edited. Closing the dialog in any way keeps it. */
+export async function askComment(comment) {
+  byId("comment-text").value = comment;
+  await ask("comment");
+  return typed("comment-text");
+}
+
+/** A reason for skipping, or "". */
+export async function askSkipReason() {
+  byId("skip-text").value = "";
+  const choice = await ask("skip");
+  return choice === "typed" ? typed("skip-text") : choice;
+}
+
+const typed = (id) => byId(id).value.replaceAll("\0", "").toWellFormed().trim();
+
+/** Guidelines that were edited since the page loaded are fetched again. True if they were. */
+export async function updateGuidelines(version) {
+  if (!(version > Number(byId("guidelines-text").dataset.version))) return false;
+  const html = await fetch(location.pathname).then((response) => response.text(), String);
+  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("guidelines-text");
+  if (fresh) byId("guidelines-text").replaceWith(fresh);
+  return fresh !== null;
+}
+
+let signingIn = null;
+
+/** Hide the note until `isSignedIn()` holds. The person signs in without leaving the page, and so loses nothing. */
+export function signIn(isSignedIn) {
+  signingIn ??= new Promise((resolve) => {
+    const dialog = byId("sign-in");
+    const form = dialog.querySelector("form");
+    const listening = new AbortController();
+    const options = { signal: listening.signal };
+    const check = async () => {
+      if (!(await isSignedIn()) || listening.signal.aborted) return;
+      listening.abort();
+      form.reset();
+      document.body.classList.remove("locked");
+      dialog.close();
+      for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = csrfToken();
+      signingIn = null;
+      resolve();
+    };
+    const submit = async (event) => {
+      event.preventDefault();
+      setText("sign-in-fault", "");
+      setText("sign-in-fault", await sendPassword(form));
+      await check();
+    };
+    form.addEventListener("submit", submit, options);
+    window.addEventListener("focus", check, options); // they may have signed in from another tab
+    dialog.addEventListener("close", () => dialog.showModal(), options);
+    document.body.classList.add("locked");
+    dialog.showModal();
+  });
+  return signingIn;
+}
+
+/** What went wrong, or "". */
+async function sendPassword(form) {
+  try {
+    if (!csrfToken()) await fetch(form.action); // which sets the cookie
+    const body = new URLSearchParams(new FormData(form));
+    const headers = { "X-CSRFToken": csrfToken() };
+    const response = await fetch(form.action, { method: "POST", body, headers, redirect: "manual" });
+    if (response.type === "opaqueredirect") return "";
+    if (response.status === 429) return "Too many tries. Wait a while, and keep this tab open.";
+    return response.ok ? "That password doesn’t match." : "The server couldn’t sign you in. Try again.";
+  } catch {
+    return "The server can’t be reached. Try again in a moment.";
+  }
+}

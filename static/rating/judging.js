@@ -1,0 +1,194 @@
+// What a rater can do to the item on the desk. Every key and button comes here.
+
+import { askComment, askSkipReason } from "./dialogs.js";
+import { byId, say } from "./page.js";
+import { drawSurroundings } from "./panel.js";
+import { request, taskUrl } from "./server.js";
+import { keyOf, USUAL } from "./sheet.js";
+
+const FIXED = "The mentions here are fixed. If one is wrong, press C to tell the adjudicator.";
+
+/** The mention in focus, if it is on screen. One that was scrolled away is brought back, and not yet judged. */
+function inSight(desk) {
+  if (!desk.focus) say("Choose a mention first, with the arrow keys or by clicking it.");
+  else if (desk.view.inView) return desk.focus;
+  else desk.view.reveal();
+}
+
+/** The big button: whatever comes next. */
+export function proceed(desk) {
+  if (desk.picker.span) return add(desk);
+  if (desk.focus) return accept(desk, {}, USUAL);
+  if (!desk.sheet.complete) return moveOn(desk);
+  if (desk.unread) {
+    desk.view.readOn();
+    return desk.drawPanel();
+  }
+  if (desk.sheet.work.state !== "done") desk.edit((sheet) => sheet.change({ state: "done" }));
+  return desk.advance();
+}
+
+function accept(desk, chosen, usual) {
+  const mention = inSight(desk);
+  if (!mention) return;
+  const labels = { ...usual, ...mention.labels, ...chosen };
+  const unchosen = desk.sheet.missing({ labels })[0];
+  if (unchosen) return say(`Choose a ${unchosen} first.`);
+  const changes = !mention.settled || Object.keys(chosen).length > 0;
+  const last = desk.sheet.mentions.every((each) => each.settled || each === mention);
+  const finishing = last && desk.sheet.task.fixed;
+  if (changes || (finishing && desk.sheet.work.state !== "done")) {
+    desk.edit((sheet) => {
+      sheet.mark({ [mention.key]: labels });
+      if (finishing) sheet.change({ state: "done" });
+    });
+  }
+  return finishing ? desk.advance() : moveOn(desk, mention);
+}
+
+/** To the next mention that needs a decision, coming round to any that were passed over. */
+function moveOn(desk, from) {
+  const pending = desk.sheet.mentions.filter((mention) => !mention.settled);
+  const later = from && pending.find(({ start, end }) => (start - from.start || end - from.end) > 0);
+  desk.focusOn((later ?? pending[0])?.key);
+}
+
+/** Choosing one label confirms the others on screen. The focus stays for a second change, if there could be one. */
+export function label(desk, attribute, value) {
+  const chosen = { [attribute]: value };
+  if (desk.picker.span) return add(desk, chosen);
+  if (desk.sheet.task.attributes.length === 1) return accept(desk, chosen);
+  const mention = inSight(desk);
+  if (!mention) return;
+  desk.edit((sheet) => sheet.mark({ [mention.key]: { ...mention.labels, ...chosen } }));
+  desk.draw();
+}
+
+export function add(desk, chosen = {}) {
+  const { span } = desk.picker;
+  if (!span) return say(desk.sheet.task.fixed ? FIXED : "Select the words first: drag over them, or press W.");
+  const key = keyOf(span);
+  desk.picker.clear();
+  if (!desk.sheet.find(key) || Object.keys(chosen).length) {
+    desk.edit((sheet) => sheet.mark({ [key]: { ...sheet.work.marks.get(key), ...chosen } }));
+  }
+  desk.focusOn(key);
+}
+
+export function reject(desk) {
+  if (desk.sheet.task.fixed) return say(FIXED);
+  if (desk.picker.span) return letGo(desk);
+  const mention = inSight(desk);
+  if (!mention) return;
+  desk.edit((sheet) => sheet.mark({ [mention.key]: null }));
+  moveOn(desk, mention);
+  say(`Removed “${desk.sheet.text.slice(mention).slice(0, 60)}”. Press U to undo.`);
+}
+
+/** Move the mention's "start" or "end" by a word. */
+export function nudge(desk, edge, direction) {
+  if (desk.sheet.task.fixed) return say(FIXED);
+  const mention = inSight(desk);
+  if (!mention) return;
+  const { text } = desk.sheet;
+  const [first, last] = text.wordsOf(mention);
+  const span = edge === "start" ? text.spanOf(first + direction, last) : text.spanOf(first, last + direction);
+  if (span) reshape(desk, mention, span);
+}
+
+/** Give the mention in focus the bounds of the picked words. */
+export function rebound(desk) {
+  const { focus, picker } = desk;
+  const { span } = picker;
+  if (desk.sheet.task.fixed) return say(FIXED);
+  if (!span || !focus || span.end <= focus.start || focus.end <= span.start) {
+    return say("Choose a mention, and then select the words that it should cover.");
+  }
+  picker.clear();
+  reshape(desk, focus, span);
+}
+
+function reshape(desk, mention, span) {
+  const key = keyOf(span);
+  const { hints, work } = desk.sheet;
+  if (desk.sheet.find(key)) {
+    if (key !== mention.key) say("Those words are a mention already.");
+    return desk.draw();
+  }
+  if (hints.has(mention.key) && !hints.has(key)) desk.sheet.hint(key, hints.get(mention.key));
+  desk.edit((sheet) => sheet.mark({ [mention.key]: null, [key]: work.marks.get(mention.key) ?? {} }));
+  desk.focusOn(key);
+}
+
+/** To the next or previous mention, deciding nothing. Past the last comes finishing. */
+export function step(desk, direction) {
+  const { mentions } = desk.sheet;
+  const place = desk.focus ? mentions.indexOf(desk.focus) : mentions.length;
+  desk.picker.clear();
+  desk.focusOn(mentions[place === mentions.length && direction > 0 ? 0 : Math.max(place + direction, 0)]?.key);
+}
+
+export function pickWords(desk) {
+  if (desk.sheet.task.fixed) return say(FIXED);
+  if (desk.picker.drawn) return letGo(desk);
+  desk.picker.startAt(desk.focus && desk.view.inView ? desk.focus.start : desk.view.firstOffsetInView);
+  desk.draw({ reveal: true });
+  say("Arrows move by word and line. Shift with ← or → takes in more words. Esc lets go.");
+}
+
+export function letGo(desk) {
+  desk.picker.clear();
+  desk.draw();
+}
+
+/** A click on a mention chooses it, or the next one that covers the same words. A finger also picks words. */
+export function point(desk, event, byFinger) {
+  const { picker, sheet } = desk;
+  const key = event.target.closest("[data-key]")?.dataset.key;
+  const at = Number(event.target.closest("[data-start]")?.dataset.start);
+  const here = sheet.mentions.filter((mention) => mention.start <= at && at < mention.end);
+  // A tap on the one mention in focus picks its word, so that a shorter mention can be marked inside it.
+  const onFocus = here.length === 1 && here[0] === desk.focus;
+  if (byFinger && !key && !sheet.task.fixed && (picker.drawn || !here.length || onFocus)) picker.tap(event);
+  else {
+    picker.clear();
+    const chosen = key ?? here[(here.indexOf(desk.focus) + 1) % here.length]?.key;
+    if (chosen) return desk.focusOn(chosen);
+  }
+  desk.draw();
+}
+
+export async function comment(desk) {
+  const { sheet } = desk;
+  const text = await askComment(sheet.work.comment);
+  if (sheet !== desk.sheet || text === sheet.work.comment) return;
+  desk.edit(() => sheet.change({ comment: text }));
+  desk.draw();
+}
+
+export async function skip(desk) {
+  const { sheet } = desk;
+  const reason = await askSkipReason();
+  if (sheet !== desk.sheet || !reason) return;
+  desk.edit(() => sheet.change({ state: "skipped", skip: reason }));
+  desk.advance();
+}
+
+/** Leave a revisited item as it is. */
+export function resume(desk) {
+  if (desk.sheet.work.state === "open") say("Finish this item first, or press S to skip it.");
+  else desk.advance();
+}
+
+export async function surroundings(desk) {
+  const { sheet } = desk;
+  const button = byId("surroundings");
+  if (!button) return;
+  if (button.getAttribute("aria-pressed") === "true") return drawSurroundings(null);
+  const answer = await request("GET", taskUrl(sheet.id, "surroundings/"));
+  if (sheet !== desk.sheet) return;
+  if (!answer.ok) return say("The surrounding text can’t be fetched just now.");
+  if (!(answer.data.before + answer.data.after).trim()) return say("This sentence is the whole note.");
+  drawSurroundings(answer.data);
+  byId("note").scrollIntoView({ block: "center" });
+}

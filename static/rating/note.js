@@ -1,0 +1,184 @@
+// Draws a note with its mentions. It is cut into lines, and a key redraws only those that it changes.
+
+import { element } from "./page.js";
+import { USUAL } from "./sheet.js";
+import { firstIndex } from "./text.js";
+
+const LONGEST_LINE = 2_000; // a longer paragraph is cut, since the browser lays out each one whole
+const LONG_NOTE = 8_000; // beyond this, lines are laid out only as they come into view
+const SHORT_ITEM = 400; // up to this, there is room to spell out "recent" and "patient"
+
+function cutLines(text) {
+  const spans = [];
+  for (const match of text.string.matchAll(/[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+/g)) {
+    const end = match.index + match[0].length;
+    for (let start = match.index; start < end; ) {
+      const next = end - start > LONGEST_LINE ? start + breakIn(text.string.slice(start, start + LONGEST_LINE)) : end;
+      spans.push({ start: text.pointAt(start), end: text.pointAt(next) });
+      start = next;
+    }
+  }
+  return spans;
+}
+
+/** After the last sentence, or else the last word, or else the last whole character. */
+function breakIn(piece) {
+  return (/^.*[.;] /s.exec(piece) ?? /^.* /s.exec(piece) ?? /^.*[^\ud800-\udbff]/s.exec(piece))[0].length;
+}
+
+export class NoteView {
+  #lines = [];
+
+  constructor(root, scroller) {
+    Object.assign(this, { root, scroller });
+    scroller.addEventListener("scroll", () => this.#noteSeen(), { passive: true });
+  }
+
+  open(sheet) {
+    this.sheet = sheet;
+    this.brief = sheet.text.length > SHORT_ITEM;
+    this.#lines = cutLines(sheet.text).map((span) => ({ ...span, node: element("div", "line"), drawn: null }));
+    const nodes = document.createDocumentFragment();
+    for (const line of this.#lines) nodes.append(line.node);
+    this.root.classList.toggle("long", sheet.text.length > LONG_NOTE);
+    this.root.classList.toggle("short", !this.brief);
+    this.root.replaceChildren(nodes);
+    this.scroller.scrollTop = 0;
+    // Lines above the work already done were read in an earlier sitting.
+    const { mentions, work } = sheet;
+    const reached = (mentions.find((mention) => !mention.settled) ?? mentions.at(-1))?.start;
+    const read = work.state === "done" ? Infinity : mentions[0]?.settled ? reached : 0;
+    this.#lines.forEach((line, index) => {
+      if (line.end <= read) sheet.seen.add(2 * index).add(2 * index + 1);
+    });
+  }
+
+  close() {
+    this.#lines = [];
+    this.root.replaceChildren();
+  }
+
+  #lineAt(offset) {
+    return firstIndex(this.#lines.length, (index) => this.#lines[index].end > offset);
+  }
+
+  /** `focus` is a mention and `picked` a span; either may be missing. */
+  draw(focus, picked) {
+    const layers = new Map();
+    const paint = (start, end, classes, mention) => {
+      for (let index = this.#lineAt(start); start < end && this.#lines[index]?.start < end; index += 1) {
+        if (!layers.has(index)) layers.set(index, []);
+        layers.get(index).push({ start, end, classes, mention });
+      }
+    };
+    for (const mention of this.sheet.mentions) {
+      const look = `${mention.settled ? "settled" : "pending"}${mention === focus ? " focus" : ""}`;
+      paint(mention.start, mention.end, `mention is-${mention.labels.status ?? "unlabelled"} ${look}`, mention);
+    }
+    for (const cue of this.sheet.hints.get(focus?.key)?.cues ?? []) {
+      paint(cue.start, cue.end, "cue");
+      paint(cue.scope_start, cue.scope_end, "scope");
+    }
+    if (picked) paint(picked.start, picked.end, "picked");
+
+    this.#lines.forEach((line, index) => {
+      const paints = layers.get(index) ?? [];
+      const drawn = paints.length ? JSON.stringify(paints) : "";
+      if (drawn !== line.drawn) line.node.replaceChildren(...this.#pieces(line, paints, focus));
+      line.drawn = drawn;
+    });
+  }
+
+  *#pieces(line, paints, focus) {
+    const inside = paints.flatMap(({ start, end }) => [start, end]).filter((at) => at > line.start && at < line.end);
+    let start = line.start;
+    for (const end of [...new Set(inside), line.end].sort((one, other) => one - other)) {
+      const over = paints.filter((paint) => paint.start <= start && end <= paint.end);
+      const depth = over.filter((paint) => paint.mention).length;
+      const classes = over.map((paint) => paint.classes).join(" ") + (depth > 1 ? " overlap" : "");
+      const words = this.sheet.text.slice({ start, end });
+      const piece = over.length ? element(depth ? "mark" : "span", classes, words) : words;
+      if (depth) piece.dataset.start = start;
+      yield piece;
+      for (const { mention } of over) {
+        if (mention?.end === end) yield this.#chips(mention, mention === focus);
+      }
+      start = end;
+    }
+  }
+
+  #chips(mention, focused) {
+    const group = element("span", `labels ${mention.settled ? "settled" : "pending"}${focused ? " current" : ""}`);
+    group.dataset.key = mention.key;
+    const { attributes } = this.sheet.task;
+    const values = attributes.map((name) => mention.labels[name]).filter(Boolean);
+    const telling = values.filter((value) => !Object.values(USUAL).includes(value));
+    const whole = values.length === attributes.length;
+    for (const value of this.brief && whole && telling.length ? telling : values) {
+      group.append(element("span", `chip ${value}`, value));
+    }
+    if (!whole) group.append(element("span", "chip blank", values.length ? "…" : "label?"));
+    return group;
+  }
+
+  /** The picked words, or else the labels of the mention in focus. */
+  get #target() {
+    return this.root.querySelector(".picked") ?? this.root.querySelector(".labels.current");
+  }
+
+  get targetBox() {
+    return this.#target?.getBoundingClientRect();
+  }
+
+  #within(margin) {
+    const [box, frame] = [this.targetBox, this.scroller.getBoundingClientRect()];
+    return !box || (box.top >= frame.top + margin * frame.height && box.bottom <= frame.bottom - margin * frame.height);
+  }
+
+  get inView() {
+    return this.#within(0);
+  }
+
+  /** Scroll only near an edge, and then far, so that the text mostly holds still under the eye. */
+  reveal() {
+    if (!this.#within(0.12)) this.#target.scrollIntoView({ block: "center" });
+    this.#noteSeen();
+  }
+
+  #firstInView(frame) {
+    return firstIndex(this.#lines.length, (index) => this.#lines[index].node.getBoundingClientRect().bottom > frame.top);
+  }
+
+  get firstOffsetInView() {
+    return this.#lines[this.#firstInView(this.scroller.getBoundingClientRect())]?.start ?? 0;
+  }
+
+  #noteSeen() {
+    const frame = this.scroller.getBoundingClientRect();
+    for (let index = this.#firstInView(frame); index < this.#lines.length; index += 1) {
+      const { top, bottom } = this.#lines[index].node.getBoundingClientRect();
+      if (top > frame.bottom) break;
+      if (top >= frame.top - 1) this.sheet.seen.add(2 * index);
+      if (bottom <= frame.bottom + 1) this.sheet.seen.add(2 * index + 1);
+    }
+  }
+
+  /** The first edge of a line that has never been on screen, or -1. A line's top is even, and its bottom odd. */
+  get unseen() {
+    this.#noteSeen();
+    for (let edge = 0; edge < 2 * this.#lines.length; edge += 1) {
+      if (!this.sheet.seen.has(edge) && this.sheet.text.slice(this.#lines[edge >> 1]).trim()) return edge;
+    }
+    return -1;
+  }
+
+  /** Bring the next unseen text into view, a screenful at a time. */
+  readOn() {
+    const edge = this.unseen;
+    const { node } = this.#lines[edge >> 1];
+    const [box, frame] = [node.getBoundingClientRect(), this.scroller.getBoundingClientRect()];
+    if (edge % 2 && box.top < frame.top + frame.height / 2 && box.bottom > frame.top) {
+      this.scroller.scrollTop += frame.height * 0.85;
+    } else node.scrollIntoView({ block: "start" });
+  }
+}

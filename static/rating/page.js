@@ -1,0 +1,28 @@
+// What the server put in the page, and small ways to reach it.
+
+export const byId = (id) => document.getElementById(id);
+
+export const setup = JSON.parse(byId("setup").textContent);
+
+/** Read afresh each time, since signing in again replaces it. */
+export function csrfToken() {
+  const prefix = `${setup.csrfCookie}=`;
+  const cookie = document.cookie.split("; ").find((each) => each.startsWith(prefix));
+  return cookie?.slice(prefix.length) ?? "";
+}
+
+export function element(tag, className, text) {
+  const made = document.createElement(tag);
+  made.className = className;
+  if (text !== undefined) made.textContent = text;
+  return made;
+}
+
+/** Leaves equal text alone, so that a screen reader doesn't say it again. */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+export function say(message) {
+  setText("message", message);
+}

@@ -1,0 +1,108 @@
+// Everything on the screen but the note itself.
+
+import { byId, setText, setup } from "./page.js";
+import { USUAL } from "./sheet.js";
+
+const buttons = [...document.querySelectorAll("[data-command]")];
+const choices = [...document.querySelectorAll("[data-value]")];
+const number = new Intl.NumberFormat("en").format;
+
+export function drawCounts({ open, done, skipped }) {
+  const total = open + done + skipped;
+  Object.assign(byId("progress"), { max: total || 1, value: done + skipped });
+  setText("counts", `${number(done)} of ${number(total)} done${skipped ? `, ${number(skipped)} skipped` : ""}`);
+}
+
+export function drawItem({ task, work, exposed }, brief) {
+  setText("document", task.document);
+  setText("heading", task.heading);
+  const usual = task.attributes.map((name) => USUAL[name]).filter(Boolean);
+  setText("legend", brief && usual.length ? `Labelled mentions are ${usual.join(" and ")} unless marked otherwise.` : "");
+  setText("own-comment", work.comment && `Your comment: ${work.comment}`);
+  setText("is-skipped", work.state === "skipped" ? `You skipped this item: ${work.skip}` : "");
+  byId("is-done").hidden = work.state !== "done";
+  byId("is-pilot").hidden = !task.pilot;
+  byId("is-unaided").hidden = task.aided;
+  byId("is-exposed").hidden = !exposed;
+  byId("spans").hidden = task.fixed;
+}
+
+/** `focus` is a mention, `picked` a span, and `unread` whether some of the note has yet to be on screen. */
+export function drawSubject(sheet, focus, picked, unread) {
+  const mention = picked ? undefined : focus;
+  const [place, term, why, action] = picked
+    ? ["New mention", sheet.text.slice(picked), "Add it, or choose a label to do both.", "Add mention"]
+    : mention
+      ? describeMention(sheet, mention)
+      : describeEnd(sheet, unread);
+  setText("place", place);
+  setText("term", term.slice(0, 200));
+  setText("action", action);
+  setText("why", why);
+  setText("spoken", Object.values(mention?.labels ?? {}).join(", "));
+
+  const missing = mention ? sheet.missing(mention) : [];
+  for (const button of choices) {
+    const { attribute, value } = button.dataset;
+    button.disabled = !mention && !picked;
+    button.setAttribute("aria-pressed", mention?.labels[attribute] === value);
+    button.classList.toggle("suggested", Boolean(mention && !sheet.work.marks.get(mention.key)?.[attribute]));
+    button.classList.toggle("usual", missing.includes(attribute) && USUAL[attribute] === value);
+  }
+  const usable = {
+    add: picked,
+    rebound: picked && focus && picked.start < focus.end && focus.start < picked.end,
+    reject: mention,
+    nudge: mention,
+    step: sheet.mentions.length,
+  };
+  for (const button of buttons) {
+    if (button.dataset.command in usable) button.disabled = !usable[button.dataset.command];
+  }
+}
+
+function describeMention(sheet, mention) {
+  const place = `Mention ${number(sheet.mentions.indexOf(mention) + 1)} of ${number(sheet.mentions.length)}`;
+  const missing = sheet.missing(mention);
+  const unchosen = missing.find((name) => !USUAL[name]);
+  let action = mention.settled ? "Next" : "Accept";
+  if (unchosen) action = `Choose a ${unchosen}`;
+  else if (missing.length) action = `Accept as ${missing.map((name) => USUAL[name]).join(", ")}`;
+  return [mention.settled ? `${place} · confirmed` : place, sheet.text.slice(mention), reasons(sheet, mention), action];
+}
+
+/** The cues behind the suggestion, in words. */
+function reasons(sheet, mention) {
+  const hint = sheet.hints.get(mention.key);
+  if (!hint) return sheet.task.aided ? "" : "No suggestions here: label it yourself.";
+  const lines = hint.cues.map((cue) => {
+    const source = cue.start < cue.end ? `“${sheet.text.slice(cue)}”` : sheet.task.heading ? "Its section" : "The surrounding text";
+    return `${source} suggests ${cue.value}.`;
+  });
+  const first = Object.entries(hint.suggested).every(([name, value]) => setup.attributes[name][0] === value);
+  if (!lines.length) return first ? "No cue nearby." : `Suggested: ${Object.values(hint.suggested).join(", ")}.`;
+  return [...new Set(lines)].join(" ");
+}
+
+function describeEnd(sheet, unread) {
+  const { length } = sheet.mentions;
+  const place = `${number(length)} ${length === 1 ? "mention" : "mentions"}`;
+  const how = sheet.task.fixed ? "" : "Select any finding or disease that isn’t marked, and add it.";
+  if (!sheet.complete) return [place, "Some are still to label", how, "Go to the first"];
+  if (sheet.work.state === "done") return [place, "Finished", "Choose a mention to change it.", "Next item"];
+  if (unread) return [place, "There is more to read", how, "Read on"];
+  return [place, sheet.task.fixed ? "All labelled" : "Anything missed?", how, "Finish item"];
+}
+
+/** In place of an item: "loading", "offline", "finished", "unassigned" or "closed". "" shows the item. */
+export function drawPause(kind) {
+  byId("item").hidden = kind !== "";
+  for (const card of document.querySelectorAll("[data-pause]")) card.hidden = card.dataset.pause !== kind;
+}
+
+export function drawSurroundings(around) {
+  const more = around && !around.whole ? "…" : "";
+  setText("before", around?.before.trim() ? more + around.before.trim() : "");
+  setText("after", around?.after.trim() ? around.after.trim() + more : "");
+  byId("surroundings")?.setAttribute("aria-pressed", Boolean(around));
+}

@@ -1,0 +1,114 @@
+// The rating screen: joins keys, buttons and the pointer to what they do.
+
+import { Desk } from "./desk.js";
+import { ask } from "./dialogs.js";
+import * as judging from "./judging.js";
+import { onKeys } from "./keys.js";
+import { byId, say, setup } from "./page.js";
+import { drawCounts } from "./panel.js";
+
+const RECOUNT_MS = 60_000;
+
+const desk = new Desk();
+const { picker } = desk;
+const commands = { ...judging };
+
+// These work with no item on the desk too.
+const general = {
+  undo: () => desk.undo(),
+  back: () => desk.back(),
+  guidelines: () => ask("guidelines"),
+  keys: () => ask("keys"),
+  list: () => desk.saver.idle.then(() => location.assign(setup.urls.list)),
+};
+
+const followSelection = () => desk.sheet && !desk.sheet.task.fixed && picker.follow();
+
+function run(name, ...parameters) {
+  if (desk.busy) return;
+  say("");
+  followSelection();
+  if (name in general) general[name]();
+  else if (desk.sheet) commands[name](desk, ...parameters);
+}
+
+const command =
+  (...parts) =>
+  () =>
+    run(...parts);
+
+/** While words are being picked by key, an arrow moves the cursor. */
+const arrow = (move, otherwise) => () => {
+  if (!picker.drawn) return otherwise();
+  move();
+  desk.draw({ reveal: true });
+};
+const scroll = () => false;
+
+const keys = {
+  Space: command("proceed"),
+  Enter: command("proceed"),
+  ArrowLeft: arrow(() => picker.step(-1, false), command("step", -1)),
+  ArrowRight: arrow(() => picker.step(1, false), command("step", 1)),
+  ArrowUp: arrow(() => picker.stepLine(-1), scroll),
+  ArrowDown: arrow(() => picker.stepLine(1), scroll),
+  "Shift+ArrowLeft": arrow(() => picker.step(-1, true), command("nudge", "end", -1)),
+  "Shift+ArrowRight": arrow(() => picker.step(1, true), command("nudge", "end", 1)),
+  "Shift+ArrowUp": arrow(() => picker.step(-1, true), command("nudge", "start", -1)),
+  "Shift+ArrowDown": arrow(() => picker.step(1, true), command("nudge", "start", 1)),
+  Escape: command("letGo"),
+  Delete: command("reject"),
+  x: command("reject"),
+  a: command("add"),
+  w: command("pickWords"),
+  m: command("rebound"),
+  u: command("undo"),
+  "Control+z": command("undo"),
+  b: command("back"),
+  n: command("resume"),
+  s: command("skip"),
+  c: command("comment"),
+  t: command("surroundings"),
+  g: command("guidelines"),
+  l: command("list"),
+  "?": command("keys"),
+};
+for (const button of document.querySelectorAll("[data-value]")) {
+  const choose = command("label", button.dataset.attribute, button.dataset.value);
+  keys[button.getAttribute("aria-keyshortcuts")] = choose;
+  button.addEventListener("click", choose);
+}
+for (const button of document.querySelectorAll("[data-command]")) {
+  const parameters = JSON.parse(button.dataset.with ?? "[]");
+  button.addEventListener("click", command(button.dataset.command, ...parameters));
+}
+onKeys(keys);
+
+// A pressed button takes neither the selection nor the focus, so that Space goes on meaning "accept".
+byId("main").addEventListener("mousedown", (event) => {
+  if (event.target.closest("button") && !event.target.closest("dialog")) event.preventDefault();
+});
+
+let byFinger = false;
+byId("note").addEventListener("pointerdown", (event) => {
+  byFinger = event.pointerType !== "mouse";
+});
+byId("note").addEventListener("click", (event) => {
+  if (document.getSelection().isCollapsed) run("point", event, byFinger);
+});
+document.addEventListener("selectionchange", () => followSelection() && desk.drawPanel());
+byId("reading").addEventListener("scroll", () => desk.sheet && !desk.focus && desk.drawPanel(), { passive: true });
+
+let wasAway = false;
+window.addEventListener("blur", () => {
+  wasAway = true;
+});
+window.addEventListener("focus", () => {
+  if (wasAway && !document.querySelector("dialog[open]")) desk.catchUp();
+  wasAway = false;
+});
+setInterval(() => desk.recount(), RECOUNT_MS);
+
+drawCounts(desk.counts);
+const wanted = Number.parseInt(new URLSearchParams(location.search).get("task"), 10);
+if (!(wanted > 0 && (await desk.revisit(() => wanted)))) desk.advance();

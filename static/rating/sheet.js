@@ -1,0 +1,164 @@
+// One task as the rater has it: what was offered, what they have decided, and how much of that the server holds.
+//
+// Their `work` is `{marks, state, comment, skip}`, and is replaced whole at each change, which makes undo and
+// merging simple. `marks` maps a span's key to the labels that they gave it, or to null if they rejected it.
+
+import { NoteText } from "./text.js";
+
+export const USUAL = { temporality: "recent", experiencer: "patient" };
+
+export const keyOf = ({ start, end }) => `${start}-${end}`;
+
+function spanOf(key) {
+  const [start, end] = key.split("-");
+  return { start: Number(start), end: Number(end) };
+}
+
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+export class Sheet {
+  hints = new Map(); // by key: the engine's `{suggested, cues}`
+  seen = new Set(); // the edges of lines that have been on screen
+  seconds = 0; // not yet sent
+  epoch = 0; // counts the changes made elsewhere, which undo must not pass
+  #listed = {};
+
+  constructor(task) {
+    this.id = task.id;
+    this.text = new NoteText(task.text);
+    this.load(task);
+  }
+
+  /** Take the task as the server has it, dropping unsaved work. */
+  load(task) {
+    if (task.version !== this.version) this.epoch += 1;
+    this.task = task;
+    this.version = task.version;
+    this.exposed = task.exposed;
+    this.offered = new Set(task.rejected.map(keyOf));
+    const marks = new Map(task.rejected.map((span) => [keyOf(span), null]));
+    for (const mention of task.mentions) {
+      const key = keyOf(mention);
+      if (task.fixed || mention.suggested) this.offered.add(key);
+      if (mention.suggested) this.hints.set(key, mention);
+      if (mention.confirmed) marks.set(key, this.#asked(mention));
+    }
+    this.work = this.saved = { marks, state: task.state, comment: task.comment, skip: task.skip_reason };
+  }
+
+  #asked(labels) {
+    return Object.fromEntries(this.task.attributes.filter((name) => labels[name]).map((name) => [name, labels[name]]));
+  }
+
+  get dirty() {
+    return this.work !== this.saved;
+  }
+
+  /** In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest. */
+  get mentions() {
+    const { marks } = this.work;
+    if (this.#listed.marks !== marks) {
+      const keys = [...new Set([...this.offered, ...marks.keys()])].filter((key) => marks.get(key) !== null);
+      const mentions = keys.map((key) => {
+        const own = marks.get(key) ?? {};
+        const labels = { ...this.hints.get(key)?.suggested, ...own };
+        const { start, end } = spanOf(key);
+        return { key, start, end, labels, settled: this.task.attributes.every((name) => own[name]) };
+      });
+      this.#listed = { marks, mentions: mentions.sort((one, other) => one.start - other.start || one.end - other.end) };
+    }
+    return this.#listed.mentions;
+  }
+
+  get complete() {
+    return this.mentions.every((mention) => mention.settled);
+  }
+
+  find(key) {
+    return this.mentions.find((mention) => mention.key === key);
+  }
+
+  /** The asked attributes for which the mention shows no label. */
+  missing(mention) {
+    return this.task.attributes.filter((name) => !mention.labels[name]);
+  }
+
+  hint(key, hint) {
+    this.hints.set(key, hint);
+    this.#listed = {};
+  }
+
+  change(fields) {
+    this.work = { ...this.work, ...fields };
+  }
+
+  /** Set labels by key; null removes the mention. A finished item stays so for as long as it is complete. */
+  mark(changes) {
+    const marks = new Map(this.work.marks);
+    for (const [key, labels] of Object.entries(changes)) {
+      if (labels || this.offered.has(key)) marks.set(key, labels && this.#asked(labels));
+      else marks.delete(key);
+    }
+    this.change({ marks });
+    if (this.work.state !== "done" || !this.complete) this.change({ state: "open" });
+  }
+
+  /** The next save: the work that it holds, and its body. Suggestions that nobody confirmed stay out. */
+  submission() {
+    const { work } = this;
+    const body = {
+      version: this.version,
+      mentions: [],
+      rejected: [],
+      done: work.state === "done",
+      skip: work.state === "skipped" ? work.skip : undefined,
+      comment: work.comment,
+      seconds: Math.min(this.seconds, 86_400),
+      save_id: crypto.getRandomValues(new Uint32Array(3)).join("-"),
+    };
+    for (const [key, labels] of work.marks) {
+      const span = spanOf(key);
+      const suggested = this.offered.has(key) ? undefined : this.hints.get(key)?.suggested;
+      if (labels) body.mentions.push({ ...span, ...labels, text: this.text.slice(span), suggested });
+      else body.rejected.push(span);
+    }
+    return { work, body };
+  }
+
+  acknowledge({ work, body }, { version, exposed }) {
+    Object.assign(this, { saved: work, version, exposed, seconds: this.seconds - body.seconds });
+  }
+
+  /** How many of the unsaved decisions were made differently elsewhere, by the `task` that the server now has. */
+  clashes(task) {
+    const theirs = new Sheet(task).work;
+    const differs = (base, ours, other) => !same(base, other) && !same(base, ours) && !same(ours, other);
+    const { saved, work } = this;
+    const marks = this.#unsavedKeys().filter((key) => differs(...[saved, work, theirs].map((w) => w.marks.get(key))));
+    return marks.length + differs(saved.comment, work.comment, theirs.comment);
+  }
+
+  /** Put the unsaved decisions on top of the `task` that the server now has. Where they clash, `oursWin` or not. */
+  merge(task, oursWin) {
+    const { saved, work } = this;
+    const keys = this.#unsavedKeys();
+    this.load(task);
+    const theirs = this.work;
+    const marks = new Map(theirs.marks);
+    for (const key of keys.filter((each) => oursWin || same(saved.marks.get(each), theirs.marks.get(each)))) {
+      if (work.marks.has(key)) marks.set(key, work.marks.get(key));
+      else marks.delete(key);
+    }
+    this.change({ marks });
+    if (work.comment !== saved.comment && (oursWin || saved.comment === theirs.comment)) {
+      this.change({ comment: work.comment });
+    }
+    if (work.state !== saved.state) this.change({ state: work.state, skip: work.skip });
+    if (this.work.state === "done" && !this.complete) this.change({ state: "open" });
+  }
+
+  #unsavedKeys() {
+    const [before, now] = [this.saved.marks, this.work.marks];
+    return [...new Set([...before.keys(), ...now.keys()])].filter((key) => !same(before.get(key), now.get(key)));
+  }
+}
