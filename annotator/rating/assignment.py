@@ -1,113 +1,34 @@
 """Sharing a study's items among its raters. Only unstarted work ever moves."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
 from annotator.accounts.models import User
 from annotator.common.bulk import chunks
-from annotator.common.errors import Conflict
-from annotator.common.locks import exclusive
-from annotator.corpus.models import Item
+from annotator.rating.assignment_checks import (
+    Scheme,
+    arranging,
+    assigned_items,
+    check_assignment,
+    check_team,
+    is_large,
+    items_to_rate,
+    team_of,
+)
 from annotator.rating.assignment_dealing import Dealer, Slot, choose_overlap, choose_unaided
 from annotator.rating.assignment_storage import UNSTARTED, Changes, carry_out, read_slots
 from annotator.rating.models import Exposure, Task
 from annotator.rating.signals import tasks_changed
 from annotator.studies import audit
-from annotator.studies.access import RIGHTS, Access, Right
+from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import record_guidelines
-from annotator.studies.jobs import Progress, no_progress
-from annotator.studies.models import Membership, Study
-from assertion import InputError
+from annotator.studies.jobs import Progress, no_progress, start_job
+from annotator.studies.models import Study
 
-Scheme = Study.Scheme
-RATING_ROLES = [role for role, rights in RIGHTS.items() if Right.RATE in rights]
 LEFT = "The rater left the study before finishing this."
-
-
-def items_to_rate(study: Study) -> QuerySet[Item]:
-    """The main round: the sample if there is one, and otherwise every item with something to rate."""
-    items = study.items.filter(ratable=True, pilot=False)
-    strata = list(study.strata.values_list("pk", flat=True))
-    return items.filter(stratum__in=strata) if strata else items
-
-
-def possible_raters(study: Study) -> QuerySet[Membership]:
-    return study.memberships.filter(role__in=RATING_ROLES, user__is_active=True).select_related("user")
-
-
-def team_of(study: Study) -> list[User]:
-    """The raters who share the work, in the order of the chain."""
-    return [member.user for member in possible_raters(study).filter(place__isnull=False).order_by("place")]
-
-
-@contextmanager
-def arranging(access: Access) -> Iterator[Study]:
-    """One sample, pilot or assignment at a time in a study, and each under the design as it then stands."""
-    access.require(Right.MANAGE)
-    with exclusive(f"arranging-{access.study.pk}"):
-        access.study.refresh_from_db()
-        yield access.study
-
-
-def check_ready(study: Study) -> None:
-    if study.reshaping:
-        raise Conflict("The items are being made again for the changed design. Try again when that has finished.")
-    if not study.items.filter(ratable=True).exists():
-        cause = "no item has a mention to label" if study.documents.exists() else "it has no notes yet"
-        raise InputError(f"There is nothing to rate in this study: {cause}.")
-
-
-def check_team(access: Access, raters: Sequence[User]) -> list[int]:
-    if not raters:
-        raise InputError("Choose at least one rater.")
-    members = set(possible_raters(access.study).values_list("user", flat=True))
-    for rater in raters:
-        if rater.pk not in members:
-            raise InputError(f"{rater} is not an active member of this study in a role that may rate.")
-    return list(dict.fromkeys(rater.pk for rater in raters))
-
-
-def check_assignment(
-    access: Access,
-    raters: Sequence[User],
-    *,
-    overlap: float | None = None,
-    scheme: str | None = None,
-    raters_per_item: int | None = None,
-) -> dict[str, Any]:
-    """Refuse what can't be done. Returns the plan as fields of `Study`, whose own stand in for any not given."""
-    study = access.require(Right.MANAGE).study
-    check_ready(study)
-    team = check_team(access, raters)
-    if scheme is None:
-        shares = study.scheme if study.scheme != Scheme.EACH or overlap is None else Scheme.OVERLAP
-        scheme = shares if raters_per_item is None else Scheme.EACH
-    if scheme not in Scheme.values:
-        raise InputError(f"There is no scheme named {scheme!r}. The schemes: {', '.join(Scheme.values)}.")
-    if (overlap if scheme == Scheme.EACH else raters_per_item) is not None:
-        raise InputError("Give an overlap or a number of raters for each item, whichever the scheme takes, not both.")
-    if overlap is not None and not 0 <= overlap <= 1:
-        raise InputError(f"The overlap is a share from 0 to 1, such as 0.25 for a quarter, and can't be {overlap:g}.")
-    if raters_per_item is not None and raters_per_item < 1:
-        raise InputError("An item needs at least one rater.")
-
-    # Someone whose work is in already can be an item's other rater.
-    people = len(team) + len(
-        set(study.tasks.exclude(rater__in=team).exclude(UNSTARTED).values_list("rater").distinct())
-    )
-    if overlap and people < 2:
-        raise InputError("An overlap needs two raters. Add another, or set the overlap to 0.")
-    if raters_per_item and people < raters_per_item:
-        raise InputError(f"{raters_per_item} raters for each item is more than the {people} that there are.")
-    return {
-        "scheme": scheme,
-        "overlap": study.overlap if overlap is None else overlap,
-        "raters_per_item": raters_per_item or study.raters_per_item,
-    }
 
 
 def assign(
@@ -165,6 +86,12 @@ def _deal(
     dealer.level()
 
 
+def assign_by_key(access: Access, progress: Progress, raters: list[int], **plan: Any) -> dict[str, Any]:
+    """`assign`, as a job calls it."""
+    users = User.objects.in_bulk(raters)
+    return assign(access, [users[key] for key in raters], progress=progress, **plan)
+
+
 def deal_pilot(study: Study, team: Sequence[int]) -> Changes:
     """Give every pilot item to each of the team."""
 
@@ -204,23 +131,35 @@ def release_rater(access: Access, user: User) -> None:
 
     A half-done task is kept and marked as skipped, so that its item goes to an adjudicator and doesn't wait for ever.
     """
-    # Not under `arranging`: a caller inside a transaction would wait for an assignment that waits for it.
     study = access.require(Right.MANAGE).study
     study.memberships.filter(user=user).update(place=None)
-    theirs = study.tasks.filter(rater=user, state=Task.State.OPEN)
-    if not theirs.exists():
+    if not study.tasks.filter(rater=user, state=Task.State.OPEN).exists():
         return
-    team = [rater.pk for rater in team_of(study)]
+    if is_large(study):
+        # The caller's transaction must stay short. A lead who is leaving couldn't own the job.
+        owner = Access(study) if access.user == user else access
+        start_job(owner, f"Sharing out the work of {user}", hand_over, rater=user.pk)
+    else:
+        hand_over(access, no_progress, user.pk)
+
+
+def hand_over(access: Access, progress: Progress, rater: int) -> None:
+    # Not under `arranging`: a caller inside a transaction would wait for an assignment that waits for it.
+    study, user = access.study, User.objects.get(pk=rater)
+    team = [member.pk for member in team_of(study)]
+    if user.pk in team:
+        return  # they came back before the job ran
 
     def deal() -> list[Slot]:
-        slots = read_slots(study, study.items.filter(pk__in=study.tasks.values("item")), team)
+        slots = read_slots(study, assigned_items(study), team)
         for slot in slots:
             slot.wanted = len(slot.had)
-            slot.raters = tuple(rater for rater in slot.had if rater != user.pk or rater in slot.fixed)
+            slot.raters = tuple(each for each in slot.had if each != user.pk or each in slot.fixed)
         Dealer(team, [slot for slot in slots if not slot.pilot]).fill()
         return slots
 
-    changes = carry_out(study, team, deal, no_progress)
+    changes = carry_out(study, team, deal, progress)
+    theirs = study.tasks.filter(rater=user, state=Task.State.OPEN)
     half_done = list(theirs.values_list("item", flat=True))
     for ids in chunks(half_done):
         with transaction.atomic():

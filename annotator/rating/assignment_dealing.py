@@ -32,7 +32,7 @@ class Slot:
     lot: int
     had: Raters = ()
     fixed: Raters = ()  # those whose tasks can't be moved
-    open: Raters = ()  # those whose tasks are unfinished
+    in_hand: bool = False  # one of those tasks is unfinished
     raters: Raters = ()
     wanted: int = 0
     unaided: bool = False
@@ -140,7 +140,7 @@ class Dealer:
 def choose_unaided(slots: Iterable[Slot], share: float, seed: int) -> None:
     """Make this share unaided in each cell of overlap, stratum and split, changing as few items as that takes."""
     # An item that holds only imported work was not rated here, so it is neither aided nor unaided.
-    ours = [slot for slot in slots if slot.frozen or slot.open or len(slot.raters) > len(slot.fixed)]
+    ours = [slot for slot in slots if slot.frozen or slot.in_hand or len(slot.raters) > len(slot.fixed)]
     for cell, quota in quotas(ours, lambda slot: (slot.pilot, len(slot.raters), slot.stratum, slot.split), share):
         short = quota - sum(slot.unaided for slot in cell)
         if not short:

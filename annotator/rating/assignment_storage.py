@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
@@ -24,25 +25,39 @@ PAUSE_SECONDS = 0.01
 Changes = Counter[str]  # of tasks "added" and "removed"
 
 
-def read_slots(study: Study, items: QuerySet[Item], team: Collection[int]) -> list[Slot]:
+class TaskState(NamedTuple):
+    pk: int
+    item: int
+    rater: int
+    open: bool
+    shown: bool  # it has been on its rater's screen here
+    fixed: bool
+
+
+def _task_states(tasks: QuerySet[Task], team: Collection[int]) -> Iterator[TaskState]:
     """Saved tasks are fixed. So are the team's served ones, which may be on a screen this moment."""
+    rows = tasks.annotate(served=Q(served_at__isnull=False)).order_by("item", "rater")
+    fields = ["pk", "item", "rater", "state", "version", "imported", "served"]
+    for pk, item, rater, state, version, imported, served in rows.values_list(*fields):
+        is_open = state == Task.State.OPEN
+        started = version > 0 or not is_open
+        shown, fixed = served or (started and not imported), started or (served and rater in team)
+        yield TaskState(pk, item, rater, is_open, shown, fixed)
+
+
+def read_slots(study: Study, items: QuerySet[Item], team: Collection[int]) -> list[Slot]:
     fields = ["pk", "document__name", "start", "stratum", "document__split", "pilot", "unaided", "shown"]
     slots = {
         pk: Slot(pk, name, start, stratum or 0, split, pilot, unaided, shown, draw(study.seed, "lot", name, start))
         for pk, name, start, stratum, split, pilot, unaided, shown in items.values_list(*fields)
     }
-    tasks = Task.objects.filter(item__in=items.values("pk")).annotate(served=Q(served_at__isnull=False))
-    rows = tasks.order_by("item", "rater").values_list("item", "rater", "state", "version", "imported", "served")
-    for item, rater, state, version, imported, served in rows:
-        if (slot := slots.get(item)) is None:
-            continue
-        started = version > 0 or state != Task.State.OPEN
-        slot.had += (rater,)
-        slot.frozen = slot.frozen or served or (started and not imported)
-        if started or (served and rater in team):
-            slot.fixed += (rater,)
-        if state == Task.State.OPEN and rater in slot.fixed:
-            slot.open += (rater,)
+    for task in _task_states(Task.objects.filter(item__in=items.values("pk")), team):
+        if slot := slots.get(task.item):
+            slot.had += (task.rater,)
+            slot.frozen = slot.frozen or task.shown
+            if task.fixed:
+                slot.fixed += (task.rater,)
+                slot.in_hand = slot.in_hand or task.open
     for slot in slots.values():
         slot.raters = tuple(rater for rater in slot.had if rater in team or rater in slot.fixed)
         slot.unaided = slot.was_unaided
@@ -72,26 +87,9 @@ def _write(study: Study, team: Collection[int], slots: Sequence[Slot], changes: 
         raise Conflict("The study's design has just changed. Assign again once its items are ready.")
     if study.memberships.filter(user__in=team).count() < len(team):
         raise Conflict("One of these raters has just left the study. Assign again without them.")
-    ids = [slot.item for slot in slots]
-    items, tasks = Item.objects.filter(pk__in=ids), Task.objects.filter(item__in=ids)
-    if connection.features.has_select_for_update:
-        # Tasks before items, as a rater's save takes them.
-        list(tasks.order_by("pk").select_for_update().values_list("pk"))
-        list(items.order_by("pk").select_for_update(no_key=True).values_list("pk"))
-    existing = set(items.values_list("pk", flat=True))
-    now: dict[int, dict[int, int]] = defaultdict(dict)
-    for item, rater, pk in tasks.values_list("item", "rater", "pk"):
-        now[item][rater] = pk
-    taken = tasks.filter(~UNSTARTED | Q(served_at__isnull=False, rater__in=team))
-    fixed = Counter(taken.values_list("item", flat=True)) if now else Counter()
-    fresh = [
-        slot
-        for slot in slots
-        if slot.item in existing and now[slot.item].keys() == set(slot.had) and fixed[slot.item] == len(slot.fixed)
-    ]
-
+    fresh, now = _unchanged(slots, team)
     if gone := [pk for slot in fresh for rater, pk in now[slot.item].items() if rater not in slot.raters]:
-        items.filter(tasks__in=gone, tasks__served_at__isnull=False).update(shown=True)
+        Item.objects.filter(tasks__in=gone, tasks__served_at__isnull=False).update(shown=True)
         Task.objects.filter(pk__in=gone).only("pk").delete()
     for unaided in (True, False):
         flipped = [slot.item for slot in fresh if slot.unaided == unaided != slot.was_unaided]
@@ -104,6 +102,32 @@ def _write(study: Study, team: Collection[int], slots: Sequence[Slot], changes: 
     tasks_changed.send(Task, study=study, item_ids=[slot.item for slot in fresh])
     changes.update(added=len(new), removed=len(gone))
     return len(fresh) == len(slots)
+
+
+def _unchanged(slots: Sequence[Slot], team: Collection[int]) -> tuple[list[Slot], dict[int, dict[int, int]]]:
+    """Lock the slots' rows. Returns those that nobody has overtaken, and the tasks by item and rater."""
+    ids = [slot.item for slot in slots]
+    items, tasks = Item.objects.filter(pk__in=ids), Task.objects.filter(item__in=ids)
+    if connection.features.has_select_for_update:
+        # Tasks before items, as a rater's save takes them.
+        list(tasks.order_by("pk").select_for_update().values_list("pk"))
+        items = items.order_by("pk").select_for_update(no_key=True)
+    existing = set(items.values_list("pk", flat=True))
+    now: dict[int, dict[int, int]] = defaultdict(dict)
+    fixed, frozen = Counter[int](), set()
+    for task in _task_states(tasks, team):
+        now[task.item][task.rater] = task.pk
+        fixed[task.item] += task.fixed
+        if task.shown:
+            frozen.add(task.item)
+    return [
+        slot
+        for slot in slots
+        if slot.item in existing
+        and now[slot.item].keys() == set(slot.had)
+        and fixed[slot.item] == len(slot.fixed)
+        and (slot.frozen or slot.item not in frozen)
+    ], now
 
 
 def _position(study: Study, slot: Slot) -> int:

@@ -1,4 +1,3 @@
-from copy import deepcopy
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -7,7 +6,7 @@ from annotator.accounts.models import User
 from annotator.studies import audit
 from annotator.studies.access import Access, slug_for
 from annotator.studies.models import Membership, Role, Study
-from annotator.studies.presets import PRESETS
+from annotator.studies.presets import preset_design
 from assertion import InputError
 
 
@@ -22,9 +21,7 @@ def check_name(name: str) -> str:
 def create_study(lead: User | None, name: str, **design: Any) -> Access:
     """`design` holds fields of `Study`. A `preset` among them supplies those that are not given."""
     if preset := design.get("preset"):
-        if preset not in PRESETS:
-            raise InputError(f"There is no preset named {preset!r}. The presets: {', '.join(PRESETS)}.")
-        design = deepcopy(PRESETS[preset].design) | design
+        design = preset_design(preset) | design
     try:
         with transaction.atomic():
             access = Access(Study.objects.create(name=name, slug=check_name(name), **design), lead)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from django.db import transaction
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from annotator.common.errors import Conflict
 from annotator.studies import audit, presets
@@ -35,6 +35,11 @@ def current_guidelines(study: Study) -> Guidelines:
     return latest or Guidelines(study=study, version=1, text=standard_text(study))
 
 
+def guidelines_versions(study: Study) -> list[Guidelines]:
+    """The latest first."""
+    return list(study.guidelines.select_related("author").order_by("-version")) or [current_guidelines(study)]
+
+
 def record_guidelines(study: Study) -> Guidelines:
     """Store the current version, so that no later release changes what raters were told. Call inside a transaction."""
     Study.objects.select_for_update(no_key=True).only("pk").get(pk=study.pk)
@@ -44,14 +49,19 @@ def record_guidelines(study: Study) -> Guidelines:
     return current
 
 
-def save_guidelines(access: Access, text: str, *, based_on: int | None = None) -> Guidelines:
-    """Add a version, unless the text is the same. `based_on` is the version that was edited."""
-    access.require(Right.MANAGE)
+def check_text(text: str) -> str:
     text = text.replace("\r\n", "\n").strip()
     if not text:
         raise InputError("The guidelines can't be empty.")
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The guidelines have {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
+    return text
+
+
+def save_guidelines(access: Access, text: str, *, based_on: int | None = None) -> Guidelines:
+    """Add a version, unless the text is the same. `based_on` is the version that was edited."""
+    access.require(Right.MANAGE)
+    text = check_text(text)
     with transaction.atomic():
         current = record_guidelines(access.study)
         if text == current.text:
@@ -75,4 +85,4 @@ def _render(text: str) -> SafeString:
     tokens = markdown.parse(text)
     for token in tokens:
         token.attrs.pop("style", None)  # a table's alignment, which the content security policy would refuse
-    return mark_safe(markdown.renderer.render(tokens, markdown.options, {}))
+    return SafeString(markdown.renderer.render(tokens, markdown.options, {}))

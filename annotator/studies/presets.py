@@ -1,8 +1,10 @@
 """Designs to start a study from."""
 
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from annotator.studies.models import Study
+from assertion import InputError
 
 
 class Preset(NamedTuple):
@@ -54,3 +56,12 @@ PRESETS = {
 
 def preset_of(study: Study) -> Preset:
     return PRESETS.get(study.preset, PRESETS[GENERAL])
+
+
+def preset_design(name: str) -> dict[str, Any]:
+    """The named preset as fields of `Study`, with the default for each field that only another preset sets."""
+    if name not in PRESETS:
+        raise InputError(f"There is no preset named {name!r}. The presets: {', '.join(PRESETS)}.")
+    blank = Study()
+    defaults = {field: getattr(blank, field) for preset in PRESETS.values() for field in preset.design}
+    return defaults | deepcopy(PRESETS[name].design) | {"preset": name}

@@ -1,0 +1,77 @@
+"""How far each rater has come, how fast they go, and how long they have left. Counts alone: no labels."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet, Sum
+
+from annotator.accounts.models import User
+from annotator.common.bulk import chunks
+from annotator.rating.models import Task
+from annotator.studies.access import Access, Right
+from annotator.studies.models import Study
+
+PACE_FROM = 200  # a rater's latest tasks, since people speed up as they go
+
+
+@dataclass
+class RaterProgress:
+    rater: User
+    done: int = 0
+    skipped: int = 0
+    left: int = 0
+    seconds_per_item: float | None = None
+    member: bool = True
+
+    @property
+    def total(self) -> int:
+        return self.done + self.skipped + self.left
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.seconds_per_item is None else self.seconds_per_item * self.left
+
+
+def team_progress(access: Access) -> list[RaterProgress]:
+    """Everyone who has tasks here, though they may have left."""
+    study = access.require(Right.MANAGE).study
+    rows = _progress(study, study.tasks.all())
+    members = set(study.memberships.values_list("user", flat=True))
+    for row in rows:
+        row.member = row.rater.pk in members
+    return rows
+
+
+def own_progress(access: Access) -> RaterProgress | None:
+    return next(iter(_progress(access.study, access.tasks())), None) if access.can[Right.RATE] else None
+
+
+def _progress(study: Study, tasks: QuerySet[Task]) -> list[RaterProgress]:
+    grouped = tasks.order_by().values_list("rater", "state").annotate(count=Count("*"))
+    counts = {(rater, state): count for rater, state, count in grouped}
+    raters = User.objects.filter(pk__in={rater for rater, _ in counts}).order_by("username")
+    paces = _paces(study, [rater for rater, state in counts if state == Task.State.DONE])
+    return [
+        RaterProgress(
+            rater,
+            done=counts.get((rater.pk, Task.State.DONE), 0),
+            skipped=counts.get((rater.pk, Task.State.SKIPPED), 0),
+            left=counts.get((rater.pk, Task.State.OPEN), 0),
+            seconds_per_item=paces.get(rater.pk),
+        )
+        for rater in raters
+    ]
+
+
+def _paces(study: Study, raters: Collection[int]) -> dict[int, float]:
+    """Mean seconds on screen. Imported work has none."""
+    paces = {}
+    for some in chunks(raters, 100):
+        latest = Q()
+        for rater in some:
+            done = study.tasks.filter(rater=rater, state=Task.State.DONE)
+            latest |= Q(pk__in=done.order_by("-position").values("pk")[:PACE_FROM])
+        timed = Task.objects.filter(latest, seconds__gt=0).values_list("rater")
+        for rater, seconds, count in timed.annotate(spent=Sum("seconds"), count=Count("*")):
+            paces[rater] = seconds / count
+    return paces
