@@ -1,0 +1,110 @@
+"""What a report is made of, and how its numbers are written."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from assertion.stats import Estimate
+
+
+class Count(NamedTuple):
+    """A number of mentions, with the query that lists them."""
+
+    value: int
+    query: Mapping[str, str]
+
+
+Cell = str | int | float | Estimate | Count | None  # None is a cell that does not apply
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `headings` columns name the row. Shares are written as percentages if `percent` is set."""
+
+    formats: ClassVar[tuple[str, ...]] = ("csv", "tex")
+
+    key: str  # names it in addresses and files
+    title: str
+    meaning: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    headings: int = 1
+    notes: Sequence[str] = ()
+    percent: bool = False
+    places: int = 3
+
+    def number(self, value: float) -> str:
+        text = f"{100 * value:.2f}" if self.percent else f"{value:,.{self.places}f}"
+        return text.lstrip("-") if not text.strip("-0.") else text
+
+    def interval(self, estimate: Estimate) -> str:
+        if estimate.low is None or estimate.high is None:
+            return ""
+        return f"{self.number(estimate.low)} to {self.number(estimate.high)}"
+
+    def value(self, cell: Cell) -> str:
+        """A cell's text, without the interval, n and footnote that an estimate also has."""
+        if isinstance(cell, Estimate):
+            return "undefined" if cell.value is None else self.number(cell.value)
+        if isinstance(cell, Count):
+            return f"{cell.value:,}"
+        if isinstance(cell, int):
+            return f"{cell:,}"
+        return self.number(cell) if isinstance(cell, float) else cell or ""
+
+    @cached_property
+    def footnotes(self) -> dict[str, int]:
+        """Each reason for a missing value or interval, with its number."""
+        reasons = (cell.reason for row in self.rows for cell in row if isinstance(cell, Estimate) and cell.reason)
+        return {reason: number for number, reason in enumerate(dict.fromkeys(reasons), 1)}
+
+    def lines(self) -> Iterator[tuple[int, Sequence[Cell]]]:
+        """Each row, after how many of its headings repeat those of the row above."""
+        above: Sequence[Cell] = ()
+        for row in self.rows:
+            same = 0
+            while above and same < self.headings - 1 and row[same] == above[same]:
+                same += 1
+            yield same, row
+            above = row
+
+
+class Point(NamedTuple):
+    group: str  # a heading over neighbouring points, or empty
+    label: str
+    estimate: Estimate
+    secondary: bool = False  # drawn hollow
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Estimates and their intervals, one above another on a common axis."""
+
+    formats: ClassVar[tuple[str, ...]] = ("svg", "csv")
+
+    key: str
+    title: str
+    meaning: str
+    axis: str
+    points: Sequence[Point] = field(default_factory=list)
+    differences: bool = False  # the axis then shows zero, and need not reach 1
+
+    def table(self) -> Table:
+        rows: list[list[Cell]] = [[point.group, point.label, point.estimate] for point in self.points]
+        return Table(self.key, self.title, self.meaning, ["Group", "Row", self.axis], rows, headings=2)
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A finding in words, or what to do to get figures where there are none."""
+
+    formats: ClassVar[tuple[str, ...]] = ()
+
+    key: str
+    title: str
+    meaning: str
+    empty: bool = False
+
+
+Exhibit = Table | Chart | Remark
