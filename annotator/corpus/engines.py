@@ -39,7 +39,7 @@ def _load(algorithm: str | Algorithm, vocabulary: Vocabulary | None, fingerprint
 
 @contextmanager
 def _as_file(content: bytes | memoryview, name: str) -> Iterator[Path]:
-    with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         path = Path(folder, name)
         path.write_bytes(content)
         yield path

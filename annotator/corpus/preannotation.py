@@ -26,7 +26,7 @@ def add_vocabulary(access: Access, path: Path, name: str, umls: concepts.UmlsFil
     known = access.study.vocabularies.filter(name=name[:255], fingerprint=terms.fingerprint).defer("content").first()
     if known:
         return known
-    with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         saved = Path(folder, "vocabulary.csv")
         terms.save(saved)
         content = saved.read_bytes()

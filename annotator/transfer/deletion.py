@@ -2,10 +2,11 @@
 
 import secrets
 from array import array
+from collections import Counter
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_tasks import task
 
@@ -67,6 +68,8 @@ def delete_document(access: Access, document: Document, confirmation: str) -> No
         audit.log(access, "deleted document", document.name)
         for release in withdrawn:
             audit.log(access, "withdrew release", release.name)
+        for stratum, drawn in Counter(document.items.exclude(stratum=None).values_list("stratum", flat=True)).items():
+            study.strata.filter(pk=stratum).update(size=F("size") - drawn, population=F("population") - drawn)
         document.delete()
         storage.remove_all(study)
         compact.enqueue()

@@ -38,7 +38,7 @@ def import_into_named_study(
     access = Access(Study(pk=0, slug=check_name(name))) if new else command_access(name)
     study, summary = access.study, formats.Summary()
     if group_by and group_by != study.group_by and study.documents.exists():
-        raise InputError(f"This study's documents are grouped by {study.group_by!r}, and are split by those groups.")
+        raise InputError(f"This study's documents are grouped by {study.group_by!r}. Change that on its Design page.")
     with ingest.check(access, formats.read(path, format, options, summary), layer, progress) as checked:
         regroup = bool(group_by) and group_by != study.group_by
         if regroup and group_by not in checked.fields:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 import assertion
 from annotator.adjudication.imports import import_gold
@@ -28,6 +29,8 @@ from annotator.transfer import checks
 from annotator.transfer.layers import Kind, Layer
 from assertion import InputError
 
+DESIGN = ("unit", "mentions", "group_by", "seed", "gold_policy", "attributes")  # a lead may change it mid-import
+
 
 @dataclass
 class Counts:
@@ -42,6 +45,7 @@ class Checked:
 
     layer: Layer
     spool: IO[bytes]
+    design: tuple[Any, ...] | None  # None for a study that is yet to be made
     count: int = 0
     fields: set[str] = field(default_factory=set)  # those that any record's meta has
     has_labels: bool = False
@@ -76,8 +80,8 @@ def ingest(
 def check(access: Access, records: Iterable[assertion.Document], layer: Layer, progress: Progress) -> Iterator[Checked]:
     """The first pass. It changes nothing, and raises InputError at the first fault."""
     access.require(Right.MANAGE)
-    with TemporaryFile(dir=settings.DATA_DIR) as spool:
-        checked = Checked(layer, spool)
+    with TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as spool:
+        checked = Checked(layer, spool, _design_of(access.study).first())
         for chunk in checks.checked_chunks(access, records, layer):
             checked.add(chunk)
             progress(0, checked.count)
@@ -91,7 +95,7 @@ def store(access: Access, checked: Checked, progress: Progress) -> Counts:
     run, counts, met, done = preannotator(access.study), Counts(), set[str](), 0
     for records in checked.chunks():
         progress(done, checked.count)
-        _store_chunk(access, run, records, checked.layer, counts)
+        _store_chunk(access, run, records, checked, counts)
         met.update(record.id for record in records)
         done += len(records)
     counts.known_documents = len(met) - counts.new_documents
@@ -100,14 +104,19 @@ def store(access: Access, checked: Checked, progress: Progress) -> Counts:
     return counts
 
 
+def _design_of(study: Study) -> QuerySet[Any]:
+    return Study.objects.filter(pk=study.pk).values_list(*DESIGN)
+
+
 def _distinct_spans(record: assertion.Document) -> assertion.Document:
     if record.mentions:
         record.mentions = in_order({mention.span: mention for mention in record.mentions}.values())
     return record
 
 
-def _store_chunk(access: Access, run: Run, records: checks.Records, layer: Layer, counts: Counts) -> None:
-    study, take_spans = access.study, layer.kind == Kind.NOTES
+def _store_chunk(access: Access, run: Run, records: checks.Records, checked: Checked, counts: Counts) -> None:
+    study, layer = access.study, checked.layer
+    take_spans = layer.kind == Kind.NOTES
     by_name = {record.id: record for record in sorted(records, key=lambda record: record.mentions is not None)}
     known = set(study.documents.filter(name__in=list(by_name)).values_list("name", flat=True))
     unknown = [by_name[name] for name in dict.fromkeys(record.id for record in records) if name not in known]
@@ -115,7 +124,11 @@ def _store_chunk(access: Access, run: Run, records: checks.Records, layer: Layer
 
     with transaction.atomic():
         # One import at a time writes to a study; and raters may have saved since the first pass.
-        Study.objects.select_for_update(no_key=True).only("pk").get(pk=study.pk)
+        design = _design_of(study).select_for_update(no_key=True).get()
+        if design != (checked.design or design):
+            checked.design = design
+            study.refresh_from_db()
+            prepared = documents.prepare(study, run, unknown, take_spans=take_spans)
         known = checks.check_against_study(access, records, layer)
         new = [each for each in prepared if each.record.id not in known]
         documents.store(study, run, new)

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -146,3 +147,8 @@ def expire(name: str) -> None:
         expire.using(run_after=timezone.now() + timedelta(hours=1)).enqueue(name)
     else:
         folder.remove()
+    # A folder's own task is lost if its worker is killed, or a backup is restored.
+    for other in map(Folder, _root().glob("*")):
+        with suppress(FileNotFoundError):
+            if other.path.stat().st_mtime < (timezone.now() - KEPT_FOR).timestamp() and not other.job():
+                other.remove()

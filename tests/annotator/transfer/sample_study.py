@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 
 def fill(access):
-    from annotator.adjudication.gold import basis_of, settle
+    from annotator.adjudication.gold import basis_of, settle_study
     from annotator.adjudication.releases import freeze
     from annotator.corpus.preannotation import add_vocabulary, use_vocabulary
     from assertion.rules import RuleSet
@@ -28,7 +28,7 @@ def fill(access):
     ann, disputed = study.memberships.get(user__username="ann").user, item_of(study, "n1")
     decided = disputed.tasks.get(rater=ann).mentions
     disputed.decisions.create(number=1, adjudicator=access.user, basis=basis_of(disputed.tasks.all()), mentions=decided)
-    settle(study, [disputed.pk])
+    settle_study(study)
     freeze(access, "first")
     give_task(item_of(study, "n4"), ann)
     access.saw([disputed.pk], answers=True)

@@ -21,7 +21,7 @@ from annotator.transfer.archive.writing import write_archive
 from annotator.transfer.ownership import links, rows_of, study_tables
 from assertion import InputError
 from tests.annotator.transfer.sample_study import fill
-from tests.helpers import give_task, item_of, run_jobs
+from tests.helpers import give_task, item_of, load, note, run_jobs
 
 VERSION_1 = Path(__file__).with_name("archive-v1.zip")
 
@@ -238,13 +238,12 @@ def test_version_1_opens():
 
 @pytest.mark.django_db(transaction=True)
 def test_it_is_of_one_moment_though_others_write(access, tmp_path):
-    fill(access)
-    before = access.study.documents.count()
+    load(access, note("n1", "No [edema|absent]."), rater="ann")
 
     def write_meanwhile(done, total):
         access.study.documents.get_or_create(name="late", text="Late.", group="late", split="test")
 
     write_archive(access, tmp_path / "study.zip", write_meanwhile)
     load_archive(None, tmp_path / "study.zip", "Copy")
-    assert (access.study.documents.count(), command_access("Copy").documents().count()) == (before + 1, before)
+    assert (access.study.documents.count(), command_access("Copy").documents().count()) == (2, 1)
     assert Event.objects.filter(action="exported").count() == 1

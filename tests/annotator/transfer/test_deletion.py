@@ -42,6 +42,7 @@ def test_a_document_goes_with_its_work_and_withdraws_the_releases_that_held_it(a
     assert sorted(study.documents.values_list("name", flat=True)) == ["n0", "n2", "n3", "n4"]
     assert {each.name: bool(each.withdrawn_at) for each in study.releases.all()} == {"early": False, "first": True}
     assert (study.tasks.count(), study.events.get(action="deleted document").detail) == (3, "n1")
+    assert study.strata.values_list("size", "population").get() == (0, 3)
 
 
 def test_no_upload_export_or_job_keeps_the_text(access, upload, transfers):

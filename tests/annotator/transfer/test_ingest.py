@@ -4,7 +4,10 @@ from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Outcome
 from annotator.corpus.models import Document, Item, Output
 from annotator.rating.models import Judgment, Task
+from annotator.studies.models import Study
 from annotator.transfer import checks
+from annotator.transfer.ingest import ingest
+from annotator.transfer.layers import Layer
 from assertion import InputError, Mention
 from tests.helpers import give_task, item_of, load, note
 
@@ -99,6 +102,15 @@ def test_a_patients_documents_share_a_split(access):
     pairs = set(Document.objects.values_list("group", "split"))
     assert len(pairs) == 100
     assert 55 < sum(split == "development" for _, split in pairs) < 85
+
+
+def test_an_import_follows_a_design_that_changes_while_it_runs(access):
+    def read():
+        yield note("n1", "No edema. Has gout.")
+        Study.objects.update(unit="sentence")
+
+    ingest(access, read, Layer())
+    assert [item.text for item in Item.objects.order_by("start")] == ["No edema.", "Has gout."]
 
 
 def test_a_run_cannot_take_an_algorithms_name(access):
