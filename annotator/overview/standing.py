@@ -1,9 +1,11 @@
 """Where a study stands, as far as each role may know. Counts alone, and none over items that the person must rate."""
 
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.adjudication.cases import cases
@@ -16,6 +18,7 @@ from annotator.studies.jobs import ACTIVE
 from annotator.studies.models import Job, Membership, Study
 
 RECENT_JOBS = 10
+NEWS_FOR: dict[str, timedelta] = {Job.State.DONE: timedelta(minutes=5), Job.State.FAILED: timedelta(days=1)}
 
 
 def my_studies(user: User) -> QuerySet[Study]:
@@ -57,10 +60,12 @@ def standing(access: Access) -> dict[str, Any]:
 
 
 def jobs_to_show(access: Access) -> list[Job]:
-    """The person's running jobs, and their last one if it failed."""
+    """The person's running jobs, and their last one while its end is news."""
     jobs = access.study.jobs.filter(user=access.user).defer("arguments").order_by("-pk")
-    last = jobs.first()
-    return [*jobs.filter(state__in=ACTIVE)[:RECENT_JOBS], *([last] if last and last.state == Job.State.FAILED else [])]
+    shown, last = list(jobs.filter(state__in=ACTIVE)[:RECENT_JOBS]), jobs.first()
+    if last and last.state in NEWS_FOR and timezone.now() - last.created_at < NEWS_FOR[last.state]:
+        shown.append(last)
+    return shown
 
 
 class Step(NamedTuple):

@@ -93,12 +93,16 @@ def assign_by_key(access: Access, progress: Progress, raters: list[int], **plan:
 
 
 def deal_pilot(study: Study, team: Sequence[int]) -> Changes:
-    """Give every pilot item to each of the team."""
+    """Give every pilot item to each of the team, but for anyone who has read its answers already."""
+    pilot = study.items.filter(pilot=True)
+    seen = set(Exposure.objects.filter(item__in=pilot, kind=Exposure.Kind.ANSWERS).values_list("item", "user"))
 
     def deal() -> list[Slot]:
-        slots = read_slots(study, study.items.filter(pilot=True), team)
+        slots = read_slots(study, pilot, team)
         for slot in slots:
-            slot.raters = tuple(dict.fromkeys([*slot.fixed, *team]))
+            slot.raters = tuple(
+                dict.fromkeys([*slot.fixed, *(rater for rater in team if (slot.item, rater) not in seen)])
+            )
         choose_unaided(slots, study.unaided_share, study.seed)
         return slots
 

@@ -17,6 +17,7 @@ from annotator.rating.models import Task
 from annotator.rating.signals import tasks_changed
 from annotator.studies import audit
 from annotator.studies.access import Access, Right
+from annotator.studies.guidelines import current_guidelines
 from annotator.studies.jobs import Progress, no_progress
 from annotator.studies.models import Study
 from assertion import InputError
@@ -80,12 +81,15 @@ def reopen(
     check_reopening(access, user, reason, document, tasks)
     finished = finished_tasks(access, user, document, tasks)
     rows, done = list(finished.order_by("pk").values_list("pk", "item")), 0
+    guidelines = current_guidelines(access.study).version
     for chunk in chunks(rows):
         progress(done, len(rows))
         ids = [pk for pk, _ in chunk]
         with transaction.atomic():
             # The new version turns away a save from a tab that still has the task as finished.
-            Task.objects.filter(pk__in=ids).update(state=Task.State.OPEN, version=F("version") + 1, save_id="")
+            Task.objects.filter(pk__in=ids).update(
+                state=Task.State.OPEN, version=F("version") + 1, save_id="", guidelines_version=guidelines
+            )
             tasks_changed.send(Task, study=access.study, item_ids=[item for _, item in chunk])
             audit.log(access, "reopened work", f"{user}, because: {reason.strip()} (tasks {', '.join(map(str, ids))})")
         done += len(chunk)

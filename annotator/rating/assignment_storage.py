@@ -20,7 +20,8 @@ from annotator.studies.models import Study
 UNSTARTED = Q(version=0, state=Task.State.OPEN)
 ROUNDS = 5
 # SQLite doesn't queue its writers, so a rater's save gets in only while the lock is left free.
-PAUSE_SECONDS = 0.01
+PAUSE_SHARE = 0.5  # of the time that it was held
+LONGEST_PAUSE = 0.15  # seconds; a waiting writer tries again at least this often
 
 Changes = Counter[str]  # of tasks "added" and "removed"
 
@@ -69,11 +70,13 @@ def carry_out(study: Study, team: Collection[int], plan: Callable[[], Sequence[S
     changes: Changes = Counter()
     for _ in range(ROUNDS):
         changed, done, whole = sorted((slot for slot in plan() if slot.changed), key=lambda slot: slot.item), 0, True
+        held = 0.0
         for chunk in chunks(changed):
-            if done:
-                time.sleep(PAUSE_SECONDS)
+            time.sleep(min(held * PAUSE_SHARE, LONGEST_PAUSE))
             progress(done, len(changed))
+            began = time.monotonic()
             whole &= _write(study, team, chunk, changes)
+            held = time.monotonic() - began
             done += len(chunk)
         if whole:
             return changes
@@ -99,7 +102,8 @@ def _write(study: Study, team: Collection[int], slots: Sequence[Slot], changes: 
         (rater, _position(study, slot), slot.item) for slot in fresh for rater in slot.raters if rater not in slot.had
     )
     insert_rows(Task, ["rater_id", "position", "item_id"], new, study_id=study.pk)
-    tasks_changed.send(Task, study=study, item_ids=[slot.item for slot in fresh])
+    # Nothing follows from an item's tasks until one of them is started.
+    tasks_changed.send(Task, study=study, item_ids=[slot.item for slot in fresh if slot.fixed])
     changes.update(added=len(new), removed=len(gone))
     return len(fresh) == len(slots)
 

@@ -91,3 +91,23 @@ def test_bad_requests_are_refused_and_change_nothing(access, study, lead, ann, o
 @pytest.mark.parametrize("part", ["design/", "assignment/", "assignment/tasks/", "assignment/sample/"])
 def test_only_a_lead_reads_the_design_and_assignment(lead, ann, outsider, api, part):
     assert [api(user).get(STUDY + part).status_code for user in (lead, ann, outsider)] == [200, 403, 404]
+
+
+def test_reopened_work_comes_back_through_the_rating_loop(access, study, lead, ann, api):
+    fill(access, 1)
+    manager, rater = api(lead), api(ann)
+    manager.patch(f"{STUDY}design/", {"attributes": ["status"]})
+    manager.put(f"{STUDY}assignment/", {"raters": ["ann"]})
+
+    def rate(status):
+        (task,) = rater.get(f"{STUDY}next/").json()
+        mentions = [{"start": 3, "end": 8, "status": status}]
+        rater.put(f"/api/tasks/{task['id']}/", {"version": task["version"], "mentions": mentions, "done": True})
+        return task
+
+    rate("present")
+    manager.put(f"{STUDY}guidelines/", {"text": "A denial is absent."})
+    manager.post(f"{STUDY}assignment/reopen/", {"rater": "ann", "reason": "New guidelines"})
+    assert rate("absent")["mentions"][0]["status"] == "present"
+    assert study.outcomes.get(state="gold").mentions[0].status == "absent"
+    assert study.tasks.get().guidelines_version == 2

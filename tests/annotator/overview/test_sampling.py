@@ -96,3 +96,12 @@ def test_expected_intervals_narrow_with_size_and_overlap(access):
     assert small["sensitivity"] > 1.7 * large["sensitivity"]
     assert shared["kappa"] < large["kappa"] < small["kappa"]
     assert estimate(access, [], 0)["kappa"] is None
+
+
+def test_a_lead_who_has_read_the_pilots_answers_is_not_given_it(access, study, lead, ann):
+    fill(access, 6)
+    draw_pilot(access, [ann], 2)
+    finish(queue(study, ann))
+    access.saw(study.items.filter(pilot=True).values_list("pk", flat=True), answers=True)
+    assign(access, [ann, lead], overlap=0)
+    assert shares(study, item__pilot=True) == {"ann": 2}
