@@ -23,8 +23,9 @@ export function onKeys(commands) {
   });
 }
 
-function belongsToControl({ target, isComposing }, name) {
-  if (isComposing || document.querySelector("dialog[open]")) return true;
+function belongsToControl({ target, isComposing, defaultPrevented }, name) {
+  // A key that has just closed a dialog arrives here too, already handled.
+  if (isComposing || defaultPrevented || document.querySelector("dialog[open]")) return true;
   if (target.closest("textarea, select, input:not([type=radio], [type=checkbox])")) return true;
   return (name === "Space" || name === "Enter") && target.closest("a, button, summary, input") !== null;
 }

@@ -37,7 +37,10 @@ export class NoteView {
   open(sheet) {
     this.sheet = sheet;
     this.brief = sheet.text.length > SHORT_ITEM;
-    this.#lines = cutLines(sheet.text).map((span) => ({ ...span, node: element("div", "line"), drawn: null }));
+    this.#lines = cutLines(sheet.text).map((span) => {
+      const empty = !sheet.text.slice(span).trim();
+      return { ...span, empty, node: element("div", empty ? "line gap" : "line"), drawn: null };
+    });
     const nodes = document.createDocumentFragment();
     for (const line of this.#lines) nodes.append(line.node);
     this.root.classList.toggle("long", sheet.text.length > LONG_NOTE);
@@ -167,7 +170,7 @@ export class NoteView {
   get unseen() {
     this.#noteSeen();
     for (let edge = 0; edge < 2 * this.#lines.length; edge += 1) {
-      if (!this.sheet.seen.has(edge) && this.sheet.text.slice(this.#lines[edge >> 1]).trim()) return edge;
+      if (!this.sheet.seen.has(edge) && !this.#lines[edge >> 1].empty) return edge;
     }
     return -1;
   }

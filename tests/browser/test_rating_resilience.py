@@ -1,0 +1,119 @@
+"""No work is lost."""
+
+import json
+
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from annotator.rating.models import Task
+from tests.browser.rating import assign, press, shows, start, stored
+from tests.helpers import PASSWORD
+from tests.servers import Server
+
+PRESENT, ABSENT = "present recent patient", "absent recent patient"
+THREE = "No edema. Has gout. Has asthma."
+
+
+def test_a_reload_shows_what_was_decided_and_the_browser_stores_nothing(access, ann, page_for):
+    assign(access, ann, THREE)
+    page = start(page_for(ann))
+    press(page, "Space x")
+    assert stored(page) == ("open", [("edema", ABSENT)])
+    start(page)
+    expect(page.locator("mark.settled")).to_have_text(["edema"])
+    expect(page.locator("mark.pending")).to_have_text(["asthma"])
+    kept = "async () => [localStorage, sessionStorage, await indexedDB.databases(), await caches.keys()].map(s => s.length)"
+    assert page.evaluate(kept) == [0, 0, 0, 0]
+    assert {cookie["name"] for cookie in page.context.cookies()} == {"csrftoken", "pertinent_session"}
+
+
+def test_work_goes_on_without_a_connection_and_is_saved_after(access, ann, page_for):
+    assign(access, ann, "No [edema].", "Has [gout].")
+    page = start(page_for(ann))
+    page.context.set_offline(True)
+    press(page, "Space 3 Space")
+    shows(page, saved="Not saved")
+    expect(page.get_by_text("Waiting for the server")).to_be_visible()
+    with page.expect_event("dialog") as warning:
+        page.evaluate("setTimeout(() => location.reload())")
+    warning.value.dismiss()
+    page.context.set_offline(False)
+    assert stored(page) == ("done", [("edema", ABSENT)])
+    assert stored(page, "n2") == ("done", [("gout", "ambiguous recent patient")])
+
+
+def test_a_save_whose_answer_is_lost_is_counted_once(access, ann, page_for):
+    assign(access, ann, THREE)
+    page = start(page_for(ann))
+    page.route("**/api/tasks/*/", lambda route: (route.fetch(), route.abort()), times=1)
+    press(page, "Space")
+    assert stored(page) == ("open", [("edema", ABSENT)])
+    assert Task.objects.get().version == 1
+
+
+def test_an_expired_session_hides_the_note_and_saves_after_signing_in(access, ann, page_for):
+    assign(access, ann, THREE)
+    page = start(page_for(ann))
+    Session.objects.all().delete()
+    press(page, "Space")
+    expect(page.get_by_label("Password")).to_be_focused()
+    press(page, "Escape")
+    expect(page.locator("#note")).to_be_hidden()
+    for password, fault in (("wrong", "That password doesn’t match."), (PASSWORD, "")):
+        page.get_by_label("Password").fill(password)
+        press(page, "Enter")
+        expect(page.locator("#sign-in-fault")).to_have_text(fault)
+    assert stored(page) == ("open", [("edema", ABSENT)])
+    press(page, "Space")
+    assert stored(page) == ("open", [("edema", ABSENT), ("gout", PRESENT)])
+
+
+@pytest.mark.parametrize(("choice", "status"), [("What I did here", "ambiguous"), ("What I did there", "present")])
+def test_two_tabs_join_their_work_and_ask_where_it_clashes(access, ann, page_for, choice, status):
+    assign(access, ann, THREE)
+    first, second = start(page_for(ann)), start(page_for(ann))
+    press(first, "Space")
+    stored(first)
+    press(second, "ArrowRight Space")
+    assert stored(second) == ("open", [("edema", ABSENT), ("gout", PRESENT)])
+    press(first, "3")
+    expect(first.locator("#conflict")).to_be_visible()
+    press(first, "Space Escape")
+    first.get_by_role("button", name=choice).click()
+    assert stored(first) == ("open", [("edema", ABSENT), ("gout", f"{status} recent patient")])
+
+
+def test_a_task_that_was_taken_away_is_reported_and_the_rest_go_on(access, ann, page_for):
+    assign(access, ann, "No [edema].", "Has [gout].")
+    page = start(page_for(ann))
+    Task.objects.filter(item__document__name="n1").delete()
+    press(page, "Space")
+    shows(page, saved="Not saved")
+    page.get_by_role("button", name="Give up these changes").click()
+    press(page, "Space")
+    assert stored(page, "n2") == ("done", [("gout", PRESENT)])
+
+
+@pytest.mark.process
+def test_work_done_while_the_server_is_down_is_saved_when_it_is_back(tmp_path, new_page):
+    notes = tmp_path / "notes.jsonl"
+    notes.write_text(json.dumps({"id": "n1", "text": THREE}))
+    with Server(tmp_path) as server:
+        page = new_page(server.url)
+        page.goto(server.first_run_link)
+        for name, value in {"username": "ann", "password1": PASSWORD, "password2": PASSWORD}.items():
+            page.fill(f"[name={name}]", value)
+        with page.expect_navigation():
+            press(page, "Enter")
+        server.command("ingest", "trial", notes)
+        server.command("assign", "trial", "--rater", "ann")
+        press(start(page), "w 2 4 7")
+        shows(page, saved="Saved")
+
+        server.kill()
+        press(page, "3")
+        shows(page, saved="Not saved")
+        server.start()
+        shows(page, saved="Saved")
+        expect(start(page).locator(".labels.settled")).to_have_text(["ambiguousrecentpatient"])
