@@ -1,3 +1,6 @@
+from itertools import chain, repeat
+
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -7,10 +10,14 @@ from django.urls import reverse
 from annotator.adjudication.cases import LISTS, cases, next_case, open_case, summaries
 from annotator.adjudication.pilot import pilot_items, review
 from annotator.adjudication.releases import start_freezing
+from annotator.rating.models import Task
+from annotator.rating.views import KEYS
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Job
 from annotator.studies.web import study_page, study_view
-from assertion import InputError
+from assertion import ATTRIBUTES, InputError
+
+SIDE_KEYS = "abcdefghijk"  # Rater A is picked by A; the later letters have other uses
 
 
 @study_view(Right.ADJUDICATE, methods=("GET",))
@@ -36,11 +43,15 @@ def following(request: HttpRequest, access: Access, item: int = 0) -> HttpRespon
 @study_view(Right.ADJUDICATE, methods=("GET",))
 def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
     named, previous = "names" in request.GET, request.GET.get("previous", "")
+    shown = open_case(access, item, named=named)
+    finished = [rater for rater in shown["raters"] if rater["state"] == Task.State.DONE]
     return study_page(
         request,
         access,
         "adjudication/case.html",
-        case=open_case(access, item, named=named),
+        case={**shown, "csrfCookie": settings.CSRF_COOKIE_NAME},
+        sides=list(zip(finished, chain(SIDE_KEYS, repeat("")), strict=False)),
+        choices={name: [(value, KEYS[value]) for value in ATTRIBUTES[name]] for name in access.study.attributes},
         named=named,
         previous=previous if previous.isascii() and previous.isdigit() else None,
         left=cases(access, "queue").count(),

@@ -1,0 +1,107 @@
+// The adjudication screen: joins keys, buttons and the pointer to the draft, and saves it.
+
+import { onKeys } from "../rating/keys.js";
+import { byId, csrfToken, setup } from "../rating/page.js";
+import { selectedSpan } from "../rating/selection.js";
+import { NoteText } from "../rating/text.js";
+import { Draft } from "./draft.js";
+import { drawNote, drawPanel } from "./draw.js";
+
+const form = byId("decision");
+const text = new NoteText(setup.text);
+const draft = new Draft(setup);
+// A comment or an earlier answer deserves a look before the screen moves on by itself.
+const savesItself = setup.state === "disputed" && !setup.raters.some((rater) => rater.comment);
+let saving = false;
+
+function draw(message = "") {
+  drawNote(draft, text);
+  drawPanel(draft, text);
+  byId("fault").textContent = message;
+  byId("note").querySelector(".focus")?.scrollIntoView({ block: "center" });
+}
+
+async function save() {
+  if (draft.open.length) {
+    [draft.current] = draft.open;
+    return draw("Settle this mention first.");
+  }
+  saving = true;
+  const mentions = draft.mentions.map((mention) => ({ ...mention, text: text.slice(mention) }));
+  try {
+    const response = await fetch(form.action, {
+      method: "PUT",
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+      body: JSON.stringify({ number: setup.number, basis: setup.basis, mentions, reason: form.reason.value }),
+    });
+    if (response.ok) {
+      draft.touched = false;
+      return location.assign(byId("later").href);
+    }
+    const signedOut = "You were signed out. Sign in from another tab, then save here again.";
+    draw(`Not saved. ${response.status === 401 ? signedOut : ((await response.json()).detail ?? "")}`);
+  } catch {
+    draw("Not saved: the server did not answer. Your choices are still here, so try again.");
+  }
+  saving = false;
+}
+
+function withSelection(change) {
+  const span = selectedSpan(byId("note"), text);
+  if (!span) return draw("Select the words in the note first.");
+  change(span);
+  return draw();
+}
+
+const commands = {
+  side({ side }) {
+    if (!draft.current?.sides[side]) return;
+    const wasOpen = !draft.isSettled(draft.current);
+    draft.pick(side);
+    if (draft.isSettled(draft.current)) draft.step(1, draft.open);
+    draw();
+    if (savesItself && wasOpen && !draft.open.length) save();
+  },
+  label({ attribute, value }) {
+    if (draft.current) draft.label(attribute, value);
+    draw();
+  },
+  drop() {
+    if (draft.current) draft.drop();
+    draw();
+  },
+  step({ by, among }) {
+    draft.step(Number(by), among === "all" || !draft.disputed.length ? draft.points : draft.disputed);
+    draw();
+  },
+  fit: () => draft.current && withSelection((span) => draft.fit(span)),
+  add: () => withSelection((span) => draft.add(span)),
+};
+
+const keys = {
+  Enter: () => form.requestSubmit(),
+  r: () => form.reason.focus(),
+  "Shift+ArrowLeft": () => commands.step({ by: -1, among: "all" }),
+  "Shift+ArrowRight": () => commands.step({ by: 1, among: "all" }),
+};
+for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
+  keys[control.getAttribute("aria-keyshortcuts")] = () => control.click();
+}
+onKeys(keys);
+for (const button of document.querySelectorAll("[data-command]")) {
+  button.addEventListener("click", () => saving || commands[button.dataset.command](button.dataset));
+  // So that it takes neither the selection nor the focus, and Enter goes on meaning "save".
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+}
+byId("note").addEventListener("click", ({ target }) => {
+  if (!target.dataset.point || !document.getSelection().isCollapsed) return;
+  draft.current = draft.points[target.dataset.point];
+  draw();
+});
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!saving) save();
+});
+window.addEventListener("beforeunload", (event) => draft.touched && event.preventDefault());
+
+draw();

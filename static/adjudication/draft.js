@@ -1,0 +1,74 @@
+// The decision as it is being made: for each point of the case, the mentions that will be gold there.
+
+export class Draft {
+  touched = false;
+
+  constructor({ points, attributes }) {
+    Object.assign(this, { points, attributes });
+    this.current = this.open[0] ?? this.disputed[0] ?? points[0];
+  }
+
+  /** An answer of null is no choice yet, and an empty one is "no mention here". */
+  isSettled({ answer }) {
+    return answer?.every((mention) => this.attributes.every((name) => mention[name])) ?? false;
+  }
+
+  get open() {
+    return this.points.filter((point) => !this.isSettled(point));
+  }
+
+  get disputed() {
+    return this.points.filter((point) => point.difference !== "none" || point.changed || !this.isSettled(point));
+  }
+
+  get mentions() {
+    return this.points.flatMap((point) => point.answer ?? []);
+  }
+
+  #answer(mentions) {
+    Object.assign(this.current, { answer: mentions, changed: true });
+    this.touched = true;
+  }
+
+  /** The answer so far, or else the first span that a rater marked, with the labels that they agree on. */
+  get #base() {
+    const { answer, sides, agreed, start, end } = this.current;
+    const marked = sides.flat()[0] ?? { start, end };
+    return answer?.length ? answer : [{ start: marked.start, end: marked.end, ...agreed }];
+  }
+
+  pick(side) {
+    const { sides, agreed } = this.current;
+    // A rater whose file lacked an attribute has no view on it.
+    const given = (mention) => Object.fromEntries(Object.entries(mention).filter(([, value]) => value !== null));
+    this.#answer(sides[side].map((mention) => ({ ...agreed, ...given(mention) })));
+  }
+
+  label(attribute, value) {
+    this.#answer(this.#base.map((mention) => ({ ...mention, [attribute]: value })));
+  }
+
+  drop() {
+    this.#answer([]);
+  }
+
+  fit(span) {
+    this.#answer([{ ...this.#base[0], ...span }]);
+  }
+
+  add(span) {
+    const same = ({ start, end }) => start === span.start && end === span.end;
+    this.current = this.points.find((point) => point.answer?.some(same));
+    if (this.current) return;
+    this.current = { ...span, difference: "none", differing: [], agreed: {}, sides: [] };
+    this.points.push(this.current);
+    this.points.sort((one, other) => one.start - other.start);
+    this.#answer([span]);
+  }
+
+  step(by, among = this.points) {
+    const here = this.points.indexOf(this.current);
+    const ahead = among.filter((point) => Math.sign(this.points.indexOf(point) - here) === by);
+    this.current = (by > 0 ? (ahead[0] ?? among[0]) : (ahead.at(-1) ?? among.at(-1))) ?? this.current;
+  }
+}
