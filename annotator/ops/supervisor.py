@@ -13,6 +13,12 @@ from contextlib import contextmanager
 logger = logging.getLogger(__name__)
 
 
+def run_apart(*arguments: str, stdin: int | None = None) -> int:
+    """Run one of our commands in a new process, from the same code as this one, and give its exit code."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    return subprocess.call([sys.executable, "-P", "-m", "annotator", *arguments], stdin=stdin, env=environment)
+
+
 @contextmanager
 def supervised_worker() -> Iterator[None]:
     stopping = threading.Event()
@@ -20,12 +26,10 @@ def supervised_worker() -> Iterator[None]:
     theirs, ours = os.pipe()
 
     def keep_alive() -> None:
-        command = [sys.executable, "-P", "-m", "annotator", "worker", "--supervised"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         while not stopping.is_set():
             started = time.monotonic()
             try:
-                code = subprocess.call(command, stdin=theirs, env=environment)
+                code = run_apart("worker", "--supervised", stdin=theirs)
             except OSError:
                 logger.exception("The worker could not be started")
                 code = 1

@@ -22,6 +22,11 @@ def prepare_database() -> None:
         guard_audit_log()
 
 
+def is_up_to_date() -> bool:
+    with exclusive("migrations"):
+        return known_migrations() <= _applied_migrations()
+
+
 def back_up_before_migrating() -> None:
     from annotator.ops import backups
 

@@ -19,10 +19,11 @@ from tests.servers import Server, wait_for
 # Whether the server is killed, and whether its worker is.
 VICTIMS = [(True, True), (False, True), (True, True), (True, False)]
 ATTEMPTS = "SELECT coalesce(sum(attempt), 0) FROM annotator_job"
+NEWEST_DOCUMENT = "SELECT max(id) FROM annotator_document"
 UNFINISHED = "SELECT state FROM annotator_job WHERE state IN ('queued', 'running')"
 
 
-def trial(servers, *, raters, kills, notes, items, longest_life=1.0):
+def trial(servers, *, raters, kills, notes, items, longest_life=0.5):
     """The figures, and a list of what went wrong. The servers share a database, and are not yet started."""
     first, chance, imports, at_once = servers[0], random.Random(2001), 0, 0
     administrator, tokens = load.set_up_study(first, raters, items)
@@ -37,7 +38,10 @@ def trial(servers, *, raters, kills, notes, items, longest_life=1.0):
                     load.start_import(first, administrator, load.notes(f"import{imports}", notes, sentences=5))
                     imports += 1
                 _wait_until_busy(first, team, attempts)
-                time.sleep(chance.uniform(0, longest_life))
+                if kill % 3 == 0:
+                    _wait_until_storing(first)
+                else:
+                    time.sleep(chance.uniform(0, longest_life))
                 at_once = max(at_once, query(first, UNFINISHED).count(("running",)))
                 victim, (server_too, worker_too) = chance.choice(servers), VICTIMS[kill % len(VICTIMS)]
                 wait_for(victim.workers)
@@ -67,6 +71,12 @@ def _wait_until_busy(server, team, attempts):
     before = saves()
     wait_for(lambda: saves() > before)
     wait_for(lambda: query(server, ATTEMPTS) != attempts or not query(server, UNFINISHED))
+
+
+def _wait_until_storing(server):
+    """An import checks its whole file before it writes, and some kills must fall in the writing."""
+    before = query(server, NEWEST_DOCUMENT)
+    wait_for(lambda: query(server, NEWEST_DOCUMENT) != before or not query(server, UNFINISHED), seconds=300)
 
 
 def _faults(servers, team, documents):
