@@ -143,7 +143,8 @@ def _check_run_name(access: Access, name: str) -> None:
 def _check_record(record: assertion.Document, layer: Layer, seen: dict[tuple[str, str | None], bytes]) -> None:
     if len(record.id) > MAX_ID_LENGTH:
         raise fault(record, f"has an id of more than {MAX_ID_LENGTH} characters.")
-    if "\0" in record.text or "\0" in record.id or rb"\u0000" in orjson.dumps(record.meta):
+    meta = orjson.dumps(record.meta).replace(rb"\\", b"")  # without its escaped backslashes
+    if "\0" in record.text or "\0" in record.id or rb"\u0000" in meta:
         raise fault(record, "holds a NUL character, which a database can't store. Is the file's encoding right?")
     if _differs(seen, (record.id, None), record.text):
         raise fault(record, "occurs twice in the file, with different texts.")

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_tasks import task
+from django_tasks_db.models import DBTaskResult
 
 from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Release
@@ -72,7 +73,8 @@ def delete_document(access: Access, document: Document, confirmation: str) -> No
             study.strata.filter(pk=stratum).update(size=F("size") - drawn, population=F("population") - drawn)
         document.delete()
         storage.remove_all(study)
-        compact.enqueue()
+        if not DBTaskResult.objects.ready().filter(task_path=compact.module_path).exists():
+            compact.enqueue()
     _empty_log()
 
 

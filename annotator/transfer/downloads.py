@@ -68,6 +68,7 @@ class OneTimeFile(FileResponse):
 
 def export_now(access: Access, layer: Layer, format: str) -> tuple[FileResponse, dict[str, Any]]:
     """Export with no job. The file is whole before a byte is sent, so a fault is an error and never a short file."""
+    open_layer(access, layer, format, Counter())
     folder = Folder.make(access, "export")
     result = export_job(access, no_progress, folder.token, str(layer), format)
     return OneTimeFile(folder), result

@@ -65,6 +65,9 @@ def _store(access: Access, checked: ingest.Checked, summary: formats.Summary, pr
         message += f" {counted(counts.labelled, 'item')} became gold."
     elif layer.kind == Kind.RATER:
         message += f" Added {counted(counts.labelled, 'finished task')}."
+    if counts.in_other_groups:
+        field = access.study.group_by
+        notes.append(f"Known documents that keep the study's {field}, not the file's: {counts.in_other_groups:,}.")
     if layer.kind == Kind.NOTES and checked.has_labels:
         notes.append("The file's labels were left out. To take them, import it again and say whose they are.")
     elif layer.kind != Kind.NOTES and not checked.has_labels:

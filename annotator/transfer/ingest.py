@@ -37,6 +37,7 @@ class Counts:
     new_documents: int = 0
     known_documents: int = 0
     labelled: int = 0  # items that gained a rater's labels or gold; for a run, documents
+    in_other_groups: int = 0  # known documents that the file gives to another patient than the study does
 
 
 @dataclass
@@ -118,8 +119,12 @@ def _store_chunk(access: Access, run: Run, records: checks.Records, checked: Che
     study, layer = access.study, checked.layer
     take_spans = layer.kind == Kind.NOTES
     by_name = {record.id: record for record in sorted(records, key=lambda record: record.mentions is not None)}
-    known = set(study.documents.filter(name__in=list(by_name)).values_list("name", flat=True))
-    unknown = [by_name[name] for name in dict.fromkeys(record.id for record in records) if name not in known]
+    groups = dict(study.documents.filter(name__in=list(by_name)).values_list("name", "group"))
+    unknown = [by_name[name] for name in dict.fromkeys(record.id for record in records) if name not in groups]
+    counts.in_other_groups += sum(
+        study.group_by in by_name[name].meta and by_name[name].group(study.group_by) != group
+        for name, group in groups.items()
+    )
     prepared = documents.prepare(study, run, unknown, take_spans=take_spans)
 
     with transaction.atomic():

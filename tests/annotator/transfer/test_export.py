@@ -158,6 +158,7 @@ def test_the_api_sends_the_file_and_keeps_no_copy(access, lead, api, transfers):
     assert b"3,8,edema,absent" in response.getvalue()
     assert response["Content-Disposition"] == 'attachment; filename="trial-gold.csv"'
     assert json.loads(response["Pertinent-Summary"])["documents"] == 1
+    assert api(lead).post("/api/studies/trial/export/", {"format": "ehost"}).status_code == 400
     assert transfers() == []
 
 

@@ -70,6 +70,13 @@ def test_a_study_that_is_split_keeps_its_groups(ingest):
         ingest(LINE, "--group-by", "report")
 
 
+def test_a_known_document_keeps_its_group_and_that_is_said(ingest):
+    ingest(LINE, "--group-by", "report")
+    assert "keep the study's" not in ingest(LINE)
+    assert "keep the study's report, not the file's: 1." in ingest(LINE.replace(": 4", ": 5"))
+    assert Document.objects.get().group == "report:4"
+
+
 def test_it_reads_a_pipe(monkeypatch):
     reader, writer = os.pipe()
     os.write(writer, LINE.encode())
