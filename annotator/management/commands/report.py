@@ -1,0 +1,40 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.common import commands
+from annotator.reports.options import PARTS, Options
+from annotator.reports.reading import open_tab
+from annotator.studies.access import command_access
+from annotator.transfer.terminal import progress_bar
+from assertion import InputError
+from assertion.formats.outputs import atomic_file
+
+
+class Command(commands.Command):
+    help = "Report the raters' agreement, and each algorithm's scores against the gold."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        form = parser.add_mutually_exclusive_group()
+        form.add_argument("--json", action="store_true", help="print JSON in place of tables")
+        form.add_argument("--html", type=Path, metavar="FILE", help="write the whole report as one HTML file")
+        parser.add_argument("--with-text", action="store_true", help="let the HTML file quote the notes")
+        parser.add_argument("--release", metavar="NAME", help="score against this release, not the live gold")
+        parser.add_argument("--part", choices=PARTS, help="the part of the gold to score on (default: all)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from annotator.reports.documents import html_report, text_report
+
+        if options["with_text"] and not options["html"]:
+            raise InputError("--with-text goes with --html FILE.")
+        access = command_access(options["study"])
+        if options["html"]:
+            with atomic_file(options["html"]) as stream, progress_bar() as progress:
+                page = html_report(access, Options.of(options), with_text=options["with_text"], wait=progress)
+                stream.write(page.encode())
+            return
+        with progress_bar() as progress:
+            _, report = open_tab(access, "summary", options, progress)
+        self.stdout.write(json.dumps(report.to_json(), indent=2) if options["json"] else text_report(report))

@@ -1,0 +1,119 @@
+"""The reports, over the REST API."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.reports import reading, serializers
+from annotator.reports.backlog import Backlog, start_catching_up
+from annotator.reports.exhibits.files import as_json
+from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, read
+from annotator.reports.selection import SelectionSerializer
+from annotator.reports.serializers import WaitSerializer
+from annotator.reports.tabs import TABS
+from annotator.studies.access import Right
+from annotator.studies.job_views import JobSerializer
+from annotator.studies.jobs import Progress, no_progress
+from annotator.studies.web import StudyAPIView
+
+TAB = OpenApiParameter("name", str, OpenApiParameter.PATH, enum=list(TABS))
+LATER: dict[Any, Any] = {202: JobSerializer}
+FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **LATER}
+
+
+class ReportingAPI(StudyAPIView):
+    right = write_right = Right.REPORT
+
+    @property
+    def wait(self) -> Progress | None:
+        return no_progress if read(WaitSerializer, self.request.query_params.dict())["wait"] else None
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if not isinstance(exc, Backlog):
+            return super().handle_exception(exc)
+        job = start_catching_up(self.access.study, exc, self.request.query_params)
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED, headers={"Retry-After": "2"})
+
+
+class ReportAPI(ReportingAPI):
+    @extend_schema(
+        parameters=[GoldOptionsSerializer, WaitSerializer], responses={200: serializers.ReportSerializer, **LATER}
+    )
+    def get(self, request: Request, study: str) -> Response:
+        """What `pertinent report --json` prints."""
+        values = read(GoldOptionsSerializer, request.query_params)
+        return Response(reading.open_tab(self.access, "summary", values, self.wait)[1].to_json())
+
+
+class TabAPI(ReportingAPI):
+    @extend_schema(
+        parameters=[TAB, OptionsSerializer, WaitSerializer], responses={200: serializers.ReportTabSerializer, **LATER}
+    )
+    def get(self, request: Request, study: str, name: str) -> Response:
+        """The tables and charts of one of the report's pages."""
+        from annotator.reports.caveats import caveats
+        from annotator.reports.controls import menus
+
+        tab, report = reading.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
+        choices = {menu.name: list(menu.choices) for menu in menus(report, tab)}
+        exhibits = [as_json(exhibit) for exhibit in tab.exhibits(report)]
+        return Response({"caveats": caveats(report), "choices": choices, "exhibits": exhibits})
+
+
+class ExhibitFileAPI(ReportingAPI):
+    @extend_schema(
+        operation_id="studies_reports_exhibit", parameters=[TAB, OptionsSerializer, WaitSerializer], responses=FILE
+    )
+    def get(self, request: Request, study: str, name: str, key: str, suffix: str) -> HttpResponse:
+        """A table as csv or tex, or a chart as svg or csv."""
+        tab, report = reading.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
+        return reading.exhibit_file(tab, report, key, suffix)
+
+
+class ReportFileAPI(ReportingAPI):
+    @extend_schema(request=serializers.ReportFileSerializer, parameters=[WaitSerializer], responses=FILE)
+    def post(self, request: Request, study: str) -> HttpResponse:
+        """The self-contained HTML report."""
+        values = read(serializers.ReportFileSerializer, request.data)
+        return reading.report_file(self.access, values, with_text=values["with_text"], wait=self.wait)
+
+
+class MentionsAPI(ReportingAPI):
+    """The sentences behind a count. Pass the count's `query`."""
+
+    right = write_right = Right.READ
+    serializer_class = serializers.ExampleSerializer
+    test = False
+
+    def listing(self, request: Request) -> Response:
+        selection = read(SelectionSerializer, request.query_params)
+        evidence: Any = reading.open_evidence(self.access, selection, test=self.test, wait=self.wait)
+        return self.get_paginated_response([*map(serializers.example_json, self.paginate_queryset(evidence) or ())])
+
+
+_LISTING = extend_schema(
+    request=None,
+    parameters=[SelectionSerializer, WaitSerializer],
+    responses={200: serializers.ExampleSerializer(many=True), **LATER},
+)
+
+
+class DevelopmentMentionsAPI(MentionsAPI):
+    @_LISTING
+    def get(self, request: Request, study: str) -> Response:
+        """The sentences behind a count, in the development part. Pass the count's `query`."""
+        return self.listing(request)
+
+
+class TestMentionsAPI(MentionsAPI):
+    test = True
+
+    @_LISTING
+    def post(self, request: Request, study: str) -> Response:
+        """The sentences behind a count, in the test part. The audit log records that you opened it."""
+        return self.listing(request)

@@ -1,0 +1,100 @@
+"""The whole report at once: as one HTML file that needs nothing else, or as plain text."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from annotator.reports.caveats import caveats
+from annotator.reports.evidence import Evidence, Example
+from annotator.reports.exhibits import Chart, Exhibit, Remark
+from annotator.reports.exhibits.files import as_text
+from annotator.reports.exhibits.pages import present
+from annotator.reports.options import Options
+from annotator.reports.report import Report
+from annotator.reports.tabs import TABS, accuracy, agreement
+from annotator.studies import audit
+from annotator.studies.access import Access, Right
+from annotator.studies.jobs import Progress
+
+STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
+EXAMPLES = 20  # for each attribute
+
+
+def html_report(access: Access, options: Options, *, with_text: bool, wait: Progress | None) -> str:
+    """`with_text` adds the terms, and a sample of the development part's errors in their sentences."""
+    report = Report(access.require(Right.READ if with_text else Right.REPORT), options, wait=wait, quoting=with_text)
+    chapters = []
+    for title, exhibits in _chapters(report):
+        if kept := [each for each in exhibits if not (isinstance(each, Remark) and each.empty)]:
+            # The same table occurs for several algorithms, and an id must not.
+            number = len(chapters)
+            keyed = [replace(each, key=f"{each.key}-{number}-{index}") for index, each in enumerate(kept)]
+            chapters.append((title, [present(each) for each in keyed]))
+    context = {
+        "study": report.study,
+        "made": timezone.now(),
+        "style": SafeString("\n".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in STYLES)),
+        "caveats": caveats(report),
+        "chapters": chapters,
+        "with_text": with_text,
+        "errors": list(_errors(report)) if with_text else [],
+    }
+    audit.log(access, "exported report", "with note text" if with_text else "without note text")
+    return render_to_string("reports/document.html", context)
+
+
+def text_report(report: Report) -> str:
+    """The summary, every attribute's agreement, and every algorithm's scores."""
+    exhibits = TABS["summary"].exhibits(report)
+    exhibits += [agreement.coefficients_table(each) for each in _agreed(report)]
+    exhibits += [accuracy.labels_table(each) for each in _scored(report)]
+    tables = [as_text(each) for each in exhibits if not isinstance(each, Chart)]
+    heading = [report.study.name, *caveats(report), "Under each estimate is its 95% interval."]
+    return "\n\n\n".join(["\n".join(heading), *tables])
+
+
+def _agreed(report: Report) -> list[Report]:
+    return [report.on(attribute=name) for name in report.ratings.attributes if report.ratings.agreement(name).n]
+
+
+def _scored(report: Report) -> Iterator[Report]:
+    """For each attribute, and each algorithm that predicts it."""
+    for attribute in report.gold.attributes:
+        for system in report.loaded:
+            each = report.on(attribute=attribute, algorithm=system.name)
+            if each.gold.predicts(system, attribute):
+                yield each
+
+
+def _chapters(report: Report) -> Iterator[tuple[str, list[Exhibit]]]:
+    attributes = [report.on(attribute=name) for name in report.gold.attributes]
+    yield "", TABS["methods"].exhibits(report)
+    yield "Summary", TABS["summary"].exhibits(report)
+    spans = [agreement.spans_table(report)] if report.ratings.marking.any() else []
+    yield "Agreement", [*(exhibit for each in _agreed(report) for exhibit in agreement.of_attribute(each)), *spans]
+    for each in attributes:
+        details = [
+            one
+            for scored in _scored(report)
+            if scored.attribute == each.attribute
+            for one in accuracy.of_system(scored)
+        ]
+        yield f"Algorithms on {each.attribute}", [accuracy.overall_table(each), accuracy.labels_chart(each), *details]
+    yield "Negation, as in the 2001 NegEx paper", TABS["negation"].exhibits(report)
+    yield "Concept finding", TABS["finding"].exhibits(report)
+    yield "Two algorithms compared", [one for each in attributes for one in TABS["comparison"].exhibits(each)[:2]]
+    yield "Anchoring", TABS["anchoring"].exhibits(report)
+    if len(set(report.gold.facet("section").codes.tolist())) > 1:
+        yield "By section", TABS["breakdowns"].exhibits(attributes[0]) if attributes else []
+
+
+def _errors(report: Report) -> Iterator[tuple[str, int, list[Example]]]:
+    for attribute in report.gold.attributes:
+        if report.gold.predicts(report.system, attribute):
+            evidence = Evidence(report.on(attribute=attribute), {"cell": "wrong"}, test=False)
+            yield evidence.title, len(evidence), evidence[:EXAMPLES]

@@ -1,0 +1,49 @@
+"""The ways into a report that pages and API share. NumPy is loaded on the first call, not with this module."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from django.http import Http404, HttpResponse
+
+from annotator.reports.exhibits import files
+from annotator.reports.options import Options
+from annotator.reports.tabs import TABS, Tab
+from annotator.studies import audit
+from annotator.studies.access import Access
+from annotator.studies.jobs import Progress
+
+if TYPE_CHECKING:
+    from annotator.reports.evidence import Evidence
+    from annotator.reports.report import Report
+
+
+def open_tab(access: Access, name: str, values: Mapping[str, Any], wait: Progress | None) -> "tuple[Tab, Report]":
+    from annotator.reports.report import Report
+
+    if name not in TABS:
+        raise Http404("No such report.")
+    tab = TABS[name]
+    options = Options.of({option: values.get(option) for option in tab.controls})
+    return tab, Report(access, options, tab.needs, wait=wait)
+
+
+def exhibit_file(tab: Tab, report: "Report", key: str, suffix: str) -> HttpResponse:
+    for exhibit in tab.exhibits(report):
+        if exhibit.key == key:
+            content = files.as_file(exhibit, suffix)
+            audit.log(report.access, "exported figures", f"{key}.{suffix}")
+            return files.attachment(content, f"{report.study.slug}-{key}", suffix)
+    raise Http404("No such table or chart.")
+
+
+def report_file(access: Access, values: Mapping[str, Any], *, with_text: bool, wait: Progress | None) -> HttpResponse:
+    from annotator.reports.documents import html_report
+
+    content = html_report(access, Options.of(values), with_text=with_text, wait=wait)
+    return files.attachment(content.encode(), f"{access.study.slug}-report", "html")
+
+
+def open_evidence(access: Access, selection: Mapping[str, Any], *, test: bool, wait: Progress | None) -> "Evidence":
+    from annotator.reports.evidence import Evidence
+
+    return Evidence.of_query(access, selection, test=test, wait=wait)

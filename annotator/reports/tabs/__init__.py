@@ -1,0 +1,54 @@
+"""The parts of a report. Each is a module whose `exhibits(report)` gives its tables and charts.
+
+This file loads none of them, so that a server imports NumPy only when a report is asked for.
+"""
+
+from enum import Enum, auto
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from annotator.reports.exhibits import Exhibit
+
+if TYPE_CHECKING:
+    from annotator.reports.report import Report
+
+
+class Need(Enum):
+    """The rows that a tab reads."""
+
+    GOLD = auto()
+    RATINGS = auto()
+    SPANS = auto()
+    METADATA = auto()
+
+
+class Tab(NamedTuple):
+    name: str
+    title: str
+    needs: set[Need]
+    controls: tuple[str, ...]  # the options that it heeds
+
+    def exhibits(self, report: "Report") -> list[Exhibit]:
+        return list(import_module(f"{__name__}.{self.name}").exhibits(report))
+
+
+_GOLD = ("release", "part")
+TABS = {
+    tab.name: tab
+    for tab in [
+        Tab("summary", "Summary", {Need.GOLD, Need.RATINGS}, _GOLD),
+        Tab("agreement", "Agreement", {Need.RATINGS}, ("attribute", "label")),
+        Tab("accuracy", "Algorithms", {Need.GOLD}, ("attribute", "algorithm", *_GOLD)),
+        Tab("negation", "Negation", {Need.GOLD}, ("algorithm", *_GOLD)),
+        Tab("finding", "Concept finding", {Need.GOLD, Need.SPANS}, _GOLD),
+        Tab("comparison", "Compare", {Need.GOLD}, ("attribute", "algorithm", "other", *_GOLD)),
+        Tab("anchoring", "Anchoring", {Need.GOLD, Need.RATINGS}, _GOLD),
+        Tab(
+            "breakdowns",
+            "Breakdowns",
+            {Need.GOLD, Need.RATINGS, Need.METADATA},
+            ("by", "attribute", "label", "algorithm", *_GOLD),
+        ),
+        Tab("methods", "Methods and download", {Need.GOLD, Need.RATINGS}, _GOLD),
+    ]
+}

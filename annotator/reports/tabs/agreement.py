@@ -1,0 +1,155 @@
+"""The raters against each other."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Table
+from annotator.reports.report import Report
+from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, NO_OVERLAP, rated
+from assertion.stats import Estimate
+
+MOST_PAIR_CONFUSIONS = 6
+
+
+def exhibits(report: Report) -> Iterator[Exhibit]:
+    if report.ratings.agreement(report.attribute).n:
+        yield from of_attribute(report)
+    else:
+        yield NO_OVERLAP
+    if report.ratings.marking.any():
+        yield spans_table(report)
+
+
+def of_attribute(report: Report) -> Iterator[Exhibit]:
+    yield coefficients_table(report)
+    yield matrix_table(report)
+    yield confusion_table(report)
+    if len((course := course_chart(report)).points) > 1:
+        yield course
+    if report.ratings.agreement(report.attribute).disputed:
+        yield terms_table(report)
+
+
+def _subject(report: Report) -> str:
+    return report.attribute if report.label is None else f"“{report.options.label}” against the rest"
+
+
+def coefficients_table(report: Report) -> Table:
+    raters = report.ratings.agreement(report.attribute)
+    names = list(dict.fromkeys(["observed", report.ratings.leading, *COEFFICIENTS]))
+    rows: list[list[Cell]] = [
+        [label, *(raters.coefficient(name, code) for name in names)]
+        for code, label in [(None, "All labels"), *enumerate(report.values)]
+    ]
+    return Table(
+        f"agreement-{report.attribute}",
+        f"Agreement on {report.attribute}",
+        "Over all its labels, and for each label against the rest.",
+        ["Label", *(COEFFICIENTS[name] for name in names)],
+        rows,
+        notes=[COEFFICIENT_MEANINGS[name] for name in names],
+    )
+
+
+def matrix_table(report: Report) -> Table:
+    ratings = report.ratings
+    kappas = ratings.agreement(report.attribute).pairs(report.label)
+    paired = {rater for pair in kappas for rater in pair}
+    raters = [rater for rater in ratings.names if rater in paired]
+    unshared = Estimate.undefined("these two share no mention")
+    cells = {pair: kappas.get((min(pair), max(pair)), unshared) for pair in combinations(raters, 2)}
+    rows: list[list[Cell]] = [
+        [ratings.names[row], *(cells.get((column, row)) for column in raters[:-1])] for row in raters[1:]
+    ]
+    return Table(
+        f"kappa-matrix-{report.attribute}",
+        f"Cohen's kappa for each pair: {_subject(report)}",
+        "Each cell compares two raters on the mentions that both labelled.",
+        ["Rater", *(ratings.names[rater] for rater in raters[:-1])],
+        rows,
+    )
+
+
+def confusion_table(report: Report) -> Table:
+    ratings, values = report.ratings, report.values
+    raters = ratings.agreement(report.attribute)
+    pairs = raters.pair_confusions()
+    rows: list[list[Cell]] = []
+    if len(pairs) > 1:
+        for row, (first, line) in enumerate(zip(values, raters.confusion.tolist(), strict=True)):
+            cells = [rated(report, n, first=first, second=second) for second, n in zip(values, line, strict=True)]
+            rows.append(["All pairs", first, *[None] * row, *cells[row:]])
+    for (one, other), table in pairs.items() if len(pairs) <= MOST_PAIR_CONFUSIONS else ():
+        name = f"{ratings.names[one]} (rows), {ratings.names[other]} (columns)"
+        for first, line in zip(values, table.tolist(), strict=True):
+            query = {"first": first, "one": str(one), "another": str(other)}
+            rows.append(
+                [name, first, *(rated(report, n, second=v, **query) for v, n in zip(values, line, strict=True))]
+            )
+    return Table(
+        f"rater-confusion-{report.attribute}",
+        f"Which labels of {report.attribute} get confused",
+        "How often one rater gave the row's label and the other gave the column's. Agreement lies on the diagonal.",
+        ["Raters", "Label", *values],
+        rows,
+        headings=2,
+        notes=["Over all pairs, a mention counts once for every two of its raters."] * (len(pairs) > 1),
+    )
+
+
+def course_chart(report: Report) -> Chart:
+    ratings = report.ratings
+    periods = ratings.facet("period")
+    parts = ratings.agreement(report.attribute).by(periods.codes)
+    return Chart(
+        f"over-time-{report.attribute}",
+        f"Agreement over time: {_subject(report)}",
+        "By when the last of an item's raters finished it (UTC). A fall may mean that they are drifting apart.",
+        COEFFICIENTS[ratings.leading],
+        [
+            Point("", periods.names[code], part.coefficient(ratings.leading, report.label))
+            for code, part in parts.items()
+        ],
+    )
+
+
+def terms_table(report: Report) -> Table:
+    terms = report.ratings.facet("term")
+    ranked = report.ratings.agreement(report.attribute).most_disputed(terms.codes, top=15)
+    rows: list[list[Cell]] = [
+        [
+            terms.names[code] if report.quoting else f"Term {rank}",
+            rated(report, part.n, **terms.query("term", code)) if report.quoting else part.n,
+            rated(report, part.disputed, cell="disputed", **terms.query("term", code))
+            if report.quoting
+            else part.disputed,
+            part.coefficient("observed"),
+        ]
+        for rank, (code, part) in enumerate(ranked.items(), 1)
+    ]
+    return Table(
+        f"disputed-terms-{report.attribute}",
+        f"Terms whose {report.attribute} is most disagreed on",
+        "The guidelines may need a line about these.",
+        ["Term", "Mentions", "Disagreed on", "Observed agreement"],
+        rows,
+        notes=[] if report.quoting else ["The terms are withheld, since they quote the notes."],
+    )
+
+
+def spans_table(report: Report) -> Table:
+    ratings = report.ratings
+    spans = ratings.span_agreement()
+    exact, overlapping = spans.pairs(), spans.pairs(overlapping=True)
+    rows: list[list[Cell]] = [["All pairs", spans.f1(), spans.f1(overlapping=True)]]
+    if len(exact) > 1:
+        named = {" and ".join(sorted(ratings.names[rater] for rater in pair)): pair for pair in exact}
+        rows += [[name, exact[pair], overlapping[pair]] for name, pair in sorted(named.items())]
+    return Table(
+        "span-agreement",
+        "Agreement on what is a mention",
+        "Span F1: the share of two raters' spans that the other marked too, on items where raters mark their own.",
+        ["Raters", "Exact", "Overlapping"],
+        rows,
+        notes=["Exact: the same start and end. Overlapping: any character in common."],
+    )

@@ -1,0 +1,138 @@
+"""Whether seeing the engine's suggestions changed what the raters said."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Point, Remark, Table
+from annotator.reports.report import Report
+from annotator.reports.systems import System
+from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, listed, rated
+from assertion import ATTRIBUTES
+from assertion.stats import Estimate
+from assertion.stats.comparison import difference
+
+COLUMNS = ["Aided", "Unaided", "Difference"]
+MENTIONS = ["Aided mentions", "Unaided mentions"]
+NOTHING_AIDED = Remark(
+    "nothing-aided",
+    "No finished item was rated with suggestions on screen",
+    "So nothing here can have been anchored by them. This tab fills once raters finish items that had suggestions.",
+    empty=True,
+)
+NOTHING_UNAIDED = Remark(
+    "nothing-unaided",
+    "No unaided item is finished",
+    "Every finished item was rated with suggestions on screen, so the engine's score and the raters' agreement may "
+    "both be too high, by an unknown amount. Have raters finish some unaided items; a lead sets their share in Design.",
+    empty=True,
+)
+
+
+class Contrast(NamedTuple):
+    aided: Estimate
+    unaided: Estimate
+    gap: Estimate
+
+    @staticmethod
+    def of(aided: Estimate, unaided: Estimate) -> "Contrast":
+        return Contrast(aided, unaided, difference(aided, unaided))
+
+
+def exhibits(report: Report) -> Iterator[Exhibit]:
+    ratings, finished = report.ratings, report.ratings.task_item[report.ratings.counted]
+    for side, lack in enumerate([NOTHING_AIDED, NOTHING_UNAIDED]):
+        if not (ratings.arms[finished] == side).any():
+            yield lack
+            return
+    report = report.on(algorithm=report.preannotator.name)
+    engine = report.system
+    scores = {name: _accuracy(report, engine, name) for name in _predicted(report, engine)}
+    kappas = {name: _agreement(report, name) for name in ratings.attributes}
+    time = Contrast.of(*ratings.times())
+
+    leading = COEFFICIENTS[ratings.leading]
+    sections = {f"Accuracy of {engine.name}": scores, f"Raters' agreement ({leading})": kappas}
+    yield Remark("anchoring", "What it means", _verdict(engine, scores, kappas, time))
+    yield Chart(
+        "anchoring-chart",
+        "Aided minus unaided",
+        "A line wholly to the right of 0 means that seeing suggestions raised the figure.",
+        "Difference",
+        [Point(group, name, each.gap) for group, rows in sections.items() for name, (each, _) in rows.items()],
+        differences=True,
+    )
+    yield Table(
+        "anchoring-table",
+        "Aided against unaided items",
+        "Items were drawn at random to be unaided, so a difference is the suggestions' doing, or chance."
+        + (" The engine was tuned here, so its accuracy is on the test part." if engine.tuned else ""),
+        ["Figure", "Attribute", *COLUMNS, *MENTIONS],
+        [[group, name, *each, *sizes] for group, rows in sections.items() for name, (each, sizes) in rows.items()],
+        headings=2,
+        notes=["Accuracy: the share of gold mentions labelled right. Pilot items are left out."],
+    )
+    meaning = "The time for which an item was on screen, divided by the mentions that its rater kept."
+    yield Table("anchoring-time", "Time a mention", meaning, ["Figure", *COLUMNS], [["Seconds", *time]], places=1)
+    yield labels_table(report)
+
+
+def _predicted(report: Report, system: System) -> list[str]:
+    return [name for name in report.gold.attributes if report.gold.predicts(system, name)]
+
+
+def _accuracy(report: Report, system: System, attribute: str) -> tuple[Contrast, list[Count]]:
+    arms = report.gold.facet("aid")
+    sides = report.gold.by_arm(system, attribute)
+    query = {"algorithm": system.name, "attribute": attribute}
+    sizes = [count(report, side.n, **query, **arms.query("aid", code)) for code, side in enumerate(sides)]
+    return Contrast.of(*(side.accuracy() for side in sides)), sizes
+
+
+def _agreement(report: Report, attribute: str) -> tuple[Contrast, list[Count]]:
+    arms, raters = report.ratings.facet("aid"), report.ratings.agreement(attribute)
+    sides = [raters.where(arms.codes == code) for code in (0, 1)]
+    sizes = [rated(report, side.n, attribute=attribute, **arms.query("aid", code)) for code, side in enumerate(sides)]
+    return Contrast.of(*(side.coefficient(report.ratings.leading) for side in sides)), sizes
+
+
+def labels_table(report: Report) -> Table:
+    rows: list[list[Cell]] = []
+    for system in report.systems:
+        for attribute in _predicted(report, system):
+            sides = report.gold.by_arm(system, attribute)
+            for code, label in list(enumerate(ATTRIBUTES[attribute]))[1:]:
+                if any(side.counts(code).tp + side.counts(code).fp for side in sides):
+                    rows.append([system.name, label, *Contrast.of(*(side.measure("f1", code) for side in sides))])
+    meaning = "Algorithms make many of the same errors, so suggestions from one can flatter them all."
+    columns = ["Algorithm", "Label", *COLUMNS]
+    notes = [F1_MEANING, "A label that an algorithm never gave is left out."]
+    return Table("anchoring-f1", "F1 of every algorithm, aided and unaided", meaning, columns, rows, 2, notes)
+
+
+Findings = dict[str, tuple[Contrast, list[Count]]]  # by attribute
+
+
+def _verdict(engine: System, scores: Findings, kappas: Findings, time: Contrast) -> str:
+    sentences = [
+        _finding(scores, f"the accuracy of {engine.name}", "Raters leaned on it, so quote the unaided scores."),
+        _finding(
+            kappas, "the raters' agreement", "Part of it comes from the suggestions, so quote the unaided figure."
+        ),
+    ]
+    if time.aided.value is not None and time.unaided.value is not None:
+        clear = "" if time.gap.sign else ", a difference that may be chance"
+        aided, unaided = time.aided.value, time.unaided.value
+        sentences.append(f"A mention took {aided:.1f} seconds with suggestions and {unaided:.1f} without{clear}.")
+    return " ".join(sentences)
+
+
+def _finding(findings: Findings, subject: str, advice: str) -> str:
+    gaps = {name: each.gap for name, (each, _) in findings.items() if each.gap.high is not None}
+    if not gaps:
+        return f"There is too little yet to say whether suggestions change {subject}."
+    if higher := [name for name, gap in gaps.items() if gap.sign > 0]:
+        return f"With suggestions on screen, {subject} is higher on {listed(higher)}. {advice}"
+    if lower := [name for name, gap in gaps.items() if gap.sign < 0]:
+        return f"With suggestions on screen, {subject} is lower on {listed(lower)}, which anchoring would not cause."
+    most = max(gap.high or 0 for gap in gaps.values())
+    return f"There is no clear sign that suggestions raise {subject}, though a rise of up to {most:.2f} is possible."

@@ -1,0 +1,89 @@
+"""Scores and agreement by section, or by a metadata field."""
+
+from collections.abc import Iterator
+
+from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
+from annotator.reports.facets import META
+from annotator.reports.options import ALL
+from annotator.reports.report import Report
+from annotator.reports.tabs import common
+from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, COUNTS, MEASURES, VIEW, in_views, rated
+
+NO_FIELD = Remark(
+    "no-field",
+    "There is no such field to show",
+    "No rated note has it, or it may identify someone and your role doesn't read the notes. Choose another.",
+    empty=True,
+)
+
+
+def choices(report: Report) -> dict[str, str]:
+    """What this reader may break figures down by, with each one's name."""
+    return {"section": "Section", **{META + field: field for field in report.items.metadata.fields}}
+
+
+def exhibits(report: Report) -> Iterator[Exhibit]:
+    by = report.options.by or "section"
+    if by not in choices(report):
+        yield NO_FIELD
+        return
+    if report.attribute in report.gold.attributes:
+        yield from _scores(report, by)
+    else:
+        yield common.NO_GOLD
+    if report.ratings.agreement(report.attribute).n:
+        yield _agreement(report, by)
+
+
+def _scores(report: Report, by: str) -> Iterator[Exhibit]:
+    name, field, facet = report.system.name, by.removeprefix(META), report.gold.facet(by)
+    label = 1 if report.label is None else report.label
+    parts = common.groups(report.gold.scores(report.system, report.attribute), facet)
+    rows: list[list[Cell]] = []
+    points: list[Point] = []
+    for code in sorted(parts, key=lambda code: -parts[code][ALL].n):
+        for view, part in parts[code].items():
+            counts = common.counts(report, part, label, algorithm=name, view=view, **facet.query(by, code))
+            rows.append([facet.names[code], view, *counts, *(part.measure(measure, label) for measure in MEASURES)])
+        points += common.points("", facet.names[code], {view: part.accuracy() for view, part in parts[code].items()})
+    yield Chart(
+        f"accuracy-by-group-{report.attribute}",
+        f"Accuracy of {name} on {report.attribute}, by {field}",
+        "The share of each group's mentions that it labels right. The largest group is first.",
+        "Accuracy",
+        points,
+    )
+    yield in_views(
+        Table(
+            f"scores-by-group-{report.attribute}",
+            f"{name} on “{report.values[label]}”, by {field}",
+            "That label against the rest. Small groups have wide intervals, so read those before the values.",
+            [field.capitalize(), VIEW, *COUNTS, *MEASURES.values()],
+            rows,
+            headings=2,
+            notes=[common.COUNTS_MEANING, *common.MEASURE_MEANINGS, common.F1_MEANING],
+        )
+    )
+
+
+def _agreement(report: Report, by: str) -> Table:
+    ratings, field, facet = report.ratings, by.removeprefix(META), report.ratings.facet(by)
+    names = [ratings.leading, "gwet_ac1", "observed"]
+    parts = ratings.agreement(report.attribute).by(facet.codes)
+    rows: list[list[Cell]] = [
+        [
+            facet.names[code],
+            rated(report, part.n, **facet.query(by, code)),
+            rated(report, part.disputed, cell="disputed", **facet.query(by, code)),
+            *map(part.coefficient, names),
+        ]
+        for code, part in sorted(parts.items(), key=lambda row: -row[1].n)
+    ]
+    return Table(
+        f"agreement-by-group-{report.attribute}",
+        f"Agreement on {report.attribute}, by {field}",
+        "Where the raters find it hardest.",
+        [field.capitalize(), "Mentions", "Disagreed on", *(COEFFICIENTS[name] for name in names)],
+        rows,
+        notes=[COEFFICIENT_MEANINGS[name] for name in names],
+    )

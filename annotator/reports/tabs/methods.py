@@ -1,0 +1,139 @@
+"""A methods paragraph, from the study's settings and from what was really done."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from django.db.models import Max, Min
+
+from annotator.adjudication.models import Decision
+from annotator.corpus.documents import DEVELOPMENT_SHARE
+from annotator.corpus.models import Algorithm
+from annotator.reports.exhibits import Exhibit, Remark
+from annotator.reports.gold import WEIGHTED
+from annotator.reports.layers import UNAIDED
+from annotator.reports.options import ALL
+from annotator.reports.report import Report
+from annotator.reports.systems import System
+from annotator.reports.tabs.common import listed, plural
+from annotator.studies.models import Study
+from assertion import ATTRIBUTES, __version__
+
+POLICIES: dict[str, str] = {
+    Study.GoldPolicy.ADJUDICATED: "An item became gold if all its raters agreed, and otherwise went to an adjudicator",
+    Study.GoldPolicy.MAJORITY: "The majority of an item's raters decided its gold, and ties went to an adjudicator",
+    Study.GoldPolicy.AMBIGUOUS: "An item became gold when all its raters agreed; a disagreement on status made the "
+    "mention ambiguous, and any other went to an adjudicator",
+}
+
+
+def exhibits(report: Report) -> Iterator[Exhibit]:
+    parts = _corpus(report), _rating(report), _gold(report), _analysis(report)
+    yield Remark("methods", "Methods", " ".join(sentence for part in parts for sentence in part))
+
+
+def _corpus(report: Report) -> Iterator[str]:
+    study = report.study
+    unit = "sentence" if study.unit == Study.Unit.SENTENCE else "whole document"
+    yield f"The study held {plural(study.documents.count(), 'document')}, and each item was a {unit}."
+    if strata := list(study.strata.order_by("pk")):
+        sizes = [f"{each.size:,} of {each.population:,} items" for each in strata]
+        if len(strata) > 1:
+            sizes = [f"{size} {each.name[:1].lower()}{each.name[1:]}" for size, each in zip(sizes, strata, strict=True)]
+        kind = "stratified" if len(strata) > 1 else "simple"
+        yield f"We drew a {kind} random sample (seed {study.seed}) of {listed(sizes)}."
+    asked = [f"{name} ({', '.join(values)})" for name, values in ATTRIBUTES.items() if name in study.attributes]
+    yield f"Mentions of findings and diseases were labelled for {listed(asked)}."
+
+
+def _rating(report: Report) -> Iterator[str]:
+    ratings, study = report.ratings, report.study
+    items = ratings.items
+    finished = np.unique(ratings.task_item[~(items.hidden | items["pilot"])[ratings.task_item]])
+    if pilot := int((items["pilot"] & ~items.hidden).sum()):
+        yield f"A pilot round of {plural(pilot, 'item')} was left out of agreement."
+    if not len(finished):
+        return
+    raters, shared = len(np.unique(ratings.tasks["rater"])), int(ratings.shared.sum())
+    overlap = f", {shared:,} of them rated by two or more who were blind to each other's answers" if shared else ""
+    yield f"{plural(raters, 'rater')} finished {plural(len(finished), 'item')}{overlap}."
+    searched = int(items["searched"][finished].sum())
+    if searched:
+        yield f"Raters chose the spans of the mentions{f' in {searched:,} of these' * (searched < len(finished))}."
+    else:
+        yield "The spans of the mentions were fixed beforehand."
+    tasks = study.tasks.filter(finished_at__isnull=False)
+    versions = tasks.aggregate(first=Min("guidelines_version"), last=Max("guidelines_version"))
+    if versions["last"]:
+        span = f"version {versions['last']}" if len({*versions.values()}) == 1 else "versions {first} to {last}"
+        yield f"They worked to written guidelines ({span.format(**versions)})."
+    if aided := int(ratings.aided[finished].sum()):
+        names = sorted(set(study.runs.filter(pk__in=tasks.values("run")).values_list("name", flat=True)))
+        yield f"On {plural(aided, 'item')} they saw labels suggested by {listed(names)}."
+        if unaided := int((ratings.arms[finished] == 1).sum()):
+            yield f"Another {unaided:,}, drawn at random, were rated with no suggestions, to measure anchoring."
+    elif tasks.filter(imported=False).exists():
+        yield "No suggested labels were shown."
+    if imported := tasks.filter(imported=True).count():
+        yield f"We imported {plural(imported, 'rating')} from files."
+    if exposed := int((~ratings.tasks["blind"] & ratings.tasks["exposed"]).sum()):
+        yield f"We left out of agreement {plural(exposed, 'rating')} made after the rater had seen other answers."
+
+
+def _gold(report: Report) -> Iterator[str]:
+    study, gold, release = report.study, report.gold, report.release
+    decisions = Decision.objects.filter(item__study=study)
+    if release:
+        decisions = decisions.filter(at__lte=release.created_at)
+    if len(np.unique(report.ratings.tasks["rater"])) > 1:
+        adjudicated = decisions.filter(imported=False).values("item").distinct().count()
+        yield f"{POLICIES[study.gold_policy]} ({plural(adjudicated, 'item')} adjudicated)."
+    elif len(report.ratings.tasks):
+        yield "The single rater's labels served as the gold."
+    if imported := decisions.filter(imported=True).count():
+        yield f"The gold of {plural(imported, 'item')} was imported."
+    whose = "The gold" if report.part == ALL else f"The {report.part} part of the gold"
+    frozen = f" (release “{release}”, SHA-256 {release.digest[:12]})" if release else ""
+    yield f"{whose}{frozen} held {plural(len(gold.kept), 'mention')} in {plural(int(gold.chosen.sum()), 'item')}."
+    if unsettled := report.unsettled:
+        yield f"We left out {plural(unsettled, 'item')} whose disagreement was not settled."
+    if hidden := int((gold.items.hidden & gold.items["gold"] & gold.in_part).sum()):
+        yield f"We also left out {plural(hidden, 'item')} that the author of this report had yet to rate."
+    if study.merge_repeated_terms and "status" in study.attributes:
+        yield (
+            "A term repeated in a sentence counted as ambiguous where its gold labels differed, and as negated where "
+            "an algorithm negated any occurrence."
+        )
+
+
+def _named(system: System) -> str:
+    if isinstance(system.source, Algorithm):
+        return f"{system.name} ({system.source.get_kind_display()} {system.fingerprint[:8]})"
+    return system.name if system.imported else f"{system.name} (rules {system.fingerprint[:8]})"
+
+
+def _analysis(report: Report) -> Iterator[str]:
+    study, gold = report.study, report.gold
+    if report.ratings.shared.any():
+        yield (
+            "Agreement was measured on mentions with identical spans by Cohen's kappa (averaged over pairs of raters, "
+            "weighted by shared mentions), Fleiss' kappa, Krippendorff's alpha and Gwet's AC1."
+        )
+    ours = [_named(system) for system in report.loaded if not system.imported]
+    yield f"We ran {listed(ours)} on the gold's spans, with the whole document as context."
+    if theirs := [system.name for system in report.loaded if system.imported]:
+        yield f"The output of {listed(theirs)} was imported, and a gold mention that it lacked counted as a miss."
+    tuned = [system.name for system in report.loaded if system.tuned]
+    if tuned or report.part != ALL:
+        yield f"Clusters were split at random into a development part ({DEVELOPMENT_SHARE:.0%}) and a test part."
+    if tuned:
+        yield f"Having been made from the development part, {listed(tuned)} had only the test part to be scored on."
+    if UNAIDED in gold.views and gold.views[UNAIDED].any():
+        yield "Scores are also given for the gold that was made without suggestions."
+    if WEIGHTED in gold.views:
+        yield "Weighted estimates count each mention by its stratum's size in the corpus over its size in the gold."
+    grouped = study.documents.exclude(group__startswith="document:").exists()
+    yield (
+        f"Intervals are 95% score intervals on an effective sample size that allows for clustering by "
+        f"{study.group_by if grouped else 'document'}. Algorithms were compared by a two-sided sign-flip test over "
+        f"clusters. All figures come from Pertinent {__version__}."
+    )

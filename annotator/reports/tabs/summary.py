@@ -1,0 +1,106 @@
+"""What a study lead wants first: do the raters agree, and how good is each algorithm?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from annotator.corpus.models import Split
+from annotator.reports.exhibits import Cell, Chart, Exhibit, Table
+from annotator.reports.options import ALL
+from annotator.reports.report import Report
+from annotator.reports.tabs import common
+from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, NOT_PREDICTED, VIEW, in_views, rated
+from assertion import ATTRIBUTES
+from assertion.stats.accuracy import Evaluation
+
+MOST_PAIRS = 10
+
+
+def exhibits(report: Report) -> Iterator[Exhibit]:
+    agreed = any(report.ratings.agreement(name).n for name in report.ratings.attributes)
+    if agreed:
+        yield agreement_table(report)
+    if report.gold.attributes:
+        yield scores_table(report)
+        if report.systems != report.loaded:
+            yield replace(
+                scores_table(report.on(part=Split.TEST.value)),
+                key="f1-test-part",
+                title="With the study's own algorithms, on the test part",
+                meaning="Rule sets and models were made from the development part, so only the test part can judge "
+                "them. Every algorithm here is scored on that same part.",
+            )
+        yield scores_chart(report.on(attribute=report.gold.attributes[0]))
+    else:
+        yield common.NO_GOLD
+    if not agreed:
+        yield common.NO_OVERLAP
+    elif len(report.ratings.names) > 2 and 0 < len((pairs := pairs_table(report)).rows) <= MOST_PAIRS:
+        yield pairs
+
+
+def agreement_table(report: Report) -> Table:
+    ratings = report.ratings
+    names = [ratings.leading, "gwet_ac1", "observed"]
+    rows: list[list[Cell]] = []
+    for attribute in ratings.attributes:
+        raters = ratings.agreement(attribute)
+        shared = rated(report, raters.n, attribute=attribute)
+        disputed = rated(report, raters.disputed, attribute=attribute, cell="disputed")
+        rows.append([attribute, *map(raters.coefficient, names), shared, disputed])
+    notes = [COEFFICIENT_MEANINGS[name] for name in names]
+    if ratings.leading != "cohen_kappa":
+        notes.append("Alpha comes first because most pairs of raters share too few mentions for Cohen's kappa.")
+    columns = ["Attribute", *(COEFFICIENTS[name] for name in names), "Mentions", "Disagreed on"]
+    meaning = "On the mentions that two or more raters labelled, each before seeing anyone else's answer."
+    return Table("agreement", "How well the raters agree", meaning, columns, rows, notes=notes)
+
+
+def pairs_table(report: Report) -> Table:
+    ratings = report.ratings
+    kappas = [ratings.agreement(attribute).pairs() for attribute in ratings.attributes]
+    named = {pair: sorted(ratings.names[rater] for rater in pair) for each in kappas for pair in each}
+    rows: list[list[Cell]] = [
+        [" and ".join(named[pair]), *(each.get(pair) for each in kappas)]
+        for pair in sorted(named, key=named.__getitem__)
+    ]
+    meaning = "Agreement beyond chance, from 0 for none to 1 for perfect. A pair far below the rest should talk."
+    return Table("pairs", "Cohen's kappa for each pair", meaning, ["Raters", *ratings.attributes], rows)
+
+
+def scores_table(report: Report) -> Table:
+    """An attribute's first label is left to the Algorithms tab: it is the default, and scores high regardless."""
+    gold = report.gold
+    labels = [(name, code) for name in gold.attributes for code in range(1, len(ATTRIBUTES[name]))]
+
+    def f1(scores: Evaluation, code: int, view: str) -> Cell:
+        return scores.measure("f1", code) if scores.predicts else NOT_PREDICTED if view == ALL else None
+
+    rows: list[list[Cell]] = [
+        [system.name, view, *(f1(gold.scores(system, name)[view], code, view) for name, code in labels)]
+        for system in report.systems
+        for view in gold.views
+    ]
+    notes = [common.F1_MEANING]
+    for system in report.systems:
+        scores = [gold.scores(system, name)[ALL] for name in gold.attributes] if system.imported else []
+        if missing := max((each.missing for each in scores if each.predicts), default=0):
+            notes.append(f"{system.name} has no label for {common.plural(missing, 'gold mention')}: each is a miss.")
+    columns = ["Algorithm", VIEW, *(ATTRIBUTES[name][code] for name, code in labels)]
+    meaning = "F1 for each label, against the gold and on the gold's own spans."
+    return in_views(Table("f1", "How well each algorithm labels", meaning, columns, rows, headings=2, notes=notes))
+
+
+def scores_chart(report: Report) -> Chart:
+    label = report.values[1]
+    points = [
+        point
+        for system in report.systems
+        if report.gold.predicts(system, report.attribute)
+        for point in common.points(
+            "",
+            system.name,
+            {view: scores.measure("f1", 1) for view, scores in report.gold.scores(system, report.attribute).items()},
+        )
+    ]
+    meaning = "Each line is a 95% interval. The Compare tab tests whether two algorithms differ."
+    return Chart("f1-chart", f"F1 for “{label}”", meaning, "F1", points)
