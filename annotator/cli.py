@@ -23,7 +23,7 @@ def main() -> None:
     import django
     from django.core.management import execute_from_command_line
 
-    from annotator.common.storage import storage_fault
+    from annotator.common.storage import NO_DATABASE, storage_fault
 
     django.setup()
     if not arguments or arguments == ["help"] or arguments[0] in HELP:
@@ -37,7 +37,8 @@ def main() -> None:
         sys.exit(130)
     except Exception as error:
         if reason := str(error) if isinstance(error, InputError) else storage_fault(error):
-            sys.exit(reason)
+            # Why a connection failed, such as a wrong password, is what its operator needs to know.
+            sys.exit(f"{reason}\n{error}".strip() if reason == NO_DATABASE else reason)
         raise
 
 

@@ -96,8 +96,8 @@ TEMPLATES = [
 ]
 
 DATABASES: dict[str, Any]
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_max_age=None, conn_health_checks=True)}
+if database_url := environment.database_url():
+    DATABASES = {"default": dj_database_url.parse(database_url, conn_max_age=None, conn_health_checks=True)}
 else:
     DATABASES = {
         "default": {

@@ -9,6 +9,7 @@ DISK_FULL = (
     "The server's disk is full, so this could not be saved. Earlier work is safe. Free some space and try again."
 )
 NO_DATABASE = "The database can't be reached just now. Earlier work is safe. Try again in a minute."
+DAMAGED = "The database file is damaged. Stop the server, and bring back a backup with `pertinent restore`."
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -21,12 +22,14 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def storage_fault(error: BaseException | None) -> str | None:
-    """DISK_FULL or NO_DATABASE, if that is what lies behind the error."""
+    """DISK_FULL, NO_DATABASE or DAMAGED, if that is what lies behind the error."""
     chain = list(causes(error))
     if any(map(_is_disk_full, chain)):
         return DISK_FULL
     if isinstance(error, OperationalError | InterfaceError) and any(map(_is_unreachable, chain)):
         return NO_DATABASE
+    if any(getattr(each, "sqlite_errorname", None) in ("SQLITE_CORRUPT", "SQLITE_NOTADB") for each in chain):
+        return DAMAGED
     return None
 
 

@@ -51,6 +51,13 @@ def public_url() -> str:
     return given and f"https://{parts.netloc.removesuffix(':443')}"
 
 
+def database_url() -> str:
+    given = os.environ.get("DATABASE_URL", "").strip()
+    if given and not given.startswith(("postgres://", "postgresql://")):
+        sys.exit("DATABASE_URL must start with postgres://. Leave it unset to use SQLite in the data folder.")
+    return given
+
+
 def idle_minutes() -> int:
     given = os.environ.get("PERTINENT_IDLE_MINUTES") or "30"
     if not given.isdecimal() or not 2 <= int(given) <= 10_080:

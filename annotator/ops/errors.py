@@ -24,7 +24,7 @@ def _answer(request: HttpRequest, status: int, title: str, detail: str) -> HttpR
 def _storage_answer(request: HttpRequest, fault: str) -> HttpResponse:
     if fault == DISK_FULL:
         return _answer(request, 507, "The disk is full", fault)
-    return _answer(request, 503, "The database is away", fault)
+    return _answer(request, 503, "The database can’t be used", fault)
 
 
 def _too_large(request: HttpRequest) -> HttpResponse:

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
 SWEEP_SECONDS = 2
+TIDY_SECONDS = 3600
 RETIRE_SECONDS = 2
 MOST_GROWTH = 8 * 2**20
 LEFT_BEHIND = timedelta(days=1)
@@ -52,12 +53,15 @@ def work() -> None:
         max_tasks=None,
         worker_id=uuid.uuid4().hex,
     )
-    sweep_at, retire_at = 0.0, float("inf")
+    sweep_at, tidy_at, retire_at = 0.0, 0.0, float("inf")
     while time.monotonic() < retire_at:
         try:
             if time.monotonic() >= sweep_at:
                 sweep_at = time.monotonic() + SWEEP_SECONDS
                 requeue_stale_jobs()
+            if time.monotonic() >= tidy_at:
+                tidy_at = time.monotonic() + TIDY_SECONDS
+                _tidy()
             if DBTaskResult.objects.ready().exists():
                 queue.run()
                 if process.memory_info().rss > memory_limit:
@@ -69,7 +73,7 @@ def work() -> None:
             time.sleep(SWEEP_SECONDS)
 
 
-def tidy() -> None:
+def _tidy() -> None:
     """Remove what ended sessions and jobs, and killed processes, have left behind."""
     cutoff = timezone.now() - LEFT_BEHIND
     for path in settings.FILE_UPLOAD_TEMP_DIR.iterdir():

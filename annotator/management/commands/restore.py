@@ -1,6 +1,9 @@
+import shutil
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
+
+from django.conf import settings
 
 from annotator.common import commands
 from annotator.ops import backups
@@ -24,7 +27,8 @@ class Command(commands.Command):
         except OSError as error:
             raise InputError(f"Can't restore {file}: {error.strerror}. Nothing was changed.") from None
         prepare_database()
-        # The uploads that they were reading are no part of a backup.
+        # Uploads and exports are no part of a backup, and are filed under ids that may now mean other people.
+        shutil.rmtree(settings.DATA_DIR / "transfers", ignore_errors=True)
         unfinished = Job.objects.filter(state__in=ACTIVE)
         unfinished.update(
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
