@@ -33,6 +33,8 @@ ARCHIVED = {
     "outcome",
     "release",
     "releaseitem",
+    "draft",
+    "experiment",
 }
 DERIVED = {"segment"}  # worked out again whenever they are missing
 TRANSIENT = {"job", "invitation"}  # of use on this server alone

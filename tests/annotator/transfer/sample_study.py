@@ -39,6 +39,8 @@ def fill(access):
     study.algorithms.create(
         name="ours", version=1, kind="rules", fingerprint=rules.fingerprint, content=rules.source.encode(), author=ann
     )
+    study.drafts.create(author=ann, base="negex", source=rules.source)
+    study.experiments.create(author=ann, mentions=4, result={"version": 1})
     with TemporaryDirectory() as folder:
         Path(folder, "terms.csv").write_text("term,code\nzorp,Z1\nwheeze,R06.2\n")
         use_vocabulary(access, add_vocabulary(access, Path(folder, "terms.csv"), "terms.csv"))

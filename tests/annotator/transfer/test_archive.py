@@ -102,6 +102,17 @@ def test_a_copy_on_the_same_server_has_the_same_rows_and_people(study, archive):
     assert (actions[0], actions[-1]) == ("created study", "imported archive")
 
 
+def test_a_copy_gives_the_same_report(archive):
+    def report(name):
+        call_command("report", name, "--json", stdout=(out := io.StringIO()))
+        return json.loads(out.getvalue())
+
+    load_archive(None, archive, "Copy")
+    original = report("Trial")
+    assert (original["agreement"]["status"]["n"], original["evaluation"]["negex"]["status"]["absent"]["tp"]) == (3, 1)
+    assert report("Copy") == original
+
+
 def test_people_from_another_server_are_not_joined_to_namesakes(lead, archive, settings):
     settings.SECRET_KEY = "another server's"
     result = load_archive(lead, archive, "Copy")
