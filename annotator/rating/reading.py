@@ -4,9 +4,9 @@ The SQL is written out because a rater waits on it at every key, and the ORM tak
 query than the database takes to answer it.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import orjson
@@ -84,11 +84,17 @@ class OwnTask:
         return None if self.stored_spans is None else decode_mentions(self.stored_spans)
 
     @cached_property
-    def suggested(self) -> dict[Span, Mention]:
+    def suggested(self) -> Mapping[Span, Mention]:
         """The one way by which a run's output reaches a rater."""
         if not self.aided or self.stored_output is None:
             return {}
-        return {mention.span: mention for mention in within(decode_mentions(self.stored_output), self.start, self.end)}
+        return _suggestions(self.stored_output, self.start, self.end)
+
+
+@lru_cache(maxsize=16)
+def _suggestions(stored_output: str, start: int, end: int) -> Mapping[Span, Mention]:
+    """Kept, since each key that a rater presses on a long note needs the same ones again."""
+    return {mention.span: mention for mention in within(decode_mentions(stored_output), start, end)}
 
 
 def own_task(access: Access, task_id: int) -> OwnTask:
@@ -106,7 +112,7 @@ def open_tasks(access: Access, limit: int, exclude: Collection[int] = ()) -> lis
 def _select(access: Access, condition: str, parameters: Sequence[Any]) -> list[OwnTask]:
     rater = access.require(Right.RATE).user
     with connection.cursor() as cursor:
-        cursor.execute(SELECT + condition, [access.study.pk, rater and rater.pk, *parameters])
+        cursor.execute(SELECT + condition, [access.study.pk, rater.pk if rater else None, *parameters])
         return [OwnTask(*row) for row in cursor.fetchall()]
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotator.corpus.engines import labeler_of
 from annotator.corpus.models import Document
 from annotator.corpus.runs import outputs, preannotator, runs_of
+from annotator.rating.models import Task
 from annotator.rating.reading import OwnTask, open_tasks, own_task
 from annotator.studies import audit
 from annotator.studies.access import Access
@@ -52,7 +53,8 @@ def _hand_out(access: Access, tasks: Sequence[OwnTask]) -> None:
         outputs(run, unreached)
     guidelines = current_guidelines(access.study).version
     with transaction.atomic():
-        unserved = access.tasks().filter(served_at=None)
+        # By key alone: given the rater too, SQLite would walk through all of that rater's tasks.
+        unserved = Task.objects.filter(served_at=None)
         unserved.filter(pk__in=[task.id for task in aided]).update(run=run)
         unserved.filter(pk__in=[task.id for task in tasks]).update(
             served_at=timezone.now(), guidelines_version=guidelines
@@ -66,7 +68,7 @@ def _log_view(access: Access, tasks: Sequence[OwnTask], action: str = "viewed it
 
 def prelabel(access: Access, task: OwnTask, span: Span) -> Mention | None:
     """What the task's own engine says of a span that the rater marked. None where the task is unaided."""
-    if not task.aided:
+    if not task.aided or task.run_id is None:
         return None
     if span in task.suggested:
         return task.suggested[span]

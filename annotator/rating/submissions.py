@@ -15,10 +15,11 @@ def read_mentions(entries: object, text: str, offset: int) -> list[Mention]:
 
     The results have the document's offsets. A mention's own `text`, where given, must be what its offsets select.
     """
-    return [
-        Mention(*read_span(entry, text, offset, f"Mention {number}"), *read_labels(entry, f"Mention {number}"))
-        for number, entry in enumerate(read_list(entries, "mentions"), 1)
-    ]
+    mentions = []
+    for number, entry in enumerate(read_list(entries, "mentions"), 1):
+        place = f"Mention {number}"
+        mentions.append(Mention(*read_span(entry, text, offset, place), *read_labels(entry, place)))
+    return mentions
 
 
 def read_list(entries: object, name: str) -> list[Any]:

@@ -21,7 +21,10 @@ export class Desk {
   picker = new Picker(this.view);
   saver = new Saver({
     onChange: (sheet) => this.#altered(sheet),
-    onGone: (sheet) => sheet === this.sheet && this.advance({ keep: false }),
+    onGone: (sheet) => {
+      if (sheet === this.sheet) this.advance({ keep: false });
+      this.#altered(null);
+    },
   });
   queue = new Queue(
     () => [...this.saver.waiting, this.sheet].filter(Boolean),
@@ -63,6 +66,11 @@ export class Desk {
   }
 
   draw({ reveal = false } = {}) {
+    // The buttons are those of the attributes that were asked when the page loaded.
+    if (String(this.sheet.task.attributes.toSorted()) !== String(Object.keys(setup.attributes).sort())) {
+      this.busy = true;
+      this.saver.idle.then(() => location.reload());
+    }
     drawItem(this.sheet, this.view.brief);
     this.view.draw(this.focus, this.picker.drawn);
     if (reveal) this.view.reveal();
@@ -84,7 +92,8 @@ export class Desk {
     if (asked.has(mention.key)) return;
     this.#prelabelled.set(sheet, asked.add(mention.key));
     const { start, end, key } = mention;
-    const answer = await request("POST", taskUrl(sheet.id, "prelabel/"), { start, end, text: sheet.text.slice(mention) });
+    const text = sheet.text.slice(mention);
+    const answer = await request("POST", taskUrl(sheet.id, "prelabel/"), { start, end, text });
     asked.delete(key);
     // Labels that come after the rater has given their own were never on screen.
     if (!answer.data.suggested || sheet.find(key)?.settled) return;
@@ -116,17 +125,18 @@ export class Desk {
   }
 
   #altered(sheet) {
-    if (sheet === this.sheet) this.draw();
-    this.saver.idle.then(() => this.recount());
+    if (sheet && sheet === this.sheet) this.draw();
+    this.saver.idle.then(() => (this.sheet ? this.recount() : this.catchUp()));
   }
 
-  /** Also finds out that the session has ended, which hides the note. */
+  /** Also finds out that the session has ended, which hides the note. False if the server didn't answer. */
   async recount() {
     const settled = () => !this.saver.waiting.size;
     const [before, step] = [settled(), this.#steps.at(-1)];
     const answer = await request("GET", setup.urls.counts);
     if (answer.ok && before && settled() && step === this.#steps.at(-1)) this.counts = answer.data;
     drawCounts(this.counts);
+    return answer.ok;
   }
 
   async advance({ keep = true } = {}) {
@@ -147,13 +157,14 @@ export class Desk {
   async revisit(find, focusKey) {
     this.busy = true;
     const id = await find();
-    const sheet = id === undefined ? undefined : await this.queue.open(id);
+    const sheet = id === undefined ? undefined : await this.queue.reread(id);
     this.busy = false;
     if (!sheet) {
       say(id === undefined ? "There is no earlier item." : "That item can’t be opened just now.");
       return false;
     }
     if (this.sheet && this.sheet !== sheet) this.queue.leave(this.sheet);
+    this.queue.withdraw(sheet);
     this.show(sheet, focusKey);
     return true;
   }
@@ -181,12 +192,10 @@ export class Desk {
   /** On coming back from another window, where the rater may have rated, or seen other answers. */
   async catchUp() {
     const { sheet } = this;
-    if (this.busy || this.saver.waiting.size) return;
-    this.recount();
+    if (!(await this.recount()) || this.busy || this.saver.waiting.size || sheet !== this.sheet) return;
     if (!sheet) return this.advance();
     this.queue.refresh();
-    const { version, exposed } = sheet;
-    await this.queue.open(sheet.id);
-    if (sheet === this.sheet && (version !== sheet.version || exposed !== sheet.exposed)) this.draw();
+    await this.queue.reread(sheet.id);
+    if (sheet === this.sheet) this.draw();
   }
 }

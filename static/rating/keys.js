@@ -2,9 +2,10 @@
 
 /** Such as "a", "3", "?", "Space", "Shift+ArrowLeft" or "Control+z". Command counts as Control. */
 export function keyName(event) {
-  // By position, since some layouts need Shift for digits.
-  const digit = /^Digit(\d)$/.exec(event.code);
-  const key = digit ? digit[1] : event.key === " " ? "Space" : event.key;
+  // Some layouts need Shift for digits, and others have no Latin letters, so those go by their place.
+  const place = /^(?:Digit|Key)(.)$/.exec(event.code)?.[1];
+  const byPlace = place && event.key !== "?" && (/\d/.test(place) || /^[^ -~]$/.test(event.key));
+  const key = byPlace ? place : event.key === " " ? "Space" : event.key;
   const control = event.ctrlKey || event.metaKey ? "Control+" : "";
   const shift = event.shiftKey && (control || key.length > 1) ? "Shift+" : "";
   return `${control}${event.altKey ? "Alt+" : ""}${shift}${key.length === 1 ? key.toLowerCase() : key}`;

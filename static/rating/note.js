@@ -5,7 +5,8 @@ import { USUAL } from "./sheet.js";
 import { firstIndex } from "./text.js";
 
 const LONGEST_LINE = 2_000; // a longer paragraph is cut, since the browser lays out each one whole
-const LONG_NOTE = 8_000; // beyond this, lines are laid out only as they come into view
+const REACH = 4_000; // lines are marked up only within this many characters of the view or the focus
+const LONG_NOTE = 100_000; // beyond this, they are also laid out only as they come into view
 const SHORT_ITEM = 400; // up to this, there is room to spell out "recent" and "patient"
 
 function cutLines(text) {
@@ -28,25 +29,31 @@ function breakIn(piece) {
 
 export class NoteView {
   #lines = [];
+  #visible = { start: 0, end: 0 };
+  #shown = {};
 
   constructor(root, scroller) {
     Object.assign(this, { root, scroller });
-    scroller.addEventListener("scroll", () => this.#noteSeen(), { passive: true });
+    const follow = () => this.#lines.length && this.#look() && this.#paint();
+    scroller.addEventListener("scroll", follow, { passive: true });
+    window.addEventListener("resize", follow);
   }
 
   open(sheet) {
+    this.scroller.scrollTop = 0; // first, while the layout needs no work
     this.sheet = sheet;
     this.brief = sheet.text.length > SHORT_ITEM;
     this.#lines = cutLines(sheet.text).map((span) => {
-      const empty = !sheet.text.slice(span).trim();
-      return { ...span, empty, node: element("div", empty ? "line gap" : "line"), drawn: null };
+      const words = sheet.text.slice(span);
+      const empty = !words.trim();
+      return { ...span, empty, node: element("div", empty ? "line gap" : "line", words), drawn: "[]" };
     });
     const nodes = document.createDocumentFragment();
     for (const line of this.#lines) nodes.append(line.node);
     this.root.classList.toggle("long", sheet.text.length > LONG_NOTE);
-    this.root.classList.toggle("short", !this.brief);
+    this.scroller.classList.toggle("short", !this.brief);
     this.root.replaceChildren(nodes);
-    this.scroller.scrollTop = 0;
+    this.#visible = { start: 0, end: 0 };
     // Lines above the work already done were read in an earlier sitting.
     const { mentions, work } = sheet;
     const reached = (mentions.find((mention) => !mention.settled) ?? mentions.at(-1))?.start;
@@ -67,6 +74,14 @@ export class NoteView {
 
   /** `focus` is a mention and `picked` a span; either may be missing. */
   draw(focus, picked) {
+    this.#shown = { key: focus?.key, picked };
+    this.#paint();
+  }
+
+  #paint() {
+    const [focus, picked] = [this.sheet.find(this.#shown.key), this.#shown.picked];
+    const centres = [this.#visible, focus, picked].filter(Boolean);
+    const near = ({ start, end }) => centres.some((each) => start < each.end + REACH && end > each.start - REACH);
     const layers = new Map();
     const paint = (start, end, classes, mention) => {
       for (let index = this.#lineAt(start); start < end && this.#lines[index]?.start < end; index += 1) {
@@ -86,7 +101,10 @@ export class NoteView {
 
     this.#lines.forEach((line, index) => {
       const paints = layers.get(index) ?? [];
-      const drawn = paints.length ? JSON.stringify(paints) : "";
+      // A far line that bore the focus is still redrawn, so that only one line ever does.
+      if (!near(line) && !line.lit) return;
+      line.lit = paints.some((each) => !each.mention || each.mention === focus);
+      const drawn = JSON.stringify(paints);
       if (drawn !== line.drawn) line.node.replaceChildren(...this.#pieces(line, paints, focus));
       line.drawn = drawn;
     });
@@ -145,30 +163,30 @@ export class NoteView {
   /** Scroll only near an edge, and then far, so that the text mostly holds still under the eye. */
   reveal() {
     if (!this.#within(0.12)) this.#target.scrollIntoView({ block: "center" });
-    this.#noteSeen();
-  }
-
-  #firstInView(frame) {
-    return firstIndex(this.#lines.length, (index) => this.#lines[index].node.getBoundingClientRect().bottom > frame.top);
+    if (this.#look()) this.#paint();
   }
 
   get firstOffsetInView() {
-    return this.#lines[this.#firstInView(this.scroller.getBoundingClientRect())]?.start ?? 0;
+    return this.#visible.start;
   }
 
-  #noteSeen() {
-    const frame = this.scroller.getBoundingClientRect();
-    for (let index = this.#firstInView(frame); index < this.#lines.length; index += 1) {
-      const { top, bottom } = this.#lines[index].node.getBoundingClientRect();
+  /** Note what is on screen. True if that is other lines than before. */
+  #look() {
+    const [lines, before, frame] = [this.#lines, this.#visible, this.scroller.getBoundingClientRect()];
+    const first = firstIndex(lines.length, (index) => lines[index].node.getBoundingClientRect().bottom > frame.top);
+    for (let index = first; index < lines.length; index += 1) {
+      const { top, bottom } = lines[index].node.getBoundingClientRect();
       if (top > frame.bottom) break;
+      this.#visible = { start: lines[first].start, end: lines[index].end };
       if (top >= frame.top - 1) this.sheet.seen.add(2 * index);
       if (bottom <= frame.bottom + 1) this.sheet.seen.add(2 * index + 1);
     }
+    return before.start !== this.#visible.start || before.end !== this.#visible.end;
   }
 
   /** The first edge of a line that has never been on screen, or -1. A line's top is even, and its bottom odd. */
   get unseen() {
-    this.#noteSeen();
+    if (this.#look()) this.#paint();
     for (let edge = 0; edge < 2 * this.#lines.length; edge += 1) {
       if (!this.sheet.seen.has(edge) && !this.#lines[edge >> 1].empty) return edge;
     }

@@ -17,7 +17,10 @@ export function drawItem({ task, work, exposed }, brief) {
   setText("document", task.document);
   setText("heading", task.heading);
   const usual = task.attributes.map((name) => USUAL[name]).filter(Boolean);
-  setText("legend", brief && usual.length ? `Labelled mentions are ${usual.join(" and ")} unless marked otherwise.` : "");
+  setText(
+    "legend",
+    brief && usual.length ? `Labelled mentions are ${usual.join(" and ")} unless marked otherwise.` : "",
+  );
   setText("own-comment", work.comment && `Your comment: ${work.comment}`);
   setText("is-skipped", work.state === "skipped" ? `You skipped this item: ${work.skip}` : "");
   byId("is-done").hidden = work.state !== "done";
@@ -76,7 +79,8 @@ function reasons(sheet, mention) {
   const hint = sheet.hints.get(mention.key);
   if (!hint) return sheet.task.aided ? "" : "No suggestions here: label it yourself.";
   const lines = hint.cues.map((cue) => {
-    const source = cue.start < cue.end ? `“${sheet.text.slice(cue)}”` : sheet.task.heading ? "Its section" : "The surrounding text";
+    const source =
+      cue.start < cue.end ? `“${sheet.text.slice(cue)}”` : sheet.task.heading ? "Its section" : "The surrounding text";
     return `${source} suggests ${cue.value}.`;
   });
   const first = Object.entries(hint.suggested).every(([name, value]) => setup.attributes[name][0] === value);

@@ -55,12 +55,15 @@ export class Queue {
   }
 
   /** A sheet by id, as the server has it now; or, without a connection, as it was here. */
-  async open(id) {
+  async reread(id) {
     const known = this.#sheets.get(id);
     const answer = known?.dirty ? { lost: true } : await request("GET", taskUrl(id));
-    const sheet = answer.ok ? this.#adopt(answer.data) : answer.lost ? known : undefined;
+    return answer.ok ? this.#adopt(answer.data) : answer.lost ? known : undefined;
+  }
+
+  /** The screen is showing a sheet out of turn. */
+  withdraw(sheet) {
     this.#ahead = this.#ahead.filter((each) => each !== sheet);
-    return sheet;
   }
 
   /** The screen is done with a sheet for now. An unfinished one comes next. */
@@ -84,7 +87,10 @@ export class Queue {
       return place < 0 ? this.#trail.at(-1) : this.#trail[place - 1];
     };
     if (earlier() === undefined) {
-      const answer = await request("GET", `${setup.urls.tasks}?state=done&state=skipped&limit=${this.#trail.length + 20}`);
+      const answer = await request(
+        "GET",
+        `${setup.urls.tasks}?state=done&state=skipped&limit=${this.#trail.length + 20}`,
+      );
       const ids = answer.ok ? answer.data.results.map((task) => task.id).reverse() : [];
       this.#trail.unshift(...ids.filter((each) => !this.#trail.includes(each)));
     }

@@ -37,13 +37,16 @@ export class Saver {
     const onLost = ({ data }) => this.#fail(data.detail ?? "The server can’t be reached.");
     const submission = sheet.submission();
     const saved = await insist("PUT", taskUrl(sheet.id), submission.body, onLost);
-    const answer = saved.status === 409 ? await insist("GET", taskUrl(sheet.id), undefined, onLost) : saved;
     if (saved.ok) {
       const wasExposed = sheet.exposed;
       sheet.acknowledge(submission, saved.data);
       if (sheet.exposed !== wasExposed) this.onChange(sheet);
-    } else if (answer.ok) await this.#merge(sheet, answer.data);
-    else await this.#refused(sheet, answer);
+    } else {
+      // The task may have changed elsewhere, or the study may have begun to ask for another attribute.
+      const { ok, data } = await insist("GET", taskUrl(sheet.id), undefined, onLost);
+      const changed = ok && (saved.status === 409 || String(data.attributes) !== String(sheet.task.attributes));
+      await (changed ? this.#merge(sheet, data) : this.#refused(sheet, saved));
+    }
     this.#failing = false;
   }
 
@@ -56,12 +59,13 @@ export class Saver {
     }
     sheet.merge(task, oursWin);
     this.onChange(sheet);
-    say(`${task.document} was also changed in another tab. The two sets of changes are now joined.`);
+    say(`${task.document} was also changed elsewhere. Your work here is joined with that.`);
   }
 
   async #refused(sheet, { status, data }) {
     this.#fail();
-    const reason = status === 404 ? "It was given to someone else or deleted, or you have left the study." : data.detail;
+    const reason =
+      status === 404 ? "It was given to someone else or deleted, or you have left the study." : data.detail;
     setText("refused-reason", `The server won’t take your work on ${sheet.task.document}. ${reason}`);
     if ((await ask("refused")) === "drop") {
       sheet.work = sheet.saved;
@@ -71,12 +75,17 @@ export class Saver {
 
   #fail(reason) {
     this.#failing = true;
-    if (reason) setText("trouble", `${reason} Keep this tab open: your work is held here, and saves as soon as it can.`);
+    if (reason)
+      setText("trouble", `${reason} Keep this tab open: your work is held here, and saves as soon as it can.`);
     this.#show();
   }
 
   #show() {
-    const [text, tone] = !this.waiting.size ? ["Saved", "good"] : this.#failing ? ["Not saved", "bad"] : ["Saving…", ""];
+    const [text, tone] = !this.waiting.size
+      ? ["Saved", "good"]
+      : this.#failing
+        ? ["Not saved", "bad"]
+        : ["Saving…", ""];
     setText("saved", text);
     byId("saved").className = `badge ${tone}`;
     if (tone !== "bad") setText("trouble", "");

@@ -57,7 +57,9 @@ export class NoteText {
   /** The span from one word to another, by index, or null if there is none. */
   spanOf(first, last) {
     const { words } = this;
-    return first >= 0 && first <= last && last < words.length ? { start: words[first].start, end: words[last].end } : null;
+    return first >= 0 && first <= last && last < words.length
+      ? { start: words[first].start, end: words[last].end }
+      : null;
   }
 
   /** The whole words that a span touches, or null. */

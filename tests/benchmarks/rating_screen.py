@@ -132,9 +132,9 @@ def time_long_notes(page):
         shape = page.locator("#document").text_content().split("-")[0]
         if page.locator("#is-unaided").is_hidden() and shape not in measured:
             measured.add(shape)
-            assert page.locator("#note .labels").count() == 1000
+            expect(page.locator("#place")).to_have_text("Mention 1 of 1,000")
             report(f"Screen: a key, 1,000 mentions in {shape}", [each["ms"] for each in press(page, keys * 5)])
-        openings.append(press(page, ["s", "3"], pause=500)[1]["ms"])
+        openings.append(press(page, ["s", "3", "b", "n"], pause=500)[-1]["ms"])  # skip it, go back to it, and move on
     report("Screen: next item, 50,000 characters", openings)
 
 

@@ -1,8 +1,10 @@
 from playwright.sync_api import expect
 
 from annotator.rating.models import Judgment, Task
+from annotator.rating.saving import save_task
 from annotator.studies.access import access_to
 from annotator.studies.guidelines import save_guidelines
+from assertion import Mention
 from tests.browser.rating import assign, drag, press, shows, start, stored, tap
 
 PRESENT, ABSENT = "present recent patient", "absent recent patient"
@@ -158,3 +160,17 @@ def test_the_screen_is_accessible_in_light_and_dark(access, ann, page_for, serio
         press(page, dialog)
         assert serious_findings(page) == []
         press(page, "Escape")
+
+
+def test_a_long_note_is_marked_up_wherever_it_is_read_and_resumes_at_the_first_undecided(access, ann, page_for):
+    assign(access, ann, "The patient was asked about it and has no [edema].\n" * 400 + "Has [gout].")
+    page = start(page_for(ann))
+    page.locator("#reading").evaluate("(reading) => reading.scrollTo(0, 1e6)")
+    expect(page.locator("mark", has_text="gout")).to_be_visible()
+    task = Task.objects.get()
+    decided = [Mention(*each.span, "absent", "recent", "patient") for each in task.item.spans[:300]]
+    save_task(access_to(ann, "trial", "rate"), task.pk, version=0, mentions=decided, done=False)
+    shows(start(page), place="Mention 301 of 401")
+    expect(page.locator(".focus")).to_be_in_viewport()
+    press(page, "Space")
+    assert len(stored(page)[1]) == 301

@@ -23,8 +23,8 @@ def test_a_reload_shows_what_was_decided_and_the_browser_stores_nothing(access, 
     start(page)
     expect(page.locator("mark.settled")).to_have_text(["edema"])
     expect(page.locator("mark.pending")).to_have_text(["asthma"])
-    kept = "async () => [localStorage, sessionStorage, await indexedDB.databases(), await caches.keys()].map(s => s.length)"
-    assert page.evaluate(kept) == [0, 0, 0, 0]
+    stores = "[localStorage, sessionStorage, await indexedDB.databases(), await caches.keys()]"
+    assert page.evaluate(f"async () => {stores}.map((store) => store.length)") == [0, 0, 0, 0]
     assert {cookie["name"] for cookie in page.context.cookies()} == {"csrftoken", "pertinent_session"}
 
 
@@ -93,6 +93,18 @@ def test_a_task_that_was_taken_away_is_reported_and_the_rest_go_on(access, ann, 
     page.get_by_role("button", name="Give up these changes").click()
     press(page, "Space")
     assert stored(page, "n2") == ("done", [("gout", PRESENT)])
+
+
+def test_work_is_kept_when_the_study_begins_to_ask_for_more(access, study, ann, page_for):
+    study.attributes = ["status"]
+    study.save()
+    assign(access, ann, "No [edema].")
+    page = start(page_for(ann))
+    study.attributes = ["status", "experiencer"]
+    study.save()
+    press(page, "3")
+    expect(page.get_by_role("button", name="patient", exact=True)).to_be_visible()
+    assert stored(page) == ("open", [("edema", "ambiguous")])
 
 
 @pytest.mark.process

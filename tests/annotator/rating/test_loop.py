@@ -1,10 +1,14 @@
 import pytest
 
+from annotator.common.errors import Conflict
 from annotator.corpus.runs import set_preannotator
 from annotator.rating.models import Judgment, Task
+from annotator.rating.reading import own_task
+from annotator.rating.saving import save_task
 from annotator.studies.access import access_to
 from annotator.studies.guidelines import save_guidelines
 from annotator.studies.models import Event, Membership
+from assertion import Mention
 from tests.helpers import give_task, load, note
 
 NEXT = "/api/studies/trial/next/"
@@ -255,3 +259,27 @@ def test_a_rater_lists_their_own_tasks(client, signed_in, task_on, ann, ben):
     assert client.get(mine + "counts/").json() == {"open": 1, "done": 1, "skipped": 1}
     page = signed_in(ann).get("/studies/trial/rate/list/?state=skipped").text
     assert ("&lt;b&gt;gout" in page, "No edema" in page, "Secret" in page) == (True, False, False)
+
+
+def test_a_screen_opened_by_one_rater_does_not_go_on_as_another(signed_in, task_on, ann, ben):
+    task_on("No [edema].", rater=ben)
+    browser = signed_in(ben)
+    assert browser.get(NEXT, headers={"X-Rater": str(ann.pk)}).status_code == 401
+    assert browser.get(NEXT, headers={"X-Rater": str(ben.pk)}).status_code == 200
+
+
+def test_of_two_saves_from_one_reading_only_the_first_lands(task_on, ann):
+    access = access_to(ann, "trial", "rate")
+    read = own_task(access, task_on("No [edema].").pk)
+    save_task(access, read, version=0, mentions=[Mention(3, 8, "absent")], done=False)
+    with pytest.raises(Conflict):
+        save_task(access, read, version=0, mentions=[Mention(3, 8, "present")], done=False)
+    assert (Task.objects.get().mentions[0].status, Judgment.objects.count()) == ("absent", 1)
+
+
+def test_answers_seen_after_skipping_leave_no_blind_answer(api, task_on, lead):
+    task, client = task_on("No [edema].", rater=lead), api(lead)
+    put(client, task, 0, [], skip="Unsure")
+    access_to(lead, "trial", "read").saw([task.item_id], answers=True)
+    put(client, task, 1, [at(3, 8)], done=True)
+    assert Task.objects.values_list("exposed", "blind").get() == (True, None)
