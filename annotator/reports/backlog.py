@@ -22,9 +22,7 @@ class Backlog(Exception):
 
 def start_catching_up(study: Study, backlog: Backlog, options: Mapping[str, Any]) -> Job:
     """Everyone who asks shares one job. It belongs to nobody, since viewers watch it too and it quotes no note."""
-    algorithms = sorted(
-        {options.get("algorithm"), options.get("other")} & set(map(str, study.algorithms.defer("content")))
-    )
+    algorithms = sorted(set(map(str, study.algorithms.defer("content"))).intersection(options.values()))
     arguments: dict[str, Any] = {"release": backlog.release and backlog.release.pk, "algorithms": algorithms}
     with transaction.atomic():
         for job in study.jobs.filter(title=TITLE, user=None, state__in=ACTIVE):

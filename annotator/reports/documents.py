@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -28,7 +29,7 @@ EXAMPLES = 20  # for each attribute
 def html_report(access: Access, options: Options, *, with_text: bool, wait: Progress | None) -> str:
     """`with_text` adds the terms, and a sample of the development part's errors in their sentences."""
     report = Report(access.require(Right.READ if with_text else Right.REPORT), options, wait=wait, quoting=with_text)
-    chapters = []
+    chapters: list[tuple[str, list[dict[str, Any]]]] = []
     for title, exhibits in _chapters(report):
         if kept := [each for each in exhibits if not (isinstance(each, Remark) and each.empty)]:
             # The same table occurs for several algorithms, and an id must not.

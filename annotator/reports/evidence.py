@@ -6,15 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from django.urls import NoReverseMatch, reverse
-
 from annotator.adjudication.gold import gold_items
 from annotator.corpus.engines import labeler
 from annotator.corpus.markup import marked_text
 from annotator.corpus.models import Document, Item, Run
 from annotator.rating.models import Task
 from annotator.reports.matching import matches
-from annotator.reports.options import Options
+from annotator.reports.options import ALL, Options
 from annotator.reports.report import Report
 from annotator.reports.systems import System
 from annotator.reports.tabs import Need
@@ -35,7 +33,7 @@ class Verdict(NamedTuple):
     label: str | None
     cue: Cue | None = None
     cue_words: str = ""
-    rule_url: str = ""
+    rule_query: str = ""  # for the workbench
 
 
 @dataclass
@@ -110,7 +108,7 @@ class Evidence:
             example.verdicts = said[example.item.pk, example.span]
 
     def _add_gold_and_algorithms(self, examples: Sequence[Example], notes: Mapping[int, Document]) -> None:
-        report, gold = self.report, self.report.gold_of("all")
+        report, gold = self.report, self.report.gold_of(ALL)
         entries = gold_items(self.access, report.release).filter(item__document__in=list(notes))
         spans: dict[int, list[Span]] = defaultdict(list)
         for document, mentions in entries.order_by("item__start").values_list("item__document", "mentions"):
@@ -134,11 +132,7 @@ class Evidence:
         if system.imported or not self.access.can[Right.MANAGE]:
             return Verdict(system.name, label, cue, words)
         query = urlencode({"algorithm": system.name, **({"rule": cue.rule} if cue else {})})
-        try:
-            address = reverse("workbench-rule", args=[self.access.study.slug])
-        except NoReverseMatch:
-            return Verdict(system.name, label, cue, words)
-        return Verdict(system.name, label, cue, words, f"{address}?{query}")
+        return Verdict(system.name, label, cue, words, query)
 
 
 def _output(system: System, note: Document, spans: Sequence[Span]) -> dict[Span, Mention]:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from annotator.reports.derived.kinds import DOCUMENTS, ITEMS, METADATA
 from annotator.reports.derived.segments import Rows
-from annotator.reports.derived.stamps import integers
 from annotator.reports.facets import META, Facet, Metadata
 from annotator.studies.access import Access
 from assertion import InputError
@@ -36,8 +35,7 @@ class Items:
         self._document_clusters = renumber(documents["group"])[1]
         self.clusters: Ints = self._document_clusters[self.rows.places]
         self.test: Bools = documents["test"][self.rows.places]
-        unfinished = integers(access.unfinished().values_list("item"), 1) if access.user else []
-        self.hidden: Bools = np.isin(self.rows["item"], unfinished)
+        self.hidden: Bools = np.isin(self.rows["item"], list(access.unfinished().values_list("item", flat=True)))
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self.rows[column]

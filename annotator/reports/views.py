@@ -69,7 +69,12 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
         return _address(sentences, query)
 
     shown = [present(each, file_url, count_url if access.can[Right.READ] else None) for each in tab.exhibits(report)]
-    context = {"current": name, "title": tab.title, "menus": menus(report, tab), "caveats": caveats(report)}
+    context: dict[str, Any] = {
+        "current": name,
+        "title": tab.title,
+        "menus": menus(report, tab),
+        "caveats": caveats(report),
+    }
     return _page(request, access, "methods" if name == "methods" else "tab", exhibits=shown, **context)
 
 
@@ -93,7 +98,7 @@ def report_file(request: HttpRequest, access: Access) -> HttpResponse:
 def mentions_page(request: HttpRequest, access: Access) -> HttpResponse:
     """GET lists the development part, and POST the test part."""
     selection = read(SelectionSerializer, request.GET)
-    evidence = reading.open_evidence(access, selection, test=request.method == "POST", wait=None)
+    evidence: Any = reading.open_evidence(access, selection, test=request.method == "POST", wait=None)
     page = Paginator(evidence, PAGE_SIZE).get_page(request.GET.get("page"))
     return _page(request, access, "mentions", evidence=evidence, page=page, part=selection.get("part"))
 

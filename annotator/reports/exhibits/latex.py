@@ -24,7 +24,7 @@ ESCAPES = str.maketrans(
 
 def as_latex(table: Table) -> str:
     alignment = "l" * table.headings + "r" * (len(table.columns) - table.headings)
-    body = []
+    body: list[str] = []
     for same, row in table.lines():
         if body and not same and table.headings > 1:
             body.append(r"\addlinespace")

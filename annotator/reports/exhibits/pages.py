@@ -48,4 +48,4 @@ def _cell(table: Table, cell: Cell, count_url: CountUrl | None) -> str:
     mark = f"<sup>{table.footnotes[cell.reason]}</sup>" if cell.reason else ""
     if cell.value is None:
         return f'<span class="undefined" title="{escape(str(cell.reason))}">{value}{mark}</span>'
-    return f'<small>n {cell.n:,}</small> <b>{value}</b>{mark} <small class="bounds">{table.interval(cell)}</small>'
+    return f'<small>n={cell.n:,}</small> <b>{value}</b>{mark} <small class="bounds">{table.interval(cell)}</small>'

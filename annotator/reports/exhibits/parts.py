@@ -74,7 +74,7 @@ class Point(NamedTuple):
     group: str  # a heading over neighbouring points, or empty
     label: str
     estimate: Estimate
-    secondary: bool = False  # drawn hollow
+    secondary: bool = False  # a variant of the point above, drawn hollow
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,11 @@ class Chart:
     differences: bool = False  # the axis then shows zero, and need not reach 1
 
     def table(self) -> Table:
-        rows: list[list[Cell]] = [[point.group, point.label, point.estimate] for point in self.points]
+        rows: list[list[Cell]] = []
+        primary = ""
+        for point in self.points:
+            primary = primary if point.secondary else point.label
+            rows.append([point.group, f"{primary}, {point.label}" if point.secondary else primary, point.estimate])
         return Table(self.key, self.title, self.meaning, ["Group", "Row", self.axis], rows, headings=2)
 
 

@@ -9,10 +9,10 @@ from django.utils.safestring import SafeString
 
 from annotator.reports.exhibits.parts import Chart, Point
 
-WIDTH, LEFT, RIGHT = 900, 250, 640  # the plot lies between LEFT and RIGHT
+WIDTH, LEFT, RIGHT = 900, 230, 650  # the plot lies between LEFT and RIGHT
 ROW, GAP = 22, 8
 ACCENT, GRID = "#0f6674", "#d5d9d6"
-LONGEST_LABEL = 36
+LONGEST_LABEL = 32
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -31,7 +31,7 @@ def ticks(chart: Chart) -> list[float]:
 
 def as_svg(chart: Chart) -> SafeString:
     marks = ticks(chart)
-    body, y, group = [], GAP, ""
+    body, y, group = list[str](), GAP, ""
     for point in chart.points:
         if point.group != group:
             y += ROW + (GAP if body else 0)

@@ -49,6 +49,6 @@ TABS = {
             {Need.GOLD, Need.RATINGS, Need.METADATA},
             ("by", "attribute", "label", "algorithm", *_GOLD),
         ),
-        Tab("methods", "Methods and download", {Need.GOLD, Need.RATINGS}, _GOLD),
+        Tab("methods", "Write-up", {Need.GOLD, Need.RATINGS}, _GOLD),
     ]
 }

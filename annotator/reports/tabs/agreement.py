@@ -115,7 +115,7 @@ def course_chart(report: Report) -> Chart:
 
 def terms_table(report: Report) -> Table:
     terms = report.ratings.facet("term")
-    ranked = report.ratings.agreement(report.attribute).most_disputed(terms.codes, top=15)
+    ranked = report.ratings.agreement(report.attribute).most_disputed(terms.codes, top=10)
     rows: list[list[Cell]] = [
         [
             terms.names[code] if report.quoting else f"Term {rank}",

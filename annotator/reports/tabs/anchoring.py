@@ -72,7 +72,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         notes=["Accuracy: the share of gold mentions labelled right. Pilot items are left out."],
     )
     meaning = "The time for which an item was on screen, divided by the mentions that its rater kept."
-    yield Table("anchoring-time", "Time a mention", meaning, ["Figure", *COLUMNS], [["Seconds", *time]], places=1)
+    yield Table("anchoring-time", "Time per mention", meaning, ["Figure", *COLUMNS], [["Seconds", *time]], places=1)
     yield labels_table(report)
 
 

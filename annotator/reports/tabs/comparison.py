@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Remark, Table
 from annotator.reports.gold import WEIGHTED
+from annotator.reports.layers import UNAIDED
 from annotator.reports.options import ALL
 from annotator.reports.report import Report
 from annotator.reports.tabs import common
@@ -45,8 +46,8 @@ def verdict(report: Report, pairs: Pairs) -> Remark:
         return f"{names[gap.value < 0]} is right more often: {figures}"
 
     words = f"On {common.plural(pairs[ALL][0].n, 'mention')}, {finding(*pairs[ALL])}."
-    if common.UNAIDED in pairs:
-        words += f" On the unaided gold alone, {finding(*pairs[common.UNAIDED])}."
+    if UNAIDED in pairs:
+        words += f" On the unaided gold alone, {finding(*pairs[UNAIDED])}."
     return Remark(f"verdict-{report.attribute}", f"{names[0]} against {names[1]}, on {report.attribute}", words)
 
 

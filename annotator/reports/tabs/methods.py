@@ -55,7 +55,7 @@ def _rating(report: Report) -> Iterator[str]:
         return
     raters, shared = len(np.unique(ratings.tasks["rater"])), int(ratings.shared.sum())
     overlap = f", {shared:,} of them rated by two or more who were blind to each other's answers" if shared else ""
-    yield f"{plural(raters, 'rater')} finished {plural(len(finished), 'item')}{overlap}."
+    yield f"In all, {plural(raters, 'rater')} finished {plural(len(finished), 'item')}{overlap}."
     searched = int(items["searched"][finished].sum())
     if searched:
         yield f"Raters chose the spans of the mentions{f' in {searched:,} of these' * (searched < len(finished))}."

@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from tests.helpers import load, note
+
+
+def test_a_lead_goes_from_a_score_to_its_sentences(access, study, lead, ann, ben, page_for, serious_findings):
+    texts = {"tuning": "Gout versus [sepsis|ambiguous].", "held": "Not just [mumps|present].", "c": "No [rash|absent]."}
+    for rater in ann, ben:
+        load(access, *(note(name, text) for name, text in texts.items()), rater=rater)
+    study.documents.update(split="development")
+    study.documents.filter(name="held").update(split="test")
+
+    page = page_for(lead, color_scheme="dark")
+    page.goto("/studies/trial/reports/")
+    expect(page.locator("#agreement tbody tr").first).to_contain_text("1.000")
+    assert serious_findings(page) == []
+    page.get_by_role("link", name="Negation").click()
+    menu = page.get_by_role("combobox", name="Algorithm")
+    menu.dispatch_event("pointerdown")
+    menu.select_option("negex")
+    expect(page.locator("#table-3 h2")).to_have_text("Table 3. Performance of negex")
+    page.locator("#table-3").get_by_role("row", name="FP").get_by_role("link").last.click()
+    expect(page.locator(".example .note")).to_have_text(["Gout versus sepsis."])
+    expect(page.locator(".example .cue")).to_have_text("versus")
+    page.get_by_role("button", name="Open the test part").click()
+    expect(page.locator(".example .note")).to_have_text(["Not just mumps."])
+    assert serious_findings(page) == []
