@@ -1,13 +1,11 @@
 """The worker's loop, round django-tasks-db's own."""
 
-import gc
 import logging
 import shutil
 import time
 import uuid
 from contextlib import suppress
 from datetime import timedelta
-from importlib import import_module
 
 import psutil
 from django.conf import settings
@@ -17,7 +15,6 @@ from django.utils import timezone
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
-from annotator.corpus.engines import labeler
 from annotator.studies.jobs import ACTIVE, requeue_stale_jobs
 from annotator.studies.models import Job
 
@@ -27,15 +24,8 @@ POLL_SECONDS = 0.05
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
 RETIRE_SECONDS = 2
-MOST_GROWTH = 8 * 2**20
+MOST_GROWTH = 5 * 2**20
 LEFT_BEHIND = timedelta(days=1)
-
-
-def warm_up() -> None:
-    """Load what an import needs, so that the first one doesn't wait for it."""
-    import_module("annotator.transfer.importing")
-    labeler().label("No fever.")
-    gc.freeze()
 
 
 def work() -> None:

@@ -19,7 +19,6 @@ class Command(commands.Command):
         log_uncaught()
         if supervised:
             die_with_supervisor()
-            worker.warm_up()
             worker.work()
             return
         with suppress(KeyboardInterrupt), supervised_worker():
