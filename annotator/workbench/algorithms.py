@@ -1,0 +1,181 @@
+"""A study's own rule sets and models. A version never changes: saving again adds one."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+
+from annotator.corpus.engines import labeler
+from annotator.corpus.models import Algorithm, Vocabulary
+from annotator.corpus.preannotation import algorithm_choices, change_preannotation
+from annotator.reports.systems import suggesting_run
+from annotator.studies import audit
+from annotator.studies.access import Access, Right, slug_for
+from annotator.studies.models import Job, Study
+from annotator.workbench.gold import is_blind_to_some_gold
+from assertion import ALGORITHMS, ATTRIBUTES, InputError
+from assertion.rules import RuleSet
+from assertion.rules.lexicon import split_lines
+
+if TYPE_CHECKING:
+    from assertion.learning import Model
+
+Kind = Algorithm.Kind
+LONGEST_NAME = 80
+LARGEST_FILE = 64 * 2**20
+FILES = {Kind.RULES.value: ("txt", "text/plain; charset=utf-8"), Kind.MODEL.value: ("model", "application/gzip")}
+
+
+def versions(access: Access) -> QuerySet[Algorithm]:
+    """Newest first."""
+    return access.require(Right.MANAGE).study.algorithms.select_related("author").defer("content").order_by("-pk")
+
+
+def version(access: Access, key: int) -> Algorithm:
+    return get_object_or_404(versions(access), pk=key)
+
+
+def named(access: Access, name: str) -> str | Algorithm:
+    """A built-in algorithm's name, or the version that is called, say, "site v2"."""
+    if found := algorithm_choices(access.require(Right.MANAGE)).get(name):
+        return found
+    raise Http404("This study has no rule set or model of that name.")
+
+
+def rules_named(access: Access, name: str) -> RuleSet:
+    """For a model, the rules that it builds on."""
+    return labeler(named(access, name)).rules
+
+
+def vocabulary_of(study: Study) -> Vocabulary | None:
+    """The one that the study is pre-annotated with. None is the default."""
+    run = suggesting_run(study)
+    return run and run.vocabulary
+
+
+def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any]]:
+    """What pages and the API say of each."""
+    run, blind = suggesting_run(access.study), is_blind_to_some_gold(access)
+    return [
+        {
+            "id": each.pk,
+            "title": str(each),
+            "name": each.name,
+            "version": each.version,
+            "kind": each.kind,
+            "fingerprint": each.fingerprint,
+            "author": each.author and each.author.username,
+            "created_at": each.created_at,
+            "base": each.details.get("base"),
+            "preannotator": bool(run and run.algorithm_id == each.pk),
+            "split_changed": each.details.get("split") not in (None, _split(access.study)),
+            "training": None if blind and each.author != access.user else each.details.get("training"),
+        }
+        for each in algorithms
+    ]
+
+
+def checked_name(access: Access, name: str, kind: str) -> str:
+    name = " ".join(name.split())
+    if not slug_for(name) or len(name) > LONGEST_NAME or not name.isprintable():
+        raise InputError(f"Give it a name of up to {LONGEST_NAME} characters, with a letter or digit in it.")
+    if name.lower() in ALGORITHMS:
+        raise InputError(f"“{name}” is a built-in algorithm. Give yours another name.")
+    if other := versions(access).filter(name=name).exclude(kind=kind).first():
+        raise InputError(f"“{name}” is already the name of a {other.get_kind_display()}. Choose another.")
+    return name
+
+
+def save_rules(access: Access, name: str, source: str, base: str | None = None) -> Algorithm:
+    """`base` names what it was copied from. The draft that it came from has then done its work."""
+    source = "\n".join(split_lines(source))
+    fingerprint = RuleSet.parse(source).fingerprint
+    with transaction.atomic():
+        saved = _store(access, name, Kind.RULES, fingerprint, source.encode(), base)
+        access.study.drafts.filter(author=access.user, base=base, source=source).delete()
+    return saved
+
+
+def save_model(access: Access, name: str, model: "Model", base: str | None = None) -> Algorithm:
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        model.save(path := Path(folder, "model"))
+        content = path.read_bytes()
+    return _store(access, name, Kind.MODEL, model.fingerprint, content, base, training=_training(model.report))
+
+
+def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorithm:
+    """A file that was downloaded from a workbench, or made for `python -m assertion`. It is named after itself."""
+    from assertion.learning import Model
+
+    name = checked_name(access, name or Path(file.name or "").stem[:LONGEST_NAME], kind)
+    if (file.size or 0) > LARGEST_FILE:
+        raise InputError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB", file.name)
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        (path := Path(folder, "upload")).write_bytes(file.read())
+        try:
+            loaded = Model.load(path) if kind == Kind.MODEL else RuleSet.load(path)
+        except InputError as error:
+            raise InputError(error.cause, file.name, error.line) from None
+    return save_rules(access, name, loaded.source) if isinstance(loaded, RuleSet) else save_model(access, name, loaded)
+
+
+def download(access: Access, algorithm: Algorithm) -> HttpResponse:
+    """The file that `python -m assertion label` takes as --rules or --model."""
+    audit.log(access, f"exported {algorithm.get_kind_display()}", str(algorithm))
+    suffix, media_type = FILES[algorithm.kind]
+    disposition = content_disposition_header(True, f"{slug_for(str(algorithm))}.{suffix}") or ""
+    return HttpResponse(bytes(algorithm.content), media_type, headers={"Content-Disposition": disposition})
+
+
+def make_preannotator(access: Access, algorithm: Algorithm) -> Job:
+    """The study keeps its vocabulary."""
+    vocabulary = vocabulary_of(access.study)
+    return change_preannotation(access, str(algorithm), vocabulary.pk if vocabulary else None)
+
+
+@transaction.atomic
+def _store(
+    access: Access, name: str, kind: Kind, fingerprint: str, content: bytes, base: str | None, **details: Any
+) -> Algorithm:
+    """The same content twice running is one version, so a double click or a job that runs again adds nothing."""
+    study = Study.objects.select_for_update(no_key=True).get(pk=access.study.pk)
+    name = checked_name(access, name, kind)
+    last = study.algorithms.filter(name=name).order_by("version").last()
+    if last and bytes(last.content) == content:
+        return last
+    saved = study.algorithms.create(
+        name=name,
+        version=last.version + 1 if last else 1,
+        kind=kind,
+        fingerprint=fingerprint,
+        details={"base": base, "split": _split(access.study) if base else None, **details},
+        author=access.user,
+        content=content,
+    )
+    audit.log(access, f"saved {kind.label.lower()}", str(saved))
+    return saved
+
+
+def _split(study: Study) -> list[Any]:
+    """What decides which notes are in the development part."""
+    return [study.group_by, study.seed]
+
+
+def _training(report: dict[str, Any]) -> dict[str, Any]:
+    """What is shown of a model's report. An uploaded one may hold what a database refuses."""
+    outcomes = [(name, report["attributes"].get(name)) for name in ATTRIBUTES]
+    return {
+        **{count: min(abs(report[count]), 2**31) for count in ("mentions", "groups")},
+        "attributes": [
+            {"attribute": name, "learned": one["learned"], "reason": "".join(filter(str.isprintable, one["reason"]))}
+            for name, one in outcomes
+            if one
+        ],
+    }

@@ -1,0 +1,64 @@
+"""One mention in its sentence, with what the gold and two rule sets say of it."""
+
+from typing import Any, NamedTuple
+
+from annotator.workbench.gold import GoldItem, Note
+from assertion import Labeler, Mention
+from assertion.records import Span
+from assertion.rules import RuleSet
+from assertion.text import sentences
+
+REACH = 250  # characters on each side, where a sentence is longer
+
+
+class Reason(NamedTuple):
+    rule: str
+    line: int | None  # in the edited rules; None if it was taken out
+
+
+class Example(NamedTuple):
+    """Offsets are the document's."""
+
+    note: Note
+    item: int
+    start: int
+    end: int
+    gold: Mention | None  # None for a span that the gold lacks
+    before: Mention
+    after: Mention
+    reasons: list[Reason]
+
+    @property
+    def differences(self) -> list[tuple[str | None, str | None, str | None]]:
+        """The gold's label, and the labels before and after, of each attribute that either rule set gets wrong."""
+        gold = self.gold.labels() if self.gold else {}
+        labels = [(value, getattr(self.before, name), getattr(self.after, name)) for name, value in gold.items()]
+        return [(value, old, new) for value, old, new in labels if {old, new} - {value, None} or old != new]
+
+    @property
+    def marked(self) -> list[Mention]:
+        """The bare span, with the cues of both sides."""
+        return [Mention(*self.after.span, cues=self.before.cues + self.after.cues)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "document": self.note.key,
+            "item": self.item,
+            "start": self.start,
+            "text": self.note.text[self.start : self.end],
+            "gold": self.gold and self.gold.to_json(),
+            "before": self.before.to_json(),
+            "after": self.after.to_json(),
+            "rules": [reason._asdict() for reason in self.reasons],
+        }
+
+
+def example(note: Note, item: GoldItem, span: Span, before: RuleSet, after: RuleSet) -> Example:
+    old, new = (Labeler(rules=rules).label(note.text, [span])[0] for rules in (before, after))
+    touched = [(start, end) for start, end in sentences(note.text) if start < span[1] and span[0] < end] or [span]
+    # The sentence stays inside its item, since the person may be blind to the next.
+    start = max(min(touched[0][0], span[0]), span[0] - REACH, item.start)
+    end = min(max(touched[-1][1], span[1]), span[1] + REACH, item.end)
+    gold = next((mention for mention in item.mentions if mention.span == span), None)
+    reasons = [Reason(rule, after.line_of(rule)) for rule in dict.fromkeys(cue.rule for cue in new.cues + old.cues)]
+    return Example(note, item.key, start, end, gold, old, new, reasons)

@@ -1,0 +1,56 @@
+"""The 2012 paper's experiment on a study's gold."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotator.corpus.models import Split
+from annotator.reports.exhibits import files
+from annotator.studies import audit
+from annotator.studies.access import Access, Right
+from annotator.studies.jobs import Progress
+from annotator.studies.models import Job
+from annotator.workbench.exhibits import find_exhibit
+from annotator.workbench.gold import GROUP, SAMPLE, is_blind_to_some_gold, read_part
+from annotator.workbench.jobs import start_once
+from annotator.workbench.models import Experiment
+from assertion import learning
+
+
+def experiments_of(access: Access) -> QuerySet[Experiment]:
+    """Newest first. Someone who is blind to part of the gold gets only their own, which left that part out."""
+    found = access.require(Right.MANAGE).study.experiments.select_related("author").order_by("-pk")
+    return found.filter(author=access.user) if is_blind_to_some_gold(access) else found
+
+
+def start_experiment(access: Access) -> Job:
+    """Too little gold is refused here, before any job."""
+    learning.check_experiment(read_part(access, most=SAMPLE).documents(), group_by=GROUP)
+    return start_once(access, "The 2012 experiment", run)
+
+
+def run(access: Access, progress: Progress) -> dict[str, Any]:
+    development, test = (read_part(access, split, SAMPLE) for split in (Split.DEVELOPMENT, Split.TEST))
+    result = learning.run_experiment(
+        development.documents(),
+        test_documents=test.documents(),
+        group_by=GROUP,
+        progress=progress,
+        seed=access.study.seed,
+    )
+    # The same gold gives the same result, so a job that runs twice stores one.
+    stored = experiments_of(access).first()
+    if not stored or (stored.author, stored.result) != (access.user, result):
+        stored = access.study.experiments.create(
+            author=access.user, mentions=development.size, sampled=development.sampled or test.sampled, result=result
+        )
+    return {"message": f"Ran on {development.size:,} mentions.", "experiment": stored.pk}
+
+
+def exhibit_file(access: Access, experiment: int, key: str, suffix: str) -> HttpResponse:
+    result = get_object_or_404(experiments_of(access), pk=experiment).result
+    response = files.download(find_exhibit(result, key), suffix)
+    audit.log(access, "exported figures", f"{key}.{suffix} of experiment {experiment}")
+    return response

@@ -1,0 +1,25 @@
+"""Training a model on the development part."""
+
+from typing import Any
+
+from annotator.studies.access import Access
+from annotator.studies.jobs import Progress
+from annotator.studies.models import Job
+from annotator.workbench.algorithms import Kind, checked_name, rules_named, save_model
+from annotator.workbench.gold import GROUP, SAMPLE, read_part
+from annotator.workbench.jobs import start_once
+from assertion import learning
+
+
+def start_training(access: Access, name: str, base: str) -> Job:
+    """`base` names the rules to build on. Too little gold is refused here, before any job."""
+    name, rules = checked_name(access, name, Kind.MODEL), rules_named(access, base)
+    learning.check_training(read_part(access, most=SAMPLE).documents(), group_by=GROUP, rules=rules)
+    return start_once(access, f"Training {name}", train, name=name, base=base)
+
+
+def train(access: Access, progress: Progress, name: str, base: str) -> dict[str, Any]:
+    documents, rules = read_part(access).documents(), rules_named(access, base)
+    model = learning.train(documents, group_by=GROUP, rules=rules, progress=progress, seed=access.study.seed)
+    saved = save_model(access, name, model, base)
+    return {"message": f"Trained {saved} on {model.report['mentions']:,} mentions.", "algorithm": saved.pk}

@@ -1,0 +1,114 @@
+// The rule editor: each edit is kept as a draft, and tried on the gold.
+
+import { keepDraft } from "./draft.js";
+import { offerFinding } from "./finding.js";
+import { call, inTurn, part } from "./server.js";
+import { Sheet } from "./sheet.js";
+
+const PAUSE_MS = 200; // in typing, before an edit is tried
+
+const byId = (id) => document.getElementById(id);
+const data = byId("bench").dataset;
+const sheet = new Sheet(byId("source"), byId("numbers"), byId("current"));
+const [results, proposals, adding] = ["results", "proposals", "add"].map(byId);
+const rules = () => ({ base: data.base, source: sheet.text });
+let listed = { mentions: "", page: 1 };
+let pause;
+
+function report(message) {
+  byId("trouble").hidden = !message;
+  byId("trouble").firstChild.textContent = message ?? "";
+}
+
+async function fill(element, url, fields) {
+  try {
+    element.innerHTML = await part(url, fields);
+  } catch (error) {
+    const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: error.message });
+    element.replaceChildren(notice);
+  }
+}
+
+const keep = keepDraft(sheet, data, report);
+const score = inTurn(async () => {
+  const tried = rules();
+  await fill(results, data.trial, { ...tried, ...listed });
+  results.ariaBusy = tried.source !== sheet.text;
+});
+
+sheet.area.addEventListener("input", () => {
+  results.ariaBusy = true;
+  clearTimeout(pause);
+  pause = setTimeout(() => Promise.all([keep(), score()]), PAUSE_MS);
+});
+
+sheet.onMove = () => {
+  const text = sheet.lines[sheet.line - 1].trim();
+  const phrases = text.includes("|") ? " · to drop one phrase of several, delete it and its |" : "";
+  byId("place").textContent = `Line ${sheet.line} ${sheet.groupOf(sheet.line)}${phrases}`;
+  byId("remove").hidden = !text || text.startsWith("[");
+};
+byId("remove").addEventListener("click", () => sheet.removeLine());
+byId("undo").addEventListener("click", () => sheet.undo());
+
+// Says whether it was added. The text is locked meanwhile, since the answer replaces it.
+async function add(entry) {
+  if (sheet.area.readOnly) return false;
+  sheet.area.readOnly = true;
+  const answer = await call("POST", data.entry, { ...entry, source: sheet.text }).catch((error) => ({ error }));
+  sheet.area.readOnly = false;
+  byId("added").classList.toggle("refused", Boolean(answer.error));
+  byId("added").textContent = answer.error?.message ?? `Added “${entry.phrase}” on line ${answer.line}.`;
+  if (answer.error) return false;
+  sheet.replace(answer.source);
+  sheet.goTo(answer.line);
+  return true;
+}
+
+function showFields() {
+  for (const fields of adding.querySelectorAll("[data-kind]")) {
+    fields.hidden = fields.disabled = fields.dataset.kind !== adding.kind.value;
+  }
+}
+
+adding.kind.addEventListener("change", showFields);
+adding.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (await add(Object.fromEntries(new FormData(adding)))) adding.phrase.value = "";
+  adding.phrase.focus();
+});
+
+byId("propose").addEventListener("click", async ({ target }) => {
+  target.disabled = true;
+  proposals.textContent = "Trying cues…";
+  await fill(proposals, data.proposals, rules());
+  target.disabled = false;
+});
+
+byId("bench").addEventListener("click", async ({ target }) => {
+  const button = target.closest("button");
+  const { line, list, page, phrase } = button?.dataset ?? {};
+  if (line) sheet.goTo(Number(line));
+  if (list !== undefined) {
+    listed = { mentions: list, page: page ?? 1 };
+    await score();
+    byId(list)?.scrollIntoView({ block: "start" });
+  }
+  if (phrase && (await add({ ...button.dataset, kind: "cue" }))) button.replaceWith("Added");
+});
+
+byId("save").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  await keep();
+  try {
+    await call("POST", data.save, { ...rules(), name: byId("name").value });
+    location.assign(data.home);
+  } catch (error) {
+    report(`Not saved. ${error.message}`);
+  }
+});
+
+offerFinding(sheet);
+showFields();
+if (data.line) sheet.goTo(Number(data.line));
+score();
