@@ -1,6 +1,6 @@
 """The whole report at once: as one HTML file that needs nothing else, or as plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,10 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
+from annotator.common.bulk import chunks
 from annotator.reports.caveats import caveats
 from annotator.reports.evidence import Evidence, Example
-from annotator.reports.exhibits import Chart, Exhibit, Remark
+from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.files import as_text
 from annotator.reports.exhibits.pages import present
 from annotator.reports.options import Options
@@ -23,6 +24,7 @@ from annotator.studies.access import Access, Right
 from annotator.studies.jobs import Progress
 
 STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
+MOST_COLUMNS, COLUMNS_A_PIECE = 11, 6
 EXAMPLES = 20  # for each attribute
 
 
@@ -31,11 +33,10 @@ def html_report(access: Access, options: Options, *, with_text: bool, wait: Prog
     report = Report(access.require(Right.READ if with_text else Right.REPORT), options, wait=wait, quoting=with_text)
     chapters: list[tuple[str, list[dict[str, Any]]]] = []
     for title, exhibits in _chapters(report):
-        if kept := [each for each in exhibits if not (isinstance(each, Remark) and each.empty)]:
+        if kept := [piece for each in exhibits for piece in _for_paper(each)]:
             # The same table occurs for several algorithms, and an id must not.
-            number = len(chapters)
-            keyed = [replace(each, key=f"{each.key}-{number}-{index}") for index, each in enumerate(kept)]
-            chapters.append((title, [present(each) for each in keyed]))
+            keyed = [replace(each, key=f"{each.key}-{len(chapters)}-{index}") for index, each in enumerate(kept)]
+            chapters.append((title, [present(each) for each in _explained_once(keyed)]))
     context = {
         "study": report.study,
         "made": timezone.now(),
@@ -54,9 +55,32 @@ def text_report(report: Report) -> str:
     exhibits = TABS["summary"].exhibits(report)
     exhibits += [agreement.coefficients_table(each) for each in _agreed(report)]
     exhibits += [accuracy.labels_table(each) for each in _scored(report)]
-    tables = [as_text(each) for each in exhibits if not isinstance(each, Chart)]
+    tables = [as_text(each) for each in _explained_once(exhibits) if not isinstance(each, Chart)]
     heading = [report.study.name, *caveats(report), "Under each estimate is its 95% interval."]
     return "\n\n\n".join(["\n".join(heading), *tables])
+
+
+def _for_paper(exhibit: Exhibit) -> Iterator[Exhibit]:
+    """Advice on an empty page is dropped, and a table that is too wide for a page is cut into several."""
+    if isinstance(exhibit, Table) and len(exhibit.columns) > MOST_COLUMNS:
+        headings = range(exhibit.headings)
+        for block in chunks(range(exhibit.headings, len(exhibit.columns)), COLUMNS_A_PIECE):
+            filled = [row for row in exhibit.rows if any(row[index] is not None for index in block)]
+            columns = [exhibit.columns[index] for index in (*headings, *block)]
+            yield replace(exhibit, columns=columns, rows=[[row[i] for i in (*headings, *block)] for row in filled])
+    elif not (isinstance(exhibit, Remark) and exhibit.empty):
+        yield exhibit
+
+
+def _explained_once(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
+    """A note stays under the first table that has it."""
+    seen: set[str] = set()
+    for each in exhibits:
+        if isinstance(each, Table):
+            yield replace(each, notes=[note for note in each.notes if note not in seen])
+            seen.update(each.notes)
+        else:
+            yield each
 
 
 def _agreed(report: Report) -> list[Report]:

@@ -44,6 +44,11 @@ class Gold(Layer):
         return renumber(self.item * bound(starts) + starts)[1]
 
     @cached_property
+    def group_sizes(self) -> list[int]:
+        """How many of its mentions' sentences are in each of the GROUPS."""
+        return [len(renumber(self.sentences[self["negating"] == side])[0]) for side in (True, False)]
+
+    @cached_property
     def attributes(self) -> list[str]:
         """Those that the study asks for and that have gold."""
         return [name for name in ATTRIBUTES if name in self.items.study.attributes and (self[name] != MISSING).any()]

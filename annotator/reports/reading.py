@@ -1,11 +1,12 @@
 """The ways into a report that pages and API share. NumPy is loaded on the first call, not with this module."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpResponse
 
-from annotator.reports.exhibits import files
+from annotator.reports.exhibits import Table, files
 from annotator.reports.options import Options
 from annotator.reports.tabs import TABS, Tab
 from annotator.studies import audit
@@ -28,8 +29,13 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], wait: Progres
 
 
 def exhibit_file(tab: Tab, report: "Report", key: str, suffix: str) -> HttpResponse:
+    """A table takes its page's caveats with it."""
+    from annotator.reports.caveats import caveats
+
     for exhibit in tab.exhibits(report):
         if exhibit.key == key:
+            if isinstance(exhibit, Table):
+                exhibit = replace(exhibit, notes=[*exhibit.notes, *caveats(report)])
             content = files.as_file(exhibit, suffix)
             audit.log(report.access, "exported figures", f"{key}.{suffix}")
             return files.attachment(content, f"{report.study.slug}-{key}", suffix)

@@ -6,6 +6,6 @@
 `files.download(table, "csv")` gives a response, and `files.as_json` and `files.as_text` serve the API and commands.
 """
 
-from annotator.reports.exhibits.parts import Cell, Chart, Count, Exhibit, Point, Remark, Table
+from annotator.reports.exhibits.parts import Cell, Chart, Count, Exhibit, Point, PValue, Remark, Table
 
-__all__ = ["Cell", "Chart", "Count", "Exhibit", "Point", "Remark", "Table"]
+__all__ = ["Cell", "Chart", "Count", "Exhibit", "PValue", "Point", "Remark", "Table"]

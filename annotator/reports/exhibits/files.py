@@ -8,7 +8,7 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from annotator.reports.exhibits.latex import as_latex
-from annotator.reports.exhibits.parts import Cell, Chart, Count, Exhibit, Remark, Table
+from annotator.reports.exhibits.parts import Cell, Chart, Count, Exhibit, PValue, Remark, Table
 from annotator.reports.exhibits.svg import as_svg
 from assertion.formats import tables
 from assertion.stats import Estimate
@@ -28,7 +28,9 @@ def as_csv(table: Table) -> bytes:
             yield from (None if end is None else end * scale for end in (cell.value, cell.low, cell.high))
             yield from [cell.n, cell.reason][: len(parts) - 3]
         else:
-            yield cell.value if isinstance(cell, Count) else cell * scale if isinstance(cell, float) else cell
+            if isinstance(cell, float):
+                cell = cell * (1 if isinstance(cell, PValue) else scale)
+            yield cell.value if isinstance(cell, Count) else cell
             yield from [None] * (len(parts) - 1) * is_wide
 
     header = [
@@ -44,6 +46,8 @@ def as_json(exhibit: Exhibit) -> dict[str, Any]:
     def cell_json(cell: Cell) -> Any:
         if isinstance(cell, Count):
             return {"count": cell.value, "query": dict(cell.query)}
+        if isinstance(cell, PValue):
+            return float(cell)
         return cell.to_json() if isinstance(cell, Estimate) else cell
 
     data: dict[str, Any] = {

@@ -1,11 +1,18 @@
 """A table as LaTeX."""
 
+import re
+
+from django.utils.text import capfirst
+
 from annotator.reports.exhibits.parts import Cell, Table
 from assertion.stats import Estimate
 
+# The Greek letters of clinical terms, which pdfLaTeX does not take as text.
+GREEK = dict(zip("αβγδεκλμ", ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu"], strict=True))
 ESCAPES = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "&%$#_{}"},
+        **{letter: f"$\\{name}$" for letter, name in GREEK.items()},
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -32,12 +39,15 @@ def as_latex(table: Table) -> str:
     notes = [_escaped(note) for note in table.notes]
     if any(isinstance(cell, Estimate) for row in table.rows for cell in row):
         notes.append(r"In brackets: 95\% intervals.")
-    notes += [rf"\textsuperscript{{{number}}}{_escaped(reason)}." for reason, number in table.footnotes.items()]
+    notes += [
+        rf"\textsuperscript{{{number}}}{_escaped(capfirst(reason))}." for reason, number in table.footnotes.items()
+    ]
+    title = re.sub(r"^Table \d+\. ", "", table.title)  # LaTeX numbers tables itself
     lines = [
         r"% Needs \usepackage{booktabs,adjustbox}",
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{_escaped(table.title)}. {_escaped(table.meaning)}}}",
+        rf"\caption{{{_escaped(title)}. {_escaped(table.meaning)}}}",
         rf"\label{{tab:{table.key}}}",
         r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
         rf"\begin{{tabular}}{{{alignment}}}",

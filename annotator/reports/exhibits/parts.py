@@ -15,6 +15,13 @@ class Count(NamedTuple):
     query: Mapping[str, str]
 
 
+class PValue(float):
+    """Written to three places, or as less than the last."""
+
+    def __str__(self) -> str:
+        return "< 0.001" if self < 0.001 else f"{self:.3f}"
+
+
 Cell = str | int | float | Estimate | Count | None  # None is a cell that does not apply
 
 
@@ -49,6 +56,8 @@ class Table:
             return "undefined" if cell.value is None else self.number(cell.value)
         if isinstance(cell, Count):
             return f"{cell.value:,}"
+        if isinstance(cell, PValue):
+            return str(cell)
         if isinstance(cell, int):
             return f"{cell:,}"
         return self.number(cell) if isinstance(cell, float) else cell or ""

@@ -26,7 +26,7 @@ def of_attribute(report: Report) -> Iterator[Exhibit]:
     yield confusion_table(report)
     if len((course := course_chart(report)).points) > 1:
         yield course
-    if report.ratings.agreement(report.attribute).disputed:
+    if report.quoting and report.ratings.agreement(report.attribute).disputed:
         yield terms_table(report)
 
 
@@ -118,14 +118,12 @@ def terms_table(report: Report) -> Table:
     ranked = report.ratings.agreement(report.attribute).most_disputed(terms.codes, top=10)
     rows: list[list[Cell]] = [
         [
-            terms.names[code] if report.quoting else f"Term {rank}",
-            rated(report, part.n, **terms.query("term", code)) if report.quoting else part.n,
-            rated(report, part.disputed, cell="disputed", **terms.query("term", code))
-            if report.quoting
-            else part.disputed,
+            terms.names[code],
+            rated(report, part.n, **terms.query("term", code)),
+            rated(report, part.disputed, cell="disputed", **terms.query("term", code)),
             part.coefficient("observed"),
         ]
-        for rank, (code, part) in enumerate(ranked.items(), 1)
+        for code, part in ranked.items()
     ]
     return Table(
         f"disputed-terms-{report.attribute}",
@@ -133,7 +131,6 @@ def terms_table(report: Report) -> Table:
         "The guidelines may need a line about these.",
         ["Term", "Mentions", "Disagreed on", "Observed agreement"],
         rows,
-        notes=[] if report.quoting else ["The terms are withheld, since they quote the notes."],
     )
 
 

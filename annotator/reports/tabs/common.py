@@ -108,7 +108,3 @@ def plural(number: int, noun: str) -> str:
 
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def p_text(p_value: float | None) -> str:
-    return "undefined" if p_value is None else "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"

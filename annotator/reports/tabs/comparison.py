@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from annotator.reports.exhibits import Cell, Chart, Exhibit, Remark, Table
+from annotator.reports.exhibits import Cell, Chart, Exhibit, PValue, Remark, Table
 from annotator.reports.gold import WEIGHTED
 from annotator.reports.layers import UNAIDED
 from annotator.reports.options import ALL
 from annotator.reports.report import Report
 from annotator.reports.tabs import common
-from annotator.reports.tabs.common import MEASURES, VIEW, count, in_views, p_text
+from annotator.reports.tabs.common import MEASURES, VIEW, count, in_views
 from assertion.stats import Estimate
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.comparison import difference, paired_test
@@ -39,7 +39,7 @@ def verdict(report: Report, pairs: Pairs) -> Remark:
         gap, p_value = difference(first.accuracy(), second.accuracy()), paired_test(first, second).p_value
         if gap.value is None or p_value is None:
             return "there are no mentions to compare them on"
-        p = p_text(p_value)
+        p = str(PValue(p_value))
         figures = f"the difference in accuracy is {gap}, p {p if p.startswith('<') else f'= {p}'}"
         if p_value >= 0.05:
             return f"neither is clearly right more often: {figures}"
@@ -64,7 +64,7 @@ def tests_table(report: Report, pairs: Pairs) -> Table:
                 tested = [
                     count(report, len(test.only_first), algorithm=one, other=another, **query),
                     count(report, len(test.only_second), algorithm=another, other=one, **query),
-                    p_text(test.p_value),
+                    Estimate.undefined(str(test.reason)) if test.p_value is None else PValue(test.p_value),
                 ]
             rows.append([label, view, *accuracies, difference(*accuracies), *tested])
     return in_views(

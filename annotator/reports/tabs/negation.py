@@ -12,7 +12,6 @@ from annotator.reports.report import Report
 from annotator.reports.systems import System
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, count, in_views
-from annotator.studies.models import Study
 from annotator.studies.presets import NEGEX
 from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation
@@ -51,11 +50,11 @@ def _by_group(report: Report, scores: Evaluation) -> list[tuple[Evaluation, dict
 
 
 def _groups_note(report: Report) -> str:
-    gold = report.gold
-    negating, other = (len(np.unique(gold.sentences[gold["negating"] == side])) for side in (True, False))
-    if report.study.unit == Study.Unit.SENTENCE:
-        return f"Group 1: {negating:,} sentences that hold a negation phrase. Group 2: {other:,} that hold none."
-    return f"Of the sentences with a gold mention, {negating:,} hold a negation phrase (group 1) and {other:,} do not."
+    negating, other = report.gold.group_sizes
+    return (
+        f"Of the sentences with a gold mention, {negating:,} hold one of NegEx's negation phrases (group 1) "
+        f"and {other:,} do not (group 2)."
+    )
 
 
 def distribution_table(report: Report) -> Table:
@@ -103,7 +102,7 @@ def performance_table(report: Report, system: System, number: int) -> Table:
             ["Measure", VIEW, *GROUP_COLUMNS],
             rows,
             headings=2,
-            notes=[*common.MEASURE_MEANINGS, common.COUNTS_MEANING],
+            notes=[_groups_note(report), *common.MEASURE_MEANINGS, common.COUNTS_MEANING],
             percent=True,
         )
     )

@@ -12,7 +12,7 @@ from annotator.reports.exhibits.pages import present
 from annotator.reports.exhibits.svg import LEFT, RIGHT, as_svg, ticks
 from assertion.stats import Estimate
 
-HOSTILE = r"=1+1 <b>50% & \input{x}_"
+HOSTILE = r"=1+1 <b>50% & \input{x}_β"
 TABLE = Table(
     "scores",
     "Scores",
@@ -33,10 +33,10 @@ def test_csv_spreads_an_estimate_over_columns_and_runs_no_formula():
 
 def test_latex_escapes_text_and_explains_an_undefined_value():
     latex = as_latex(TABLE)
-    assert r"=1+1 \textless{}b\textgreater{}50\% \& \textbackslash{}input\{x\}\_ &" in latex
+    assert r"=1+1 \textless{}b\textgreater{}50\% \& \textbackslash{}input\{x\}\_$\beta$ &" in latex
     assert r"50.00\\\scriptsize(25.00 to 75.00)\\\scriptsize $n$ = 1,200" in latex
     assert r"b & undefined\textsuperscript{1} & 0 \\" in latex
-    assert r"\textsuperscript{1}none." in latex
+    assert r"\textsuperscript{1}None." in latex
 
 
 def test_html_escapes_text_and_links_only_counts_that_have_mentions():

@@ -84,6 +84,14 @@ def test_the_html_report_stands_alone_and_quotes_nothing_unless_asked(telling, s
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<table>") == plain.count("<table>")
 
 
+def test_a_wide_matrix_is_cut_to_fit_the_printed_page(access, lead, signed_in):
+    for number in range(13):
+        load(access, note("a", "No [rash|absent]; [gout|present]."), rater=f"rater{number:02}")
+    tables = re.findall("pair: status.*?</table>", signed_in(lead).get(f"{ROOT}document/").text, re.DOTALL)
+    assert [table.count('scope="col"') for table in tables] == [7, 7]
+    assert sum(table.count("<b>1.000</b>") for table in tables) == 13 * 12 / 2
+
+
 def test_a_table_downloads_with_the_numbers_on_its_page(telling, access, study, lead, signed_in):
     client = signed_in(lead)
     link = re.search(r'href="([^"]*labels-status\.csv[^"]*)"', client.get(f"{ROOT}accuracy/?algorithm=rival").text)[1]
