@@ -122,7 +122,10 @@ export class NoteView {
       if (depth) piece.dataset.start = start;
       yield piece;
       for (const { mention } of over) {
-        if (mention?.end === end) yield this.#chips(mention, mention === focus);
+        if (mention?.end !== end) continue;
+        const chips = this.#chips(mention, mention === focus);
+        if (over.some((paint) => paint.classes === "scope" && paint.end > end)) chips.classList.add("scope");
+        yield chips;
       }
       start = end;
     }

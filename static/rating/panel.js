@@ -24,6 +24,7 @@ export function drawItem({ task, work, exposed }, brief) {
   setText("own-comment", work.comment && `Your comment: ${work.comment}`);
   setText("is-skipped", work.state === "skipped" ? `You skipped this item: ${work.skip}` : "");
   byId("is-done").hidden = work.state !== "done";
+  byId("resume").hidden = work.state === "open";
   byId("is-pilot").hidden = !task.pilot;
   byId("is-unaided").hidden = task.aided;
   byId("is-exposed").hidden = !exposed;

@@ -122,6 +122,18 @@ def time_sentences(page):
     print(f"Keys for a fixed mention, finishing included: {aided:.1f} with suggestions, {unaided:.1f} without")
 
 
+def count_keys(page):
+    """On an open item with suggestions. Each count is of keys whose effect is checked."""
+    changing = press(page, ["3"])
+    expect(page.locator(".labels.current.settled")).to_contain_text("ambiguous")
+    page.locator("#note .line").first.dblclick(position={"x": 12, "y": 18})
+    adding = press(page, ["a"])
+    expect(page.locator("#place")).to_have_text("Mention 1 of 1,001")
+    expect(page.locator(".labels.current")).to_have_text("present")
+    print(f"Keys: {len(changing)} to change a label; {len(adding)} after selecting to add a pre-labelled mention")
+    press(page, ["u", "u"])
+
+
 def time_long_notes(page):
     page.goto("/studies/long/rate/")
     expect(page.locator("#note")).to_be_visible()
@@ -131,6 +143,8 @@ def time_long_notes(page):
     for _ in range(5):
         shape = page.locator("#document").text_content().split("-")[0]
         if page.locator("#is-unaided").is_hidden() and shape not in measured:
+            if not measured:
+                count_keys(page)
             measured.add(shape)
             expect(page.locator("#place")).to_have_text("Mention 1 of 1,000")
             report(f"Screen: a key, 1,000 mentions in {shape}", [each["ms"] for each in press(page, keys * 5)])
