@@ -32,6 +32,7 @@ class Rule:
     weak: bool
     inside: bool
     needs_stop: bool
+    paired: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -87,21 +88,25 @@ class Effects:
         value = group.values[0]
         attribute = ATTRIBUTE_OF[value]
         directions = ("forward", "backward") if group.direction == "both" else (group.direction,)
+        paired = "paired" in group.flags
+        names = [value, group.name] if group.name else [value]
+        # A cue takes over from the one before it, unless it reaches only a few words or may lack its other half.
+        takes_over = group.gap is None and not paired and group.direction != ITSELF
         rules = tuple(
             Rule(
                 entry.rule,
                 attribute,
                 value,
                 direction,
-                self._bits(filter(None, (value, group.name)), direction),
-                # A cue takes over from the one before it, unless it reaches only a few words.
-                self._bits(ATTRIBUTES[attribute], direction) if group.gap is None and direction != ITSELF else 0,
+                self._bits([group.name] if paired else names, direction),
+                self._bits(ATTRIBUTES[attribute], direction) if takes_over else 0,
                 group.gap or 0,
                 None if group.gap is None else _reach(group.gap),
                 "until comma" in group.flags,
                 "weak" in group.flags,
                 "inside" in group.flags,
                 "needs stop" in group.flags,
+                paired,
             )
             for direction in directions
         )

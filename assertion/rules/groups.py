@@ -12,7 +12,7 @@ ITSELF = "itself"  # the direction of a cue that labels the mention that it is p
 LONGEST_GAP = 50
 
 _FLAGS = {
-    "cue": ("until comma", "weak", "inside", "needs stop"),
+    "cue": ("until comma", "weak", "inside", "needs stop", "paired"),
     "stop": ("soft", "with subject"),
     "add terms": ("exact case",),
 }
@@ -74,4 +74,6 @@ def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Gro
             raise InputError(f"'{option}' is not an option of this group")
     if role == "cue" and not direction:
         raise InputError(f"say which way these cues look: [{values[0]}, forward], backward, both or itself")
+    if "paired" in flags and (not name or direction == ITSELF):
+        raise InputError("a paired cue looks forward or backward, and needs a family whose stops are its other half")
     return Group(role, name, values, direction or "both", gap, tuple(sorted(flags)))

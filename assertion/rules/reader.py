@@ -9,6 +9,7 @@ from assertion.rules.scope import Scope, Scoper
 from assertion.text.tokens import fold
 
 _SPACES = re.compile(r"\s\s+")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ASIDE = re.compile(r"\([^()]{2,300}\)")
 _ITEM_BREAKS = (",", ")", ";", ":", " and ", " but ", " with ")
 _LONGEST_ITEM = 60
@@ -26,7 +27,8 @@ class SentenceReader:
         sentence = written.strip()
         length = len(sentence)
         if "  " in sentence or not sentence.isprintable():
-            sentence = " ".join(sentence.split())
+            # A lone surrogate has no UTF-8 form for the scanner to search, and is part of no phrase.
+            sentence = _SURROGATE.sub("\ufffd", " ".join(sentence.split()))
         folded = fold(sentence)
         hits = self._hits(sentence, folded)
         if not hits:

@@ -9,8 +9,15 @@ from assertion.rules.scanner import Hit, Scanner
 # A rule, where its cue starts and ends, and the far end of its scope.
 Scope = tuple[Rule, int, int, int]
 
-_LIST_GOES_ON = re.compile(r"(?:(?! and | with | but )[^;:.]){0,120}?\s(?:or|nor)\s", re.IGNORECASE)
+_TO_OR = r"(?:(?! (?:and|with|but|no|not|nil|without|denie[sd]) )[^;:.]){0,120}?\s(?:or|nor)\s"
+_LIST_GOES_ON = re.compile(_TO_OR, re.IGNORECASE)
+# Words in the middle of an item also give way to two more short items: "pain after meals, nausea, vomiting".
+_PASSES_SOFT_STOP = re.compile(
+    rf"{_TO_OR}|(?<!, )(?!and |with )[^,;:.]{{0,30}}+(?:, [^,;:.]{{1,25}}+(?![^,.])){{2}}", re.IGNORECASE
+)
 _CONJUNCTION = re.compile(r"\s(?:and|or|nor|&)\s", re.IGNORECASE)
+_NEW_CLAUSE = re.compile(r";| (?:but|was|were|is|are|showed|revealed) ", re.IGNORECASE)
+_WIDEST_PAIR = 250  # characters between the halves of a paired cue
 
 
 class Scoper:
@@ -29,7 +36,10 @@ class Scoper:
             for rule in effect.rules:
                 if overruled and (start, rule) in overruled:
                     continue
-                if rule.direction == "forward":
+                if rule.paired:
+                    if (limit := self._other_half(sentence, folded, hits[index], rule, low, high)) < 0:
+                        continue
+                elif rule.direction == "forward":
                     limit = self._ahead(sentence, folded, hits, index, rule, high, overruled)
                 elif rule.direction == "backward":
                     limit = self._behind(sentence, folded, hits, index, rule, low)
@@ -38,6 +48,19 @@ class Scoper:
                 if not rule.needs_stop or low < limit < high:
                     found.append((rule, start, end, limit))
         return found
+
+    def _other_half(self, sentence: str, folded: bytes, cue: Hit, rule: Rule, low: int, high: int) -> int:
+        """Where the nearest stop of a paired cue's family lies, or -1 if its clause has none."""
+        start, end, _ = cue
+        forward = rule.direction == "forward"
+        low, high = (end, min(high, end + _WIDEST_PAIR)) if forward else (max(low, start - _WIDEST_PAIR), start)
+        stops = self._stops[rule.bits]
+        candidates = stops.candidates(sentence, folded, low, high)
+        for candidate in candidates if forward else reversed(candidates):
+            if (hit := stops.hit(sentence, folded, low, candidate)) and hit[2].stops & rule.bits:
+                limit, between = (hit[0], (end, hit[0])) if forward else (hit[1], (hit[1], start))
+                return -1 if _NEW_CLAUSE.search(sentence, *between) else limit
+        return -1
 
     def _ahead(
         self,
@@ -61,7 +84,7 @@ class Scoper:
         for candidate in stops.candidates(sentence, folded, origin, limit):
             if hit := stops.hit(sentence, folded, origin, candidate):
                 start, _, effect = hit
-                if effect.stops & bits or (effect.soft_stops & bits and not _LIST_GOES_ON.match(sentence, start)):
+                if effect.stops & bits or (effect.soft_stops & bits and not _PASSES_SOFT_STOP.match(sentence, start)):
                     limit = _before_subject(sentence, origin, start) if effect.subject_stops & bits else start
                     break
         if rule.until_comma and (comma := sentence.find(",", origin, limit)) >= 0:

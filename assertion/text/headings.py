@@ -30,7 +30,9 @@ _BEFORE_COLON = re.compile(r"[ *]{0,2}+((?:[A-Za-z]++|[/&'()-]| ,?(?! )){0,20}(?
 _WHOLE_LINE = re.compile(r"[ \t#*=]*+(?:\d{1,2}[.)] )?([A-Za-z][A-Za-z/&'(), ]*+)[*=\t \r]*+")
 _CAPITALS_AT_END = re.compile(r"(?<= )[A-Z][A-Z/& ]+$")
 _REST_OF_LINE = re.compile(r"[:*= \t\r]*+(?:\n[ \t\r=-]*+\n|\n)?")
-_NEW_PARAGRAPH = re.compile(rf"\n[^\S\n]*+\n\s*+(?!{BULLET})")
+# Terse notes turn to the examination or the plan with no blank line and no colon.
+_TURN = r"(?i:o/e|on exam(?:ination)?|imp|impression|plan|vitals|obs)\b|[AOP]:"
+_NEW_PARAGRAPH = re.compile(rf"\n[^\S\n]*+(?:\n\s*+(?!{BULLET})|{_TURN})")
 
 
 def heading_key(heading: str) -> bytes:
