@@ -11,11 +11,11 @@ from annotator.adjudication.cases import LISTS, cases, next_case, open_case, sum
 from annotator.adjudication.pilot import pilot_items, review
 from annotator.adjudication.releases import start_freezing
 from annotator.rating.models import Task
-from annotator.rating.views import KEYS
+from annotator.rating.views import label_choices
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Job
 from annotator.studies.web import study_page, study_view
-from assertion import ATTRIBUTES, InputError
+from assertion import InputError
 
 SIDE_KEYS = "abcdefghijk"  # Rater A is picked by A; the later letters have other uses
 
@@ -51,7 +51,7 @@ def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
         "adjudication/case.html",
         case={**shown, "csrfCookie": settings.CSRF_COOKIE_NAME},
         sides=list(zip(finished, chain(SIDE_KEYS, repeat("")), strict=False)),
-        choices={name: [(value, KEYS[value]) for value in ATTRIBUTES[name]] for name in access.study.attributes},
+        choices=label_choices(access),
         named=named,
         previous=previous if previous.isascii() and previous.isdigit() else None,
         left=cases(access, "queue").count(),

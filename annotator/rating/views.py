@@ -16,6 +16,12 @@ PAGE_SIZE = 50
 KEYS = {value: key for key, value in enumerate((value for values in ATTRIBUTES.values() for value in values), 1)}
 
 
+def label_choices(access: Access) -> dict[str, list[tuple[str, int]]]:
+    """For rating/choices.html: the values of each attribute asked, with their keys."""
+    asked = [name for name in ATTRIBUTES if name in access.study.attributes]
+    return {name: [(value, KEYS[value]) for value in ATTRIBUTES[name]] for name in asked}
+
+
 @study_view(Right.RATE, methods=("GET",))
 def rate(request: HttpRequest, access: Access) -> HttpResponse:
     """The screen's frame. Its script fetches the tasks, so this holds no note text."""
@@ -39,7 +45,7 @@ def rate(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "rating/rate.html",
         setup=setup,
-        choices={name: [(value, KEYS[value]) for value in values] for name, values in asked.items()},
+        choices=label_choices(access),
         guidelines=guidelines,
         guidelines_html=guidelines_html(guidelines),
         max_remark=MAX_REMARK,

@@ -88,8 +88,8 @@ for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
   keys[control.getAttribute("aria-keyshortcuts")] = () => control.click();
 }
 onKeys(keys);
-for (const button of document.querySelectorAll("[data-command]")) {
-  button.addEventListener("click", () => saving || commands[button.dataset.command](button.dataset));
+for (const button of document.querySelectorAll("[data-command], [data-value]")) {
+  button.addEventListener("click", () => saving || commands[button.dataset.command ?? "label"](button.dataset));
   // So that it takes neither the selection nor the focus, and Enter goes on meaning "save".
   button.addEventListener("mousedown", (event) => event.preventDefault());
 }
