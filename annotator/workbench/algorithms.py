@@ -57,7 +57,7 @@ def rules_named(access: Access, name: str) -> RuleSet:
 def vocabulary_of(study: Study) -> Vocabulary | None:
     """The one that the study is pre-annotated with. None is the default."""
     run = suggesting_run(study)
-    return run and run.vocabulary
+    return run.vocabulary if run else None
 
 
 def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any]]:
@@ -89,7 +89,7 @@ def checked_name(access: Access, name: str, kind: str) -> str:
     if name.lower() in ALGORITHMS:
         raise InputError(f"“{name}” is a built-in algorithm. Give yours another name.")
     if other := versions(access).filter(name=name).exclude(kind=kind).first():
-        raise InputError(f"“{name}” is already the name of a {other.get_kind_display()}. Choose another.")
+        raise InputError(f"“{name}” is already the name of a {other.get_kind_display().lower()}. Choose another.")
     return name
 
 
@@ -128,7 +128,7 @@ def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorith
 
 def download(access: Access, algorithm: Algorithm) -> HttpResponse:
     """The file that `python -m assertion label` takes as --rules or --model."""
-    audit.log(access, f"exported {algorithm.get_kind_display()}", str(algorithm))
+    audit.log(access, f"exported {algorithm.get_kind_display().lower()}", str(algorithm))
     suffix, media_type = FILES[algorithm.kind]
     disposition = content_disposition_header(True, f"{slug_for(str(algorithm))}.{suffix}") or ""
     return HttpResponse(bytes(algorithm.content), media_type, headers={"Content-Disposition": disposition})

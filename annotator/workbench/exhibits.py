@@ -29,7 +29,7 @@ def exhibits_of(result: Json, name: str) -> list[Exhibit]:
     task, titles = result["tasks"][name], result["systems"]
     if task["lacking"]:
         return [Remark(f"{name}-lacking", "Too little gold for this task", task["lacking"], empty=True)]
-    papers = (
+    papers: list[Exhibit] = (
         [_table5(result["table5"]), _figure1(result["figure1"])] if name == TASKS[0] else [_table4(result["table4"])]
     )
     parts = _test_part, _t_tests, _set_gains, _importance, _grid

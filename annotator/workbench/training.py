@@ -15,7 +15,7 @@ def start_training(access: Access, name: str, base: str) -> Job:
     """`base` names the rules to build on. Too little gold is refused here, before any job."""
     name, rules = checked_name(access, name, Kind.MODEL), rules_named(access, base)
     learning.check_training(read_part(access, most=SAMPLE).documents(), group_by=GROUP, rules=rules)
-    return start_once(access, f"Training {name}", train, name=name, base=base)
+    return start_once(access, f"Training “{name}”", train, name=name, base=base)
 
 
 def train(access: Access, progress: Progress, name: str, base: str) -> dict[str, Any]:

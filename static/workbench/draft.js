@@ -21,7 +21,7 @@ export function keepDraft(sheet, data, report) {
 
   const keep = inTurn(async () => {
     const source = sheet.text;
-    if (source === kept || leaving) return;
+    if ((source === kept && !failed) || leaving) return;
     try {
       ({ revision, edited } = await call("PUT", data.draft, { source, revision }));
       kept = source;

@@ -45,7 +45,7 @@ export function offerFinding(sheet) {
   }
 
   function listGroups() {
-    const groups = sheet.lines.flatMap((text, index) => (text.startsWith("[") ? [new Option(text, index + 1)] : []));
+    const groups = sheet.groups().map(({ line, text }) => new Option(text, line));
     outline.replaceChildren(new Option("Go to a group…", ""), ...groups);
   }
 

@@ -1,16 +1,29 @@
-// The rule set's text, with line numbers and a mark on the current line.
+// The rule set's text. An unseen copy lies under it, a row a line, to carry line numbers and marks as lines wrap.
 
 const MOST_MATCHES = 50;
 
+const isGroup = (text) => text.trim().startsWith("[");
+
+// How many leading and how many trailing members two lists or strings share.
+function shared(a, b) {
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head++;
+  while (tail < shorter - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  return [head, tail];
+}
+
 export class Sheet {
-  constructor(area, numbers, marker) {
-    Object.assign(this, { area, numbers, marker });
-    this.lineHeight = Number.parseFloat(getComputedStyle(area).lineHeight);
-    this.onMove = () => {};
-    this.lines = [];
-    this.line = 0;
+  #rows = [];
+  #marked;
+  lines = [];
+  line = 0;
+  onMove = () => {};
+
+  constructor(area, underlay) {
+    this.area = area;
+    this.underlay = underlay;
     area.addEventListener("input", () => this.#read());
-    area.addEventListener("scroll", () => this.#align());
     for (const name of ["input", "keyup", "click"]) area.addEventListener(name, () => this.#follow());
     this.#read();
   }
@@ -19,32 +32,27 @@ export class Sheet {
     return this.area.value;
   }
 
-  // Lines count from 1. Given `words`, the caret goes to them.
+  // Lines count from 1. Any `words` on the line are selected.
   goTo(wanted, words = "") {
     const line = Math.min(Math.max(wanted, 1), this.lines.length);
-    const column = Math.max(this.lines[line - 1].toLowerCase().indexOf(words.toLowerCase()), 0);
-    const start = this.#startOf(line) + column;
-    this.area.setSelectionRange(start, start);
+    const column = this.lines[line - 1].toLowerCase().indexOf(words.toLowerCase());
+    const start = this.lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, Math.max(column, 0));
+    this.area.setSelectionRange(start, column < 0 ? start : start + words.length);
     this.area.focus({ preventScroll: true });
-    this.area.scrollIntoView({ block: "nearest" });
-    this.area.scrollTop = (line - 0.5) * this.lineHeight - this.area.clientHeight / 2;
-    const letterWidth = 0.6 * Number.parseFloat(getComputedStyle(this.area).fontSize);
-    this.area.scrollLeft = Math.max((column + words.length + 8) * letterWidth - this.area.clientWidth, 0);
+    const frame = this.area.closest(".sheet");
+    frame.scrollTop = this.#rows[line - 1].offsetTop - frame.clientHeight / 2;
+    frame.scrollIntoView({ block: "nearest" });
     this.#follow();
   }
 
   // Changes only the part that differs, as typing would, so that Undo takes it back.
   replace(text) {
-    const old = this.text;
-    const shorter = Math.min(old.length, text.length);
-    let start = 0;
-    while (start < shorter && old[start] === text[start]) start++;
-    start = old.slice(0, start).lastIndexOf("\n") + 1;
-    let kept = 0;
-    while (kept < shorter - start && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+    const [old, next] = [[...this.text], [...text]];
+    const [head, tail] = shared(old, next);
+    const offset = (count) => old.slice(0, count).join("").length;
     this.area.focus({ preventScroll: true });
-    this.area.setSelectionRange(start, old.length - kept);
-    const typed = text.slice(start, text.length - kept);
+    this.area.setSelectionRange(offset(head), offset(old.length - tail));
+    const typed = next.slice(head, next.length - tail).join("");
     document.execCommand(typed ? "insertText" : "delete", false, typed);
   }
 
@@ -57,17 +65,23 @@ export class Sheet {
   undo() {
     this.area.focus({ preventScroll: true });
     document.execCommand("undo");
+    this.goTo(this.line);
   }
 
   // The bracketed line that governs this one.
   groupOf(line) {
-    return this.lines.slice(0, line).findLast((text) => text.trim().startsWith("[")) ?? "";
+    return this.lines.slice(0, line).findLast(isGroup) ?? "";
+  }
+
+  groups() {
+    return this.lines.flatMap((text, index) => (isGroup(text) ? [{ line: index + 1, text }] : []));
   }
 
   // The lines that hold these words: first those where they are a whole phrase, and comments last.
   find(words) {
     const wanted = words.toLowerCase();
-    const rank = (text) => (text.startsWith("#") ? 2 : text.split("|").some((one) => one.trim() === wanted) ? 0 : 1);
+    const phrases = (text) => text.replace(/\(.*\)|<[^>]*>/g, "…").split("|");
+    const rank = (text) => (text.startsWith("#") ? 2 : phrases(text).some((one) => one.trim() === wanted) ? 0 : 1);
     return this.lines
       .map((text, index) => ({ line: index + 1, text, folded: text.toLowerCase() }))
       .filter(({ folded }) => folded.includes(wanted))
@@ -75,25 +89,26 @@ export class Sheet {
       .slice(0, MOST_MATCHES);
   }
 
-  #startOf(line) {
-    return this.lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-  }
-
   #read() {
-    const count = this.lines.length;
-    this.lines = this.text.split("\n");
-    if (this.lines.length !== count) this.numbers.textContent = this.lines.map((_, index) => index + 1).join("\n");
+    const lines = this.text.split("\n");
+    const [head, tail] = shared(this.lines, lines);
+    const fresh = document.createDocumentFragment();
+    for (const text of lines.slice(head, lines.length - tail)) {
+      const row = Object.assign(document.createElement("li"), { textContent: text });
+      row.classList.toggle("group", isGroup(text));
+      fresh.append(row);
+    }
+    for (const row of this.#rows.slice(head, this.lines.length - tail)) row.remove();
+    this.underlay.insertBefore(fresh, this.#rows[this.lines.length - tail] ?? null);
+    this.#rows = [...this.underlay.children];
+    this.lines = lines;
   }
 
   #follow() {
     this.line = this.text.slice(0, this.area.selectionStart).split("\n").length;
-    this.marker.hidden = false;
-    this.#align();
+    this.#marked?.classList.remove("current");
+    this.#marked = this.#rows[this.line - 1];
+    this.#marked.classList.add("current");
     this.onMove();
-  }
-
-  #align() {
-    this.numbers.style.translate = `0 ${-this.area.scrollTop}px`;
-    this.marker.style.translate = `0 ${(this.line - 1) * this.lineHeight - this.area.scrollTop}px`;
   }
 }

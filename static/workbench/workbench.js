@@ -9,7 +9,7 @@ const PAUSE_MS = 200; // in typing, before an edit is tried
 
 const byId = (id) => document.getElementById(id);
 const data = byId("bench").dataset;
-const sheet = new Sheet(byId("source"), byId("numbers"), byId("current"));
+const sheet = new Sheet(byId("source"), byId("rows"));
 const [results, proposals, adding] = ["results", "proposals", "add"].map(byId);
 const rules = () => ({ base: data.base, source: sheet.text });
 let listed = { mentions: "", page: 1 };

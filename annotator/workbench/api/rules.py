@@ -68,7 +68,7 @@ class TrialMentionsAPI(StudyAPIView):
         """The sentences that an edit fixes or breaks. What you judge on their items afterwards is not blind."""
         asked = valid(requests.ListedRules, request.data)
         trial = try_rules(self.access, asked["base"], asked["source"])
-        page = self.paginate_queryset(trial.lists[asked["mentions"]]) or []
+        page = self.paginate_queryset(trial.lists[asked["mentions"]]) or []  # type: ignore[arg-type]
         return self.get_paginated_response([example.to_json() for example in trial.examples(list(page))])
 
 

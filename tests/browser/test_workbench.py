@@ -1,0 +1,51 @@
+from playwright.sync_api import expect
+
+from tests.workbench_gold import load_gold, site_notes
+
+EDITOR = "/studies/trial/workbench/rule/?algorithm=negex"
+
+
+def test_taking_versus_out_of_negex_raises_ppv(access, lead, page_for, serious_findings):
+    load_gold(access, "Atelectasis versus [pneumonia].", "No [fever|absent].", "Denies [cough|absent].")
+    page = page_for(lead)
+    page.goto("/studies/trial/workbench/")
+    page.get_by_role("link", name="negex").click()
+    ppv = page.locator("[data-label=absent] td").nth(1)
+    expect(ppv).to_contain_text("0.667")
+
+    page.get_by_role("searchbox").fill("versus")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Take this line out").click()
+    expect(ppv).to_contain_text("0.667 → 1.000")
+    expect(page.locator("#fixed")).to_contain_text("Atelectasis versus pneumonia")
+    assert serious_findings(page) == []
+
+    page.get_by_role("button", name="Save as a new version").click()
+    expect(page.get_by_role("heading", name="my negex v1")).to_be_visible()
+    assert b"versus" not in bytes(access.study.algorithms.get().content)
+
+
+def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page_for):
+    load_gold(access, *site_notes(3))
+    page = page_for(lead)
+    page.goto(EDITOR)
+    page.get_by_role("button", name="Propose cues").click()
+    page.get_by_role("button", name="Add the cue").first.click()
+    expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
+    expect(page.locator("#kept")).to_have_text("Kept as your draft")
+    page.reload()
+    expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
+
+    page.locator("#source").press("Control+End")
+    page.keyboard.insert_text("(a+)+")
+    expect(page.locator("#results")).to_contain_text("not a regular expression")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
+
+    page.context.set_offline(True)
+    page.keyboard.insert_text("gone")
+    expect(page.locator("#kept")).to_have_text("Changes not kept")
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
