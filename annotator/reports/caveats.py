@@ -36,9 +36,7 @@ def _gold(report: Report) -> Iterator[str]:
 
 def _ratings(report: Report) -> Iterator[str]:
     ratings = report.ratings
-    items, tasks = ratings.items, ratings.tasks
-    pilot = int((items["pilot"] & ~items.hidden).sum())
-    exposed = int((~tasks["blind"] & tasks["exposed"] & ~(items.hidden | items["pilot"])[ratings.task_item]).sum())
+    pilot, exposed = ratings.pilot, ratings.exposed
     if shared := int(ratings.shared.sum()):
         today = ", as they stand today" if report.release else ""
         yield f"Agreement rests on {plural(shared, 'item')} that two or more raters finished{today}."

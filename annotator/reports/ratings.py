@@ -4,9 +4,12 @@ from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
+from django.db.models import BigIntegerField, F
+from django.db.models.functions import Cast
 
 from annotator.accounts.models import User
 from annotator.reports.derived.kinds import JUDGMENTS, TASKS
+from annotator.reports.derived.stamps import integers
 from annotator.reports.facets import Facet
 from annotator.reports.layers import Items, Layer, positions
 from assertion import ATTRIBUTES
@@ -25,7 +28,9 @@ class Ratings(Layer):
     def __init__(self, items: Items) -> None:
         self.items, self.tasks, self.rows = items, items.tables[TASKS.name], items.tables[JUDGMENTS.name]
         self.task_item = items.holding(self.tasks)
-        self.counted: Bools = self.tasks["blind"] & ~(items.hidden | items["pilot"])[self.task_item]  # for each task
+        # For each task: whether it is of the study proper and may reach the reader, and whether agreement uses it.
+        self.eligible: Bools = ~(items.hidden | items["pilot"])[self.task_item]
+        self.counted: Bools = self.eligible & self.tasks["blind"]
         task = positions(self.tasks["task"], self.rows["task"])
         self.kept = np.flatnonzero(np.append(self.counted, False)[task])
         self.task = task[self.kept]
@@ -33,9 +38,19 @@ class Ratings(Layer):
         self.raters: Ints = self.tasks["rater"][self.task].astype(np.int64)
         self._agreements: dict[str, Agreement] = {}
 
+    @property
+    def pilot(self) -> int:
+        """How many items are left out as the pilot's."""
+        return int((self.items["pilot"] & ~self.items.hidden).sum())
+
+    @property
+    def exposed(self) -> int:
+        """How many tasks are left out since their raters had seen other answers."""
+        return int((self.eligible & self.tasks["exposed"] & ~self.tasks["blind"]).sum())
+
     @cached_property
     def aided(self) -> Bools:
-        return np.bincount(self.task_item[self.tasks["aided"]], minlength=len(self.items.rows)) > 0
+        return np.bincount(self.task_item[self.tasks["run"] > 0], minlength=len(self.items.rows)) > 0
 
     @cached_property
     def mentions(self) -> Ints:
@@ -103,9 +118,9 @@ class Ratings(Layer):
 
     def times(self) -> list[Estimate]:
         """The seconds that a mention took in each of the `arms`. They are read afresh, since any save adds to them."""
-        timed = self.items.study.tasks.filter(seconds__gt=0, finished_at__isnull=False).values_list("pk", "seconds")
-        keys, seconds = np.array(list(timed), dtype=float).reshape(-1, 2).T
-        spent = np.append(seconds, 0)[positions(keys.astype(np.int64), self.tasks["task"])]
+        timed = self.items.study.tasks.filter(seconds__gt=0)
+        keys, milliseconds = integers(timed.values_list("pk", Cast(F("seconds") * 1000, BigIntegerField())), 2).T
+        spent = np.append(milliseconds / 1000, 0)[positions(keys, self.tasks["task"])]
         marked = np.bincount(self.task, minlength=len(spent))
         clusters, arm = self.items.clusters[self.task_item], self.arms[self.task_item]
         sides = (self.counted & (spent > 0) & (arm == side) for side in (0, 1))

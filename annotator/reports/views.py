@@ -98,9 +98,12 @@ def report_file(request: HttpRequest, access: Access) -> HttpResponse:
 def mentions_page(request: HttpRequest, access: Access) -> HttpResponse:
     """GET lists the development part, and POST the test part."""
     selection = read(SelectionSerializer, request.GET)
-    evidence: Any = reading.open_evidence(access, selection, test=request.method == "POST", wait=None)
-    page = Paginator(evidence, PAGE_SIZE).get_page(request.GET.get("page"))
-    return _page(request, access, "mentions", evidence=evidence, page=page, part=selection.get("part"))
+    evidence = reading.open_evidence(access, selection, test=request.method == "POST", wait=None)
+    page = Paginator(range(len(evidence)), PAGE_SIZE).get_page(request.GET.get("page"))
+    examples = evidence[(page.number - 1) * PAGE_SIZE : page.number * PAGE_SIZE]
+    # A template's context outlives the request, so it gets none of the evidence's arrays.
+    about = {name: getattr(evidence, name) for name in ("title", "conditions", "of", "test", "elsewhere")}
+    return _page(request, access, "mentions", evidence=about, examples=examples, page=page, part=selection.get("part"))
 
 
 @study_view(Right.REPORT, ("GET",))

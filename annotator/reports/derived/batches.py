@@ -46,6 +46,8 @@ class Finished(NamedTuple):
     pk: int
     rater_id: int
     run_id: int | None
+    guidelines_version: int | None
+    imported: bool
     exposed: bool
     finished_at: datetime
     blind: list[Mention] | None

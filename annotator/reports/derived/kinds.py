@@ -86,8 +86,8 @@ def _gold(batch: Batch, note: Note) -> Rows:
 def _tasks(batch: Batch, note: Note) -> Rows:
     for entry in note.entries:
         for task in batch.tasks.get(entry.item, ()):
-            flags = task.run_id is not None, task.blind is not None, task.exposed
-            yield entry.item, task.pk, task.rater_id, task.finished_at.toordinal(), *flags
+            setting = task.finished_at.toordinal(), task.run_id or 0, task.guidelines_version or 0
+            yield entry.item, task.pk, task.rater_id, *setting, task.imported, task.blind is not None, task.exposed
 
 
 def _judgments(batch: Batch, note: Note) -> Rows:
@@ -130,8 +130,9 @@ DOCUMENTS = Kind("documents", {"group": KEY, "test": FLAG}, _documents)
 _ITEM_FLAGS = dict.fromkeys(["gold", "unsettled", "suggested", "pilot", "unaided", "searched"], FLAG)
 ITEMS = Kind("items", {"item": KEY, **_ITEM_FLAGS, "stratum": KEY}, _items)
 GOLD = Kind("gold", {**SPAN, **LABELS, "term": WORD, "section": WORD, "sentence": NUMBER, "negating": FLAG}, _gold)
-_TASK_FLAGS = dict.fromkeys(["aided", "blind", "exposed"], FLAG)
-TASKS = Kind("tasks", {"item": KEY, "task": KEY, "rater": NUMBER, "day": NUMBER, **_TASK_FLAGS}, _tasks, live=True)
+_TASK_NUMBERS = dict.fromkeys(["rater", "day", "run", "guidelines"], NUMBER)
+_TASK_FLAGS = dict.fromkeys(["imported", "blind", "exposed"], FLAG)
+TASKS = Kind("tasks", {"item": KEY, "task": KEY, **_TASK_NUMBERS, **_TASK_FLAGS}, _tasks, live=True)
 _JUDGMENT = {"task": KEY, "start": NUMBER, "end": NUMBER, **LABELS, "term": WORD, "section": WORD}
 JUDGMENTS = Kind("judgments", _JUDGMENT, _judgments, live=True)
 METADATA = Kind("metadata", {"field": WORD, "value": WORD}, _metadata)
@@ -142,7 +143,8 @@ def answers_name(system: System) -> str:
 
 
 def found_name(system: System) -> str:
-    return f"found {system.name}"
+    """The built-in algorithms all find their mentions alike."""
+    return "found" if isinstance(system.source, str) else f"found {system.name}"
 
 
 def answers_of(system: System) -> Kind:

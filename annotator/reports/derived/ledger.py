@@ -117,5 +117,5 @@ def _tidy(shelf: Shelf, rows: Rows) -> None:
 def _while_all_exist(stamps: Stamps) -> Iterator[bool]:
     """A transaction, and whether to write in it: a deleted document's words must not be put back."""
     with transaction.atomic():
-        queries = (Document.objects.filter(pk__in=keys) for keys in chunks(stamps["document"].tolist(), 5000))
-        yield sum(query.count() for query in queries) == len(stamps)
+        held = Document.objects.select_for_update(no_key=True).order_by("pk").values_list("pk")
+        yield sum(len(held.filter(pk__in=keys)) for keys in chunks(stamps["document"].tolist(), 5000)) == len(stamps)

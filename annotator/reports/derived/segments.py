@@ -59,7 +59,7 @@ class Rows:
 
     @cached_property
     def _chosen(self) -> tuple[Array, Ints, Ints]:
-        """The rows, with each one's document as a position in `current`, and its piece."""
+        """The rows; the documents that have any, as positions in `current`; and how many each has."""
         stored = np.frombuffer(b"".join(piece.rows.data for piece in self.pieces), self.kind.dtype)
         sizes = [len(piece.rows) for piece in self.pieces]
         piece = np.repeat(np.arange(len(sizes)), sizes)
@@ -74,7 +74,7 @@ class Rows:
         index = expand(starts[order], lengths[order])
         # NumPy copies plain bytes far faster than it does fields.
         rows = stored.view(f"V{stored.itemsize}").take(index).view(stored.dtype)
-        return rows, np.repeat(place[order], lengths[order]), piece[index]
+        return rows, place[order], lengths[order]
 
     def __len__(self) -> int:
         return len(self._chosen[0])
@@ -85,7 +85,7 @@ class Rows:
     @property
     def places(self) -> Ints:
         """Each row's document, as a position in the one row that DOCUMENTS has for each."""
-        return self._chosen[1]
+        return np.repeat(*self._chosen[1:])
 
     @cached_property
     def _dictionary(self) -> tuple[Ints, Ints, list[str]]:
@@ -99,11 +99,11 @@ class Rows:
     def words(self, column: str) -> tuple[Ints, list[str]]:
         """A column of words, as codes and the word for each code. The list may hold words that no row has."""
         codes, firsts, words = self._dictionary
-        return codes[firsts[self._chosen[2]] + self[column]], words
+        return codes[firsts[self.holder[self.places]] + self[column]], words
 
     def merged(self, pieces: Sequence[int]) -> Piece:
         """What is still true in these pieces, as one."""
-        keep = np.isin(self._chosen[2], pieces)
+        keep = np.isin(self.holder, pieces)[self.places]
         rows, words = self._chosen[0][keep], dict[str, int]()
         for name in self.kind.worded:
             codes, known = self.words(name)

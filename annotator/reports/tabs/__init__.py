@@ -3,6 +3,7 @@
 This file loads none of them, so that a server imports NumPy only when a report is asked for.
 """
 
+from copy import deepcopy
 from enum import Enum, auto
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,7 +30,8 @@ class Tab(NamedTuple):
     controls: tuple[str, ...]  # the options that it heeds
 
     def exhibits(self, report: "Report") -> list[Exhibit]:
-        return list(import_module(f"{__name__}.{self.name}").exhibits(report))
+        # A copy of an estimate has no arrays behind it, which a rendered page would keep until the next collection.
+        return deepcopy(list(import_module(f"{__name__}.{self.name}").exhibits(report)))
 
 
 _GOLD = ("release", "part")

@@ -31,11 +31,6 @@ def of_system(report: Report) -> Iterator[Exhibit]:
         yield Remark("not-predicted", title, "So it has no score here. Choose another algorithm.", empty=True)
 
 
-def _part(report: Report) -> str:
-    """The whole report sets tuned algorithms' tables among the others'."""
-    return "" if report.part == ALL else f" ({report.part} part)"
-
-
 def _baseline(report: Report) -> dict[str, Evaluation]:
     return {view: each.baseline() for view, each in report.gold.scores(report.system, report.attribute).items()}
 
@@ -89,7 +84,7 @@ def labels_table(report: Report) -> Table:
     return in_views(
         Table(
             f"labels-{report.attribute}",
-            f"{name} on each label of {report.attribute}{_part(report)}",
+            f"{name} on each label of {report.attribute}{common.of_part(report)}",
             "Each label against the rest. The last is the majority-class baseline, on its own label.",
             ["Label", VIEW, *COUNTS, *MEASURES.values()],
             rows,
@@ -112,7 +107,7 @@ def confusion_table(report: Report) -> Table:
     ]
     return Table(
         f"confusion-{report.attribute}",
-        f"Confusion matrix of {system.name} on {report.attribute}{_part(report)}",
+        f"Confusion matrix of {system.name} on {report.attribute}{common.of_part(report)}",
         "A row for each gold label, and a column for what the algorithm said. It is right on the diagonal.",
         ["Gold", *(f"Said {value}" for value in said)],
         rows,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Point, Remark, Table
 from annotator.reports.report import Report
 from annotator.reports.systems import System
-from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, listed, rated
+from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, listed, of_part, rated
 from assertion import ATTRIBUTES
 from assertion.stats import Estimate
 from assertion.stats.comparison import difference
@@ -106,7 +106,8 @@ def labels_table(report: Report) -> Table:
     meaning = "Algorithms make many of the same errors, so suggestions from one can flatter them all."
     columns = ["Algorithm", "Label", *COLUMNS]
     notes = [F1_MEANING, "A label that an algorithm never gave is left out."]
-    return Table("anchoring-f1", "F1 of every algorithm, aided and unaided", meaning, columns, rows, 2, notes)
+    title = f"F1 of every algorithm, aided and unaided{of_part(report)}"
+    return Table("anchoring-f1", title, meaning, columns, rows, 2, notes)
 
 
 Findings = dict[str, tuple[Contrast, list[Count]]]  # by attribute

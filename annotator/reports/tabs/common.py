@@ -102,6 +102,11 @@ def points(group: str, label: str, estimates: Mapping[str, Estimate]) -> Iterato
         yield Point(group, label if view == ALL else view, estimate, secondary=view != ALL)
 
 
+def of_part(report: Report) -> str:
+    """For the title of a table that may stand among others of the whole gold."""
+    return "" if report.part == ALL else f" ({report.part} part)"
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

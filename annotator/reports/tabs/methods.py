@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from django.db.models import Max, Min
 
 from annotator.adjudication.models import Decision
 from annotator.corpus.documents import DEVELOPMENT_SHARE
@@ -17,6 +16,7 @@ from annotator.reports.systems import System
 from annotator.reports.tabs.common import listed, plural
 from annotator.studies.models import Study
 from assertion import ATTRIBUTES, __version__
+from assertion.stats.arrays import renumber
 
 POLICIES: dict[str, str] = {
     Study.GoldPolicy.ADJUDICATED: "An item became gold if all its raters agreed, and otherwise went to an adjudicator",
@@ -46,37 +46,38 @@ def _corpus(report: Report) -> Iterator[str]:
 
 
 def _rating(report: Report) -> Iterator[str]:
-    ratings, study = report.ratings, report.study
-    items = ratings.items
-    finished = np.unique(ratings.task_item[~(items.hidden | items["pilot"])[ratings.task_item]])
-    if pilot := int((items["pilot"] & ~items.hidden).sum()):
-        yield f"A pilot round of {plural(pilot, 'item')} was left out of agreement."
+    ratings = report.ratings
+    finished = renumber(ratings.task_item[ratings.eligible])[0]
+
+    def distinct(column: str) -> list[int]:
+        return [value for value in np.unique(ratings.tasks[column][ratings.eligible]).tolist() if value]
+
+    if ratings.pilot:
+        yield f"A pilot round of {plural(ratings.pilot, 'item')} was left out of agreement."
     if not len(finished):
         return
-    raters, shared = len(np.unique(ratings.tasks["rater"])), int(ratings.shared.sum())
+    shared = int(ratings.shared.sum())
     overlap = f", {shared:,} of them rated by two or more who were blind to each other's answers" if shared else ""
-    yield f"In all, {plural(raters, 'rater')} finished {plural(len(finished), 'item')}{overlap}."
-    searched = int(items["searched"][finished].sum())
-    if searched:
+    yield f"In all, {plural(len(distinct('rater')), 'rater')} finished {plural(len(finished), 'item')}{overlap}."
+    if searched := int(ratings.items["searched"][finished].sum()):
         yield f"Raters chose the spans of the mentions{f' in {searched:,} of these' * (searched < len(finished))}."
     else:
         yield "The spans of the mentions were fixed beforehand."
-    tasks = study.tasks.filter(finished_at__isnull=False)
-    versions = tasks.aggregate(first=Min("guidelines_version"), last=Max("guidelines_version"))
-    if versions["last"]:
-        span = f"version {versions['last']}" if len({*versions.values()}) == 1 else "versions {first} to {last}"
-        yield f"They worked to written guidelines ({span.format(**versions)})."
+    if versions := distinct("guidelines"):
+        numbers = listed([*map(str, versions)])
+        yield f"Raters worked to written guidelines (version{'s' * (len(versions) > 1)} {numbers})."
+    imported = ratings.tasks["imported"][ratings.eligible]
     if aided := int(ratings.aided[finished].sum()):
-        names = sorted(set(study.runs.filter(pk__in=tasks.values("run")).values_list("name", flat=True)))
+        names = sorted(set(report.study.runs.filter(pk__in=distinct("run")).values_list("name", flat=True)))
         yield f"On {plural(aided, 'item')} they saw labels suggested by {listed(names)}."
         if unaided := int((ratings.arms[finished] == 1).sum()):
             yield f"Another {unaided:,}, drawn at random, were rated with no suggestions, to measure anchoring."
-    elif tasks.filter(imported=False).exists():
+    elif not imported.all():
         yield "No suggested labels were shown."
-    if imported := tasks.filter(imported=True).count():
-        yield f"We imported {plural(imported, 'rating')} from files."
-    if exposed := int((~ratings.tasks["blind"] & ratings.tasks["exposed"]).sum()):
-        yield f"We left out of agreement {plural(exposed, 'rating')} made after the rater had seen other answers."
+    if imported.any():
+        yield f"We imported {plural(int(imported.sum()), 'rating')} from files."
+    if ratings.exposed:
+        yield f"Agreement left out {plural(ratings.exposed, 'rating')} made after the rater had seen other answers."
 
 
 def _gold(report: Report) -> Iterator[str]:

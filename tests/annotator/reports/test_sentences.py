@@ -78,6 +78,12 @@ def test_a_list_leaves_out_what_the_reader_has_yet_to_rate(errors, study, lead, 
     assert not lead.exposures.exists()
 
 
+def test_every_built_in_algorithm_has_the_same_found_spans(errors, lead, api):
+    found = [api(lead).get(f"/api{LIST}?of=spans&cell=fp&algorithm={name}").json() for name in ("negex", "pertinent")]
+    assert found[0] == found[1]
+    assert (len("Well. "), len("Well. Gout")) in [(each["start"], each["end"]) for each in found[0]["results"]]
+
+
 def test_a_disagreement_shows_each_raters_label(access, study, ann, ben, lead, api):
     load(access, note("a", "No [rash|absent] or [gout|absent]."), rater=ann)
     load(access, note("a", "No [rash|absent] or [gout|present]."), rater=ben)
