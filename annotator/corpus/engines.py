@@ -5,17 +5,21 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 
 from django.conf import settings
 
 from annotator.corpus.models import Algorithm, Run, Vocabulary
 from assertion import DEFAULT_ALGORITHM, Labeler, concepts
 
+_loading = Lock()  # or each of the server's threads would load its own copy of a large vocabulary at once
+
 
 def labeler(algorithm: str | Algorithm = DEFAULT_ALGORITHM, vocabulary: Vocabulary | None = None) -> Labeler:
     """A built-in algorithm by name, or a stored one. Stored rows may come with `content` deferred."""
     stored = algorithm if isinstance(algorithm, Algorithm) else None
-    return _load(algorithm, vocabulary, (stored and stored.fingerprint, vocabulary and vocabulary.fingerprint))
+    with _loading:
+        return _load(algorithm, vocabulary, (stored and stored.fingerprint, vocabulary and vocabulary.fingerprint))
 
 
 def labeler_of(run: Run) -> Labeler:
