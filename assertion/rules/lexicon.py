@@ -16,7 +16,7 @@ FORMAT = "1"
 LARGEST_SOURCE = 2_000_000  # characters
 LONGEST_LINE = 1_000
 MOST_GROUPS = 1_000
-MOST_FAMILIES = 20  # each needs its own index of stops
+MOST_FAMILIES = 30  # each needs its own index of stops
 MOST_PHRASES = 150_000  # in the whole lexicon
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")

@@ -27,20 +27,19 @@ class SentenceReader:
         sentence = written.strip()
         length = len(sentence)
         if "  " in sentence or not sentence.isprintable():
-            # A lone surrogate has no UTF-8 form for the scanner to search, and is part of no phrase.
-            sentence = _SURROGATE.sub("\ufffd", " ".join(sentence.split()))
+            sentence = " ".join(sentence.split())
+            if not sentence.isascii():  # a lone surrogate has no UTF-8 form for the scanner to search
+                sentence = _SURROGATE.sub("\ufffd", sentence)
         folded = fold(sentence)
         hits = self._hits(sentence, folded)
         if not hits:
             return []
         cues = masks = 0
-        affirms = denies = False
+        denies = False
         for _, _, effect in hits:
             masks |= effect.masks
             for rule in effect.rules:
-                if rule.value == "present":
-                    affirms = True
-                else:
+                if rule.value != "present":
                     cues |= rule.bits
                     denies = denies or rule.attribute == "status"
         if not cues:
@@ -48,14 +47,12 @@ class SentenceReader:
         if masks & cues:
             folded = _without_pseudo_cues(folded, hits, cues)
         if self._asides and "(" in sentence:
-            found = self._with_asides(sentence, folded, hits)
+            found = self._with_asides(sentence, folded, hits, denies)
         else:
-            found = self._scopes(sentence, folded, hits, 0, len(sentence))
-        if affirms and not denies:  # a cue for "present" explains nothing unless there is another to overrule
-            found = [scope for scope in found if scope[0].value != "present"]
+            found = self._scopes(sentence, folded, hits, 0, len(sentence), denies)
         return found if len(sentence) == length and written[0] == sentence[0] else _as_written(found, written)
 
-    def _with_asides(self, sentence: str, folded: bytes, hits: list[Hit]) -> list[Scope]:
+    def _with_asides(self, sentence: str, folded: bytes, hits: list[Hit], denies: bool) -> list[Scope]:
         starts = [start for start, _, _ in hits]
         found: list[Scope] = []
         outside: list[Hit] = []
@@ -67,7 +64,7 @@ class SentenceReader:
             first, last = bisect_left(starts, low + 1), bisect_left(starts, high - 1)
             outside += hits[done:first]
             done = last
-            for rule, start, end, limit in self._scopes(sentence, folded, hits[first:last], low, high):
+            for rule, start, end, limit in self._scopes(sentence, folded, hits[first:last], low, high, denies):
                 # "Stroke (2015)" and "rash (now resolved)" are about the words before the bracket.
                 if limit == low and rule.direction == "backward" and len(sentence[low:start].split()) <= 2:
                     floor = max(low - _LONGEST_ITEM, 0)
@@ -75,7 +72,7 @@ class SentenceReader:
                 found.append((rule, start, end, limit))
         if outside := outside + hits[done:]:
             blanked = _ASIDE.sub(lambda aside: f"({'_' * (len(aside[0]) - 2)})", sentence)
-            found += self._scopes(blanked, bytes(outer), outside, 0, len(sentence))
+            found += self._scopes(blanked, bytes(outer), outside, 0, len(sentence), denies)
         return found
 
 

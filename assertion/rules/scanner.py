@@ -18,6 +18,7 @@ Hit = tuple[int, int, Effect]
 
 _LAYOUT = Implementation.ContiguousNFA  # a DFA scans little faster, and takes far longer to build
 _START_THEN_LONGEST = itemgetter(1, 0)
+_FEW_MARKS = 6
 _END = itemgetter(2)
 
 
@@ -30,6 +31,9 @@ class Scanner:
         signs = [key for key in longest_first if isinstance(key, str)]
         self._find_words = BytesAhoCorasick(words, implementation=_LAYOUT).find_matches_as_indexes
         self._find_signs = AhoCorasick(signs, implementation=_LAYOUT).find_matches_as_indexes
+        # Most sentences lack every sign, which a few plain searches show sooner. The empty string is in any sentence.
+        marks = {sign[0] for sign in signs}
+        self._marks = tuple(marks) if len(marks) <= _FEW_MARKS else ("",)
         self._first_sign = len(words)
         keys: list[Key] = [*words, *signs]
         # Where a key ends with a space, its phrase ends one character sooner.
@@ -43,8 +47,10 @@ class Scanner:
     def hits(self, sentence: str, folded: bytes) -> list[Hit]:
         """The phrases whose contexts fit, in order. Of two that overlap, the first wins, and then the longer."""
         matches = self._find_words(folded, True)
-        if signs := self._find_signs(sentence, True):
-            matches += [(self._first_sign + index, start, end) for index, start, end in signs]
+        for mark in self._marks:
+            if mark in sentence:
+                matches += self._signs(sentence)
+                break
         if not matches:
             return []
         if len(matches) > 1:
@@ -65,10 +71,14 @@ class Scanner:
     def candidates(self, sentence: str, folded: bytes, low: int, high: int) -> list[tuple[int, int, int]]:
         """The phrases between two offsets, in order of their ends and counted from `low`, for `hit` to check."""
         matches = self._find_words(folded[low : high + 1], True)
-        if signs := self._find_signs(sentence[low:high], True):
-            matches += [(self._first_sign + index, start, end) for index, start, end in signs]
-            matches.sort(key=_END)
+        stretch = sentence[low:high]
+        for mark in self._marks:
+            if mark in stretch:
+                return sorted(matches + self._signs(stretch), key=_END)
         return matches
+
+    def _signs(self, text: str) -> list[tuple[int, int, int]]:
+        return [(self._first_sign + index, start, end) for index, start, end in self._find_signs(text, True)]
 
     def hit(self, sentence: str, folded: bytes, low: int, candidate: tuple[int, int, int]) -> Hit | None:
         """The candidate's place and effect, if its context fits."""

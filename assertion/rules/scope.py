@@ -9,8 +9,9 @@ from assertion.rules.scanner import Hit, Scanner
 # A rule, where its cue starts and ends, and the far end of its scope.
 Scope = tuple[Rule, int, int, int]
 
-_TO_OR = r"(?:(?! (?:and|with|but|no|not|nil|without|denie[sd]) )[^;:.]){0,120}?\s(?:or|nor)\s"
+_TO_OR = r"(?:[^;:. ]{0,60}+ (?!(?:and|with|but|no|not|nil|without|denie[sd]) )){1,20}?n?or "
 _LIST_GOES_ON = re.compile(_TO_OR, re.IGNORECASE)
+_PASSES_COMMA = re.compile(rf"{_TO_OR}|(?:, (?!and )[^,;:.]{{1,40}}+){{1,8}}, and ", re.IGNORECASE)
 # Words in the middle of an item also give way to two more short items: "pain after meals, nausea, vomiting".
 _PASSES_SOFT_STOP = re.compile(
     rf"{_TO_OR}|(?<!, )(?!and |with )[^,;:.]{{0,30}}+(?:, [^,;:.]{{1,25}}+(?![^,.])){{2}}", re.IGNORECASE
@@ -25,16 +26,17 @@ class Scoper:
         # For each kind of cue, a scanner of only the phrases that stop it.
         self._stops = {bits: Scanner(phrases, phrases.stop_keys(bits)) for bits in phrases.cue_bits}
 
-    def scopes(self, sentence: str, folded: bytes, hits: list[Hit], low: int, high: int) -> list[Scope]:
+    def scopes(self, sentence: str, folded: bytes, hits: list[Hit], low: int, high: int, denies: bool) -> list[Scope]:
         """The scope of each cue, which runs to the first phrase that stops it, or else to `low` or `high`.
 
         A cue either has a short reach or gives way to the next cue for its attribute, so the time is linear.
+        A cue for "present" explains nothing, and is skipped, unless the sentence `denies` or doubts something.
         """
         found = []
         overruled: set[tuple[int, Rule]] = set()
         for index, (start, end, effect) in enumerate(hits):
             for rule in effect.rules:
-                if overruled and (start, rule) in overruled:
+                if (not denies and rule.value == "present") or (overruled and (start, rule) in overruled):
                     continue
                 if rule.paired:
                     if (limit := self._other_half(sentence, folded, hits[index], rule, low, high)) < 0:
@@ -88,7 +90,7 @@ class Scoper:
                     limit = _before_subject(sentence, origin, start) if effect.subject_stops & bits else start
                     break
         if rule.until_comma and (comma := sentence.find(",", origin, limit)) >= 0:
-            limit = limit if not rule.reach and _LIST_GOES_ON.match(sentence, comma, limit) else comma
+            limit = limit if not rule.reach and _PASSES_COMMA.match(sentence, comma, limit) else comma
         if passed:
             overruled.update(weak for weak in passed if weak[0] < limit)
         return limit

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from assertion import Labeler
+from assertion import ALGORITHMS, Labeler
 from tests.assertion.rules.inline import relabel
 
 
@@ -19,3 +19,9 @@ def cases():
 def test_labels_are_as_marked_with_either_line_ending(marked):
     for variant in (marked, marked.replace("\n", "\r\n")):
         assert relabel(Labeler(), variant) == variant
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_lone_surrogate_changes_no_label(algorithm):
+    marked = "Is it \ud83d [gout]. No \udc00 [fever|absent] (\ud800 why?)."
+    assert relabel(Labeler(algorithm), marked) == marked

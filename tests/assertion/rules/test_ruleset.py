@@ -33,6 +33,10 @@ HEAD = "format: 1\nalgorithm: pertinent\n"
         ("[absent, forward]\nno\n[historical, forward]\nold\n[stop status]\nto", "No old to [a|historical]"),
         ("[absent, forward]\nno\n[ambiguous, forward, weak]\nmaybe", "No maybe [a|absent], maybe [b|ambiguous]"),
         ("[historical, forward, needs stop]\nwith\n[stop]\nwho", "With [a|historical] who. With [b]"),
+        (
+            "[absent, both, paired, family x]\nclean\n[stop x]\ntest",
+            "[a] test [b|absent] clean [c|absent] test [d]. [e] clean [f]. Test [g]; [h] clean",
+        ),
         ("[historical, itself]\nallergy", "[nut allergy|historical] and [rash]"),
         ("[absent, forward, inside]\nno\n[absent, forward]\nnix", "[No rash|absent]. [Nix rash]"),
         ("[heading old_things, historical]\nantecedents", "Antecedents: [a|historical]"),
@@ -61,6 +65,7 @@ def test_each_part_of_the_format_does_as_documented(lines, marked):
         ("[heading x]\n--", "needs a letter"),
         ("[add terms]\n= C1", "needs a letter"),
         ("\n[absent]", "which way"),
+        ("\n[absent, forward, paired]", "needs a family"),
         ("\n[absent, sideways]", "not an option"),
         ("\n[absent, forward, gap 99]", "at most 50"),
         ("\n[missing, forward]", "not a kind of group"),
