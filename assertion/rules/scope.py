@@ -90,7 +90,9 @@ class Scoper:
                     limit = _before_subject(sentence, origin, start) if effect.subject_stops & bits else start
                     break
         if rule.until_comma and (comma := sentence.find(",", origin, limit)) >= 0:
-            limit = limit if not rule.reach and _PASSES_COMMA.match(sentence, comma, limit) else comma
+            # A weak cue such as "possible" often qualifies one item of an "and" list, so only "or" carries it on.
+            goes_on = _LIST_GOES_ON if rule.weak else _PASSES_COMMA
+            limit = limit if not rule.reach and goes_on.match(sentence, comma, limit) else comma
         if passed:
             overruled.update(weak for weak in passed if weak[0] < limit)
         return limit
