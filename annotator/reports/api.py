@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import status
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from annotator.reports import reading, serializers
 from annotator.reports.backlog import Backlog, start_catching_up
 from annotator.reports.exhibits.files import as_json
+from annotator.reports.memory import given_back
 from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, read
 from annotator.reports.selection import SelectionSerializer
 from annotator.reports.serializers import WaitSerializer
@@ -28,6 +29,10 @@ FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **LATER}
 
 class ReportingAPI(StudyAPIView):
     right = write_right = Right.REPORT
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with given_back():
+            return super().dispatch(request, *args, **kwargs)
 
     @property
     def wait(self) -> Progress | None:

@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.reports import backlog, reading
 from annotator.reports.exhibits.pages import present
+from annotator.reports.memory import given_back
 from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, read
 from annotator.reports.selection import SelectionSerializer
 from annotator.reports.tabs import TABS
@@ -40,6 +41,7 @@ def reporting(view: View) -> View:
     """Show a bad option as a message, and a large backlog as a progress bar in place of old numbers."""
 
     @wraps(view)
+    @given_back()
     def guarded(request: HttpRequest, access: Access, **parts: Any) -> HttpResponseBase:
         try:
             return view(request, access, **parts)

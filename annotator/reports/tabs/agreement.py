@@ -5,10 +5,8 @@ from itertools import combinations
 
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Table
 from annotator.reports.report import Report
-from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, NO_OVERLAP, rated
+from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, MOST_PAIRS, NO_OVERLAP, rated
 from assertion.stats import Estimate
-
-MOST_PAIR_CONFUSIONS = 6
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
@@ -79,7 +77,7 @@ def confusion_table(report: Report) -> Table:
         for row, (first, line) in enumerate(zip(values, raters.confusion.tolist(), strict=True)):
             cells = [rated(report, n, first=first, second=second) for second, n in zip(values, line, strict=True)]
             rows.append(["All pairs", first, *[None] * row, *cells[row:]])
-    for (one, other), table in pairs.items() if len(pairs) <= MOST_PAIR_CONFUSIONS else ():
+    for (one, other), table in pairs.items() if len(pairs) <= MOST_PAIRS else ():
         name = f"{ratings.names[one]} (rows), {ratings.names[other]} (columns)"
         for first, line in zip(values, table.tolist(), strict=True):
             query = {"first": first, "one": str(one), "another": str(other)}
@@ -139,7 +137,7 @@ def spans_table(report: Report) -> Table:
     spans = ratings.span_agreement()
     exact, overlapping = spans.pairs(), spans.pairs(overlapping=True)
     rows: list[list[Cell]] = [["All pairs", spans.f1(), spans.f1(overlapping=True)]]
-    if len(exact) > 1:
+    if 1 < len(exact) <= MOST_PAIRS:
         named = {" and ".join(sorted(ratings.names[rater] for rater in pair)): pair for pair in exact}
         rows += [[name, exact[pair], overlapping[pair]] for name, pair in sorted(named.items())]
     return Table(

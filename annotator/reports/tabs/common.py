@@ -44,6 +44,8 @@ COEFFICIENT_MEANINGS = {
     "gwet_ac1": "Gwet's AC1: agreement beyond chance that holds up when one label is far commoner, where kappa drops.",
 }
 
+MOST_PAIRS = 10  # that get rows of their own; the matrix has them all
+
 NO_GOLD = Remark(
     "no-gold",
     "No gold to score against yet",

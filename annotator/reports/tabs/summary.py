@@ -8,11 +8,17 @@ from annotator.reports.exhibits import Cell, Chart, Exhibit, Table
 from annotator.reports.options import ALL
 from annotator.reports.report import Report
 from annotator.reports.tabs import common
-from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, NOT_PREDICTED, VIEW, in_views, rated
+from annotator.reports.tabs.common import (
+    COEFFICIENT_MEANINGS,
+    COEFFICIENTS,
+    MOST_PAIRS,
+    NOT_PREDICTED,
+    VIEW,
+    in_views,
+    rated,
+)
 from assertion import ATTRIBUTES
 from assertion.stats.accuracy import Evaluation
-
-MOST_PAIRS = 10
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
