@@ -7,9 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from assertion.learning.experiment import check_experiment, run_experiment
+    from assertion.learning.experiment import run_experiment
     from assertion.learning.model import Model, certainty
     from assertion.learning.proposals import Proposal, propose_cues
+    from assertion.learning.tasks import check_experiment
     from assertion.learning.training import check_training, train
 
 _MODULES = {
@@ -17,7 +18,7 @@ _MODULES = {
     "certainty": "model",
     "Proposal": "proposals",
     "propose_cues": "proposals",
-    "check_experiment": "experiment",
+    "check_experiment": "tasks",
     "run_experiment": "experiment",
     "check_training": "training",
     "train": "training",

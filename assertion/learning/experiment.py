@@ -13,22 +13,13 @@ from assertion.learning.classifiers import CLASSIFIERS
 from assertion.learning.features import FEATURE_SETS
 from assertion.learning.gold import Progress, Steps, labelled
 from assertion.learning.grid import ALL_FEATURES, COMBINATIONS, Grid, Outcome, columns, scores
-from assertion.learning.tasks import ATTRIBUTION, FOLDS, GROUNDING, RULES, TASKS, Dataset, dataset
+from assertion.learning.tasks import ATTRIBUTION, FOLDS, GROUNDING, RULES, TASKS, Dataset, check_experiment, dataset
 from assertion.records import Document
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.folds import corrected_t_test
 
 VERSION = 1
 _LEARNERS = [name for name in CLASSIFIERS if name != "majority"]
-
-
-def check_experiment(documents: Iterable[Document], *, group_by: str = "patient") -> dict[str, str | None]:
-    """What each task lacks, or None where it can run. Raises InputError if neither can."""
-    documents = labelled(documents)
-    lacks = {task.name: task.lack(documents, group_by) for task in TASKS}
-    if all(lacks.values()):
-        raise InputError(" ".join(["There is too little gold.", *map(str, lacks.values())]))
-    return lacks
 
 
 def run_experiment(

@@ -30,15 +30,16 @@ class Head(NamedTuple):
 
 def decide(scores: Sequence[float], verdict: int, overrules: bool) -> tuple[int, float]:
     """The label that an attribute's two or three scores lead to, and its log-odds before calibration."""
-    others = list(scores)
-    own = others.pop(verdict) + HEAD_START
-    label, rival = verdict, max(others)
+    own = scores[verdict] + HEAD_START
+    best, other = (verdict + 1) % len(scores), (verdict + 2) % len(scores)
+    rival, third = scores[best], scores[other] if other != verdict else -math.inf
+    if third > rival:
+        best, rival, third = other, third, rival
     if overrules and rival > own + MARGIN:
-        place = others.index(rival)
-        label = place + (place >= verdict)
-        own, others[place] = rival, own
-        rival = max(others)
-    return label, own - rival - (math.log1p(math.exp(min(others) - rival)) if len(others) > 1 else 0)
+        verdict, own, rival = best, rival, own
+        if third > rival:
+            rival, third = third, rival
+    return verdict, own - rival - math.log1p(math.exp(third - rival))
 
 
 class _Scorer:
@@ -46,12 +47,10 @@ class _Scorer:
 
     def __init__(self, model: "Model") -> None:
         width = sum(len(ATTRIBUTES[head.attribute]) for head in model.heads)
-        self._weights, self._shifts, self._columns = model.weights, range(0, 32 * width, 32), Struct(f"<{width}i")
-        self._offset = sum(1 << shift + 31 for shift in self._shifts)  # keeps a negative column from borrowing
-        self._evidence = Evidence(model.rules, self._pack)
-
-    def _pack(self, buckets: list[int]) -> int:
-        return sum([sum(map(lshift, row, self._shifts)) for row in map(self._weights.get, buckets) if row])
+        shifts, self._columns = range(0, 32 * width, 32), Struct(f"<{width}i")
+        self._offset = sum(1 << shift + 31 for shift in shifts)  # keeps a negative column from borrowing
+        packed = {bucket: sum(map(lshift, row, shifts)) for bucket, row in model.weights.items()}.get
+        self._evidence = Evidence(model.rules, lambda buckets: sum(filter(None, map(packed, buckets))))
 
     def scores(self, text: str, mentions: list[Mention]) -> Iterator[tuple[Mention, list[float]]]:
         for index, rows in self._evidence.read(text, mentions):

@@ -1,11 +1,13 @@
 """The 2012 paper's two tasks, and a gold standard as the arrays of each."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from assertion.errors import InputError
 from assertion.learning.features import FEATURES, paper_features, settings
-from assertion.learning.gold import shortfall, verdicts
+from assertion.learning.gold import labelled, shortfall, verdicts
 from assertion.records import Document, Mention
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
 from assertion.stats.arrays import Floats, Ints
@@ -51,6 +53,15 @@ class Task(NamedTuple):
 GROUNDING = Task("temporal_grounding", "Temporal grounding", "temporality", ("historical", "not historical"))
 ATTRIBUTION = Task("condition_attribution", "Condition attribution", "experiencer", ("patient", "other"))
 TASKS = (GROUNDING, ATTRIBUTION)
+
+
+def check_experiment(documents: Iterable[Document], *, group_by: str = "patient") -> dict[str, str | None]:
+    """What each task lacks, or None where it can run. Raises InputError if neither can."""
+    documents = labelled(documents)
+    lacks = {task.name: task.lack(documents, group_by) for task in TASKS}
+    if all(lacks.values()):
+        raise InputError(" ".join(["There is too little gold.", *map(str, lacks.values())]))
+    return lacks
 
 
 class Dataset(NamedTuple):
