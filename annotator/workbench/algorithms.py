@@ -155,7 +155,7 @@ def _store(
         version=last.version + 1 if last else 1,
         kind=kind,
         fingerprint=fingerprint,
-        details={"base": base, "split": _split(access.study) if base else None, **details},
+        details={"base": base, "split": _split_seen(access, base) if base else None, **details},
         author=access.user,
         content=content,
     )
@@ -166,6 +166,12 @@ def _store(
 def _split(study: Study) -> list[Any]:
     """What decides which notes are in the development part."""
     return [study.group_by, study.seed]
+
+
+def _split_seen(access: Access, base: str) -> list[Any]:
+    """A copy has seen whatever its original saw."""
+    origin = named(access, base)
+    return (isinstance(origin, Algorithm) and origin.details.get("split")) or _split(access.study)
 
 
 def _training(report: dict[str, Any]) -> dict[str, Any]:

@@ -62,7 +62,10 @@ def test_a_version_made_before_the_study_was_split_anew_is_flagged(access, page)
     save_rules(access, "site", OURS, "negex")
     assert "split anew" not in page.get(PAGES).text
     Study.objects.update(group_by="ward")
-    assert "split anew" in page.get(PAGES).text
+    access.study.refresh_from_db()
+    save_rules(access, "copy", OURS, "site v1")
+    save_rules(access, "fresh", OURS, "negex")
+    assert [each["split_changed"] for each in page.get(PAGES).context["versions"]] == [False, True, True]
 
 
 def test_another_studys_versions_are_out_of_reach(access, api, outsider):
