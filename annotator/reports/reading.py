@@ -25,7 +25,10 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], wait: Progres
         raise Http404("No such report.")
     tab = TABS[name]
     options = Options.of({option: values.get(option) for option in tab.controls})
-    return tab, Report(access, options, tab.needs, wait=wait)
+    report = Report(access, options, tab.needs, wait=wait, quoting=tab.quotes)
+    if report.quoting:
+        audit.log(access, "viewed report", f"{name}, with terms or metadata")
+    return tab, report
 
 
 def exhibit_file(tab: Tab, report: "Report", key: str, suffix: str) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
 from annotator.adjudication.gold import gold_items
-from annotator.adjudication.models import Release
+from annotator.adjudication.models import Outcome, Release
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from assertion.stats.arrays import Ints, runs
@@ -45,7 +45,11 @@ def integers(query: QuerySet[Any, Any], width: int) -> Ints:
 
 
 def current_stamps(study: Study, release: Release | None) -> Stamps:
-    return stamps_of(integers(entries(study, release).values_list(*stamp_columns(release)), 3))
+    rows = entries(study, release)
+    # Outcomes are indexed in random order, so where most items have one it is four times quicker to go by item.
+    if release is None and 4 * rows.count() > study.items.count():
+        rows = Outcome.objects.filter(item__study=study)
+    return stamps_of(integers(rows.values_list(*stamp_columns(release)), 3))
 
 
 def stamps_of(items: Ints | Sequence[Sequence[int]]) -> Stamps:

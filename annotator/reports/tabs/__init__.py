@@ -28,6 +28,7 @@ class Tab(NamedTuple):
     title: str
     needs: set[Need]
     controls: tuple[str, ...]  # the options that it heeds
+    quotes: bool = False  # it shows terms or metadata to those who may read the notes
 
     def exhibits(self, report: "Report") -> list[Exhibit]:
         # A copy of an estimate has no arrays behind it, which a rendered page would keep until the next collection.
@@ -39,9 +40,9 @@ TABS = {
     tab.name: tab
     for tab in [
         Tab("summary", "Summary", {Need.GOLD, Need.RATINGS}, _GOLD),
-        Tab("agreement", "Agreement", {Need.RATINGS}, ("attribute", "label")),
+        Tab("agreement", "Agreement", {Need.RATINGS}, ("attribute", "label"), quotes=True),
         Tab("accuracy", "Algorithms", {Need.GOLD}, ("attribute", "algorithm", *_GOLD)),
-        Tab("negation", "Negation", {Need.GOLD}, ("algorithm", *_GOLD)),
+        Tab("negation", "Negation", {Need.GOLD}, ("algorithm", *_GOLD), quotes=True),
         Tab("finding", "Concept finding", {Need.GOLD, Need.SPANS}, _GOLD),
         Tab("comparison", "Compare", {Need.GOLD}, ("attribute", "algorithm", "other", *_GOLD)),
         Tab("anchoring", "Anchoring", {Need.GOLD, Need.RATINGS}, _GOLD),
@@ -50,6 +51,7 @@ TABS = {
             "Breakdowns",
             {Need.GOLD, Need.RATINGS, Need.METADATA},
             ("by", "attribute", "label", "algorithm", *_GOLD),
+            quotes=True,
         ),
         Tab("methods", "Write-up", {Need.GOLD, Need.RATINGS}, _GOLD),
     ]

@@ -55,6 +55,14 @@ def test_a_viewer_sees_figures_and_nothing_from_the_notes(telling, lead, viewer,
     assert not re.search('href="[^"]*(zebritis|whatsoever|Quimby)', seen)
 
 
+def test_seeing_terms_is_logged_and_seeing_figures_is_not(telling, study, lead, viewer, signed_in):
+    for user in viewer, lead:
+        for name in "summary", "negation":
+            signed_in(user).get(f"{ROOT}{name}/")
+    logged = study.events.filter(action="viewed report").values_list("actor", "detail")
+    assert list(logged) == [("lead", "negation, with terms or metadata")]
+
+
 def test_who_may_read_what(telling, ann, viewer, adjudicator, outsider, signed_in, api):
     def answers(user):
         client = signed_in(user)
