@@ -4,15 +4,16 @@ import hashlib
 import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from annotator.adjudication.models import Decision, Outcome, Release, ReleaseItem, Source
 from annotator.adjudication.policy import by_span, combine, combine_mention
 from annotator.common.bulk import chunks, insert_rows
-from annotator.common.fields import encode_mentions
+from annotator.common.fields import decode_mentions, encode_mentions
 from annotator.corpus.models import Item
 from annotator.corpus.spans import bare
 from annotator.rating.models import Task
@@ -35,6 +36,19 @@ class Answer(NamedTuple):
     mentions: list[Mention]
 
 
+class Ruling(NamedTuple):
+    """The fields of a `Decision` that the gold depends on."""
+
+    item_id: int
+    number: int
+    imported: bool
+    basis: str
+    mentions: list[Mention]
+
+
+Row = TypeVar("Row", Answer, Ruling)
+
+
 def gold_items(access: Access, release: Release | None = None) -> QuerySet[Outcome] | QuerySet[ReleaseItem]:
     """The gold that may reach this person, live or from a release."""
     rows = release.entries.all() if release else access.study.outcomes.filter(state=State.GOLD)
@@ -52,9 +66,9 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
     for ids in chunks(item_ids):
         lock_items(ids)
         answers: dict[int, list[Answer]] = defaultdict(list)
-        for row in Task.objects.filter(item__in=ids).order_by("pk").values_list(*Answer._fields):
-            answers[row[0]].append(Answer(*row))
-        decisions = {each.item_id: each for each in Decision.objects.filter(item__in=ids).order_by("number")}
+        for answer in _rows_on(ids, Task, Answer):
+            answers[answer.item_id].append(answer)
+        decisions = {each.item_id: each for each in sorted(_rows_on(ids, Decision, Ruling), key=attrgetter("number"))}
         rows = [
             (item, secrets.randbits(62), *_outcome(study, answers[item], decisions.get(item)))
             for item in ids
@@ -65,6 +79,14 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
             Outcome.objects.filter(item__in=untouched).delete()
         names = ["item_id", "stamp", "state", "queued", "suggested", "mentions", "sources"]
         insert_rows(Outcome, names, rows, conflict="update", study_id=study.pk)
+
+
+def _rows_on(ids: Sequence[int], model: type[Model], shape: type[Row]) -> list[Row]:
+    """The SQL is written out because a rater waits on it, and the ORM would spend a quarter of a save building it."""
+    columns, marks = ", ".join(shape._fields), ", ".join(["%s"] * len(ids))
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {columns} FROM {model._meta.db_table} WHERE item_id IN ({marks}) ORDER BY id", ids)
+        return [shape._make([*row, decode_mentions(mentions)]) for *row, mentions in cursor.fetchall()]
 
 
 def settle_on_change(*, study: Study, item_ids: Collection[int], **_: Any) -> None:
@@ -85,7 +107,7 @@ def lock_items(ids: Collection[int]) -> None:
 
 
 def _outcome(
-    study: Study, answers: Sequence[Answer], decision: Decision | None
+    study: Study, answers: Sequence[Answer], decision: Ruling | None
 ) -> tuple[str, bool, bool, list[Mention], list[str]]:
     state, gold = _decided(study, answers, decision) if decision else _undecided(study, answers)
     commented = not (decision and not decision.imported) and any(answer.comment for answer in answers)
@@ -108,7 +130,7 @@ def _undecided(study: Study, answers: Sequence[Answer]) -> tuple[State, list[tup
     return (State.DISPUTED, []) if gold is None else (State.GOLD, gold)
 
 
-def _decided(study: Study, answers: Sequence[Answer], decision: Decision) -> tuple[State, list[tuple[Mention, Source]]]:
+def _decided(study: Study, answers: Sequence[Answer], decision: Ruling) -> tuple[State, list[tuple[Mention, Source]]]:
     mentions = [bare(mention, study.attributes) for mention in decision.mentions]
     if decision.imported:
         return State.GOLD, [(mention, Source.IMPORTED) for mention in mentions]

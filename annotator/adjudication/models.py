@@ -68,6 +68,8 @@ class Outcome(GoldItem):
     class Meta:
         indexes = [
             models.Index(fields=["study", "state", "stamp"], name="outcome_state"),
+            # Counts, lists and the reports' stamps are read from this alone, in order, and never touch the mentions.
+            models.Index(fields=["study", "state", "item", "queued", "stamp"], name="outcome_listing"),
             models.Index(fields=["study", "item"], condition=models.Q(queued=True), name="outcome_queue"),
         ]
 

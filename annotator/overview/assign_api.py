@@ -93,8 +93,8 @@ class AssignedTaskSerializer(serializers.Serializer[Task]):
 
 
 class TaskFilterSerializer(serializers.Serializer[Any]):
-    rater = serializers.CharField(required=False, source="rater__username")
-    document = serializers.CharField(required=False, source="item__document__name")
+    rater = serializers.CharField(required=False)
+    document = serializers.CharField(required=False)
 
 
 class AssignedTasksAPI(StudyAPIView):
@@ -103,8 +103,14 @@ class AssignedTasksAPI(StudyAPIView):
         """Who has which item, without their labels."""
         wanted = TaskFilterSerializer(data=request.query_params)
         wanted.is_valid(raise_exception=True)
-        tasks = self.access.study.tasks.filter(**wanted.validated_data).order_by("pk")
-        ids = self.paginate_queryset(tasks.values_list("pk", flat=True))
+        ours, given = self.access.study, wanted.validated_data
+        tasks = ours.tasks.all()
+        if "document" in given:
+            # By the document alone: given the tasks' study too, SQLite would walk through all of them.
+            tasks = Task.objects.filter(item__document__in=ours.documents.filter(name=given["document"]))
+        if "rater" in given:
+            tasks = tasks.filter(rater__username=given["rater"])
+        ids = self.paginate_queryset(tasks.order_by("pk").values_list("pk", flat=True))
         columns = [str(field.source) for field in AssignedTaskSerializer().fields.values()]
         rows = Task.objects.filter(pk__in=ids).order_by("pk").values(*columns)
         return self.get_paginated_response(AssignedTaskSerializer(rows, many=True).data)

@@ -3,13 +3,14 @@
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.adjudication.cases import cases
 from annotator.adjudication.gold import gold_items
+from annotator.adjudication.models import Outcome
 from annotator.rating.assignment_checks import items_to_rate, possible_raters
 from annotator.rating.models import Task
 from annotator.rating.progress import own_progress, team_progress
@@ -31,7 +32,7 @@ def my_studies(user: User) -> QuerySet[Study]:
 
 def coverage(study: Study) -> dict[str, int]:
     """Of the main round's items, how many there are and how many have neither a rater nor imported gold."""
-    waiting = ~Exists(Task.objects.filter(item=OuterRef("pk"))) & Q(outcome=None)
+    waiting = ~Exists(Task.objects.filter(item=OuterRef("pk"))) & ~Exists(Outcome.objects.filter(item=OuterRef("pk")))
     return items_to_rate(study).aggregate(items=Count("*"), unassigned=Count("pk", filter=waiting))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.common.bulk import chunks
 from annotator.corpus.batches import document_batches
@@ -13,6 +13,7 @@ from annotator.rating.assignment_changes import withdraw
 from annotator.rating.assignment_checks import arranging, assigned_items, check_ready
 from annotator.rating.assignment_dealing import draw
 from annotator.rating.assignment_storage import UNSTARTED
+from annotator.rating.models import Task
 from annotator.studies import audit
 from annotator.studies.access import Access, Right
 from annotator.studies.jobs import Progress
@@ -26,7 +27,7 @@ BY_NEGATION = ("With a negation phrase", "Without a negation phrase")
 
 def begun(study: Study) -> QuerySet[Item]:
     """The items that a rater has been shown or has rated."""
-    return study.items.filter(pk__in=study.tasks.filter(~UNSTARTED | Q(served_at__isnull=False)).values("item"))
+    return study.items.filter(Exists(Task.objects.filter(~UNSTARTED | Q(served_at__isnull=False), item=OuterRef("pk"))))
 
 
 def check_sample(access: Access, sizes: Sequence[int]) -> None:

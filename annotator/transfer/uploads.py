@@ -9,7 +9,7 @@ from annotator.common.errors import Conflict
 from annotator.corpus.spans import bare, within
 from annotator.studies import audit
 from annotator.studies.access import Access, Right
-from annotator.studies.jobs import Progress, start_job
+from annotator.studies.jobs import ACTIVE, Progress, start_job
 from annotator.studies.models import Job
 from annotator.transfer.checks import check_layer
 from annotator.transfer.importing import import_file
@@ -34,7 +34,10 @@ def find_upload(access: Access, token: str) -> Folder:
 
 def waiting_uploads(access: Access) -> list[Folder]:
     """This person's uploads that are neither imported nor being imported."""
-    return [folder for folder in Folder.all(access, "notes") if any(folder.files.glob("*")) and not folder.job()]
+    busy = {job.arguments.get("token") for job in access.study.jobs.filter(state__in=ACTIVE)}
+    return [
+        folder for folder in Folder.all(access, "notes") if any(folder.files.glob("*")) and folder.token not in busy
+    ]
 
 
 def reading_of(upload: Folder) -> Reading:

@@ -1,6 +1,8 @@
 import pytest
 
 from annotator.rating import assignment_checks
+from annotator.rating.assignment import assign
+from annotator.studies.access import Right, access_to
 from tests.annotator.overview.support import fill, finish, queue, shares
 from tests.helpers import run_jobs
 
@@ -37,6 +39,20 @@ def test_a_study_is_piloted_sampled_assigned_and_reopened(access, study, lead, a
     assert [task["id"] for task in tasks if task["state"] == "done"] == done[1:]
     client.delete(f"{STUDY}assignment/")
     assert study.tasks.count() == 2
+
+
+def test_tasks_are_listed_by_document_within_the_study(access, lead, ann, ben, outsider, api):
+    elsewhere = access_to(outsider, "elsewhere", Right.MANAGE)
+    for each, raters in (access, [ann, ben]), (elsewhere, [outsider]):
+        fill(each, 2)
+        assign(each, raters, raters_per_item=len(raters))
+
+    def listed(query):
+        tasks = api(lead).get(f"{STUDY}assignment/tasks/?{query}").json()["results"]
+        return sorted((task["document"], task["rater"]) for task in tasks)
+
+    assert listed("document=n1") == [("n1", "ann"), ("n1", "ben")]
+    assert listed("document=n1&rater=ben") == [("n1", "ben")]
 
 
 def test_a_large_study_is_assigned_by_a_job(access, study, lead, ann, api, monkeypatch):
