@@ -1,0 +1,97 @@
+"""An address for every page and API route, in a study that `busy_study` has filled."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotator.adjudication.cases import next_case
+from annotator.ops.people.credentials import password_path
+from annotator.ops.people.first_run import first_run_path
+from annotator.reports import backlog
+from annotator.reports.tabs import TABS
+from annotator.studies.invitations import invite
+from annotator.transfer.storage import Folder, receive
+from tests.benchmarks.load import notes
+
+NOTES = notes("more", 20)
+PAGED = ["page=999999"]
+# What a route is asked besides its plain address: each choice that takes another way through the database.
+QUERIES = {
+    "queue": ["list=decided", "list=agreed", "list=agreed&page=999999", "document=n7"],
+    "api-cases": ["list=decided", "list=agreed"],
+    "notes": PAGED,
+    "my-tasks": PAGED,
+    "api-assigned-tasks": ["rater=rater1", "document=n7"],
+    "estimate": ["sample-kind=all&assign-scheme=overlap&assign-overlap=20"],
+    "report-mentions": ["cell=wrong"],
+    **dict.fromkeys(
+        ["audit", "server-audit", "api-audit", "api-server-audit"],
+        ("actor=rater1", "actor=nobody", "search=released", "since=2001-01-01", "until=2001-01-01"),
+    ),
+}
+
+
+def routes(patterns=None, parts=()):
+    """Each route's pattern, and the names of its parts."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        names = (*parts, *pattern.pattern.regex.groupindex)
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, names)
+        else:
+            yield pattern, names
+
+
+def paths(access):
+    """By route name, its paths. This makes the upload, export, jobs and invitation that some of them need."""
+    study, lead = access.study, access.user
+    member = study.memberships.get(user__username="rater1").user
+    invitation, secret = invite(access)
+    export = Folder.make(access, "export")
+    (export.files / "notes.jsonl").write_text(NOTES)
+    export.remember("withheld", list(access.unfinished().values_list("item", flat=True)))
+    usual = {
+        "study": study.slug,
+        "task": access.tasks().filter(state="done").earliest("pk").pk,
+        "item": next_case(access),
+        "version": 1,
+        "member": member.pk,
+        "account": member.pk,
+        "invitation": invitation.pk,
+        "secret": secret,
+        "name": "summary",
+        "suffix": "csv",
+    }
+    # The first word that is in a route's name says what its `pk`, `token` or `key` is of.
+    particular = {
+        "experiment": {"pk": study.experiments.latest("pk").pk, "key": "table-5"},
+        "algorithm": (algorithm := {"pk": study.algorithms.latest("pk").pk}),
+        "workbench": algorithm,
+        "report": {"pk": study.jobs.create(title=backlog.TITLE, state="done").pk, "key": "agreement"},
+        "job": {"pk": study.jobs.create(user=lead, title="A job", state="done", cancellable=True).pk},
+        "document": {"pk": study.documents.latest("pk").pk},
+        "upload": {"token": receive(access, "notes", [upload()]).token},
+        "download": {"token": export.token},
+        "token": {"token": lead.tokens.earliest("pk").pk},
+    }
+    found = {"first-run": [first_run_path()], "reset-password": [password_path(None, member)]}
+    for pattern, parts in routes():
+        name = pattern.name
+        known = usual | next((values for word, values in particular.items() if word in name), {})
+        tabs = TABS if name.endswith("report-tab") else [known["name"]]
+        if name not in found:
+            found[name] = [
+                reverse(name, kwargs={part: (known | {"name": tab})[part] for part in parts}) for tab in tabs
+            ]
+    return found
+
+
+def readings(paths):
+    """Every address to GET, with its route's name and a title that is the same in any study."""
+    for name, some in paths.items():
+        for path in some:
+            title = f"{name} {path.split('/')[-2]}" if len(some) > 1 else name
+            for query in "", *(f"?{each}" for each in QUERIES.get(name, ())):
+                yield name, title + query, path + query
+
+
+def upload(content=NOTES, name="notes.jsonl"):
+    return SimpleUploadedFile(name, content.encode())
