@@ -70,3 +70,12 @@ def unpack(group: str) -> Iterator[Term]:
     for line in group.split("\n") if group else ():
         text, code, flag = line.split("\t")
         yield Term(text, code or None, bool(flag))
+
+
+def branch(group: str, depth: int) -> Packed:
+    """Part a packed group by the word that follows the first `depth`. Terms that end there go under ""."""
+    branches: dict[str, list[str]] = {}
+    for line in group.split("\n"):
+        words = words_of(line.partition("\t")[0])
+        branches.setdefault(words[depth] if depth < len(words) else "", []).append(line)
+    return {word: "\n".join(same) for word, same in branches.items()}

@@ -31,7 +31,10 @@ class Vocabulary:
 
     def __setstate__(self, state: dict[str, Packed]) -> None:
         self._packed = state["packed"]
-        self._matcher = Matcher(self._packed)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._packed)
 
     @staticmethod
     def _from_packed(packed: Packed) -> "Vocabulary":

@@ -1,5 +1,7 @@
 import pickle
 import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -70,6 +72,25 @@ def test_agrees_with_a_regular_expression(terms, pieces):
 def test_offsets_hold_in_any_unicode(before, after):
     spans = [mention.span for mention in VOCABULARY.find(f"{before}. chest pain. {after}")]
     assert (len(before) + 2, len(before) + 12) in spans
+
+
+def test_finds_the_same_whatever_it_has_read_before():
+    vocabulary = Vocabulary(VOCABULARY)
+    for expected in ["chest", "[chest  pain] on", "chest, [pain]", "[chest pain   on  exertion]", "[chest pain]"] * 2:
+        assert marked(re.sub(r"[\[\]]", "", expected), vocabulary) == expected
+
+
+def test_threads_can_share_a_new_vocabulary():
+    terms = [f"grade {first} of {second}" for first in range(20) for second in range(20)]
+    vocabulary = Vocabulary(Term(text, text) for text in terms)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            results = list(pool.map(vocabulary.find, [". ".join(terms)] * 4))
+    finally:
+        sys.setswitchinterval(interval)
+    assert [[mention.code for mention in found] for found in results] == [terms] * 4
 
 
 def test_editing_leaves_the_original_alone():
