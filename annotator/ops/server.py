@@ -19,6 +19,9 @@ from assertion import InputError
 
 THREADS = 8
 OPEN_FILES = 8192
+# A save gives up the interpreter at every call into the database. Beside a thread that is working out a report or an
+# export, it would wait Python's usual 5 ms to get it back, dozens of times over, and with the write lock in hand.
+SWITCH_SECONDS = 0.0002
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -51,6 +54,7 @@ def create_server(listener: socket.socket) -> Any:
     if settings.PUBLIC_URL:
         proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     _allow_open_files()
+    sys.setswitchinterval(SWITCH_SECONDS)
     web: Any = waitress.server.create_server(
         _load_application(),
         sockets=[listener],
