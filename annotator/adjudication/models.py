@@ -70,7 +70,10 @@ class Outcome(GoldItem):
             models.Index(fields=["study", "state", "stamp"], name="outcome_state"),
             # Counts, lists and the reports' stamps are read from this alone, in order, and never touch the mentions.
             models.Index(fields=["study", "state", "item", "queued", "stamp"], name="outcome_listing"),
-            models.Index(fields=["study", "item"], condition=models.Q(queued=True), name="outcome_queue"),
+            # Without the last two fields, SQLite would rather read the whole of the index above.
+            models.Index(
+                fields=["study", "item", "state", "queued"], condition=models.Q(queued=True), name="outcome_queue"
+            ),
         ]
 
     def __str__(self) -> str:
