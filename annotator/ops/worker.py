@@ -1,5 +1,6 @@
 """The worker's loop, round django-tasks-db's own."""
 
+import gc
 import logging
 import shutil
 import time
@@ -25,11 +26,15 @@ SWEEP_SECONDS = 2
 TIDY_SECONDS = 3600
 RETIRE_SECONDS = 2
 MOST_GROWTH = 5 * 2**20
+# New objects. At Python's usual 700, an import spends a fifth of its time in the cycle collector.
+COLLECT_EVERY = 50_000
 LEFT_BEHIND = timedelta(days=1)
 
 
 def work() -> None:
     """Do jobs, and return at the first lull after a heavy one: only a new process gives back all that it took."""
+    gc.freeze()
+    gc.set_threshold(COLLECT_EVERY)
     process = psutil.Process()
     memory_limit = process.memory_info().rss + MOST_GROWTH
     # The library's own polling takes SQLite's write lock each time, so it is called only when there is work.
