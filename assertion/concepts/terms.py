@@ -47,21 +47,27 @@ def ontology_terms(texts: Iterable[str], code: str) -> list[Term]:
 
 def checked(term: Term, file: str | None = None, line: int | None = None) -> Term:
     """The term with its spacing tidied, or an InputError where it could never be found."""
-    text, code = " ".join(term.text.split()), " ".join((term.code or "").split())
-    if max(len(text), len(code)) > MAX_TERM_LENGTH:
-        raise InputError(f"a term or code is longer than {MAX_TERM_LENGTH} characters: {text[:40]!r}", file, line)
-    if not words_of(text):
-        raise InputError(f"the term {text!r} has no letter or digit", file, line)
+    text, code, _ = _parts(term, file, line)
     return Term(text, code or None, bool(term.match_case))
+
+
+def _parts(term: Term, file: str | None = None, line: int | None = None) -> tuple[str, str, str]:
+    """A term's tidied text and code, and its first word."""
+    text, code = " ".join(term.text.split()), " ".join((term.code or "").split())
+    if len(text) > MAX_TERM_LENGTH or len(code) > MAX_TERM_LENGTH:
+        raise InputError(f"a term or code is longer than {MAX_TERM_LENGTH} characters: {text[:40]!r}", file, line)
+    if not (words := words_of(text)):
+        raise InputError(f"the term {text!r} has no letter or digit", file, line)
+    return text, code, words[0]
 
 
 def pack(terms: Iterable[Term]) -> Packed:
     """Group terms by first word. Of two with the same spelling, the first is kept."""
     groups: dict[str, dict[str, str]] = {}
-    for text, code, match_case in map(checked, terms):
-        group = groups.setdefault(words_of(text)[0], {})
-        spelling = f"{text}\tcase" if match_case else text.lower()
-        group.setdefault(spelling, f"{text}\t{code or ''}\t{'case' if match_case else ''}")
+    for term in terms:
+        text, code, first = _parts(term)
+        spelling, flag = (f"{text}\tcase", "case") if term.match_case else (text.lower(), "")
+        groups.setdefault(first, {}).setdefault(spelling, f"{text}\t{code}\t{flag}")
     return {first: "\n".join(sorted(group.values())) for first, group in groups.items()}
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -38,9 +38,6 @@ class RuleSet:
         self.entries = lexicon.entries
         self._groups = lexicon.groups
         self._lines = {entry.rule: entry.line for entry in reversed(self.entries)}
-        # Comments and blank lines change no label, so they don't count.
-        meaning = [(entry.rule, str(entry.group), entry.phrases, entry.before, entry.after) for entry in self.entries]
-        self.fingerprint = hashlib.sha256(ascii((self.algorithm, meaning)).encode()).hexdigest()[:16]
 
         by_heading = {
             heading_key(phrase): entry
@@ -96,6 +93,12 @@ class RuleSet:
         except InputError as error:
             raise InputError(error.cause, str(path)) from None
         return RuleSet.parse(source, Path(path).name)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the rules. Comments and blank lines change no label, so they don't count."""
+        meaning = [(entry.rule, str(entry.group), entry.phrases, entry.before, entry.after) for entry in self.entries]
+        return hashlib.sha256(ascii((self.algorithm, meaning)).encode()).hexdigest()[:16]
 
     def label(self, text: str, mentions: list[Mention]) -> None:
         """Label these unlabelled mentions in place. Their spans must lie in the text."""
