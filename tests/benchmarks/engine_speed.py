@@ -3,7 +3,11 @@
     python -m tests.benchmarks.engine_speed CORPUS.jsonl ... [--peer-python PYTHON --peer-script SCRIPT]
 
 Each corpus is timed with its mentions given (those that we find, if it has none) and end to end with 50,000 terms.
-spaCy caches the words it has seen, so new text and repeated text are timed apart.
+spaCy caches the words it has seen, so new text and repeated text are timed apart. Both leave out reading the rules
+and indexing the terms; "from cold" counts those too, but not the imports.
+
+The peers get no needless work. No given mentions overlap, as that would take them a second pass, and they are spared
+the terms that must match case, as they would find "AS" in every "as".
 SCRIPT must define `spacy_pipeline(peer)` and `PEERS`; it runs under PYTHON, where the peers are installed.
 """
 
@@ -11,46 +15,75 @@ import argparse
 import gc
 import json
 import runpy
-import subprocess
 import sys
-import tempfile
 import time
+from contextlib import ExitStack
 from itertools import islice
+from math import isnan, nan
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 TERMS = 50_000
 ROUNDS = 3
 MOST_CHARACTERS = 600_000  # of each corpus, for both sides; the slowest peer would take minutes over more
+COLUMNS = ("given, new text", "given, repeated", "found, new text", "found, repeated", "found, from cold")
 
 
-def speed(label, documents):
+def seconds(work):
+    gc.collect()  # of what was built before, which would otherwise fall in a timing of a few milliseconds
     began = time.process_time()
-    for text, spans in documents:
-        label(text, spans)
-    return sum(len(text) for text, _ in documents) / (time.process_time() - began)
+    work()
+    return time.process_time() - began
 
 
-def speeds(label, documents, rounds):
-    """On text that it hasn't seen, after a tenth of the corpus to warm up; and at best on the same text again."""
-    warm_up = len(documents) // 10 + 1
-    speed(label, documents[:warm_up])
-    first, *again = (speed(label, documents[warm_up:]) for _ in range(1 + rounds))
-    return [first, max(again)]
+def labelling(label, documents):
+    def work():
+        for text, spans in documents:
+            label(text, spans)
+
+    return seconds(work)
 
 
-def time_peer(script, peer, job_file):
-    """Runs under the peers' Python, and prints their speeds as JSON."""
+def size(documents):
+    return sum(len(text) for text, _ in documents)
+
+
+def speeds(make_given, make_finding, documents, rounds, index=None):
+    """The figures under COLUMNS. A tenth of the corpus warms an engine up, and the rest is new text to it.
+
+    `index` finishes an engine that indexes its terms only as it meets them.
+    """
+    cut = len(documents) // 10 + 1
+    opening, rest = documents[:cut], documents[cut:]
+    given, finders = make_given(), []
+    labelling(given, opening)
+    given_new = labelling(given, rest)
+    given_again = min((labelling(given, rest) for _ in range(rounds)), default=nan)
+
+    preparing = seconds(lambda: finders.append(make_finding())) + labelling(finders[0], opening)
+    found_new = labelling(finders[0], rest)
+    cold = preparing + found_new
+    found_again = min((labelling(finders[0], rest) for _ in range(rounds)), default=nan)
+    if index:
+        indexed = index()
+        labelling(indexed, opening)
+        found_new = labelling(indexed, rest)
+    return [*(size(rest) / taken for taken in (given_new, given_again, found_new, found_again)), size(documents) / cold]
+
+
+def serve_peer(script, peer):
+    """Runs under the peers' Python. It reads the terms and then a corpus a line, and answers each with its speeds."""
     from spacy.matcher import PhraseMatcher
     from spacy.util import filter_spans
 
-    job = json.loads(Path(job_file).read_text(encoding="utf-8"))
     peers = runpy.run_path(script)
-    rounds = ROUNDS if peer == "negspacy" else 1
+    peers["spacy_pipeline"](peer)  # for its imports
+    terms = json.loads(input())
 
-    def end_to_end():
+    def make_finding():
         nlp, read = peers["spacy_pipeline"](peer)
         matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
-        matcher.add("CONCEPT", list(nlp.tokenizer.pipe(job["terms"])))
+        matcher.add("CONCEPT", list(nlp.tokenizer.pipe(terms)))
 
         def label(text, _spans):
             doc = nlp.make_doc(text)
@@ -59,22 +92,29 @@ def time_peer(script, peer, job_file):
 
         return label
 
-    results = {}
-    for name, documents in job["corpora"].items():
-        documents = [(text, [tuple(span) for span in spans]) for text, spans in documents]
-        results[name] = speeds(peers["PEERS"][peer](peer), documents, rounds) + speeds(end_to_end(), documents, rounds)
-    print(json.dumps(results))
+    rounds = ROUNDS if peer == "negspacy" else 0  # medspaCy is too slow to repeat, and gains little from the cache
+    for line in sys.stdin:
+        documents = [(text, [tuple(span) for span in spans]) for text, spans in json.loads(line)]
+        print(json.dumps(speeds(lambda: peers["PEERS"][peer](peer), make_finding, documents, rounds)), flush=True)
 
 
-def time_ours(documents, vocabulary):
+def time_ours(documents, terms):
     from assertion import Labeler
+    from assertion.concepts import Vocabulary
     from assertion.rules import RuleSet
 
     source = RuleSet.builtin("pertinent").source
-    given = Labeler(rules=RuleSet.parse(source))
-    finding = Labeler(rules=RuleSet.parse(source), vocabulary=vocabulary)
-    gc.collect()  # of what was just built, which would otherwise fall in a timing of a few milliseconds
-    return speeds(given.label, documents, ROUNDS) + speeds(lambda text, _: finding.label(text), documents, ROUNDS)
+
+    def make_finding(indexed=False):
+        labeler = Labeler(rules=RuleSet.parse(source), vocabulary=Vocabulary(terms))
+        if indexed:
+            labeler.vocabulary.find(". ".join(term.text for term in terms))
+        return lambda text, _spans: labeler.label(text)
+
+    def make_given():
+        return Labeler(rules=RuleSet.parse(source)).label
+
+    return speeds(make_given, make_finding, documents, ROUNDS, index=lambda: make_finding(indexed=True))
 
 
 def big_vocabulary():
@@ -89,22 +129,25 @@ def big_vocabulary():
     return vocabulary
 
 
+def apart(spans):
+    """The spans in order, without those that overlap an earlier one."""
+    kept = []
+    for start, end in sorted(spans):
+        if not kept or kept[-1][1] <= start:
+            kept.append((start, end))
+    return kept
+
+
 def read_corpus(path, labeler):
-    documents, size = [], 0
+    documents, read = [], 0
     for line in Path(path).read_text(encoding="utf-8").splitlines():
         record = json.loads(line)
         text = record["text"]
         mentions = record.get("mentions") or [mention.to_json() for mention in labeler.label(text)]
-        documents.append((text, [(mention["start"], mention["end"]) for mention in mentions]))
-        if (size := size + len(text)) > MOST_CHARACTERS:
+        documents.append((text, apart((mention["start"], mention["end"]) for mention in mentions)))
+        if (read := read + len(text)) > MOST_CHARACTERS:
             break
     return documents
-
-
-def seconds(work):
-    began = time.process_time()
-    work()
-    return time.process_time() - began
 
 
 def print_hard_cases(documents):
@@ -146,33 +189,32 @@ def main():
     if bool(args.peer_python) != bool(args.peer_script):
         parser.error("--peer-python and --peer-script go together")
 
-    vocabulary = big_vocabulary()
-    # A vocabulary indexes its terms as it meets their first words. The peers index theirs before the clock starts.
-    indexing = seconds(lambda: vocabulary.find(". ".join(term.text for term in vocabulary)))
-    print(f"Indexing all of our terms, which is not timed below, took {indexing:.2f} s.")
+    terms = list(big_vocabulary())
     corpora = {path.stem: read_corpus(path, Labeler()) for path in args.corpora}
-    ours = {name: time_ours(documents, vocabulary) for name, documents in corpora.items()}
-    results = {"pertinent": ours}
-    with tempfile.TemporaryDirectory() as folder:
-        job = Path(folder) / "job.json"
-        job.write_text(json.dumps({"terms": [term.text for term in vocabulary], "corpora": corpora}), encoding="utf-8")
-        for peer in args.peers if args.peer_python else []:
-            command = [args.peer_python, "-P", __file__, "--as-peer", args.peer_script, peer, str(job)]
-            results[peer] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-    columns = ("given, new text", "given, repeated", "found, new text", "found, repeated")
-    print(f"Characters a second, and how many times faster ours is. Mentions are found with {len(vocabulary):,} terms.")
-    print(f"{'Corpus':16}{'Engine':12}{''.join(f'{column:>20}' for column in columns)}")
-    for name in corpora:
-        for engine, result in results.items():
-            cells = (f"{its:13,.0f}{mine / its:6.1f}x" for its, mine in zip(result[name], ours[name], strict=True))
-            print(f"{name:16}{engine:12}{''.join(cells)}")
+    print(f"Characters a second, and how many times faster ours is. Mentions are found with {len(terms):,} terms.")
+    print(f"{'Corpus':16}{'Engine':12}{''.join(f'{column:>20}' for column in COLUMNS)}")
+    with ExitStack() as stack:
+        peers = {}
+        for name in args.peers if args.peer_python else []:
+            command = [args.peer_python, "-P", __file__, "--as-peer", args.peer_script, name]
+            peers[name] = stack.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, text=True))
+            print(json.dumps([term.text for term in terms if not term.match_case]), file=peers[name].stdin, flush=True)
+        # The engines take turns on each corpus, so that they meet much the same load on the machine.
+        for corpus, documents in corpora.items():
+            results = {"pertinent": time_ours(documents, terms)}
+            for name, peer in peers.items():
+                print(json.dumps(documents), file=peer.stdin, flush=True)
+                results[name] = json.loads(peer.stdout.readline() or sys.exit(f"{name} stopped"))
+            for engine, result in results.items():
+                pairs = zip(result, results["pertinent"], strict=True)
+                cells = ("" if isnan(its) else f"{its:13,.0f}{mine / its:6.1f}x" for its, mine in pairs)
+                print(f"{corpus:16}{engine:12}{''.join(f'{cell:20}' for cell in cells)}")
     if not args.skip_hard_cases:
         print_hard_cases(next(iter(corpora.values())))
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--as-peer"]:
-        time_peer(*sys.argv[2:])
+        serve_peer(*sys.argv[2:])
     else:
         main()
