@@ -54,7 +54,9 @@ class Example(NamedTuple):
 
 
 def example(note: Note, item: GoldItem, span: Span, before: RuleSet, after: RuleSet) -> Example:
-    old, new = (Labeler(rules=rules).label(note.text, [span])[0] for rules in (before, after))
+    # Among the gold's other mentions, as it was scored: a window counts each of them as one word.
+    spans = list(dict.fromkeys([*(mention.span for mention in note.mentions), span]))
+    old, new = (Labeler(rules=rules).label(note.text, spans)[spans.index(span)] for rules in (before, after))
     touched = [(start, end) for start, end in sentences(note.text) if start < span[1] and span[0] < end] or [span]
     # The sentence stays inside its item, since the person may be blind to the next.
     start = max(min(touched[0][0], span[0]), span[0] - REACH, item.start)

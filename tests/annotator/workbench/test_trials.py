@@ -39,6 +39,12 @@ def test_an_edit_shows_scores_before_and_after_and_what_it_fixed_and_broke(acces
     ]
 
 
+def test_a_listed_mention_shows_the_labels_that_were_scored(access, client):
+    load_gold(access, "Scar versus [collapse of the right middle lobe] with [effusion].")
+    fixed = tried(client, WITHOUT_VERSUS, "trial/mentions/", mentions="fixed")["results"]
+    assert [(each["before"]["status"], each["after"]["status"]) for each in fixed] == [("absent", "present")] * 2
+
+
 def test_a_first_cue_for_an_attribute_is_credited_only_with_the_mentions_that_it_reaches(access, client):
     load_gold(access, "Once had [gout|historical].", "Has [fever].")
     assert texts(client, add_entry(NEGEX, "cue", "once had", "historical").source, "fixed") == ["Once had gout."]
