@@ -69,7 +69,8 @@ def _rating(report: Report) -> Iterator[str]:
     imported = ratings.tasks["imported"][ratings.eligible]
     if aided := int(ratings.aided[finished].sum()):
         names = sorted(set(report.study.runs.filter(pk__in=distinct("run")).values_list("name", flat=True)))
-        yield f"On {plural(aided, 'item')} they saw labels suggested by {listed(names)}."
+        spans = "spans and " * bool((ratings.aided[finished] & ratings.items["searched"][finished]).any())
+        yield f"On {plural(aided, 'item')} they saw {spans}labels suggested by {listed(names)}."
         if unaided := int((ratings.arms[finished] == 1).sum()):
             yield f"Another {unaided:,}, drawn at random, were rated with no suggestions, to measure anchoring."
     elif not imported.all():

@@ -18,7 +18,7 @@ from assertion.stats.accuracy import Evaluation
 from assertion.stats.repeats import ABSENT
 
 FREQUENT, MOST_TERMS, MOST_PHRASES = 10, 40, 60
-GROUP_COLUMNS = ["Group 1", "Group 2", "All sentences"]
+GROUP_COLUMNS = ["Group 1: with a phrase", "Group 2: without", "All sentences"]
 NOT_ASKED = Remark("no-status", "This study doesn't ask for status", "So it has no negation to score.", empty=True)
 
 

@@ -245,3 +245,7 @@ def test_the_methods_come_from_the_studys_real_settings(lead):
         "clustering by visit",
     ]:
         assert words in methods
+
+
+def test_the_methods_say_when_the_spans_were_suggested_too(demo):
+    assert "they saw spans and labels suggested by pertinent" in exhibits(demo, "methods")["methods"].meaning
