@@ -27,6 +27,7 @@ NAME = "Demo"
 RATERS = ["simulated-rater-1", "simulated-rater-2", "simulated-rater-3"]
 ADJUDICATOR = "simulated-adjudicator"
 PILOT_NOTES, NOTES_LEFT, DISPUTES_LEFT = 2, 4, 5
+SEED = 482  # leaves the development part enough patients for the 2012 experiment
 COMMENT = "The guidelines could say more about findings that have resolved."
 
 
@@ -36,7 +37,7 @@ def load_demo(lead: User | None) -> Study:
     truth = {note.id: note.mentions or [] for note in notes}
     with transaction.atomic():
         # The simulated people act through the same functions as real ones.
-        study = create_study(lead, _free_name(), mentions=Study.Mentions.OPEN, unaided_share=0.3).study
+        study = create_study(lead, _free_name(), mentions=Study.Mentions.OPEN, unaided_share=0.3, seed=SEED).study
         operator, raters = Access(study, lead), [_join(study, name, Role.RATER) for name in RATERS]
         users = [rater.user for rater in raters if rater.user]
         _add(operator, notes[NOTES_LEFT:])

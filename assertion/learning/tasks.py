@@ -39,7 +39,7 @@ class Task(NamedTuple):
         rows = [(self.code(m), d.group(group_by)) for d in documents for m in d.mentions or () if self.takes(m)]
         lack = shortfall(
             (len(rows), LEAST_MENTIONS, f"mentions labelled for {self.attribute}"),
-            (len({group for _, group in rows}), FOLDS, "patients or documents that hold them"),
+            (len({group for _, group in rows}), FOLDS, f"patients or documents labelled for {self.attribute}"),
         )
         for code, name in enumerate(self.classes):
             groups = [group for label, group in rows if label == code]

@@ -50,7 +50,7 @@ def _lacks(documents: list[Document], group_by: str, rules: RuleSet) -> dict[str
         counts[attribute] = len(groups)
         lacks[attribute] = shortfall(
             (len(groups), LEAST_MENTIONS, f"mentions labelled for {attribute}"),
-            (len(set(groups)), FOLDS, "patients or documents that hold them"),
+            (len(set(groups)), FOLDS, f"patients or documents labelled for {attribute}"),
         )
     if all(lacks.values()):
         nearest = max(counts, key=counts.__getitem__)

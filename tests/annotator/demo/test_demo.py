@@ -1,4 +1,8 @@
+from annotator.demo.loading import load_demo
+from annotator.studies.access import Access
 from annotator.studies.models import Study
+from annotator.workbench.gold import GROUP, read_part
+from assertion.learning.tasks import TASKS
 
 
 def test_one_click_gives_gold_disagreements_and_work_left_to_try(signed_in, lead, study):
@@ -13,3 +17,8 @@ def test_one_click_gives_gold_disagreements_and_work_left_to_try(signed_in, lead
 
 def test_a_rater_cannot_make_a_study_this_way(signed_in, ann):
     assert signed_in(ann).post("/demo/").status_code == 403
+
+
+def test_it_has_gold_enough_for_both_tasks_of_the_2012_experiment(lead):
+    documents = read_part(Access(load_demo(lead), lead)).documents()
+    assert [task.lack(documents, GROUP) for task in TASKS] == [None, None]

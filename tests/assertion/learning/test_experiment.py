@@ -108,7 +108,7 @@ def test_says_what_each_task_lacks(gold):
         "temporal_grounding": None,
         "condition_attribution": "Condition attribution takes at least 10 mentions that are “other” (there are 0).",
     }
-    with pytest.raises(InputError, match=r"10 patients or documents that hold them \(there are 8\)"):
+    with pytest.raises(InputError, match=r"10 patients or documents labelled for \w+ \(there are 8\)"):
         run_experiment(gold(16))
 
 

@@ -150,7 +150,7 @@ def test_a_bad_file_gets_a_message(saved, spoil, message):
 
 
 def test_too_little_gold_says_what_is_lacking(gold):
-    with pytest.raises(InputError, match=r"5 patients or documents that hold them \(there are 4\)"):
+    with pytest.raises(InputError, match=r"5 patients or documents labelled for \w+ \(there are 4\)"):
         train(gold(8))
 
 
