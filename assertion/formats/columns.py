@@ -47,9 +47,7 @@ def require_columns(
         if chosen.get(role) and role not in columns:
             raise InputError(f"there is no column “{chosen[role]}”; the columns are {listed}", file)
     if "text" not in columns:
-        raise InputError(
-            f"name the column that holds the text, as in --text-column NAME; the columns are {listed}", file
-        )
+        raise InputError(f"choose the column for the note's text from {listed} (in a command, --text-column)", file)
 
 
 def made_up_id(*content: object) -> str:

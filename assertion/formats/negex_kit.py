@@ -16,7 +16,7 @@ def read(job: Job) -> Iterator[Document]:
     for entry in job.entries:
         table = Table(job, entry, ROLES, {"text": "sentence", "mention": "condition"})
         if "mention" not in table.roles:
-            raise InputError("name the column that holds the mention, as in --mention-column NAME", table.file)
+            raise InputError("choose the column for the mention (in a command, --mention-column)", table.file)
         # The rows of one sentence differ in which words are capitals, so each row is a document.
         number = next((column for column in table.columns if column_key(column) == "linenumber"), None)
         report = next((column for column in table.columns if column_key(column) in ("reportno", "report")), None)

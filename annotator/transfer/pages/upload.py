@@ -54,7 +54,7 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
         upload=upload,
         found=found,
         fault=fault or found.error,
-        has_labels=found.summary.mentions or not found.complete,
+        has_labels=found.summary.mentions or not (found.complete or found.error),
         samples=[(each, each.meta.get(access.study.group_by)) for each in uploads.samples(access, found)],
         sample_length=uploads.SAMPLE_CHARACTERS,
         reading=ReadingForm(found, uploads.reading_of(upload).options.sheet),

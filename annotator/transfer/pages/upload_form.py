@@ -19,7 +19,13 @@ NOTE_ROLES = ("id", "text", "patient")
 MOST_LABELS = 300  # asked about at once, since a request may have only so many fields
 EVERY_UNKNOWN = "*=*"
 TABLES = ("csv", "tsv", "xlsx")
-ROLES_OF = {"jsonl": (*NOTE_ROLES, "rater"), **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES))}
+ROLES_OF = {
+    "jsonl": (*NOTE_ROLES, "rater"),
+    **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES)),
+    # These have ids and texts of their own. A folder, or a BioC field, can only say whose they are.
+    **dict.fromkeys(("text", "bioc", "bioc-json"), ("patient",)),
+    **dict.fromkeys(("brat", "ehost", "inline"), ("patient", "rater")),
+}
 
 
 def reading_from(posted: Any, before: Reading) -> Reading:

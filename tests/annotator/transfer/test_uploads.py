@@ -1,7 +1,10 @@
+import io
+import zipfile
 from datetime import timedelta
 from functools import partial
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django_tasks_db.models import DBTaskResult
 
@@ -138,3 +141,27 @@ def test_one_answer_can_cover_every_unknown_label(client, upload):
     )
     run_jobs()
     assert sum(len(outcome.mentions) for outcome in Outcome.objects.all()) == 2
+
+
+def test_a_table_with_no_known_text_column_asks_for_that_alone(client, upload):
+    preview = client.post(NOTES, {"file": upload("odd.csv", "nr,befund\n1,No edema.\n")}).url
+    page = client.get(preview).text
+    assert "choose the column for the note" in page
+    assert "Whose labels" not in page
+    assert "0+" not in page
+    client.post(preview, {"action": "import", "column-text": "befund"})
+    run_jobs()
+    assert Document.objects.get().text == "No edema."
+
+
+def test_a_folder_can_be_said_to_be_a_raters(client):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path in ("cy/n1", "di/n2"):
+            archive.writestr(f"{path}.txt", f"No edema in {path}.")
+            archive.writestr(f"{path}.ann", "T1\tFinding 3 8\tedema\n")
+    preview = client.post(NOTES, {"file": SimpleUploadedFile("old.zip", packed.getvalue())}).url
+    page = client.get(preview).text
+    assert 'name="column-rater"' in page
+    assert 'name="column-text"' not in page
+    assert "The file names cy, di." in client.post(preview, {"column-rater": "folder"}).text
