@@ -60,7 +60,8 @@ export function drawPanel(draft, text) {
 
   const rated = current.sides.some((side) => side.length);
   const place = disputed.includes(current) ? ` · ${disputed.indexOf(current) + 1} of ${disputed.length}` : "";
-  byId("what").textContent = (rated ? WHAT[current.difference] : "No rater's answer here") + place;
+  const what = current.sides.length > 1 ? WHAT[current.difference] : "One rater’s answer";
+  byId("what").textContent = (rated ? what : "No rater’s answer here") + place;
   byId("term").textContent = text.slice(current);
   byId("sides").hidden = !rated;
   for (const button of rated ? document.querySelectorAll("[data-side]") : []) {

@@ -30,7 +30,7 @@ export function ask(id) {
   }).then((value) => (value === "" && "insistent" in dialog.dataset ? ask(id) : value));
 }
 
-/** A button's `data-key` presses it. While typing, only Enter does. */
+/** A button's `data-key` presses it. While typing, only Enter does. Any other letter starts the typing. */
 function pressButton(dialog, event) {
   const name = keyName(event);
   const typing = event.target.matches("textarea, input");
@@ -38,6 +38,8 @@ function pressButton(dialog, event) {
   if (button && !event.repeat && !event.isComposing && typing === (name === "Enter")) {
     event.preventDefault();
     button.click();
+  } else if (!typing && !event.repeat && /^\p{L}$/u.test(name)) {
+    dialog.querySelector("[data-takes-letters]")?.focus(); // the letter then lands there
   }
 }
 

@@ -95,6 +95,10 @@ function describeEnd(sheet, unread) {
   const how = sheet.task.fixed ? "" : "Select any finding or disease that isn’t marked, and add it.";
   if (!sheet.complete) return [place, "Some are still to label", how, "Go to the first"];
   if (sheet.work.state === "done") return [place, "Finished", "Choose a mention to change it.", "Next item"];
+  if (!length && !sheet.task.aided && !sheet.task.fixed) {
+    const marking = "Select each finding or disease, and press its label’s key.";
+    return [place, "Mark the mentions yourself", marking, unread ? "Read on" : "Finish with no mentions"];
+  }
   if (unread) return [place, "There is more to read", how, "Read on"];
   return [place, sheet.task.fixed ? "All labelled" : "Anything missed?", how, "Finish item"];
 }

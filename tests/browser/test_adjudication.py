@@ -69,3 +69,10 @@ def test_a_failed_save_says_so_and_keeps_the_choices(page, study):
     page.keyboard.press("Enter")
     expect(page.locator("#document")).to_have_text("n2")
     assert gold(study, "n1") == [("rash", "absent", "recent")]
+
+
+def test_one_raters_answer_is_not_called_agreement(transactional_db, access, study, ann, adjudicator, page_for):
+    load(access, note("n1", "No [rash|absent]."), rater=ann)
+    page = page_for(adjudicator)
+    page.goto(f"/studies/trial/adjudicate/{item_of(study, 'n1').pk}/")
+    expect(page.locator("#what")).to_contain_text("One rater")

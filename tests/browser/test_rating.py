@@ -174,3 +174,14 @@ def test_a_long_note_is_marked_up_wherever_it_is_read_and_resumes_at_the_first_u
     expect(page.locator(".focus")).to_be_in_viewport()
     press(page, "Space")
     assert len(stored(page)[1]) == 301
+
+
+def test_a_blank_unaided_item_says_what_to_do_and_a_skip_reason_can_be_typed_at_once(access, ann, page_for):
+    assign(access, ann, "Has gout.", "Has asthma.", unaided=True)
+    page = start(page_for(ann))
+    shows(page, term="Mark the mentions yourself", action="Finish with no mentions")
+    press(page, "s")
+    page.keyboard.type("Page 2 is missing")
+    press(page, "Enter")
+    shows(page, document="n2", saved="Saved")
+    assert Task.objects.get(state="skipped").skip_reason == "Page 2 is missing"
