@@ -95,9 +95,11 @@ def steps(access: Access, facts: dict[str, Any]) -> list[Step]:
     notes = f"{_count(documents, 'note')}, with {_count(items, 'item')} {sampled}."
     team = f"{_count(facts['members'], 'member')}."
     if not has_team:
-        team = "Invite raters by link. You can also work alone." if not total else "You are working alone."
+        team = "You are working alone." if total or gold else "Invite raters by link. You can also work alone."
     assigning = f"{_count(unassigned, 'item')} without a rater." if unassigned else "Every item has a rater or gold."
     rating = f"{total - left:,} of {_count(total, 'task')} finished."
+    if not total:
+        rating = "The gold was imported." if rated else "Each rater labels their own items, blind to the others."
     if mine and mine.left:
         rating += f" You have {mine.left:,} left."
     deciding = f"{_count(queued, 'item')} to settle." if queued else "Nothing is waiting."
@@ -128,7 +130,7 @@ def steps(access: Access, facts: dict[str, Any]) -> list[Step]:
         ),
         Step(
             "Rate",
-            rating if total else "Each rater labels their own items, blind to the others.",
+            rating,
             "rate" if my_turn else "assign",
             "Rate" if my_turn else "See progress",
             done=rated,
@@ -136,7 +138,7 @@ def steps(access: Access, facts: dict[str, Any]) -> list[Step]:
         ),
         Step(
             "Adjudicate",
-            deciding if total - left else "Disagreements come here to be settled.",
+            deciding if total - left or rated else "Disagreements come here to be settled.",
             "queue",
             "Adjudicate",
             done=rated and not queued,

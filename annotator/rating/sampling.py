@@ -57,7 +57,10 @@ def draw_sample(access: Access, progress: Progress, sizes: Sequence[int]) -> dic
                     for ids in chunks(sorted(changed), 5000):
                         Item.objects.filter(pk__in=ids).update(stratum=value)
             parts = zip(names, ranked, sizes, strict=True)
-            summary = "; ".join(f"{name.lower()}, {size:,} of {len(items):,}" for name, items, size in parts)
+            summary = " and ".join(
+                f"{size:,} of {len(items):,} {name.lower() if len(names) > 1 else 'items'}"
+                for name, items, size in parts
+            )
             audit.log(access, "drew sample", f"{summary}; seed {study.seed}")
         message = f"Sample drawn: {summary}."
         if removed := withdraw(study, assigned_items(study).filter(stratum=None, pilot=False), progress):
