@@ -1,12 +1,10 @@
 """How far each rater has come, how fast they go, and how long they have left. Counts alone: no labels."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Avg, Count, OuterRef, QuerySet, Subquery
 
 from annotator.accounts.models import User
-from annotator.common.bulk import chunks
 from annotator.rating.models import Task
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
@@ -50,28 +48,20 @@ def _progress(study: Study, tasks: QuerySet[Task]) -> list[RaterProgress]:
     grouped = tasks.order_by().values_list("rater", "state").annotate(count=Count("*"))
     counts = {(rater, state): count for rater, state, count in grouped}
     raters = User.objects.filter(pk__in={rater for rater, _ in counts}).order_by("username")
-    paces = _paces(study, [rater for rater, state in counts if state == Task.State.DONE])
     return [
         RaterProgress(
             rater,
             done=counts.get((rater.pk, Task.State.DONE), 0),
             skipped=counts.get((rater.pk, Task.State.SKIPPED), 0),
             left=counts.get((rater.pk, Task.State.OPEN), 0),
-            seconds_per_item=paces.get(rater.pk),
+            seconds_per_item=rater.pace,
         )
-        for rater in raters
+        for rater in raters.annotate(pace=_pace(study))
     ]
 
 
-def _paces(study: Study, raters: Collection[int]) -> dict[int, float]:
-    """Mean seconds on screen. Imported work has none."""
-    paces = {}
-    for some in chunks(raters, 100):
-        latest = Q()
-        for rater in some:
-            done = study.tasks.filter(rater=rater, state=Task.State.DONE)
-            latest |= Q(pk__in=done.order_by("-position").values("pk")[:PACE_FROM])
-        timed = Task.objects.filter(latest, seconds__gt=0).values_list("rater")
-        for rater, seconds, count in timed.annotate(spent=Sum("seconds"), count=Count("*")):
-            paces[rater] = seconds / count
-    return paces
+def _pace(study: Study) -> Subquery:
+    """A rater's mean seconds on screen. Imported work has none."""
+    done = study.tasks.filter(rater=OuterRef(OuterRef("pk")), state=Task.State.DONE)
+    timed = Task.objects.filter(pk__in=done.order_by("-position").values("pk")[:PACE_FROM], seconds__gt=0)
+    return Subquery(timed.values("rater").annotate(mean=Avg("seconds")).values("mean"))
