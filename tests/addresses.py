@@ -30,14 +30,9 @@ QUERIES = {
 }
 
 
-def routes(patterns=None, parts=()):
-    """Each route's pattern, and the names of its parts."""
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        names = (*parts, *pattern.pattern.regex.groupindex)
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, names)
-        else:
-            yield pattern, names
+def routes(patterns=None):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        yield from routes(each.url_patterns) if isinstance(each, URLResolver) else [each]
 
 
 def paths(access):
@@ -73,8 +68,8 @@ def paths(access):
         "token": {"token": lead.tokens.earliest("pk").pk},
     }
     found = {"first-run": [first_run_path()], "reset-password": [password_path(None, member)]}
-    for pattern, parts in routes():
-        name = pattern.name
+    for route in routes():
+        name, parts = route.name, route.pattern.converters
         known = usual | next((values for word, values in particular.items() if word in name), {})
         tabs = TABS if name.endswith("report-tab") else [known["name"]]
         if name not in found:

@@ -5,11 +5,13 @@ Rows go straight into the tables, since a million saves would take an hour.
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
+import assertion
 from annotator.accounts.tokens import create_token
 from annotator.adjudication.gold import Answer, basis_of, settle
 from annotator.adjudication.models import Decision
@@ -25,10 +27,16 @@ from annotator.studies.models import Event
 from annotator.studies.raters import ensure_rater
 from annotator.workbench.algorithms import rules_named, save_rules
 from annotator.workbench.drafts import keep_draft
-from tests.benchmarks.dashboards import make_note, rate
+from assertion import ATTRIBUTES
 
 OVERLAP, UNAIDED, FINISHED, DECIDED = 0.31, 0.2, 0.9, 0.7
-PILOT_ITEMS, COMMENT_EVERY = 3, 20
+SENTENCES_A_NOTE, PILOT_ITEMS, COMMENT_EVERY, ERROR_RATE = 6, 3, 20, 0.03
+
+
+def notes_for(judgments, sentences):
+    """How many notes give about this many judgments."""
+    mentions = SENTENCES_A_NOTE * sum(len(each.mentions) for each in sentences) / len(sentences)
+    return round(judgments / (mentions * (1 + OVERLAP) * FINISHED))
 
 
 def add_work(access, sentences, notes, raters):
@@ -40,7 +48,7 @@ def add_work(access, sentences, notes, raters):
     rng, run = random.Random(before), preannotator(study)
     for numbers in chunks(range(before, before + notes)):
         with transaction.atomic():
-            items = _add_notes(study, run, [make_note(number, sentences, rng) for number in numbers], rng)
+            items = _add_notes(study, run, [_make_note(number, sentences, rng) for number in numbers], rng)
             when = timezone.now() - timedelta(days=60 * (1 - numbers[-1] / (before + notes)))
             _add_tasks(access, run, items, [*team, access.user], when, rng)
             if numbers[0] == before:
@@ -56,6 +64,28 @@ def add_trappings(access, name, experiment):
     create_token(access.user, name)
     source = rules_named(access, "negex").source + f"\n[absent, forward]\n{name}\n"
     keep_draft(access, str(save_rules(access, "site", source, "negex")), f"{source}\n# A draft\n")
+
+
+def _make_note(number, sentences, rng):
+    """The note, and each of its sentences' bounds and mentions."""
+    text, parts = "", []
+    for sentence in rng.sample(sentences, SENTENCES_A_NOTE):
+        at = len(text)
+        mentions = [
+            replace(m, start=m.start + at, end=m.end + at) for m in sorted(sentence.mentions, key=lambda m: m.span)
+        ]
+        parts.append((at, at + len(sentence.text), mentions))
+        text += sentence.text + "\n\n"
+    meta = {"patient": f"p{number // 3}", "kind": rng.choice(["clinic", "discharge", "radiology"])}
+    return assertion.Document(f"n{number}", text, meta), parts
+
+
+def _rate(mentions, rng):
+    def slip(mention):
+        attribute = rng.choice(list(ATTRIBUTES))
+        return replace(mention, **{attribute: rng.choice(ATTRIBUTES[attribute])})
+
+    return [slip(mention) if rng.random() < ERROR_RATE else mention for mention in mentions]
 
 
 def _insert(model, names, rows, **shared):
@@ -90,7 +120,7 @@ def _add_tasks(access, run, items, team, when, rng):
             if position > FINISHED * 2**30:
                 left.append((item, rater.pk, position))
                 continue
-            answer, shown = rate(truth, rng), None if unaided else run.pk
+            answer, shown = _rate(truth, rng), None if unaided else run.pk
             seconds = len(answer) * rng.lognormvariate(1, 0.5)
             done.append((item, rater.pk, position, shown, seconds, comment, answer, answer))
             answers[item].append(Answer(item, "done", when, shown, comment, answer))

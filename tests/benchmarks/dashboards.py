@@ -3,26 +3,23 @@
     python -m tests.benchmarks.dashboards SENTENCES.jsonl [--judgments 100000] [--unit document|sentence] [--keep DIR]
 
 SENTENCES.jsonl is in the exchange format, with labelled mentions. Notes are made of six of its sentences each. Ten
-simulated raters err now and then; a fifth of the items go to two of them, and a fifth are unaided. Times are of whole
+simulated raters err now and then; a third of the items go to two of them, and a fifth are unaided. Times are of whole
 requests through Django, with CPU time beside them. --keep leaves the study in a folder, for the next run to use.
 """
 
 import argparse
 import os
-import random
 import resource
 import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
 
 import django
 
-from assertion import ATTRIBUTES, Document, formats
+from assertion import formats
 
-SENTENCES_A_NOTE, RATERS, NOTES_AT_ONCE = 6, 10, 500
-ERROR_RATE, OVERLAP, UNAIDED = 0.01, 0.2, 0.2
+RATERS = 10
 
 
 @contextmanager
@@ -32,71 +29,16 @@ def timed(name):
     print(f"{name:44} {time.perf_counter() - wall:7.2f} s   CPU {time.process_time() - cpu:7.2f} s", flush=True)
 
 
-def make_note(number, sentences, rng):
-    """The note, and each of its sentences' bounds and mentions."""
-    text, parts = "", []
-    for sentence in rng.sample(sentences, SENTENCES_A_NOTE):
-        at = len(text)
-        mentions = [
-            replace(m, start=m.start + at, end=m.end + at) for m in sorted(sentence.mentions, key=lambda m: m.span)
-        ]
-        parts.append((at, at + len(sentence.text), mentions))
-        text += sentence.text + "\n\n"
-    meta = {"patient": f"p{number // 3}", "kind": rng.choice(["clinic", "discharge", "radiology"])}
-    return Document(f"n{number}", text, meta), parts
-
-
-def rate(mentions, rng):
-    def slip(mention):
-        attribute = rng.choice(list(ATTRIBUTES))
-        return replace(mention, **{attribute: rng.choice(ATTRIBUTES[attribute])})
-
-    return [slip(mention) if rng.random() < 3 * ERROR_RATE else mention for mention in mentions]
-
-
 def build(path, judgments, unit):
-    """Rows go straight into the tables, since a million saves would take an hour."""
-    from django.db import transaction
-    from django.utils import timezone
-
     from annotator.accounts.models import User
-    from annotator.adjudication.gold import settle
-    from annotator.common.bulk import insert_rows
-    from annotator.corpus import models
-    from annotator.corpus.documents import split_of
-    from annotator.corpus.runs import preannotator
-    from annotator.rating.models import Task
+    from annotator.rating.models import Judgment
     from annotator.studies.creation import create_study
-    from annotator.studies.raters import ensure_rater
+    from tests import busy_study
 
-    rng, now = random.Random(1), timezone.now()
     sentences = [each for each in formats.read(path) if each.mentions]
     access = create_study(User.objects.create_user("lead"), "large", unit=unit, mentions="open")
-    study, run = access.study, preannotator(access.study)
-    raters = [ensure_rater(access, f"rater{number}").pk for number in range(RATERS)]
-    notes = items = made = 0
-    while made < judgments:
-        documents, cuts, tasks, first = [], [], [], items + 1
-        while made < judgments and len(documents) < NOTES_AT_ONCE:
-            notes += 1
-            note, parts = make_note(notes, sentences, rng)
-            documents.append((notes, note.id, note.text, note.meta, note.group(), split_of(study, note.group())))
-            whole = [(0, len(note.text), [mention for *_, mentions in parts for mention in mentions])]
-            for start, end, mentions in parts if unit == "sentence" else whole:
-                items, unaided = items + 1, rng.random() < UNAIDED
-                cuts.append((items, notes, start, end, unaided))
-                for rater in rng.sample(raters, 1 + (rng.random() < OVERLAP)):
-                    answer, when = rate(mentions, rng), now - timedelta(days=60 * (1 - made / judgments))
-                    seconds = len(answer) * rng.lognormvariate(1, 0.5)
-                    tasks.append((items, rater, None if unaided else run.pk, answer, answer, when, seconds))
-                    made += len(answer)
-        with transaction.atomic():
-            insert_rows(models.Document, ["id", "name", "text", "meta", "group", "split"], documents, study_id=study.pk)
-            insert_rows(models.Item, ["id", "document_id", "start", "end", "unaided"], cuts, study_id=study.pk)
-            names = ["item_id", "rater_id", "run_id", "mentions", "blind", "finished_at", "seconds"]
-            insert_rows(Task, names, tasks, study_id=study.pk, state="done", version=1)
-            settle(study, range(first, items + 1))
-    print(f"{made:,} judgments on {items:,} items in {notes:,} notes")
+    busy_study.add_work(access, sentences, busy_study.notes_for(judgments, sentences), RATERS)
+    print(f"{Judgment.objects.count():,} judgments on {access.study.items.count():,} items")
 
 
 def measure():
@@ -116,7 +58,9 @@ def measure():
     root = "/studies/large/reports/"
     addresses = [f"{root}{name}/" for name in TABS]
     addresses += [f"{root}breakdowns/?by=meta.kind", f"{root}mentions/?cell=wrong", "/api/studies/large/report/"]
-    tasks = access.study.tasks.select_related("rater").order_by("pk")[: 7 * (len(addresses) + 1) : 7]
+    tasks = (
+        access.study.tasks.filter(state="done").select_related("rater").order_by("pk")[: 7 * (len(addresses) + 1) : 7]
+    )
     for address, task in zip([root, *addresses], tasks, strict=True):
         first, *rest = task.mentions
         changed = replace(first, status="absent" if first.status == "present" else "present")

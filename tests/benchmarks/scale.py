@@ -114,6 +114,8 @@ def crowd(server, names, seconds):
     tabs = cycle(["", "agreement/", "accuracy/", "comparison/", "breakdowns/"])
     with meanwhile(lambda: lead("GET", f"/studies/{STUDY}/reports/{next(tabs)}")):
         time_saves(server, tokens, seconds / 2, "while a lead opens one dashboard after another")
+    with meanwhile(lambda: lead("POST", f"/api/studies/{STUDY}/export/", json={"layer": "rater:rater1"})):
+        time_saves(server, tokens, seconds / 2, "while a lead exports over the API")
     job = lead("POST", f"/api/studies/{STUDY}/releases/", json={"name": "another"})[0].json()["id"]
     time_saves(server, tokens, seconds / 2, "while a release is frozen")
     wait_for(lambda: state_of(server, job) == "done")

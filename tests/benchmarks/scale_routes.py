@@ -118,7 +118,7 @@ def time_request(client, method, address, body=None):
             transaction.set_rollback(method != "GET")
     (status, first, _), *later = runs
     _, walls, cpus = zip(*later, strict=True)
-    assert status < 500, f"{status} from {method} {address}"
+    assert status in (200, 302, 405) if method == "GET" else status < 500, f"{status} from {method} {address}"
     return status, Timing(first, statistics.median(walls), statistics.median(cpus), queries[-1])
 
 
