@@ -93,9 +93,14 @@ def slug_for(name: str) -> str:
     return slugify(re.sub(r"\W", "-", name), allow_unicode=True)
 
 
+def open_studies() -> QuerySet[Study]:
+    """One that is being imported or deleted has a slug in capitals, to which no address leads."""
+    return Study.objects.exclude(slug__regex="^[A-Z]")
+
+
 def studies_of(user: User) -> QuerySet[Study]:
     """An administrator holds the server's files anyway, and so may enter any study."""
-    return Study.objects.all() if user.is_superuser else Study.objects.filter(memberships__user=user)
+    return open_studies() if user.is_superuser else Study.objects.filter(memberships__user=user)
 
 
 def jobs_of(user: User) -> QuerySet[Job]:
@@ -124,5 +129,5 @@ def access_to(user: User, slug: str, right: Right) -> Access:
 def command_access(name: str) -> Access:
     if study := Study.objects.filter(slug=slug_for(name)).first():
         return Access(study)
-    known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+    known = ", ".join(open_studies().order_by("slug").values_list("slug", flat=True)) or "none yet"
     raise InputError(f"There is no study named {name!r}. The studies here: {known}.")

@@ -5,11 +5,9 @@ from array import array
 from collections import Counter
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
-from django_tasks import task
-from django_tasks_db.models import DBTaskResult
 
 from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Release
@@ -23,8 +21,11 @@ from annotator.studies.jobs import Progress, no_progress, start_job
 from annotator.studies.models import Event, Job, Study
 from annotator.transfer import storage
 from annotator.transfer.archive.tables import DERIVED
+from annotator.transfer.erasing import empty_log, erase
 from annotator.transfer.ownership import rows_of, study_tables
 from assertion import InputError
+
+DELETED = "DELETED-"  # a slug in capitals hides a study: see `open_studies`
 
 
 def goes_with_document(document: Document) -> dict[str, Any]:
@@ -61,21 +62,22 @@ def delete_document(access: Access, document: Document, confirmation: str) -> No
         withdrawn = list(_releases_holding(document))
         Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
         # A job's message or result may quote the note, and so may whatever was worked out from the study.
-        study.jobs.exclude(state=Job.State.QUEUED).delete()
-        study.jobs.filter(arguments__has_key="token").delete()
+        erase(study.jobs.exclude(state=Job.State.QUEUED))
+        erase(study.jobs.filter(arguments__has_key="token"))
         for model in study_tables():
             if model._meta.model_name in DERIVED:
-                rows_of(study, model).delete()
+                erase(rows_of(study, model))
         audit.log(access, "deleted document", document.name)
         for release in withdrawn:
             audit.log(access, "withdrew release", release.name)
         for stratum, drawn in Counter(document.items.exclude(stratum=None).values_list("stratum", flat=True)).items():
             study.strata.filter(pk=stratum).update(size=F("size") - drawn, population=F("population") - drawn)
-        document.delete()
+        for rows in Task.objects, Decision.objects:
+            erase(rows.filter(item__document=document))
+        erase(document.items.all())
+        erase(study.documents.filter(pk=document.pk))
         storage.remove_all(study)
-        if not DBTaskResult.objects.ready().filter(task_path=compact.module_path).exists():
-            compact.enqueue()
-    _empty_log()
+    empty_log.call()
 
 
 def delete_study(access: Access, confirmation: str) -> Job | None:
@@ -85,21 +87,20 @@ def delete_study(access: Access, confirmation: str) -> Job | None:
         raise InputError(f"To delete this study, confirm with its name, {study.name}.")
     with transaction.atomic():
         audit.log(access, "deleted study", study.slug)
-        # Addresses are matched in lower case, so none leads to this slug.
-        hidden = {"slug": f"DELETED-{secrets.token_hex(8)}", "name": f"{study.name[:80]} (being deleted)"}
+        hidden = {"slug": f"{DELETED}{secrets.token_hex(8)}", "name": f"{study.name[:80]} (being deleted)"}
         Study.objects.filter(pk=study.pk).update(**hidden)
         for rows in study.memberships, study.invitations, study.jobs:
-            rows.all().delete()
+            erase(rows.all())
         if access.user:
-            return start_job(access.user, f"Deleting {study.name}", purge_job, key=study.pk)
-    purge(study)
+            return start_job(access.user, f"Deleting {study.name}", purge_job)
+    purge_job(None, no_progress)
     return None
 
 
-def purge_job(user: User, progress: Progress, key: int) -> dict[str, str]:
-    if study := Study.objects.filter(pk=key).first():
+def purge_job(user: User | None, progress: Progress) -> dict[str, str]:
+    """This also finishes any earlier deletion that was cut short, since no list shows its study."""
+    for study in Study.objects.filter(slug__regex=f"^{DELETED}"):
         purge(study, progress)
-    compact.call()
     return {"message": "The study is deleted."}
 
 
@@ -111,26 +112,9 @@ def purge(study: Study, progress: Progress = no_progress) -> None:
     for model in tables:
         for keys in chunks(array("q", rows_of(study, model).values_list("pk", flat=True).iterator()), 900):
             progress(done, total)
-            model._base_manager.filter(pk__in=keys).only("pk").delete()
+            erase(model._base_manager.filter(pk__in=keys))
             done += len(keys)
-
-
-@task()
-def compact() -> None:
-    """Rewrite SQLite's file: moving rows between pages leaves stale copies that even its secure delete misses."""
-    _tell_sqlite("VACUUM")
-    _empty_log()
-
-
-def _empty_log() -> None:
-    """SQLite's log holds pages as they were before."""
-    _tell_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def _tell_sqlite(statement: str) -> None:
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute(statement)
+    empty_log.call()
 
 
 def _releases_holding(document: Document) -> QuerySet[Release]:

@@ -30,5 +30,4 @@ class Command(commands.Command):
             deletion.delete_document(access, document, document.name)
         else:
             deletion.delete_study(access, access.study.name)
-        deletion.compact.call()
         self.stdout.write(f"Deleted {name if document else access.study}.")

@@ -1,19 +1,34 @@
 import io
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 
 from annotator.adjudication.releases import freeze
+from annotator.corpus.models import Document
+from annotator.rating.models import Task
 from annotator.studies.access import command_access
+from annotator.studies.creation import create_study
 from annotator.studies.models import Event, Job, Study
-from annotator.transfer import deletion
+from annotator.transfer import deletion, erasing
+from annotator.transfer.archive.loading import UNFINISHED
 from annotator.transfer.archive.tables import name_of
 from annotator.transfer.downloads import start_export
+from annotator.transfer.erasing import empty_log, erase
 from annotator.transfer.layers import Layer
 from annotator.transfer.ownership import rows_of, study_tables
 from annotator.transfer.storage import receive
+from assertion import InputError
 from tests.annotator.transfer.sample_study import fill
 from tests.helpers import load, note, run_jobs
 
@@ -92,16 +107,87 @@ def test_the_command_only_says_what_would_go_until_told_yes(access):
     assert not Study.objects.exists()
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's files")
-@pytest.mark.django_db(transaction=True)
-def test_sqlites_files_keep_no_trace(access):
-    def held():
-        database = Path(connection.settings_dict["NAME"])
-        return b"".join(path.read_bytes() for path in database.parent.glob(database.name + "*"))
+def test_no_list_shows_a_study_that_is_being_deleted_or_imported(access, lead, api, signed_in):
+    lead.is_superuser = True
+    lead.save()
+    create_study(lead, "Deleted notes")
+    Study.objects.create(slug=UNFINISHED, name="Another (being imported)")
+    deletion.delete_study(access, "Trial")
+    assert [each["slug"] for each in api(lead).get("/api/studies/").json()["results"]] == ["deleted-notes"]
+    assert "(being" not in signed_in(lead).get("/").text
+    with pytest.raises(InputError, match=r"The studies here: deleted-notes\.$"):
+        command_access("trial")
 
-    load(access, *(note(f"n{i}", f"Zyxwv{i % 2}q has gout. " * (1 + i * i % 300)) for i in range(30)))
-    assert b"Zyxwv1q" in held()
-    for document in list(access.documents().order_by("pk"))[1::2]:
-        deletion.delete_document(access, document, document.name)
+
+def test_a_deletion_that_was_cut_short_is_finished_by_the_next(access, outsider):
+    deletion.delete_study(access, "Trial").delete()
+    deletion.delete_study(command_access("Elsewhere"), "Elsewhere")
+    assert not Study.objects.exists()
+
+
+def on_sqlites_files(test):
+    skip = pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's files")
+    return skip(pytest.mark.django_db(transaction=True)(test))
+
+
+def marks_on_disk(settings):
+    """The numbers of the marks such as "Zq12q" in the database's files and the data folder.
+
+    Another process reads them, since closing a database's file drops this one's locks on it.
+    """
+    folders = [Path(connection.settings_dict["NAME"]).parent, settings.DATA_DIR]
+    script = "import sys; [sys.stdout.buffer.write(open(path, 'rb').read()) for path in sys.argv[1:]]"
+    paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    held = subprocess.check_output([sys.executable, "-c", script, *paths])
+    return {int(number) for number in re.findall(rb"Zq(\d+)q", held)}
+
+
+@on_sqlites_files
+def test_the_data_folder_keeps_no_trace_of_a_document_or_a_study(access, outsider, settings, api, lead):
+    other = command_access("Elsewhere")
+    for number in range(12):
+        text = f"Zq{number}q has [Zq{number}q gout]. " * (1 + number**3 % 300)
+        into, rater = (access, "ann") if number % 3 else (other, "ben")
+        load(into, note(f"n{number}", text, patient=f"Zq{number}q"), rater=rater)
+        Task.objects.filter(item__document__name=f"n{number}").update(comment=f"Zq{number}q")
+    assert api(lead).get("/api/studies/trial/reports/breakdowns/").status_code == 200
+    start_export(access, Layer.parse("gold"), "jsonl")
     run_jobs()
-    assert (b"Zyxwv0q" in held(), b"Zyxwv1q" in held()) == (True, False)
+    assert marks_on_disk(settings) == set(range(12))
+
+    deletion.delete_document(access, access.documents().get(name="n4"), "n4")
+    assert marks_on_disk(settings) == set(range(12)) - {4}
+    kept = list(other.study.tasks.values()), list(other.documents().values())
+    with CaptureQueriesContext(connection) as queries:
+        deletion.delete_study(access, "Trial")
+        run_jobs()
+    assert marks_on_disk(settings) == {0, 3, 6, 9}
+    assert kept == (list(other.study.tasks.values()), list(other.documents().values()))
+    assert not any("VACUUM" in query["sql"] for query in queries)
+
+
+@on_sqlites_files
+def test_a_copy_that_sqlite_left_when_it_moved_a_row_is_wiped_too(study, settings):
+    random = Random(0)  # with these sizes and this order, a plain delete leaves a piece of one note behind
+    notes = [Document(study=study, name=n, text=f"Zq{n}q " * random.randrange(20, 200)) for n in range(300)]
+    with transaction.atomic():
+        for each in Document.objects.bulk_create(notes):
+            Document.objects.filter(pk=each.pk).update(group="g" * random.randrange(300))
+        for each in random.sample(notes, 270):
+            erase(Document.objects.filter(pk=each.pk))
+    empty_log.call()
+    assert marks_on_disk(settings) == set(map(int, study.documents.values_list("name", flat=True)))
+
+
+@on_sqlites_files
+def test_a_long_reader_holds_up_no_save_and_the_log_is_emptied_after_it(access, settings, monkeypatch):
+    monkeypatch.setattr(erasing, "WAIT_MILLISECONDS", 1)
+    load(access, note("n1", "Zq1q"))
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM annotator_document").fetchall()
+        deletion.delete_document(access, access.documents().get(), "n1")
+        assert marks_on_disk(settings) == {1}
+    assert DBTaskResult.objects.filter(task_path=empty_log.module_path).update(run_after=timezone.now()) == 1
+    run_jobs()
+    assert marks_on_disk(settings) == set()
