@@ -18,6 +18,7 @@ from annotator.transfer.work import Notes, Work, raters_of
 from assertion import InputError, formats
 
 WRITABLE = {name: format for name, format in formats.FORMATS.items() if format.can_write}
+WITH_SOURCE = ("jsonl", "csv", "tsv", "xlsx")
 
 Labelling = Callable[[Notes], Iterator[assertion.Document]]
 
@@ -56,8 +57,9 @@ def export_layer(
     summary = formats.write((each for notes in _notes(access, progress) for each in label(notes)), path, format)
     for what, number in counts.items():
         summary.count(what, number)
-    if layer.kind == Kind.GOLD and format != "jsonl":
-        summary.count("Mentions written without the way that they became gold, which jsonl holds", summary.mentions)
+    if layer.kind == Kind.GOLD and format not in WITH_SOURCE:
+        what = "Mentions written without the way that they became gold, which jsonl and the tables hold"
+        summary.count(what, summary.mentions)
     audit.log(access, "exported", f"{layer} as {format}: {summary.documents} documents")
     return {
         "message": f"Exported {counted(summary.documents, 'document')} with {counted(summary.mentions, 'mention')}.",

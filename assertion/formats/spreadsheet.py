@@ -19,7 +19,8 @@ from assertion.formats.table_notes import NULLS, Table
 from assertion.formats.tables import Cell, write_csv
 from assertion.records import ATTRIBUTES, Document
 
-HEADER = ["id", "patient", "rater", "start", "end", "mention", *ATTRIBUTES, "code", "sentence", "meta", "text"]
+MENTION_COLUMNS = ["start", "end", "mention", *ATTRIBUTES, "code", "source", "sentence"]
+HEADER = ["id", "patient", "rater", *MENTION_COLUMNS, "meta", "text"]
 NOT_LABELS = ("type", "class", "time", "subject")  # as columns, these describe the note
 SENTENCE_CHARACTERS = 1_000
 
@@ -70,6 +71,8 @@ class _MentionRows:
             if role in ATTRIBUTES or (not role and key in LABELS and key not in NOT_LABELS):
                 self.label_names[column] = without_remark(column) if key in LABELS else role or column
         self.not_meta = [*self.label_names, *(column for column in table.columns if column_key(column) == "sentence")]
+        if {"source", "sentence", "meta"} <= set(table.columns):  # our export; elsewhere it is the note's source
+            self.not_meta.append("source")
 
     def documents(self) -> Iterator[Document]:
         table = self.table
@@ -86,7 +89,7 @@ class _MentionRows:
     def _add(self, pending: dict[str, _Pending], id: str, record: dict[str, str], line: int) -> None:
         table = self.table
         text = record[table.roles["text"]]
-        meta = {name: value for name, value in table.meta(record).items() if name not in self.not_meta}
+        meta = table.meta({column: cell for column, cell in record.items() if column not in self.not_meta})
         if id not in pending:
             pending[id] = _Pending(Document(id, text, meta, file=table.file, line=line))
         open_note = pending[id]
@@ -164,7 +167,7 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
         note: list[Cell] = [document.id, as_text(patient), document.rater]
         meta = as_text(rest) if rest else None
         if document.mentions is None:
-            yield [*note, *[None] * (len(HEADER) - 5), meta, document.text]
+            yield [*note, *[None] * len(MENTION_COLUMNS), meta, document.text]
         elif not document.mentions:
             summary.count("Notes in which no mention was found, left out since a row is a mention")
         else:
@@ -180,6 +183,7 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
                     words,
                     *labels,
                     m.code,
+                    getattr(m, "source", None),  # a study's gold says which way each mention came
                     sentences.around(m, SENTENCE_CHARACTERS),
                     meta,
                     text,

@@ -12,6 +12,7 @@ from annotator.studies.models import Event, Job
 from annotator.transfer.exporting import WRITABLE, export_layer
 from annotator.transfer.layers import Layer
 from assertion import InputError, formats
+from assertion.formats.tables import read_rows
 from assertion.rules import RuleSet
 from tests.helpers import give_task, item_of, load, note, run_jobs
 
@@ -174,3 +175,14 @@ def test_a_download_is_for_its_maker_while_they_stay_blind_to_nothing_new(access
     assert api(ann).get(result["api_url"]).status_code == 404
     give_task(item_of(access.study, "n1"), lead)
     assert api(lead).get(result["api_url"]).status_code == 409
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv", "xlsx"])
+def test_a_table_says_which_way_each_gold_mention_came(access, tmp_path, format):
+    load(access, note("n1", "No [edema|absent].", source="ward"), gold=True)
+    load(access, note("n2", "Has [gout]."), rater="ann")
+    path = tmp_path / f"gold.{format}"
+    assert export_layer(access, Layer.parse("gold"), format, path)["notes"] == []
+    header, *rows = (row.cells for row in read_rows(path))
+    assert [row[header.index("source")] for row in rows] == ["imported", "single"]
+    assert [document.meta for document in formats.read(path)] == [{"source": "ward"}, {}]
