@@ -186,6 +186,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["annotator.common.api.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "annotator.common.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,  # the schema describes the routes, so OPTIONS needn't
     "EXCEPTION_HANDLER": "annotator.common.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "URL_FORMAT_OVERRIDE": None,  # `format` means a file format in this API

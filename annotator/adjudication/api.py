@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.adjudication import serializers
-from annotator.adjudication.cases import cases, next_case, open_case, summaries
+from annotator.adjudication.cases import cases, listed_cases, next_case, open_case, summaries
 from annotator.adjudication.deciding import decide
 from annotator.adjudication.pilot import pilot_items, review
 from annotator.adjudication.releases import start_freezing
@@ -21,8 +21,8 @@ class Cases(StudyAPIView):
     @extend_schema(parameters=[serializers.CaseQuery], responses=serializers.CaseLine(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The items to settle, or those that are gold already."""
-        which = valid(serializers.CaseQuery, request.query_params)["list"]
-        page = self.paginate_queryset(cases(self.access, which).only("item", "study", "state"))
+        asked = valid(serializers.CaseQuery, request.query_params)
+        page = self.paginate_queryset(listed_cases(self.access, asked["list"], asked["document"]))
         return self.get_paginated_response(summaries(self.access, page or []))
 
 

@@ -34,15 +34,26 @@ def cases(access: Access, which: str | None = None) -> QuerySet[Outcome]:
     return ready.filter(LISTS[which]) if which else ready.exclude(state=Outcome.State.WAITING)
 
 
+def listed_cases(access: Access, which: str, document: str = "") -> QuerySet[Outcome]:
+    """One of LISTS, or the part of it in the document with this id."""
+    found = cases(access, which).only("item", "study", "state")
+    return found.filter(item__document__in=access.documents().filter(name=document)) if document else found
+
+
 def next_case(access: Access, after: int = 0) -> int | None:
+    """Learning that an item is in the queue is seeing its answers, whether or not it is then opened."""
     queue = cases(access, "queue").values_list("item", flat=True)
-    return queue.filter(item__gt=after).first() or queue.exclude(item=after).first()
+    upcoming = queue.filter(item__gt=after).first() or queue.exclude(item=after).first()
+    access.saw([upcoming] if upcoming else [], answers=True)
+    return upcoming
 
 
 def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     """A line for each item in a list. Learning that the raters differ, or don't, is seeing their answers."""
     ids = [outcome.item_id for outcome in outcomes]
     access.saw(ids, answers=True)
+    if ids:
+        audit.log(access, "listed cases", f"items {', '.join(map(str, ids))}")
     places = Item.objects.filter(pk__in=ids).values("pk", "document__name", "heading", "pilot")
     items = {item["pk"]: item for item in places}
     tasks: dict[int, list[Task]] = {pk: [] for pk in ids}

@@ -30,9 +30,9 @@ def review(access: Access, items: Sequence[Item]) -> list[dict[str, Any]]:
     finished = Task.objects.filter(item__in=ids, state=Task.State.DONE).select_related("rater")
     for task in finished.order_by("rater__username"):
         tasks[task.item_id].append(task)
-    if answered := [pk for pk in ids if tasks[pk]]:
-        access.saw(answered, answers=True)
-        audit.log(access, "viewed pilot answers", f"items {', '.join(map(str, answered))}")
+    access.saw([pk for pk in ids if tasks[pk]], answers=True)
+    if ids:
+        audit.log(access, "viewed pilot answers", f"items {', '.join(map(str, ids))}")
 
     return [_reviewed(item, tasks[item.pk], access.study.attributes) for item in items]
 

@@ -16,6 +16,7 @@ def objects(help_text: str) -> s.ListField:
 
 class CaseQuery(s.Serializer[Any]):
     list = s.ChoiceField([*LISTS], default="queue", help_text="`agreed` is the gold that needed no decision.")
+    document = s.CharField(default="", allow_blank=True, help_text="Only the items of the document with this id.")
 
 
 class NamesQuery(s.Serializer[Any]):

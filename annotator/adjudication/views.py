@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotator.adjudication.cases import LISTS, cases, next_case, open_case, summaries
+from annotator.adjudication.cases import LISTS, cases, listed_cases, next_case, open_case, summaries
 from annotator.adjudication.pilot import pilot_items, review
 from annotator.adjudication.releases import start_freezing
 from annotator.rating.models import Task
@@ -24,10 +24,8 @@ SIDE_KEYS = "abcdefghijk"  # Rater A is picked by A; the later letters have othe
 def queue(request: HttpRequest, access: Access) -> HttpResponse:
     which = request.GET.get("list", "")
     which = which if which in LISTS else "queue"
-    found = cases(access, which).only("item", "study", "state")
-    if document := request.GET.get("document", "").replace("\0", "").strip():
-        found = found.filter(item__document__in=access.documents().filter(name=document))
-    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    document = request.GET.get("document", "").replace("\0", "").strip()
+    page = Paginator(listed_cases(access, which, document), 50).get_page(request.GET.get("page"))
     lines = summaries(access, list(page))
     return study_page(request, access, "adjudication/queue.html", which=which, page=page, lines=lines, sought=document)
 

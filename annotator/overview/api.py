@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import generics, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,7 +11,13 @@ from rest_framework.views import APIView
 from annotator.overview import design, standing
 from annotator.overview.assign_api import DONE_OR_STARTED, PilotSerializer, ProgressSerializer, answer
 from annotator.studies.access import Right
-from annotator.studies.guidelines import current_guidelines, guidelines_html, guidelines_versions, save_guidelines
+from annotator.studies.guidelines import (
+    current_guidelines,
+    guidelines_html,
+    guidelines_versions,
+    save_guidelines,
+    standard_text,
+)
 from annotator.studies.models import Guidelines, Study
 from annotator.studies.presets import GENERAL, PRESETS, preset_design
 from annotator.studies.web import StudyAPIView, user_of
@@ -28,6 +34,9 @@ class DesignSerializer(serializers.ModelSerializer[Study]):
         model = Study
         fields = ["slug", "preset", *design.SETTINGS, "locked", "reshaping"]
         read_only_fields = ["slug", "reshaping"]
+
+    def to_representation(self, instance: Study) -> dict[str, Any]:
+        return super().to_representation(instance) | {"preset": instance.preset or GENERAL}
 
     def get_locked(self, study: Study) -> str | None:
         return design.why_locked(study)
@@ -135,6 +144,13 @@ class GuidelinesAPI(StudyAPIView):
     def put(self, request: Request, study: str) -> Response:
         """Add a version."""
         return Response(GuidelinesSerializer(save_guidelines(self.access, **valid(GuidelinesSerializer, request))).data)
+
+
+class StandardGuidelinesAPI(StudyAPIView):
+    @extend_schema(responses=inline_serializer("StandardGuidelines", {"text": serializers.CharField()}))
+    def get(self, request: Request, study: str) -> Response:
+        """The standard text for the study's design, to start a version from."""
+        return Response({"text": standard_text(self.access.study)})
 
 
 class GuidelinesVersionsAPI(StudyAPIView):

@@ -20,6 +20,7 @@ urlpatterns = [
     path(API, api.StandingAPI.as_view(), name="api-study"),
     path(f"{API}design/", api.DesignAPI.as_view(), name="api-design"),
     path(f"{API}guidelines/", api.GuidelinesAPI.as_view(), name="api-guidelines"),
+    path(f"{API}guidelines/standard/", api.StandardGuidelinesAPI.as_view(), name="api-standard-guidelines"),
     path(f"{API}guidelines/versions/", api.GuidelinesVersionsAPI.as_view(), name="api-guidelines-versions"),
     path(f"{API}assignment/", assign_api.AssignmentAPI.as_view(), name="api-assignment"),
     path(f"{API}assignment/tasks/", assign_api.AssignedTasksAPI.as_view(), name="api-assigned-tasks"),

@@ -24,7 +24,7 @@ from annotator.studies.web import StudyAPIView
 
 TAB = OpenApiParameter("name", str, OpenApiParameter.PATH, enum=list(TABS))
 LATER: dict[Any, Any] = {202: JobSerializer}
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **LATER}
+FILE = {(200, "*/*"): OpenApiTypes.BINARY, **LATER}
 
 
 class ReportingAPI(StudyAPIView):

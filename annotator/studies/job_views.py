@@ -1,5 +1,6 @@
 """Watching and cancelling a background job, from a page or the API."""
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
@@ -34,6 +35,16 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         model = Job
         fields = ["id", "title", "state", "done", "total", "message", "result", "cancellable", "created_at"]
         read_only_fields = fields
+
+
+class JobsAPI(generics.ListAPIView[Job]):
+    """The background jobs that you started, newest first."""
+
+    serializer_class = JobSerializer
+    queryset = Job.objects.none()
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return jobs_of(user_of(self.request)).defer("arguments").order_by("-pk")
 
 
 class JobAPI(generics.RetrieveDestroyAPIView[Job]):

@@ -1,6 +1,7 @@
 """Background jobs, on django-tasks. A job's function must be safe to run again, since a killed one is."""
 
 import logging
+import re
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -121,7 +122,8 @@ def _run(job: Job) -> None:
     except Stopped:
         pass
     except (InputError, PermissionDenied, Http404) as error:
-        ours.update(state=Job.State.FAILED, message=str(error))
+        # It may quote a file, and a database takes neither a NUL nor half of a surrogate pair.
+        ours.update(state=Job.State.FAILED, message=re.sub("[\0\ud800-\udfff]", "\ufffd", str(error)))
     except Exception as error:
         logger.exception("Job %s failed", job.pk)
         fault = storage_fault(error)

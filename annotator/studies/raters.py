@@ -22,9 +22,14 @@ def check_rater(access: Access, name: str) -> User | None:
     return user
 
 
-def ensure_rater(access: Access, name: str) -> User:
-    """The member of that name, added as a rater, and with an account made, if need be."""
+def ensure_rater(access: Access, name: str, *, readmit: bool = True) -> User:
+    """The member of that name, added as a rater, and with an account made, if need be.
+
+    Without `readmit`, someone who has worked here and was removed stays out.
+    """
     user = check_rater(access, name) or ensure_user(name)
+    if not readmit and access.study.tasks.filter(rater=user).exists():
+        return user
     role = Role.LEAD if user.is_superuser else Role.RATER  # joining must not take away what an administrator had
     if Membership.objects.get_or_create(study=access.study, user=user, defaults={"role": role})[1]:
         audit.log(access, "added member", f"{user} as {role}")

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ClassVar, cast
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.db.models import BigIntegerField
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 from rest_framework.generics import GenericAPIView
@@ -23,6 +24,12 @@ def user_of(request: HttpRequest | Request) -> User:
     return cast(User, request.user)
 
 
+def _enter(request: HttpRequest | Request, right: Right, study: str, **parts: Any) -> Access:
+    if any(isinstance(part, int) and part > BigIntegerField.MAX_BIGINT for part in parts.values()):
+        raise Http404("Nothing has so large a number.")  # and a database would refuse to look for it
+    return access_to(user_of(request), study, right)
+
+
 def study_view(right: Right, methods: tuple[str, ...] = ("GET", "POST")) -> Callable[[View], View]:
     """Turn `view(request, access, ...)` into a view for a URL with a `study` part."""
 
@@ -30,7 +37,7 @@ def study_view(right: Right, methods: tuple[str, ...] = ("GET", "POST")) -> Call
         @wraps(view)
         @require_http_methods(list(methods))
         def guarded(request: HttpRequest, study: str, **parts: Any) -> HttpResponseBase:
-            return view(request, access_to(user_of(request), study, right), **parts)
+            return view(request, _enter(request, right, study, **parts), **parts)
 
         return guarded
 
@@ -57,6 +64,6 @@ class StudyAPIView(GenericAPIView[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.access = access_to(user_of(request), kwargs["study"], self.right)
+        self.access = _enter(request, self.right, **kwargs)
         if request.method not in SAFE_METHODS:
             self.access.require(self.write_right)

@@ -1,4 +1,4 @@
-"""The first pass of an import: find any reason to refuse it, and change nothing."""
+"""The first pass of an import: find any reason to refuse it, and change none of the study's data."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +14,7 @@ from annotator.corpus.items import is_fixed
 from annotator.corpus.models import Item
 from annotator.corpus.spans import bare, deal, in_order
 from annotator.rating.imports import differing_judgments
+from annotator.studies import audit
 from annotator.studies.access import Access
 from annotator.studies.raters import check_rater
 from annotator.transfer.layers import Kind, Layer
@@ -110,17 +111,30 @@ def check_against_study(access: Access, records: Records, layer: Layer) -> set[s
         for name, theirs in by_rater(records, layer).items():
             if rater := check_rater(access, name):
                 shared = labels_by_item(access, theirs)
-                for item in differing_judgments(rater, {item: share for item, (_, share) in shared.items()}):
+                differing = differing_judgments(rater, {item: share for item, (_, share) in shared.items()})
+                if rater != access.user:
+                    _record_comparison(access, shared, differing, item__tasks__rater=rater, item__tasks__version__gt=0)
+                for item in differing:
                     raise fault(shared[item][0], f"has labels that differ from those {rater} has saved here.")
     elif layer.kind == Kind.GOLD and texts:
         shared = labels_by_item(access, records)
-        for item in differing_gold(access.study, {item: share for item, (_, share) in shared.items()}):
+        differing = differing_gold(access.study, {item: share for item, (_, share) in shared.items()})
+        _record_comparison(access, shared, differing, item__outcome__state="gold")
+        for item in differing:
             raise fault(shared[item][0], "has labels that differ from the gold that the study has for it.")
     elif layer.kind == Kind.NOTES and texts:
         changed = changed_spans(access, records)
         for key in sorted(in_use(list(changed))):
             raise fault(changed[key], "has new spans, but it has been sampled, assigned or rated with its old ones.")
     return set(texts)
+
+
+def _record_comparison(access: Access, items: Iterable[int], differing: list[int], **answered: object) -> None:
+    """Whether a file is refused tells its sender of others' answers: of the first that differs, or that none does."""
+    unfinished = access.unfinished().filter(item__in=list(items), **answered).values_list("item", flat=True)
+    if access.user and (told := sorted({*unfinished, *differing[:1]})):
+        access.saw(told, answers=True)
+        audit.log(access, "compared a file with answers", f"items {', '.join(map(str, told))}")
 
 
 def changed_spans(access: Access, records: Records) -> dict[int, assertion.Document]:

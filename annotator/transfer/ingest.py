@@ -161,7 +161,7 @@ def _store_labels(access: Access, records: checks.Records, layer: Layer) -> int:
         return import_gold(access, by_item(records))
     if layer.kind == Kind.RATER:
         return sum(
-            import_judgments(access.study, ensure_rater(access, name), by_item(theirs))
+            import_judgments(access.study, ensure_rater(access, name, readmit=False), by_item(theirs))
             for name, theirs in checks.by_rater(records, layer).items()
         )
 

@@ -11,7 +11,7 @@ from annotator.studies.job_views import JobSerializer
 from annotator.studies.models import Job
 
 STARTED = {202: JobSerializer}
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 
 
 def valid(serializer: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django_tasks_db.models import DBTaskResult
 from annotator.common.locks import exclusive
 from annotator.studies import jobs
 from annotator.studies.models import Job
+from assertion import InputError
 from tests.helpers import run_jobs
 
 
@@ -15,6 +16,10 @@ def succeed(access, progress):
 
 def fill_disk(access, progress):
     raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def quote_a_broken_file(access, progress):
+    raise InputError("“a\0b\ud83d” is no label")
 
 
 def as_left_by_a_killed_worker(access, **state):
@@ -58,3 +63,10 @@ def test_a_job_that_fills_the_disk_says_so(access):
     job.refresh_from_db()
     assert job.state == "failed"
     assert "disk is full" in job.message
+
+
+def test_a_refusal_is_stored_whatever_characters_it_quotes(access):
+    job = jobs.start_job(access, "Work", quote_a_broken_file)
+    run_jobs()
+    job.refresh_from_db()
+    assert (job.state, job.message) == ("failed", "“a\ufffdb\ufffd” is no label")
