@@ -6,7 +6,6 @@ from typing import Any
 from annotator.corpus.models import Item, Output
 from annotator.rating.assignment_checks import check_overlap
 from annotator.studies.access import Access, Right
-from annotator.studies.models import Study
 from assertion import ATTRIBUTES
 
 DOCUMENTS_READ = 200
@@ -26,7 +25,7 @@ def estimate(access: Access, sizes: Sequence[int], overlap: float) -> dict[str, 
     items = min(sum(sizes), population) if sizes else population
     attribute = study.attributes[0]
     label = ATTRIBUTES[attribute][1]
-    mentions_per_item, items_per_group, prevalence = _corpus(study, attribute, label)
+    mentions_per_item, items_per_group, prevalence = _corpus(access, attribute, label)
     if len(sizes) == 2 and attribute == "status" and items:
         prevalence = sum(size * share for size, share in zip(sizes, ABSENT_BY_STRATUM, strict=True)) / sum(sizes)
     margins = expected_margins(
@@ -40,12 +39,14 @@ def estimate(access: Access, sizes: Sequence[int], overlap: float) -> dict[str, 
     return {"items": items, "of_label": label, "prevalence": prevalence, **margins._asdict()}
 
 
-def _corpus(study: Study, attribute: str, label: str) -> tuple[float, float, float]:
+def _corpus(access: Access, attribute: str, label: str) -> tuple[float, float, float]:
     """Mentions in an item, items in a group and the label's share, by the engine's reading of the first notes."""
+    study = access.study
     rows = list(study.documents.order_by("pk").values_list("pk", "group")[:GROUPS_READ])
     documents = [pk for pk, _ in rows[:: max(len(rows) // DOCUMENTS_READ, 1)]]
     outputs = Output.objects.filter(run__in=study.runs.filter(suggests=True), document__in=documents)
-    found = dict(outputs.values_list("document", "mentions"))
+    unaided = access.unfinished().filter(item__unaided=True).values("item__document")
+    found = dict(outputs.exclude(document__in=unaided).values_list("document", "mentions"))
     labels = [getattr(mention, attribute) for mentions in found.values() for mention in mentions]
     items = Item.objects.filter(document__in=list(found), ratable=True).count()
     if not (labels and items):
