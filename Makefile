@@ -8,7 +8,7 @@ serve: .venv/.product
 	$(BIN)/pertinent serve $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
 
 # mypy imports the settings, which would otherwise make the real data folder.
 lint: .venv/.lint

@@ -45,7 +45,5 @@ def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page
     page.context.set_offline(True)
     page.keyboard.insert_text("gone")
     expect(page.locator("#kept")).to_have_text("Changes not kept")
-    with page.expect_event("dialog") as asked:
-        page.close(run_before_unload=True)
-    assert asked.value.type == "beforeunload"
-    asked.value.dismiss()
+    # By its event, since Chromium may crash when a page is closed just after the real dialog.
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
