@@ -69,7 +69,7 @@ def routes(studies, given):
         before = small[title.removesuffix(" (refused)")]
         times = "".join(f"{1000 * each:7.0f}" for each in (before.wall, timing.wall, timing.cpu, timing.first))
         kind = "dashboard" if any(word in title for word in DASHBOARDS) else "file" if "export" in title else "SLOW"
-        print(f"{title:58}{times}{before.queries:5}{timing.queries:4}  {kind * (timing.wall > PAGE_SECONDS)}")
+        print(f"{title:58}{times}{before.queries:5}{timing.queries:5}  {kind * (timing.wall > PAGE_SECONDS)}")
     if not given.only:
         print(f"Not timed, as they take only a form: {', '.join(untimed)}")
 
