@@ -1,5 +1,6 @@
 """Short ways to put data in a study."""
 
+from django.db import transaction
 from django_tasks_db.models import DBTaskResult
 
 from annotator.accounts.models import User
@@ -29,6 +30,7 @@ def item_of(study, name):
     return study.items.filter(document__name=name).earliest("start")
 
 
+@transaction.atomic
 def give_task(item, rater):
     task = Task.objects.create(study=item.study, item=item, rater=rater)
     tasks_changed.send(Task, study=item.study, item_ids=[item.pk])
