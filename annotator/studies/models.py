@@ -144,7 +144,6 @@ class Job(models.Model):
     message = models.TextField(blank=True)
     result = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
-    heartbeat = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.title

@@ -12,23 +12,19 @@ from django.db import connection
 from django.http import HttpResponseBase
 from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 from orjson import dumps
 
 from annotator.rating.models import Exposure
 from annotator.studies.models import Event
 from annotator.transfer.downloads import archive_job, export_job
+from tests.addresses import routes
 from tests.annotator.access.planted import files, restore_files, rolled_back
 from tests.helpers import run_jobs
 
 WRITE = re.compile(r'\s*(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "?(\w+)', re.IGNORECASE)
 TELLING = ["Location", "Content-Disposition", "Pertinent-Summary"]
 EXPORTING = [f"{job.__module__}.{job.__name__}" for job in (export_job, archive_job)]
-
-
-def routes(patterns=None):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
-        yield from routes(each.url_patterns) if isinstance(each, URLResolver) else [each]
 
 
 IN_A_STUDY = {route.name for route in routes() if "study" in route.pattern.converters}
