@@ -30,8 +30,10 @@ def assign_page(request: HttpRequest, access: Access) -> HttpResponse:
     team, members = team_of(study), list(possible_raters(study).order_by("user__username"))
     # The team first, so that saving the form again keeps the order of its chain.
     people = list(dict.fromkeys([*team, *(member.user for member in members)]))
-    ticked = [str(each) for each in team or [member.user for member in members if member.role == Role.RATER]]
     progress, pilot, counts = team_progress(access), standing.pilot_standing(study), standing.coverage(study)
+    usual = team or [member.user for member in members if member.role == Role.RATER]
+    # Someone with work left who started unticked would lose it to a press of Assign.
+    ticked = [str(each) for each in [*usual, *(row.rater for row in progress if row.left)]]
     finishers = [row.rater for row in progress if row.total > row.left and row.rater in people]
     strata = list(study.strata.order_by("pk"))
 

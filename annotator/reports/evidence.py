@@ -106,6 +106,10 @@ class Evidence:
                 said[item, mention.span].append(Verdict(rater, getattr(mention, self.report.attribute)))
         for example in examples:
             example.verdicts = said[example.item.pk, example.span]
+            if not self.access.can[Right.MANAGE]:
+                # As on the adjudication screen. They are ordered by label, since the order of names would tell.
+                labels = sorted((verdict.label for verdict in example.verdicts), key=str)
+                example.verdicts = [Verdict("a rater", label) for label in labels]
 
     def _add_gold_and_algorithms(self, examples: Sequence[Example], notes: Mapping[int, Document]) -> None:
         report, gold = self.report, self.report.gold_of(ALL)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Table
+from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
 from annotator.reports.report import Report
 from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, MOST_PAIRS, NO_OVERLAP, rated
 from assertion.stats import Estimate
@@ -24,6 +24,10 @@ def of_attribute(report: Report) -> Iterator[Exhibit]:
     yield confusion_table(report)
     if len((course := course_chart(report)).points) > 1:
         yield course
+    else:
+        yield Remark(
+            "one-period", course.title, "These items were all finished in one period, so there is no trend yet."
+        )
     if report.quoting and report.ratings.agreement(report.attribute).disputed:
         yield terms_table(report)
 

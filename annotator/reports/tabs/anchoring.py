@@ -11,6 +11,7 @@ from assertion import ATTRIBUTES
 from assertion.stats import Estimate
 from assertion.stats.comparison import difference
 
+FEWEST = 20  # mentions in each arm, below which the plain sentence draws no conclusion
 COLUMNS = ["Aided", "Unaided", "Difference"]
 MENTIONS = ["Aided mentions", "Unaided mentions"]
 NOTHING_AIDED = Remark(
@@ -69,7 +70,10 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         ["Figure", "Attribute", *COLUMNS, *MENTIONS],
         [[group, name, *each, *sizes] for group, rows in sections.items() for name, (each, sizes) in rows.items()],
         headings=2,
-        notes=["Accuracy: the share of gold mentions labelled right. Pilot items are left out."],
+        notes=[
+            "Accuracy: the share of gold mentions labelled right. Pilot items are left out.",
+            "Where raters mark spans, unaided items have no suggested spans either, so other mentions may get marked.",
+        ],
     )
     meaning = "The time for which an item was on screen, divided by the mentions that its rater kept."
     yield Table("anchoring-time", "Time per mention", meaning, ["Figure", *COLUMNS], [["Seconds", *time]], places=1)
@@ -128,7 +132,11 @@ def _verdict(engine: System, scores: Findings, kappas: Findings, time: Contrast)
 
 
 def _finding(findings: Findings, subject: str, advice: str) -> str:
-    gaps = {name: each.gap for name, (each, _) in findings.items() if each.gap.high is not None}
+    gaps = {
+        name: each.gap
+        for name, (each, _) in findings.items()
+        if each.gap.high is not None and min(each.aided.n, each.unaided.n) >= FEWEST
+    }
     if not gaps:
         return f"There is too little yet to say whether suggestions change {subject}."
     if higher := [name for name, gap in gaps.items() if gap.sign > 0]:

@@ -15,6 +15,12 @@ def test_one_click_gives_gold_disagreements_and_work_left_to_try(signed_in, lead
     assert not any(each.user.has_usable_password() for each in demo.memberships.exclude(user=lead))
 
 
+def test_the_lead_is_ticked_on_the_assign_page_so_as_not_to_lose_their_work(signed_in, lead, study):
+    client = signed_in(lead)
+    client.post("/demo/")
+    assert "lead" in client.get("/studies/demo/assign/").context["forms"]["assign"]["raters"].value()
+
+
 def test_a_rater_cannot_make_a_study_this_way(signed_in, ann):
     assert signed_in(ann).post("/demo/").status_code == 403
 

@@ -215,6 +215,17 @@ def test_anchoring_is_measured_and_the_unaided_score_stands_beside_every_other(a
     assert [cell(summary, name, "unaided", "absent").value for name in ALGORITHMS] == pytest.approx([0.5] * 4)
 
 
+def test_no_conclusion_on_anchoring_is_drawn_from_a_handful_of_mentions(access, study, ann):
+    load(access, *notes(*[TP] * 30, *[FP] * 6), rater=ann)
+    aided = [f"n{number}" for number in range(30)]
+    study.tasks.filter(item__document__name__in=aided).update(run=study.runs.get())
+    study.outcomes.filter(item__document__name__in=aided).update(suggested=True)
+    study.items.exclude(document__name__in=aided).update(unaided=True)
+    shown = exhibits(access, "anchoring")
+    assert printed(shown["anchoring-table"])[0][2:5] == ["1.000", "0.000", "1.000"]
+    assert shown["anchoring"].meaning.startswith("There is too little yet")
+
+
 def test_breakdowns_go_by_section_and_by_any_field(access):
     texts = {"a": "Family history:\nNo [gout|absent].", "b": FP, "c": FP}
     load(access, *(note(name, text, **({"ward": 7} if name != "c" else {})) for name, text in texts.items()), gold=True)

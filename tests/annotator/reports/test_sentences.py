@@ -84,12 +84,16 @@ def test_every_built_in_algorithm_has_the_same_found_spans(errors, lead, api):
     assert (len("Well. "), len("Well. Gout")) in [(each["start"], each["end"]) for each in found[0]["results"]]
 
 
-def test_a_disagreement_shows_each_raters_label(access, study, ann, ben, lead, api):
+def test_a_disagreement_shows_each_raters_label_and_names_them_to_a_lead(
+    access, study, ann, ben, lead, adjudicator, api
+):
     load(access, note("a", "No [rash|absent] or [gout|absent]."), rater=ann)
     load(access, note("a", "No [rash|absent] or [gout|present]."), rater=ben)
     study.documents.update(split="development")
     (found,) = api(lead).get(f"/api{LIST}?of=ratings&cell=disputed").json()["results"]
     assert [(each["who"], each["label"]) for each in found["verdicts"]] == [("ann", "absent"), ("ben", "present")]
+    (found,) = api(adjudicator).get(f"/api{LIST}?of=ratings&cell=disputed").json()["results"]
+    assert [each["who"] for each in found["verdicts"]] == ["a rater", "a rater"]
 
 
 @pytest.mark.parametrize(
