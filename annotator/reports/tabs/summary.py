@@ -87,6 +87,8 @@ def scores_table(report: Report) -> Table:
         for view in gold.views
     ]
     notes = [common.F1_MEANING]
+    if "status" in gold.attributes:
+        notes.append("baseline and negex say only absent or present, so they miss every ambiguous mention.")
     for system in report.systems:
         scores = [gold.scores(system, name)[ALL] for name in gold.attributes] if system.imported else []
         if missing := max((each.missing for each in scores if each.predicts), default=0):
