@@ -20,8 +20,7 @@ from annotator.studies.guidelines import (
 )
 from annotator.studies.models import Guidelines, Study
 from annotator.studies.presets import GENERAL, PRESETS, preset_design
-from annotator.studies.web import StudyAPIView, user_of
-from annotator.transfer.api.shared import valid
+from annotator.studies.web import StudyAPIView, user_of, valid
 from assertion import ATTRIBUTES
 
 
@@ -97,7 +96,7 @@ class StudiesAPI(generics.GenericAPIView[Study]):
     def post(self, request: Request) -> Response:
         """Create a study, with you as its lead."""
         design.require_creator(user_of(request))
-        access = design.new_study(user_of(request), **{"preset": GENERAL, **valid(DesignSerializer, request)})
+        access = design.new_study(user_of(request), **{"preset": GENERAL, **valid(DesignSerializer, request.data)})
         return Response(DesignSerializer(access.study).data, status.HTTP_201_CREATED)
 
 
@@ -143,7 +142,9 @@ class GuidelinesAPI(StudyAPIView):
 
     def put(self, request: Request, study: str) -> Response:
         """Add a version."""
-        return Response(GuidelinesSerializer(save_guidelines(self.access, **valid(GuidelinesSerializer, request))).data)
+        return Response(
+            GuidelinesSerializer(save_guidelines(self.access, **valid(GuidelinesSerializer, request.data))).data
+        )
 
 
 class StandardGuidelinesAPI(StudyAPIView):

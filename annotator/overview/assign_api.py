@@ -16,8 +16,8 @@ from annotator.rating.sampling import clear_sample
 from annotator.rating.sampling_estimate import estimate
 from annotator.rating.sampling_pilot import set_pilot_review
 from annotator.studies.job_views import JobSerializer
-from annotator.studies.web import StudyAPIView
-from annotator.transfer.api.shared import started, valid
+from annotator.studies.web import StudyAPIView, valid
+from annotator.transfer.api.shared import started
 
 
 class DoneSerializer(serializers.Serializer[Any]):
@@ -72,7 +72,7 @@ class AssignmentAPI(StudyAPIView):
     @extend_schema(request=AssignmentSerializer, responses=DONE_OR_STARTED)
     def put(self, request: Request, study: str) -> Response:
         """Assign. What isn't given stays as it was."""
-        given = valid(AssignmentSerializer, request)
+        given = valid(AssignmentSerializer, request.data)
         return answer(actions.assign(self.access, named_raters(self.access, given.pop("raters")), **given))
 
     @extend_schema(responses=DONE_OR_STARTED)
@@ -133,7 +133,7 @@ class ReopenAPI(StudyAPIView):
     @extend_schema(request=ReopeningSerializer, responses=DONE_OR_STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Send a rater's finished work back to them: all of it, unless a document or tasks are given."""
-        given = valid(ReopeningSerializer, request)
+        given = valid(ReopeningSerializer, request.data)
         return answer(actions.reopen(self.access, named_raters(self.access, [given.pop("rater")])[0], **given))
 
 
@@ -158,7 +158,7 @@ class SampleAPI(StudyAPIView):
     @extend_schema(request=DrawnSampleSerializer, responses=DONE_OR_STARTED)
     def put(self, request: Request, study: str) -> Response:
         """Draw the sample, or change its size."""
-        return answer(actions.draw_sample(self.access, valid(DrawnSampleSerializer, request)["sizes"]))
+        return answer(actions.draw_sample(self.access, valid(DrawnSampleSerializer, request.data)["sizes"]))
 
     @extend_schema(responses={200: DoneSerializer})
     def delete(self, request: Request, study: str) -> Response:
@@ -213,10 +213,10 @@ class PilotRoundAPI(StudyAPIView):
     @extend_schema(request=PilotSerializer, responses=DONE_OR_STARTED)
     def put(self, request: Request, study: str) -> Response:
         """Draw the pilot, or change its size or raters."""
-        given = valid(PilotSerializer, request)
+        given = valid(PilotSerializer, request.data)
         return answer(actions.draw_pilot(self.access, named_raters(self.access, given["raters"]), given["size"]))
 
     @extend_schema(request=PilotSwitchSerializer, responses=DoneSerializer)
     def patch(self, request: Request, study: str) -> Response:
         """Let raters see each other's pilot labels, or stop them."""
-        return answer(set_pilot_review(self.access, valid(PilotSwitchSerializer, request)["review_open"]))
+        return answer(set_pilot_review(self.access, valid(PilotSwitchSerializer, request.data)["review_open"]))

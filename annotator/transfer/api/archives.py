@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.studies.web import StudyAPIView, user_of
-from annotator.transfer.api.shared import STARTED, started, valid
+from annotator.studies.web import StudyAPIView, user_of, valid
+from annotator.transfer.api.shared import STARTED, started
 from annotator.transfer.archive.uploading import require_creator, start_archive_import
 from annotator.transfer.downloads import start_archiving
 
@@ -34,4 +34,4 @@ class ArchiveImportAPI(APIView):
     def post(self, request: Request) -> Response:
         """Make a new study, led by you, from an archive."""
         user = require_creator(user_of(request))
-        return started(start_archive_import(user, **valid(ArchiveUploadSerializer, request)))
+        return started(start_archive_import(user, **valid(ArchiveUploadSerializer, request.data)))

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from annotator.corpus import browsing
 from annotator.studies import audit
 from annotator.studies.access import Right
-from annotator.studies.web import StudyAPIView
+from annotator.studies.web import StudyAPIView, valid
 from annotator.transfer import deletion, viewing
-from annotator.transfer.api.shared import STARTED, ExchangeMentionSerializer, started, valid
+from annotator.transfer.api.shared import STARTED, ExchangeMentionSerializer, started
 
 
 class ListedDocumentSerializer(serializers.Serializer[Any]):
@@ -75,7 +75,7 @@ class SearchAPI(StudyAPIView):
     @extend_schema(request=SearchSerializer, responses=FoundSerializer)
     def post(self, request: Request, study: str) -> Response:
         """Documents whose id, group or text holds the words. Ask again while `next` is not null."""
-        found = browsing.search(self.access, **valid(SearchSerializer, request))
+        found = browsing.search(self.access, **valid(SearchSerializer, request.data))
         return Response(FoundSerializer({"results": browsing.listed(self.access, found.keys), "next": found.next}).data)
 
 
@@ -97,7 +97,7 @@ class LabelsAPI(StudyAPIView):
     def post(self, request: Request, study: str, pk: int) -> Response:
         """Show a document's pre-annotation or gold. That is recorded, and bears on whether you can rate it blind."""
         document = viewing.find_document(self.access, pk)
-        mentions, missing = viewing.show_labels(self.access, document, **valid(ShownLayerSerializer, request))
+        mentions, missing = viewing.show_labels(self.access, document, **valid(ShownLayerSerializer, request.data))
         return Response({"mentions": [mention.to_json() for mention in mentions], "missing_items": missing})
 
 
@@ -111,7 +111,7 @@ class DocumentDeletionAPI(StudyAPIView):
     def post(self, request: Request, study: str, pk: int) -> Response:
         """Delete the document for good."""
         document = viewing.find_document(self.access, pk)
-        deletion.delete_document(self.access, document, valid(DeletionSerializer, request)["confirm"])
+        deletion.delete_document(self.access, document, valid(DeletionSerializer, request.data)["confirm"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -124,4 +124,4 @@ class StudyDeletionAPI(StudyAPIView):
     @extend_schema(request=DeletionSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Delete the study for good. It is out of reach at once, and the job removes its rows."""
-        return started(deletion.delete_study(self.access, valid(DeletionSerializer, request)["confirm"]))
+        return started(deletion.delete_study(self.access, valid(DeletionSerializer, request.data)["confirm"]))

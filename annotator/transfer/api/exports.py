@@ -9,9 +9,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.studies.web import StudyAPIView
+from annotator.studies.web import StudyAPIView, valid
 from annotator.transfer import downloads
-from annotator.transfer.api.shared import FILE, STARTED, started, valid
+from annotator.transfer.api.shared import FILE, STARTED, started
 from annotator.transfer.exporting import WRITABLE, layer_choices
 from annotator.transfer.layers import Layer
 
@@ -48,7 +48,7 @@ class ExportAPI(StudyAPIView):
     )
     def post(self, request: Request, study: str) -> FileResponse:
         """The export itself. It counts as seeing those labels, should you rate their items later."""
-        given = valid(ExportSerializer, request)
+        given = valid(ExportSerializer, request.data)
         response, result = downloads.export_now(self.access, Layer.parse(given["layer"]), given["format"])
         response[SUMMARY] = json.dumps({name: result[name] for name in ("documents", "mentions", "notes")})
         return response
@@ -58,7 +58,7 @@ class ExportJobAPI(StudyAPIView):
     @extend_schema(request=ExportSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Export by a job, whose result has the file's `api_url`."""
-        given = valid(ExportSerializer, request)
+        given = valid(ExportSerializer, request.data)
         return started(downloads.start_export(self.access, Layer.parse(given["layer"]), given["format"]))
 
 

@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.studies.access import Access
-from annotator.studies.web import StudyAPIView
+from annotator.studies.web import StudyAPIView, valid
 from annotator.transfer import uploads
-from annotator.transfer.api.shared import STARTED, ExchangeMentionSerializer, files_field, started, valid
+from annotator.transfer.api.shared import STARTED, ExchangeMentionSerializer, files_field, started
 from annotator.transfer.checks import check_layer
 from annotator.transfer.layers import Layer
 from annotator.transfer.storage import Folder, receive
@@ -107,7 +107,7 @@ class ImportAPI(StudyAPIView):
     @extend_schema(request=ImportSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Import files, with no preview. If they are refused, the job fails with the cause and nothing changes."""
-        given = valid(ImportSerializer, request)
+        given = valid(ImportSerializer, request.data)
         layer = Layer.parse(given["layer"])
         check_layer(self.access, layer)
         return started(uploads.start_import(self.access, _receive(self.access, given), layer, keep_if_refused=False))
@@ -125,7 +125,7 @@ class UploadsAPI(StudyAPIView):
     @extend_schema(request=UploadSerializer, responses={201: UploadPreviewSerializer})
     def post(self, request: Request, study: str) -> Response:
         """Upload files, and see how they would be read."""
-        upload = _receive(self.access, valid(UploadSerializer, request))
+        upload = _receive(self.access, valid(UploadSerializer, request.data))
         return Response(_preview(self.access, upload), status.HTTP_201_CREATED)
 
 
@@ -139,7 +139,7 @@ class UploadAPI(StudyAPIView):
     def put(self, request: Request, study: str, token: str) -> Response:
         """Replace the corrections to how it is read."""
         upload = uploads.find_upload(self.access, token)
-        uploads.correct(upload, _reading(valid(ReadingSerializer, request)))
+        uploads.correct(upload, _reading(valid(ReadingSerializer, request.data)))
         return Response(_preview(self.access, upload))
 
     @extend_schema(responses={204: None})
@@ -155,5 +155,5 @@ class UploadImportAPI(StudyAPIView):
         """Import the upload as its preview shows it. If it is refused, it stays to be corrected."""
         upload = uploads.find_upload(self.access, token)
         return started(
-            uploads.start_import(self.access, upload, Layer.parse(valid(WhoseLabelsSerializer, request)["layer"]))
+            uploads.start_import(self.access, upload, Layer.parse(valid(WhoseLabelsSerializer, request.data)["layer"]))
         )

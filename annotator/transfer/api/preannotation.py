@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from annotator.corpus.models import Vocabulary
 from annotator.corpus.preannotation import algorithm_choices, change_preannotation
 from annotator.corpus.runs import preannotator
-from annotator.studies.web import StudyAPIView
-from annotator.transfer.api.shared import STARTED, files_field, started, valid
+from annotator.studies.web import StudyAPIView, valid
+from annotator.transfer.api.shared import STARTED, files_field, started
 from annotator.transfer.vocabularies import UMLS_PRESET, start_vocabulary_upload, umls_filter
 
 
@@ -48,7 +48,7 @@ class PreannotationAPI(StudyAPIView):
     @extend_schema(request=PreannotationSerializer, responses=STARTED)
     def put(self, request: Request, study: str) -> Response:
         """Change them, and pre-annotate afresh. No human work is touched."""
-        given = valid(PreannotationSerializer, request)
+        given = valid(PreannotationSerializer, request.data)
         return started(change_preannotation(self.access, given["algorithm"], given["vocabulary"]))
 
 
@@ -64,5 +64,5 @@ class VocabulariesAPI(StudyAPIView):
     @extend_schema(request=VocabularyUploadSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Load a list, CSV, OBO or UMLS vocabulary, make it the study's, and pre-annotate afresh."""
-        given = valid(VocabularyUploadSerializer, request)
+        given = valid(VocabularyUploadSerializer, request.data)
         return started(start_vocabulary_upload(self.access, given["file"], umls_filter(given)))

@@ -4,7 +4,6 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers, status
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.studies.job_views import JobSerializer
@@ -12,12 +11,6 @@ from annotator.studies.models import Job
 
 STARTED = {202: JobSerializer}
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}
-
-
-def valid(serializer: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 def started(job: Job | None) -> Response:

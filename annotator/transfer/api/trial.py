@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.transfer.api.shared import ExchangeMentionSerializer, valid
+from annotator.studies.web import valid
+from annotator.transfer.api.shared import ExchangeMentionSerializer
 from annotator.transfer.trial import MAX_CHARACTERS, MAX_SPANS, label_text
 from assertion import ALGORITHMS, DEFAULT_ALGORITHM
 
@@ -33,5 +34,5 @@ class LabelAPI(APIView):
     @extend_schema(request=PostedTextSerializer, responses=LabelledTextSerializer)
     def post(self, request: Request) -> Response:
         """Label a text with a built-in algorithm. Nothing of it is stored or logged."""
-        mentions = label_text(**valid(PostedTextSerializer, request))
+        mentions = label_text(**valid(PostedTextSerializer, request.data))
         return Response({"mentions": [mention.to_json() for mention in mentions]})
