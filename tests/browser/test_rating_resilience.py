@@ -33,8 +33,8 @@ def test_work_goes_on_without_a_connection_and_is_saved_after(access, ann, page_
     page = start(page_for(ann))
     page.context.set_offline(True)
     press(page, "Space 3 Space")
-    shows(page, saved="Not saved")
-    expect(page.get_by_text("Waiting for the server")).to_be_visible()
+    shows(page, saved="Not saved", counts="2 of 2 done")
+    expect(page.locator("#trouble")).to_contain_text("The server can’t be reached")
     with page.expect_event("dialog") as warning:
         page.evaluate("setTimeout(() => location.reload())")
     warning.value.dismiss()
