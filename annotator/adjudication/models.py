@@ -85,7 +85,7 @@ class Release(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=100)
-    digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the content; empty until it is whole
+    digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the content
     item_count = models.PositiveIntegerField(default=0)
     mention_count = models.PositiveIntegerField(default=0)
     unsettled_count = models.PositiveIntegerField(default=0)  # items left out for want of a decision

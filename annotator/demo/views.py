@@ -1,4 +1,3 @@
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -8,25 +7,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.accounts.models import User
 from annotator.demo.loading import load_demo
-from annotator.studies.access import may_create_studies
+from annotator.studies.access import require_creator
 from annotator.studies.web import user_of
-
-
-def _load_for(user: User) -> str:
-    if not may_create_studies(user):
-        raise PermissionDenied("Only an administrator or a study's lead may make a study.")
-    return load_demo(user).slug
 
 
 @require_POST
 def demo(request: HttpRequest) -> HttpResponse:
-    return redirect("study", _load_for(user_of(request)))
+    return redirect("study", load_demo(require_creator(user_of(request))).slug)
 
 
 class DemoAPI(APIView):
     @extend_schema(request=None, responses={201: inline_serializer("Demo", {"slug": serializers.CharField()})})
     def post(self, request: Request) -> Response:
         """Make a study of synthetic notes with simulated raters, and lead it."""
-        return Response({"slug": _load_for(user_of(request))}, status=status.HTTP_201_CREATED)
+        return Response({"slug": load_demo(require_creator(user_of(request))).slug}, status=status.HTTP_201_CREATED)

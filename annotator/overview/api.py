@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.overview import design, standing
 from annotator.overview.assign_api import DONE_OR_STARTED, PilotSerializer, ProgressSerializer, answer
-from annotator.studies.access import Right
+from annotator.studies.access import Right, require_creator
 from annotator.studies.guidelines import (
     current_guidelines,
     guidelines_html,
@@ -95,7 +95,7 @@ class StudiesAPI(generics.GenericAPIView[Study]):
     @extend_schema(request=DesignSerializer, responses={201: DesignSerializer})
     def post(self, request: Request) -> Response:
         """Create a study, with you as its lead."""
-        design.require_creator(user_of(request))
+        require_creator(user_of(request))
         access = design.new_study(user_of(request), **{"preset": GENERAL, **valid(DesignSerializer, request.data)})
         return Response(DesignSerializer(access.study).data, status.HTTP_201_CREATED)
 

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from copy import copy
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotator.accounts.models import User
@@ -16,7 +16,7 @@ from annotator.overview.reshaping import apply_design
 from annotator.rating.assignment_checks import arranging
 from annotator.rating.assignment_storage import UNSTARTED
 from annotator.studies import audit
-from annotator.studies.access import Access, Right, may_create_studies
+from annotator.studies.access import Access, Right, require_creator
 from annotator.studies.creation import check_name, create_study
 from annotator.studies.guidelines import save_guidelines, standard_text
 from annotator.studies.jobs import ACTIVE
@@ -39,11 +39,6 @@ SETTINGS = [
     "group_by",
     "seed",
 ]
-
-
-def require_creator(user: User) -> None:
-    if not may_create_studies(user):
-        raise PermissionDenied("Only an administrator, or the lead of a study, may create one.")
 
 
 def new_study(user: User, name: str, preset: str, **settings: Any) -> Access:

@@ -13,7 +13,7 @@ from annotator.common.errors import Conflict
 from annotator.overview import design, standing
 from annotator.overview.actions import Outcome
 from annotator.overview.forms import DesignForm, GuidelinesForm, NewStudyForm, PresetForm
-from annotator.studies.access import Access, Right, may_create_studies
+from annotator.studies.access import Access, Right, may_create_studies, require_creator
 from annotator.studies.guidelines import (
     check_text,
     current_guidelines,
@@ -53,7 +53,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def new_study(request: HttpRequest) -> HttpResponse:
-    design.require_creator(user_of(request))
+    require_creator(user_of(request))
     form = NewStudyForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:

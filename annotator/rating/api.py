@@ -17,15 +17,11 @@ from annotator.rating.saving import save_task
 from annotator.rating.serving import next_tasks, prelabel, serve_task, surroundings
 from annotator.rating.submissions import read_span
 from annotator.studies.access import Access, Right
-from annotator.studies.web import StudyAPIView, user_of
+from annotator.studies.web import StudyAPIView, user_of, valid
 
 
 def _query(request: Request, shape: type[schema.Shape]) -> dict[str, Any]:
-    if not request.query_params:
-        return {}
-    query = shape(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    return dict(query.validated_data)
+    return valid(shape, request.query_params) if request.query_params else {}
 
 
 @extend_schema(tags=["rating"])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from annotator.accounts.models import User
 from annotator.common.bulk import chunks
@@ -20,6 +20,7 @@ from annotator.rating.assignment_checks import (
 )
 from annotator.rating.assignment_dealing import Dealer, Slot, choose_overlap, choose_unaided
 from annotator.rating.assignment_storage import UNSTARTED, Changes, carry_out, read_slots
+from annotator.rating.exposure import TELLING
 from annotator.rating.models import Exposure, Task
 from annotator.rating.signals import tasks_changed
 from annotator.studies import audit
@@ -122,8 +123,7 @@ def _summary(study: Study, slots: Sequence[Slot], changes: Changes) -> dict[str,
         message = f"No task had to change. {message}"
     if changes["removed"]:
         message += f" Unstarted tasks moved or taken back: {changes['removed']:,}."
-    telling = Q(kind=Exposure.Kind.ANSWERS) | Q(item__unaided=True)
-    seen = Exposure.objects.filter(telling, item=OuterRef("item"), user=OuterRef("rater"))
+    seen = Exposure.objects.filter(TELLING, item=OuterRef("item"), user=OuterRef("rater"))
     if exposed := study.tasks.filter(UNSTARTED, Exists(seen), item__pilot=False).count():
         message += f" Tasks that won't count towards agreement, as their rater has seen labels there: {exposed:,}."
     counts = {"items": len(slots), "shared": shared, "unaided": unaided}

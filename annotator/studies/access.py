@@ -116,6 +116,12 @@ def may_create_studies(user: User) -> bool:
     return user.is_superuser or user.memberships.filter(role=Role.LEAD).exists()
 
 
+def require_creator(user: User) -> User:
+    if not may_create_studies(user):
+        raise PermissionDenied("Only an administrator, or the lead of a study, may create one.")
+    return user
+
+
 def access_to(user: User, slug: str, right: Right) -> Access:
     """404 for an outsider, who must not learn that the study exists; 403 for a member without the right."""
     named = Study.objects.filter(slug=slug_for(slug))

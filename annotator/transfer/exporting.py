@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import assertion
+from annotator.common.wording import counted
 from annotator.corpus.batches import document_batches
 from annotator.corpus.models import Document
 from annotator.studies import audit
@@ -13,7 +14,6 @@ from annotator.studies.access import Access, Right
 from annotator.studies.jobs import Progress, no_progress
 from annotator.transfer.layers import Kind, Layer
 from annotator.transfer.machine import Machine, run_choices
-from annotator.transfer.wording import counted
 from annotator.transfer.work import Notes, Work, raters_of
 from assertion import InputError, formats
 

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from annotator.common.wording import counted
 from annotator.studies.access import Access, command_access, slug_for
 from annotator.studies.creation import check_name, create_study
 from annotator.studies.jobs import Progress
 from annotator.studies.models import Study
 from annotator.transfer import ingest
 from annotator.transfer.layers import Kind, Layer
-from annotator.transfer.wording import counted
 from assertion import InputError, formats
 
 

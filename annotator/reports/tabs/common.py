@@ -109,9 +109,5 @@ def of_part(report: Report) -> str:
     return "" if report.part == ALL else f" ({report.part} part)"
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from annotator.common.wording import counted
 from annotator.reports.exhibits import Cell, Chart, Exhibit, PValue, Remark, Table
 from annotator.reports.gold import WEIGHTED
 from annotator.reports.layers import UNAIDED
@@ -45,7 +46,7 @@ def verdict(report: Report, pairs: Pairs) -> Remark:
             return f"neither is clearly right more often: {figures}"
         return f"{names[gap.value < 0]} is right more often: {figures}"
 
-    words = f"On {common.plural(pairs[ALL][0].n, 'mention')}, {finding(*pairs[ALL])}."
+    words = f"On {counted(pairs[ALL][0].n, 'mention')}, {finding(*pairs[ALL])}."
     if UNAIDED in pairs:
         words += f" On the unaided gold alone, {finding(*pairs[UNAIDED])}."
     return Remark(f"verdict-{report.attribute}", f"{names[0]} against {names[1]}, on {report.attribute}", words)

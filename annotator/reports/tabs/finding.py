@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from annotator.common.wording import counted
 from annotator.reports.exhibits import Cell, Exhibit, Remark, Table
 from annotator.reports.gold import WEIGHTED
 from annotator.reports.report import Report, finders
-from annotator.reports.tabs.common import NO_GOLD, VIEW, count, in_views, plural
+from annotator.reports.tabs.common import NO_GOLD, VIEW, count, in_views
 
 MATCHES = ("exact", "overlapping")
 FIXED = Remark(
@@ -36,7 +37,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         Table(
             "concept-finding",
             "Finding the mentions",
-            f"The spans that each algorithm finds by itself, against the gold's, in {plural(searched, 'item')}.",
+            f"The spans that each algorithm finds by itself, against the gold's, in {counted(searched, 'item')}.",
             ["Algorithm", "Match", VIEW, "Found", "Extra", "Missed", "Precision", "Recall", "F1"],
             rows,
             headings=3,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from annotator.adjudication.models import Decision
+from annotator.common.wording import counted
 from annotator.corpus.documents import DEVELOPMENT_SHARE
 from annotator.corpus.models import Algorithm
 from annotator.reports.exhibits import Exhibit, Remark
@@ -13,7 +14,7 @@ from annotator.reports.layers import UNAIDED
 from annotator.reports.options import ALL
 from annotator.reports.report import Report
 from annotator.reports.systems import System
-from annotator.reports.tabs.common import listed, plural
+from annotator.reports.tabs.common import listed
 from annotator.studies.models import Study
 from assertion import ATTRIBUTES, __version__
 from assertion.stats.arrays import renumber
@@ -34,7 +35,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
 def _corpus(report: Report) -> Iterator[str]:
     study = report.study
     unit = "sentence" if study.unit == Study.Unit.SENTENCE else "whole document"
-    yield f"The study held {plural(study.documents.count(), 'document')}, and each item was a {unit}."
+    yield f"The study held {counted(study.documents.count(), 'document')}, and each item was a {unit}."
     if strata := list(study.strata.order_by("pk")):
         sizes = [f"{each.size:,} of {each.population:,} items" for each in strata]
         if len(strata) > 1:
@@ -53,12 +54,12 @@ def _rating(report: Report) -> Iterator[str]:
         return [value for value in np.unique(ratings.tasks[column][ratings.eligible]).tolist() if value]
 
     if ratings.pilot:
-        yield f"A pilot round of {plural(ratings.pilot, 'item')} was left out of agreement."
+        yield f"A pilot round of {counted(ratings.pilot, 'item')} was left out of agreement."
     if not len(finished):
         return
     shared = int(ratings.shared.sum())
     overlap = f", {shared:,} of them rated by two or more who were blind to each other's answers" if shared else ""
-    yield f"In all, {plural(len(distinct('rater')), 'rater')} finished {plural(len(finished), 'item')}{overlap}."
+    yield f"In all, {counted(len(distinct('rater')), 'rater')} finished {counted(len(finished), 'item')}{overlap}."
     if searched := int(ratings.items["searched"][finished].sum()):
         yield f"Raters chose the spans of the mentions{f' in {searched:,} of these' * (searched < len(finished))}."
     else:
@@ -70,15 +71,15 @@ def _rating(report: Report) -> Iterator[str]:
     if aided := int(ratings.aided[finished].sum()):
         names = sorted(set(report.study.runs.filter(pk__in=distinct("run")).values_list("name", flat=True)))
         spans = "spans and " * bool((ratings.aided[finished] & ratings.items["searched"][finished]).any())
-        yield f"On {plural(aided, 'item')} they saw {spans}labels suggested by {listed(names)}."
+        yield f"On {counted(aided, 'item')} they saw {spans}labels suggested by {listed(names)}."
         if unaided := int((ratings.arms[finished] == 1).sum()):
             yield f"Another {unaided:,}, drawn at random, were rated with no suggestions, to measure anchoring."
     elif not imported.all():
         yield "No suggested labels were shown."
     if imported.any():
-        yield f"We imported {plural(int(imported.sum()), 'rating')} from files."
+        yield f"We imported {counted(int(imported.sum()), 'rating')} from files."
     if ratings.exposed:
-        yield f"Agreement left out {plural(ratings.exposed, 'rating')} made after the rater had seen other answers."
+        yield f"Agreement left out {counted(ratings.exposed, 'rating')} made after the rater had seen other answers."
 
 
 def _gold(report: Report) -> Iterator[str]:
@@ -88,18 +89,18 @@ def _gold(report: Report) -> Iterator[str]:
         decisions = decisions.filter(at__lte=release.created_at)
     if len(np.unique(report.ratings.tasks["rater"])) > 1:
         adjudicated = decisions.filter(imported=False).values("item").distinct().count()
-        yield f"{POLICIES[study.gold_policy]} ({plural(adjudicated, 'item')} adjudicated)."
+        yield f"{POLICIES[study.gold_policy]} ({counted(adjudicated, 'item')} adjudicated)."
     elif len(report.ratings.tasks):
         yield "The single rater's labels served as the gold."
     if imported := decisions.filter(imported=True).count():
-        yield f"The gold of {plural(imported, 'item')} was imported."
+        yield f"The gold of {counted(imported, 'item')} was imported."
     whose = "The gold" if report.part == ALL else f"The {report.part} part of the gold"
     frozen = f" (release “{release}”, SHA-256 {release.digest[:12]})" if release else ""
-    yield f"{whose}{frozen} held {plural(len(gold.kept), 'mention')} in {plural(int(gold.chosen.sum()), 'item')}."
+    yield f"{whose}{frozen} held {counted(len(gold.kept), 'mention')} in {counted(int(gold.chosen.sum()), 'item')}."
     if unsettled := report.unsettled:
-        yield f"We left out {plural(unsettled, 'item')} whose disagreement was not settled."
+        yield f"We left out {counted(unsettled, 'item')} whose disagreement was not settled."
     if hidden := int((gold.items.hidden & gold.items["gold"] & gold.in_part).sum()):
-        yield f"We also left out {plural(hidden, 'item')} that the author of this report had yet to rate."
+        yield f"We also left out {counted(hidden, 'item')} that the author of this report had yet to rate."
     if study.merge_repeated_terms and "status" in study.attributes:
         yield (
             "A term repeated in a sentence counted as ambiguous where its gold labels differed, and as negated where "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from annotator.common.wording import counted
 from annotator.corpus.models import Split
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Table
 from annotator.reports.options import ALL
@@ -92,7 +93,7 @@ def scores_table(report: Report) -> Table:
     for system in report.systems:
         scores = [gold.scores(system, name)[ALL] for name in gold.attributes] if system.imported else []
         if missing := max((each.missing for each in scores if each.predicts), default=0):
-            notes.append(f"{system.name} has no label for {common.plural(missing, 'gold mention')}: each is a miss.")
+            notes.append(f"{system.name} has no label for {counted(missing, 'gold mention')}: each is a miss.")
     columns = ["Algorithm", VIEW, *(ATTRIBUTES[name][code] for name, code in labels)]
     meaning = "F1 for each label, against the gold and on the gold's own spans."
     return in_views(Table("f1", "How well each algorithm labels", meaning, columns, rows, headings=2, notes=notes))

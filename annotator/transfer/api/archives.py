@@ -8,9 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotator.studies.access import require_creator
 from annotator.studies.web import StudyAPIView, user_of, valid
 from annotator.transfer.api.shared import STARTED, started
-from annotator.transfer.archive.uploading import require_creator, start_archive_import
+from annotator.transfer.archive.uploading import start_archive_import
 from annotator.transfer.downloads import start_archiving
 
 

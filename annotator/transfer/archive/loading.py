@@ -13,6 +13,7 @@ from django.db.models import Field
 from annotator.accounts.models import User
 from annotator.common.bulk import insert_rows
 from annotator.common.locks import exclusive
+from annotator.common.wording import counted
 from annotator.corpus.batches import weighed_chunks
 from annotator.studies import audit
 from annotator.studies.access import Access
@@ -25,7 +26,6 @@ from annotator.transfer.archive.reading import Archive, open_archive
 from annotator.transfer.archive.tables import archived_tables, columns, name_of
 from annotator.transfer.deletion import purge
 from annotator.transfer.ownership import Table, links, rows_of
-from annotator.transfer.wording import counted
 from assertion import InputError
 
 UNFINISHED = "UNFINISHED-IMPORT"  # addresses are matched in lower case, so none leads to this slug

@@ -7,19 +7,13 @@ from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
 
 from annotator.accounts.models import User
-from annotator.studies.access import may_create_studies
+from annotator.studies.access import require_creator
 from annotator.studies.jobs import Progress, start_job
 from annotator.studies.models import Job
 from annotator.transfer.archive.loading import check_archive, load_archive
 from annotator.transfer.archive.reading import open_archive
 from annotator.transfer.storage import Folder, receive
 from assertion import InputError
-
-
-def require_creator(user: User) -> User:
-    if not may_create_studies(user):
-        raise PermissionDenied("Only an administrator, or the lead of a study, may add a study.")
-    return user
 
 
 def start_archive_import(user: User, file: UploadedFile, name: str, me: str) -> Job:

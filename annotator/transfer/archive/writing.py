@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.common.bulk import chunks
+from annotator.common.wording import counted
 from annotator.corpus.models import Document
 from annotator.studies import audit
 from annotator.studies.access import Access, Right
@@ -24,7 +25,6 @@ from annotator.transfer.archive import cells
 from annotator.transfer.archive.people import person_of
 from annotator.transfer.archive.tables import FORMAT, MANIFEST, VERSION, archived_tables, columns, name_of
 from annotator.transfer.ownership import Table, links, rows_of
-from annotator.transfer.wording import counted
 from assertion import InputError, __version__
 from assertion.formats.outputs import atomic_file
 

@@ -5,8 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from annotator.studies.access import require_creator
 from annotator.studies.web import user_of
-from annotator.transfer.archive.uploading import require_creator, start_archive_import
+from annotator.transfer.archive.uploading import start_archive_import
 from assertion import InputError
 
 

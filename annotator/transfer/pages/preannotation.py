@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from annotator.common.wording import counted
 from annotator.corpus import preannotation
 from annotator.corpus.runs import preannotator
 from annotator.studies.access import Access, Right
@@ -14,7 +15,6 @@ from annotator.transfer import vocabularies
 from annotator.transfer.pages.fields import FilesField
 from annotator.transfer.pages.jobs import recent_jobs
 from annotator.transfer.trial import DESCRIPTIONS
-from annotator.transfer.wording import counted
 from assertion import InputError
 
 
