@@ -4,16 +4,21 @@ from assertion.errors import InputError
 from assertion.labeler import Labeler
 from assertion.records import ATTRIBUTES, Cue, Document, Mention
 from assertion.rules import ALGORITHMS, DEFAULT_ALGORITHM
+from assertion.schema import STANDARD, Attribute, Question, Schema
 from assertion.version import __version__
 
 __all__ = [
     "ALGORITHMS",
     "ATTRIBUTES",
     "DEFAULT_ALGORITHM",
+    "STANDARD",
+    "Attribute",
     "Cue",
     "Document",
     "InputError",
     "Labeler",
     "Mention",
+    "Question",
+    "Schema",
     "__version__",
 ]

@@ -3,15 +3,14 @@
 Offsets are Unicode code points into the document's text, end exclusive.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-# Each attribute's values. The first is what a mention is when no cue says otherwise.
-ATTRIBUTES: dict[str, tuple[str, ...]] = {
-    "status": ("present", "absent", "ambiguous"),
-    "temporality": ("recent", "historical", "hypothetical"),
-    "experiencer": ("patient", "other"),
-}
+from assertion.schema import STANDARD
+
+# The standard schema's values, for the engines. Other code is handed a Schema.
+ATTRIBUTES = STANDARD.values
 
 Span = tuple[int, int]
 
@@ -40,14 +39,39 @@ class Mention:
     code: str | None = None  # the concept's code in its vocabulary
     cues: tuple[Cue, ...] = ()
     confidence: dict[str, float] | None = None  # by attribute; only models give it
+    own: dict[str, str] | None = None  # labels for the attributes that a study adds to the standard three
+
+    @classmethod
+    def labelled(cls, start: int, end: int, labels: Mapping[str, str | None], code: str | None = None) -> "Mention":
+        """A mention with the given labels, by attribute."""
+        mention = cls(start, end, code=code)
+        for name, value in labels.items():
+            mention.set(name, value)
+        return mention
 
     @property
     def span(self) -> Span:
         return self.start, self.end
 
+    def get(self, attribute: str) -> str | None:
+        """Its label for any attribute, standard or a study's own."""
+        if attribute in ATTRIBUTES:
+            value: str | None = getattr(self, attribute)
+            return value
+        return self.own.get(attribute) if self.own else None
+
+    def set(self, attribute: str, value: str | None) -> None:
+        """Give it a label, or with None take the label away."""
+        if attribute in ATTRIBUTES:
+            setattr(self, attribute, value)
+        else:
+            own = {**(self.own or {}), attribute: value}
+            self.own = {name: label for name, label in own.items() if label} or None
+
     def labels(self) -> dict[str, str]:
         """The attributes that are labelled, with their values."""
-        return {name: value for name in ATTRIBUTES if (value := getattr(self, name))}
+        labels = {name: value for name in ATTRIBUTES if (value := getattr(self, name))}
+        return labels | self.own if self.own else labels
 
     def to_json(self) -> dict[str, Any]:
         """The mention as the exchange format has it."""

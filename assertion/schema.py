@@ -1,0 +1,127 @@
+"""What a study labels: the attributes of a mention, the types of mention, and the questions about a whole item."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from assertion.errors import InputError
+
+# An attribute's name is a key of the mention in the exchange format, beside these.
+RESERVED_NAMES = frozenset({"start", "end", "text", "type", "code", "cues", "confidence"})
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Something that is said of each mention. `default` is its value where the text gives no sign, if it has one."""
+
+    name: str
+    values: tuple[str, ...]
+    default: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_choices(self.name, self.values)
+        if self.default is not None and self.default not in self.values:
+            raise InputError(f"the default of “{self.name}”, “{self.default}”, is not one of its values")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A single-choice question about a whole item."""
+
+    name: str
+    text: str
+    values: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        _check_choices(self.name, self.values)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The labels that a study uses. Two attributes may share a value's name, so a label is always a pair."""
+
+    attributes: tuple[Attribute, ...] = ()
+    types: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+
+    def __post_init__(self) -> None:
+        names = [*self.names, *(question.name for question in self.questions)]
+        for name in names:
+            if names.count(name) > 1:
+                raise InputError(f"the schema has “{name}” twice")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The attributes' names, in order."""
+        return tuple(attribute.name for attribute in self.attributes)
+
+    @property
+    def values(self) -> dict[str, tuple[str, ...]]:
+        """Each attribute's values, by its name."""
+        return {attribute.name: attribute.values for attribute in self.attributes}
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        """The default of each attribute that has one."""
+        return {attribute.name: attribute.default for attribute in self.attributes if attribute.default}
+
+    def __getitem__(self, name: str) -> Attribute:
+        for attribute in self.attributes:
+            if attribute.name == name:
+                return attribute
+        raise KeyError(name)
+
+    def only(self, names: Iterable[str]) -> "Schema":
+        """The same schema with just the named attributes."""
+        wanted = set(names)
+        return replace(self, attributes=tuple(each for each in self.attributes if each.name in wanted))
+
+    def check(self, labels: Mapping[str, object]) -> None:
+        """Refuse a label that the schema lacks."""
+        known = self.values
+        for name, value in labels.items():
+            if name not in known:
+                raise InputError(f"“{name}” is not an attribute; the attributes are {', '.join(known)}")
+            if value not in known[name]:
+                raise InputError(f"“{value}” is not a value of {name}; its values are {', '.join(known[name])}")
+
+    def to_json(self) -> dict[str, Any]:
+        """Lists, not objects, since a database's JSON may not keep the order of keys."""
+        return {
+            "attributes": [{"name": a.name, "values": list(a.values), "default": a.default} for a in self.attributes],
+            "types": list(self.types),
+            "questions": [{"name": q.name, "text": q.text, "values": list(q.values)} for q in self.questions],
+        }
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Schema":
+        """The reverse of `to_json`."""
+        try:
+            return cls(
+                tuple(Attribute(a["name"], tuple(a["values"]), a["default"]) for a in data["attributes"]),
+                tuple(data["types"]),
+                tuple(Question(q["name"], q["text"], tuple(q["values"])) for q in data["questions"]),
+            )
+        except (KeyError, TypeError) as error:
+            raise InputError("a schema must list its attributes, types and questions") from error
+
+
+def _check_choices(name: str, values: tuple[str, ...]) -> None:
+    if not _NAME.fullmatch(name) or name in RESERVED_NAMES:
+        raise InputError(
+            f"“{name}” can't be a name: use up to 40 small letters, digits and _, "
+            f"and none of {', '.join(sorted(RESERVED_NAMES))}"
+        )
+    if len(values) < 2 or len(set(values)) < len(values) or not all(isinstance(v, str) and v for v in values):
+        raise InputError(f"“{name}” needs two or more values, all different")
+
+
+STANDARD = Schema(
+    (
+        Attribute("status", ("present", "absent", "ambiguous"), default="present"),
+        Attribute("temporality", ("recent", "historical", "hypothetical"), default="recent"),
+        Attribute("experiencer", ("patient", "other"), default="patient"),
+    )
+)
