@@ -11,7 +11,7 @@ from functools import cache
 
 from assertion.records import ATTRIBUTES
 from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, ITSELF, Group
-from assertion.rules.lexicon import Entry
+from assertion.rules.lexicon import LexiconEntry
 
 LONGEST_WORD = 60
 
@@ -75,7 +75,7 @@ class Effects:
         forward, backward = DIRECTIONS.get(direction, (True, True))
         return sum((forward + 2 * backward) << self._place[name] for name in set(names))
 
-    def of(self, entry: Entry) -> Effect:
+    def of(self, entry: LexiconEntry) -> Effect:
         group = entry.group
         bits = self._bits(group.values, group.direction)
         if group.role == "pseudo":

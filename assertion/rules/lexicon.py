@@ -23,7 +23,7 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     """One line of a lexicon, with its patterns written out."""
 
     rule: str
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 @dataclass
 class Lexicon:
     algorithm: str = ""
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LexiconEntry] = field(default_factory=list)
     groups: list[tuple[int, Group]] = field(default_factory=list)  # each with its line
 
 
@@ -96,15 +96,15 @@ class _Reader:
             raise InputError(f"'{value}' is not an algorithm: use one of {', '.join(ALGORITHMS)}")
         self.settings[name] = value
 
-    def _entry(self, line: str, number: int, group: Group) -> Entry:
+    def _entry(self, line: str, number: int, group: Group) -> LexiconEntry:
         rule = f"{group.title}: {' '.join(line.split())}"
         if group.role.endswith("terms"):
-            return Entry(rule, number, group, [line])
+            return LexiconEntry(rule, number, group, [line])
         before, phrase, after = patterns.split_contexts(line)
         if group.role == "heading" and (before or after):
             raise InputError("a heading can't depend on the words around it")
         contexts = (() if side is None else tuple(self._expand(side)) for side in (before, after))
-        return Entry(rule, number, group, self._expand(phrase), *contexts)
+        return LexiconEntry(rule, number, group, self._expand(phrase), *contexts)
 
     def _expand(self, pattern: str) -> list[str]:
         phrases = patterns.expand(pattern, self.lists)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from assertion.errors import InputError
-from assertion.rules.contexts import Choice, Condition, Side, make_side, search_key
 from assertion.rules.effects import Effect, Effects
 from assertion.rules.groups import Group
-from assertion.rules.lexicon import Entry
+from assertion.rules.lexicon import LexiconEntry
+from assertion.rules.neighbours import Choice, Condition, Side, make_side, search_key
 from assertion.rules.patterns import ANY_LETTERS, EDGE
 from assertion.text.tokens import fold
 
@@ -17,7 +17,7 @@ Key = bytes | str
 
 
 class Phrases:
-    def __init__(self, entries: Iterable[Entry], groups: Iterable[Group]) -> None:
+    def __init__(self, entries: Iterable[LexiconEntry], groups: Iterable[Group]) -> None:
         effects = Effects(groups)
         self._bare: dict[Key, Effect] = {}  # what a phrase does anywhere
         self._conditions: dict[Key, list[Condition]] = {}  # what it does beside certain neighbours
@@ -54,7 +54,7 @@ class Phrases:
         """The phrases that may stop a cue with these bits."""
         return {key for stops, keys in self._stops if stops & bits for key in keys}
 
-    def _add(self, entry: Entry, effect: Effect) -> None:
+    def _add(self, entry: LexiconEntry, effect: Effect) -> None:
         before, after = self._side(entry.before, True), self._side(entry.after, False)
         keys: list[Key] = []
         for phrase, key in _spellings(entry.phrases):

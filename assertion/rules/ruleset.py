@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from assertion.errors import InputError
 from assertion.records import ATTRIBUTES, Mention
-from assertion.rules.context import ContextEngine
+from assertion.rules.context_engine import ContextEngine
 from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, Group
 from assertion.rules.lexicon import ALGORITHMS, LARGEST_SOURCE, read_lexicon, split_lines
-from assertion.rules.negex import NegexEngine
+from assertion.rules.negex_engine import NegexEngine
 from assertion.rules.patterns import escape
 from assertion.rules.verdicts import START
 from assertion.text.headings import Section, find_sections, heading_key

@@ -10,8 +10,8 @@ from operator import itemgetter
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
 from assertion.records import Span
-from assertion.rules.contexts import Choice
 from assertion.rules.effects import Effect
+from assertion.rules.neighbours import Choice
 from assertion.rules.phrases import Key, Phrases
 
 Hit = tuple[int, int, Effect]

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from assertion.rules.contexts import search_key
+from assertion.rules.neighbours import search_key
 from assertion.rules.ruleset import RuleSet
 from assertion.text.tokens import fold
 

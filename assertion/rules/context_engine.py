@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from assertion.records import Cue, Mention
 from assertion.rules.groups import ATTRIBUTE_OF
-from assertion.rules.lexicon import Entry, Lexicon
+from assertion.rules.lexicon import Lexicon, LexiconEntry
 from assertion.rules.phrases import Phrases
 from assertion.rules.reader import SentenceReader
 from assertion.rules.verdicts import by_sentence, decide, fill
@@ -18,7 +18,7 @@ _LONGEST_LEAD = 1000
 
 
 class ContextEngine:
-    def __init__(self, lexicon: Lexicon, headings: dict[bytes, Entry]) -> None:
+    def __init__(self, lexicon: Lexicon, headings: dict[bytes, LexiconEntry]) -> None:
         entries = [entry for entry in lexicon.entries if entry.group.role in ("cue", "pseudo", "stop")]
         # ConText as published knows nothing of brackets or of lists that run over several lines.
         self._reads_layout = lexicon.algorithm == "pertinent"
