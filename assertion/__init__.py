@@ -1,7 +1,7 @@
 """Find findings and diseases in clinical text, and say whether each is present, when, and in whom."""
 
 from assertion.errors import InputError
-from assertion.labeler import Labeler
+from assertion.labeler import Engine, Labeler
 from assertion.records import ATTRIBUTES, Cue, Document, Mention
 from assertion.rules import ALGORITHMS, DEFAULT_ALGORITHM
 from assertion.schema import STANDARD, Attribute, Question, Schema
@@ -15,6 +15,7 @@ __all__ = [
     "Attribute",
     "Cue",
     "Document",
+    "Engine",
     "InputError",
     "Labeler",
     "Mention",

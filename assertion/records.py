@@ -3,10 +3,12 @@
 Offsets are Unicode code points into the document's text, end exclusive.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import index
 from typing import Any, NamedTuple
 
+from assertion.errors import InputError
 from assertion.schema import STANDARD
 
 # The standard schema's values, for the engines. Other code is handed a Schema.
@@ -101,3 +103,19 @@ class Document:
         """The cluster that splits, folds and intervals keep together. With no such field, the document's own."""
         value = self.meta.get(by)
         return f"document:{self.id}" if value is None or value == "" else f"{by}:{value}"
+
+
+def mentions_at(spans: Iterable[Sequence[int]], length: int) -> list[Mention]:
+    """Unlabelled mentions at these spans, which are checked against the length of their text."""
+    mentions: list[Mention] = []
+    for span in spans:
+        try:
+            start, end = span
+            start, end = index(start), index(end)
+        except (TypeError, ValueError):
+            raise InputError(f"span {len(mentions) + 1} is not a pair of whole numbers: {span!r}") from None
+        if not 0 <= start < end <= length:
+            fault = "must end after it starts" if end <= start else f"is outside the text of {length} characters"
+            raise InputError(f"span {len(mentions) + 1}, ({start}, {end}), {fault}")
+        mentions.append(Mention(start, end))
+    return mentions

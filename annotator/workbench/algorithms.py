@@ -51,7 +51,9 @@ def named(access: Access, name: str) -> str | Algorithm:
 
 def rules_named(access: Access, name: str) -> RuleSet:
     """For a model, the rules that it builds on."""
-    return labeler(named(access, name)).rules
+    if (rules := labeler(named(access, name)).rules) is None:
+        raise InputError(f"{name} has no rules to edit.")
+    return rules
 
 
 def vocabulary_of(study: Study) -> Vocabulary | None:

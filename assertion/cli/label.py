@@ -127,21 +127,14 @@ def _label_lines(labeler: Labeler, parser: jsonl.Parser, lines: list[tuple[int, 
 
 
 def _label_to_lines(labeler: Labeler, documents: Iterable[Document]) -> Lines:
-    lines, mentions = [], 0
-    for document in documents:
-        lines.append(jsonl.dump(_label(labeler, document)))
-        mentions += len(document.mentions or ())
-    return Lines(b"".join(lines), len(lines), mentions)
+    done = _label_all(labeler, list(documents))
+    return Lines(b"".join(map(jsonl.dump, done)), len(done), sum(len(document.mentions or ()) for document in done))
 
 
 def _label_all(labeler: Labeler, documents: list[Document]) -> list[Document]:
-    return [_label(labeler, document) for document in documents]
-
-
-def _label(labeler: Labeler, document: Document) -> Document:
-    given = document.mentions
-    document.mentions = labeler.label(document.text, None if given is None else [mention.span for mention in given])
-    for old, new in zip(given or (), document.mentions, strict=False):
-        new.code = old.code
-    document.rater = None  # the labels are no longer that person's
-    return document
+    notes = [(d.text, None if d.mentions is None else [mention.span for mention in d.mentions]) for d in documents]
+    for document, mentions in zip(documents, labeler.label_many(notes), strict=True):
+        for old, new in zip(document.mentions or (), mentions, strict=False):
+            new.code = old.code
+        document.mentions, document.rater = mentions, None  # the labels are no longer that person's
+    return documents

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from assertion.errors import InputError
-from assertion.labeler import Labeler
-from assertion.records import ATTRIBUTES, Document, Mention
+from assertion.records import ATTRIBUTES, Document, Mention, mentions_at
 from assertion.rules import RuleSet
 
 # Called with the steps done and their total. Whatever it raises cancels the work, and passes to the caller.
@@ -43,7 +42,9 @@ def labelled(documents: Iterable[Document]) -> list[Document]:
 
 def verdicts(document: Document, rules: RuleSet) -> list[Mention]:
     """What the rules say of each gold mention."""
-    return Labeler(rules=rules).label(document.text, [mention.span for mention in document.mentions or ()])
+    mentions = mentions_at([mention.span for mention in document.mentions or ()], len(document.text))
+    rules.label(document.text, mentions)
+    return mentions
 
 
 def deal_folds(groups: Sequence[str], rare: Sequence[bool], folds: int, seed: int) -> list[int]:

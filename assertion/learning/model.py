@@ -67,6 +67,18 @@ class Model:
     weights: dict[int, tuple[int, ...]]  # by a clue's hash: a score for each value of each head in turn
     report: dict[str, Any]  # what cross-validation showed; docs/learning.md describes it
 
+    name = "model"
+    slow = False
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return self.rules.attributes
+
+    def label_many(self, notes: Sequence[tuple[str, list[Mention]]]) -> None:
+        self.rules.label_many(notes)
+        for text, mentions in notes:
+            self.relabel(text, mentions)
+
     def relabel(self, text: str, mentions: list[Mention]) -> list[Mention]:
         """Correct, in place, mentions that `rules` has labelled, and add confidence. An overruled cue is dropped."""
         for mention, scores in self._scorer.scores(text, mentions) if mentions else ():

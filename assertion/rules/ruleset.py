@@ -1,7 +1,7 @@
 """A lexicon, read and ready to run."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
@@ -29,6 +29,8 @@ class RuleSet:
 
     It never changes: an edit makes a new one. Make one with `builtin`, `parse` or `load`.
     """
+
+    slow = False
 
     def __init__(self, source: str, name: str | None = None) -> None:
         lexicon = read_lexicon(source)
@@ -104,6 +106,15 @@ class RuleSet:
         """Label these unlabelled mentions in place. Their spans must lie in the text."""
         if mentions:
             self._engine.label(text, sorted(mentions, key=START) if len(mentions) > 1 else mentions)
+
+    def label_many(self, notes: Sequence[tuple[str, list[Mention]]]) -> None:
+        for text, mentions in notes:
+            self.label(text, mentions)
+
+    @property
+    def rules(self) -> "RuleSet":
+        """As an `Engine`, it builds on itself."""
+        return self
 
     def sections(self, text: str) -> list[Section]:
         """The note's sections, by this rule set's headings."""

@@ -96,6 +96,28 @@ def test_takes_its_rules_and_vocabulary_from_files_and_pickles_with_them(tmp_pat
     assert (copy.name, copy.fingerprint) == ("rules.txt", labeler.fingerprint)
 
 
+def test_a_batch_is_labelled_as_its_notes_are_alone():
+    batch = [("No fever.", None), ("History of gout.", [(11, 15)]), ("Rash.", [])]
+    assert Labeler().label_many(batch) == [Labeler().label(*note) for note in batch]
+
+
+def test_an_engine_needs_no_rules_and_gets_the_whole_batch():
+    class Sides:
+        name, attributes, fingerprint, slow, rules = "sides", ("side",), "1", True, None
+        sizes = []
+
+        def label_many(self, notes):
+            self.sizes.append(len(notes))
+            for text, mentions in notes:
+                for mention in mentions:
+                    mention.set("side", text.split()[0])
+
+    labeler = Labeler(model=Sides())
+    found = labeler.label_many([("left rash", None), ("right arm", [(6, 9)])])
+    assert [mention.labels() for (mention,) in found] == [{"side": "left"}, {"side": "right"}]
+    assert (Sides.sizes, labeler.slow, labeler.attributes, Labeler().slow) == ([2], True, ("side",), False)
+
+
 def test_threads_share_one_labeler():
     labeler = Labeler(rules=RuleSet.parse(RuleSet.builtin("pertinent").source))
     texts = [f"{' ' * index}No fever, but a history of gout. Rash: none" for index in range(200)]
