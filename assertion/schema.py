@@ -51,6 +51,8 @@ class Schema:
         for name in names:
             if names.count(name) > 1:
                 raise InputError(f"the schema has “{name}” twice")
+        if not _are_distinct_words(self.types):
+            raise InputError("the types of mention must be names, all different")
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -100,12 +102,22 @@ class Schema:
         """The reverse of `to_json`."""
         try:
             return cls(
-                tuple(Attribute(a["name"], tuple(a["values"]), a["default"]) for a in data["attributes"]),
-                tuple(data["types"]),
-                tuple(Question(q["name"], q["text"], tuple(q["values"])) for q in data["questions"]),
+                tuple(Attribute(a["name"], _listed(a["values"]), a["default"]) for a in data["attributes"]),
+                _listed(data["types"]),
+                tuple(Question(q["name"], q["text"], _listed(q["values"])) for q in data["questions"]),
             )
         except (KeyError, TypeError) as error:
             raise InputError("a schema must list its attributes, types and questions") from error
+
+
+def _listed(values: object) -> tuple[str, ...]:
+    if not isinstance(values, list):  # a string would pass as a list of its letters
+        raise TypeError
+    return tuple(values)
+
+
+def _are_distinct_words(values: tuple[str, ...]) -> bool:
+    return all(isinstance(value, str) and value for value in values) and len(set(values)) == len(values)
 
 
 def _check_choices(name: str, values: tuple[str, ...]) -> None:
@@ -114,7 +126,7 @@ def _check_choices(name: str, values: tuple[str, ...]) -> None:
             f"“{name}” can't be a name: use up to 40 small letters, digits and _, "
             f"and none of {', '.join(sorted(RESERVED_NAMES))}"
         )
-    if len(values) < 2 or len(set(values)) < len(values) or not all(isinstance(v, str) and v for v in values):
+    if len(values) < 2 or not _are_distinct_words(values):
         raise InputError(f"“{name}” needs two or more values, all different")
 
 

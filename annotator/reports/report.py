@@ -18,6 +18,7 @@ from annotator.studies.access import Access, Right
 from annotator.studies.jobs import Progress
 from annotator.studies.models import Study
 from assertion import ATTRIBUTES, DEFAULT_ALGORITHM, InputError
+from assertion.schema import STANDARD
 from assertion.scoring import agreement_json, evaluation_json
 
 EVERYTHING = frozenset(Need)
@@ -150,7 +151,7 @@ class Report:
         def evaluation(report: Report) -> dict[str, Any]:
             gold = report.gold
             return {
-                system.name: evaluation_json({name: gold.scores(system, name)[ALL] for name in gold.attributes})
+                system.name: evaluation_json(STANDARD, {a: gold.scores(system, a)[ALL] for a in gold.attributes})
                 for system in report.systems
             }
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,10 @@ from annotator.corpus.models import Vocabulary
 from annotator.corpus.spans import deal
 from annotator.studies.access import Access
 from annotator.workbench.gold import SAMPLE, GoldItem, Note, Part, outcomes, read_part
-from assertion import ATTRIBUTES, Labeler, Mention
+from assertion import STANDARD, Labeler, Mention
 from assertion.concepts import Term
 from assertion.rules import RuleSet
-from assertion.scoring import CODES
+from assertion.scoring import MentionRows
 from assertion.stats.arrays import Ints
 from assertion.stats.spans import Spans, SpanScore, find_spans
 
@@ -96,6 +95,4 @@ def bench_for(access: Access) -> Bench:
 
 
 def _codes(mentions: Iterable[Mention]) -> Ints:
-    status, temporality, experiencer = CODES.values()
-    rows = [(status[s], temporality[t], experiencer[e]) for s, t, e in map(attrgetter(*ATTRIBUTES), mentions)]
-    return np.array(rows, dtype=np.int64).reshape(-1, len(ATTRIBUTES))
+    return np.column_stack(list(MentionRows.of(STANDARD, [list(mentions)]).labels.values()))

@@ -8,8 +8,8 @@ import json
 
 from assertion.cli.statistics import add_statistics_arguments, print_table
 from assertion.formats import options_from, read
-from assertion.records import ATTRIBUTES
-from assertion.scoring import agreement_json, align_raters
+from assertion.schema import STANDARD, Attribute
+from assertion.scoring import agree_documents, agreement_json
 from assertion.stats.agreement import COEFFICIENTS, NO_OVERLAP, Agreement
 
 
@@ -21,24 +21,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     options = options_from(vars(args))
     sources = {f"{n}: {path}": read(path, args.format, options) for n, path in enumerate(args.raters, 1)}
-    alignment = align_raters(sources, args.group_by)
-    agreements = alignment.agreements()
-    report = agreement_json(agreements)
+    agreement, names = agree_documents(STANDARD, sources, group_by=args.group_by)
+    report = agreement_json(agreement.attributes)
     if args.json:
         print(json.dumps(report, indent=2))
         return
     for attribute in report:
-        print_attribute(attribute, agreements[attribute], list(alignment.layers))
+        print_attribute(STANDARD[attribute], agreement.attributes[attribute], names)
     print("In brackets: 95% intervals. A label's column measures that label against the rest.")
 
 
-def print_attribute(attribute: str, raters: Agreement, names: list[str]) -> None:
+def print_attribute(attribute: Attribute, raters: Agreement, names: list[str]) -> None:
     if not raters.n:
-        print(f"{attribute}: {NO_OVERLAP}\n")
+        print(f"{attribute.name}: {NO_OVERLAP}\n")
         return
-    values = ATTRIBUTES[attribute]
+    values = attribute.values
     labels = None, *range(len(values))
-    print(f"{attribute}: n = {raters.n:,}, disputed {raters.disputed:,}")
+    print(f"{attribute.name}: n = {raters.n:,}, disputed {raters.disputed:,}")
     rows = [[name, *(raters.coefficient(name, label) for label in labels)] for name in COEFFICIENTS]
     print_table([["", "all labels", *values], *rows])
     if len(names) > 2:

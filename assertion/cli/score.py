@@ -1,51 +1,62 @@
 """Score predicted labels against a gold standard, with 95% intervals.
 
-Mentions are matched by document id and exact span. A gold mention with no prediction is a miss.
+Documents are joined by id, and their mentions matched one to one by overlap. A gold mention with no prediction is a
+miss, and a predicted mention that the gold lacks is a false positive.
 """
 
 import argparse
 import json
 import sys
+from collections.abc import Iterator
 
 from assertion.cli.statistics import add_statistics_arguments, print_table
 from assertion.formats import options_from, read
-from assertion.records import ATTRIBUTES
-from assertion.scoring import Alignment, align_run, evaluation_json
+from assertion.schema import STANDARD, Attribute
+from assertion.scoring import Scores, evaluation_json, score_documents
 from assertion.stats.accuracy import MEASURES, NOT_PREDICTED, Counts, Evaluation
-from assertion.stats.spans import find_spans
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD", help="the file with the right labels")
     parser.add_argument("predicted", metavar="PREDICTED", help="the file with an algorithm's labels")
+    purpose = "score only the labels on exactly the gold's spans, as where the gold marks just some of the mentions"
+    parser.add_argument("--gold-spans", action="store_true", help=purpose)
     add_statistics_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     gold, predicted = (read(path, args.format, options_from(vars(args))) for path in (args.gold, args.predicted))
-    alignment = align_run(gold, predicted, args.group_by)
-    evaluations = alignment.evaluations(*alignment.layers)
-    for attribute, scores in evaluations.items():
-        if scores.predicts and scores.missing:
-            shortfall = f"{scores.missing:,} of {scores.n:,} gold mentions have no predicted {attribute}"
-            print(f"note: {shortfall}, and count as misses", file=sys.stderr)
+    scores = score_documents(STANDARD, gold, predicted, group_by=args.group_by, end_to_end=not args.gold_spans)
+    for note in notes(scores):
+        print("note:", note, file=sys.stderr)
     if args.json:
-        print(json.dumps(evaluation_json(evaluations), indent=2))
+        print(json.dumps(evaluation_json(STANDARD, scores.attributes), indent=2))
         return
-    for attribute, scores in evaluations.items():
-        if scores.n:
-            print_attribute(attribute, scores)
-    print_spans(alignment)
+    for name, evaluation in scores.attributes.items():
+        if evaluation.n:
+            print_attribute(STANDARD[name], evaluation)
+    print_spans(scores)
     print("In brackets: 95% intervals.")
 
 
-def print_attribute(attribute: str, scores: Evaluation) -> None:
+def notes(scores: Scores) -> Iterator[str]:
+    for name, each in scores.attributes.items():
+        if each.predicts and each.missing:
+            yield f"{each.missing:,} of {each.n:,} gold mentions have no predicted {name}, and count as misses"
+    predicted = f"of {len(scores.system):,} predicted mentions"
+    if invented := len(scores.invented):
+        yield f"{invented:,} {predicted} are not in the gold, and count as false positives; see --gold-spans"
+    if left_out := len(scores.not_judged):
+        yield f"{left_out:,} {predicted} have no gold, and are not judged"
+
+
+def print_attribute(attribute: Attribute, scores: Evaluation) -> None:
     if not scores.predicts:
-        print(f"{attribute}: {NOT_PREDICTED}\n")
+        print(f"{attribute.name}: {NOT_PREDICTED}\n")
         return
-    values = ATTRIBUTES[attribute]
+    values = attribute.values
     labels = range(len(values))
-    print(f"{attribute}: n = {scores.n:,}, accuracy {scores.accuracy()}")
+    print(f"{attribute.name}: n = {scores.n:,}, accuracy {scores.accuracy()}")
     print(f"  always answering “{values[scores.majority]}” would give {scores.baseline().accuracy()}")
     print_table(
         [
@@ -56,13 +67,11 @@ def print_attribute(attribute: str, scores: Evaluation) -> None:
     )
 
 
-def print_spans(alignment: Alignment) -> None:
+def print_spans(scores: Scores) -> None:
     """Concept finding, unless the predictions were made on the gold's own spans."""
-    gold, predicted = alignment.layers.values()
-    spans = gold.spans(gold.marked), predicted.spans(gold.marked), alignment.clusters()
-    exact = find_spans(*spans)
+    exact = scores.finding()
     if exact.fp or exact.fn:
-        both = exact, find_spans(*spans, overlapping=True)
+        both = exact, scores.finding(overlapping=True)
         names = "tp", "fp", "fn", "precision", "recall", "f1"
         print("finding the spans:")
         print_table([["", "exact", "overlapping"], *([name, *(getattr(s, name) for s in both)] for name in names)])

@@ -1,10 +1,10 @@
 """Agreement, accuracy and intervals, as pure functions of integer-coded arrays.
 
-A label is its position in `ATTRIBUTES[attribute]`, and `MISSING` where there is none. Clusters, raters, mentions and
+A label is its position among an attribute's values, and `MISSING` where there is none. Clusters, raters, mentions and
 subsets are any non-negative integers, such as database keys; neither their numbering nor the order of rows changes
 a result.
 
-This file loads no NumPy. Import what you need from its module:
+Import what you need from its module:
 
     accuracy     Evaluation (an algorithm against the gold), stratum_weights
     agreement    Agreement (raters against each other)
@@ -16,6 +16,7 @@ This file loads no NumPy. Import what you need from its module:
     planning     expected_margins (for a sample that is not yet drawn)
 """
 
-from assertion.stats.estimate import MISSING, Estimate
+from assertion.stats.arrays import MISSING
+from assertion.stats.estimate import Estimate
 
 __all__ = ["MISSING", "Estimate"]

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assertion.stats.arrays import Bools, Floats, Ints, codes, label_codes, renumber
+from assertion.stats.arrays import MISSING, Bools, Floats, Ints, codes, label_codes, renumber
 from assertion.stats.clustering import Estimates, f_score, proportion
-from assertion.stats.estimate import MISSING, Estimate
+from assertion.stats.estimate import Estimate
 from assertion.stats.tally import tally_cells
 
 MEASURES = ("sensitivity", "specificity", "ppv", "npv", "f1")
+INVENTED = -2  # in place of a gold label: the algorithm has a mention that the gold lacks
 NOT_PREDICTED = "the algorithm does not predict this attribute"
 NO_GOLD = "no gold mention has this attribute"
 UNDEFINED = {
@@ -31,7 +32,19 @@ class Counts(NamedTuple):
     tn: int
 
 
-class _Tables:
+def _cells(gold: Ints, predicted: Ints, label: int | None) -> tuple[Bools, Bools, Bools, Bools]:
+    """Which entries are TP, FP, FN and TN for one label against the rest; or, with None, for whichever is the gold's.
+
+    An invented mention is never a true negative, or inventing would raise the other labels' specificity.
+    """
+    genuine = gold != INVENTED
+    if label is None:
+        return genuine & (gold == predicted), ~genuine, genuine & (gold != predicted), np.zeros_like(genuine)
+    real, called = gold == label, predicted == label
+    return real & called, ~real & called, real & ~called, genuine & ~real & ~called
+
+
+class _Confusions:
     """The confusion tables of all the subsets of a breakdown. Each measure is worked out once for all of them."""
 
     def __init__(self, rows: "Evaluation", subset: Ints, subsets: int, keep: Bools) -> None:
@@ -39,30 +52,30 @@ class _Tables:
         weights: Floats = np.ones(1) if rows.weights is None or not keep.any() else rows.weights[keep]
         levels: Floats = np.unique(weights)
         level: Ints = np.searchsorted(levels, weights)
-        shape = (subsets, len(levels), n_labels, n_labels + 1)
-        predicted = np.where(rows.predicted == MISSING, n_labels, rows.predicted)
-        cell = (level * n_labels + rows.gold[keep]) * (n_labels + 1) + predicted[keep]
+        # The last row of a table is for invented mentions, and the last column for those with no prediction.
+        side = n_labels + 1
+        shape = (subsets, len(levels), side, side)
+        gold, predicted = (np.where(labels < 0, n_labels, labels)[keep] for labels in (rows.gold, rows.predicted))
+        cell = (level * side + gold) * side + predicted
         self.tally = tally_cells(cell, int(np.prod(shape[1:])), rows.clusters[keep], subset, subsets)
         self.confusion: Ints = self.tally.counts.reshape(shape).sum(axis=1)
         kinds: Ints = np.indices(shape).reshape(4, -1)
-        self.gold: Ints = kinds[2]
+        self.gold: Ints = np.where(kinds[2] == n_labels, INVENTED, kinds[2])
         self.predicted: Ints = kinds[3]
         self.weight: Floats | None = (levels / levels[0])[kinds[1]] if len(levels) > 1 else None
         self.known: dict[tuple[str, int | None], Estimates] = {}
 
     def estimates(self, measure: str, label: int | None) -> Estimates:
         if (measure, label) not in self.known:
-            real, called = self.gold == label, self.predicted == label
-            right = self.gold == self.predicted if label is None else real == called
-            every = np.ones_like(right)
+            tp, fp, fn, tn = _cells(self.gold, self.predicted, label)
             hit, counted = {
-                "sensitivity": (right, real),
-                "specificity": (right, ~real),
-                "ppv": (right, called),
-                "npv": (right, ~called),
-                "f1": (right, real | called),
-                "accuracy": (right, every),
-                "share": (real, every),
+                "sensitivity": (tp, tp | fn),
+                "specificity": (tn, tn | fp),
+                "ppv": (tp, tp | fp),
+                "npv": (tn, tn | fn),
+                "f1": (tp, tp | fp | fn),
+                "accuracy": (tp | tn, tp | fp | fn | tn),
+                "share": (tp | fn, self.gold != INVENTED),
             }[measure]
             result = proportion(self.tally, hit.astype(float), counted.astype(float), self.weight)
             self.known[measure, label] = f_score(result) if measure == "f1" else result
@@ -72,9 +85,10 @@ class _Tables:
 class Evaluation:
     """Scores from one row a mention: its gold label, its predicted label and its cluster.
 
-    A row whose gold is MISSING is never scored. A MISSING prediction is a miss for the gold's label. `predicts` says
-    whether the algorithm predicts this attribute at all; by default it does if any row has a prediction. `weights`
-    (see `stratum_weights`) weight the estimates, and leave the counts raw. Nothing is computed until it is asked for.
+    A row whose gold is MISSING is never scored. A MISSING prediction is a miss for the gold's label. A row whose gold
+    is INVENTED is a false positive for its predicted label. `predicts` says whether the algorithm predicts this
+    attribute at all; by default it does if any row has a prediction. `weights` (see `stratum_weights`) weight the
+    estimates, and leave the counts raw. Nothing is computed until it is asked for.
 
     >>> scores = Evaluation([0, 1, 1, 0], [0, 1, MISSING, 1], clusters=[0, 0, 1, 2], n_labels=2)
     >>> scores.counts(1), scores.measure("ppv", 1).value
@@ -92,7 +106,7 @@ class Evaluation:
         predicts: bool | None = None,
     ) -> None:
         self.n_labels = n_labels
-        self.gold = label_codes(gold, "gold", n_labels)
+        self.gold = codes(gold, "gold", least=INVENTED, below=n_labels)
         self.predicted = label_codes(predicted, "predicted", n_labels, self.gold)
         self.clusters = codes(clusters, "clusters", like=self.gold)
         self.predicts = bool((self.predicted != MISSING).any()) if predicts is None else predicts
@@ -111,9 +125,9 @@ class Evaluation:
         return labelled if self._within is None else labelled & (self._within[0] == self._within[1])
 
     @cached_property
-    def _tables(self) -> _Tables:
+    def _tables(self) -> _Confusions:
         keep = self.scored
-        return _Tables(self, np.zeros(int(keep.sum()), dtype=np.int64), 1, keep)
+        return _Confusions(self, np.zeros(int(keep.sum()), dtype=np.int64), 1, keep)
 
     def by(self, subsets: ArrayLike) -> dict[int, "Evaluation"]:
         """A breakdown in one pass: an evaluation for each code that has scored rows. MISSING rows are left out."""
@@ -121,7 +135,7 @@ class Evaluation:
         given = np.where(self.scored, given, MISSING)
         keep = given != MISSING
         names, subset = renumber(given[keep])
-        tables = _Tables(self, subset, len(names), keep)
+        tables = _Confusions(self, subset, len(names), keep)
         parts = {name: copy(self) for name in names.tolist()}
         for index, (name, part) in enumerate(parts.items()):
             part._tables, part._index, part._within = tables, index, (given, name)
@@ -135,13 +149,13 @@ class Evaluation:
     @cached_property
     def majority(self) -> int:
         """The commonest gold label among all the rows that this evaluation was made from."""
-        labelled = self.gold != MISSING
+        labelled = self.gold >= 0
         weights = None if self.weights is None else self.weights[labelled]
         return int(np.bincount(self.gold[labelled], weights, self.n_labels).round(3).argmax())
 
     def baseline(self) -> "Evaluation":
-        """The evaluation of always answering `majority`."""
-        return self._with(self.scored, np.full_like(self.gold, self.majority), True)
+        """The evaluation of always answering `majority`, on the gold's mentions."""
+        return self._with(self.scored & (self.gold != INVENTED), np.full_like(self.gold, self.majority), True)
 
     def _with(self, keep: Bools, predicted: Ints, predicts: bool) -> "Evaluation":
         other = Evaluation(
@@ -153,10 +167,16 @@ class Evaluation:
     @property
     def confusion(self) -> Ints:
         """Counts, with a row for each gold label, and a column for each predicted label and then one for none."""
-        return np.asarray(self._tables.confusion[self._index])
+        return np.asarray(self._tables.confusion[self._index, :-1])
+
+    @property
+    def invented(self) -> Ints:
+        """For each predicted label, how many mentions the gold lacks."""
+        return np.asarray(self._tables.confusion[self._index, -1, :-1])
 
     @property
     def n(self) -> int:
+        """How many gold mentions are scored."""
         return int(self.confusion.sum())
 
     @property
@@ -168,7 +188,12 @@ class Evaluation:
         """One label against the rest."""
         table = self.confusion
         tp, real, called = int(table[label, label]), int(table[label].sum()), int(table[:, label].sum())
-        return Counts(tp, called - tp, real - tp, self.n - real - called + tp)
+        return Counts(tp, called - tp + int(self.invented[label]), real - tp, self.n - real - called + tp)
+
+    def rows(self, cell: str, label: int | None = None) -> Bools:
+        """The rows behind a count: one of `Counts`, or all that are "right" or "wrong", about `label` if given."""
+        tp, fp, fn, tn = _cells(self.gold, self.predicted, label)
+        return self.scored & {"tp": tp, "fp": fp, "fn": fn, "tn": tn, "right": tp | tn, "wrong": fp | fn}[cell]
 
     def measure(self, name: str, label: int) -> Estimate:
         """One of MEASURES, for one label against the rest. Recall is sensitivity, and precision is PPV."""
@@ -183,7 +208,7 @@ class Evaluation:
         return self._tables.estimates("share", label).pick(self._index, NO_GOLD)
 
     def _score(self, name: str, label: int | None, why_undefined: str) -> Estimate:
-        if not self.n:
+        if not self.n and not self.invented.any():
             return Estimate.undefined(NO_GOLD)
         if not self.predicts:
             return Estimate.undefined(NOT_PREDICTED)

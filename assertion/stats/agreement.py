@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assertion.stats.arrays import Bools, Ints, bound, codes, label_codes, pairs_within, renumber, runs
+from assertion.stats.arrays import MISSING, Bools, Ints, bound, codes, label_codes, pairs_within, renumber, runs
 from assertion.stats.clustering import Estimates
 from assertion.stats.coefficients import Votes, cohen
-from assertion.stats.estimate import MISSING, Estimate
+from assertion.stats.estimate import Estimate
 from assertion.stats.tally import Tally
 
 COEFFICIENTS = ("observed", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")

@@ -6,12 +6,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from assertion.stats.estimate import MISSING
-
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 T = TypeVar("T", bound=Hashable)
+
+MISSING = -1  # the code of a label that was not given
 
 # Multiples of 1/GRID add without rounding, in any order, while their sum stays under 2**27.
 GRID = 2.0**26

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assertion.stats.accuracy import NO_GOLD, NOT_PREDICTED, Evaluation
-from assertion.stats.arrays import Bools, Floats, Ints, add_by, renumber
+from assertion.stats.accuracy import INVENTED, NO_GOLD, NOT_PREDICTED, Evaluation
+from assertion.stats.arrays import Floats, Ints, add_by, renumber
 from assertion.stats.estimate import Estimate
 
 EXACT_TEST_STEPS = 20_000_000  # about 20 ms
@@ -67,26 +67,26 @@ def paired_test(first: Evaluation, second: Evaluation, label: int | None = None)
     """A two-sided test of whether two algorithms are right equally often, or equally often about `label`.
 
     It asks how often exchanging the algorithms' answers in whole clusters would give as large a lead. With one
-    mention a cluster that is McNemar's exact test. Weights play no part.
+    mention a cluster that is McNemar's exact test. Invented mentions count as errors. Weights play no part.
     """
-    scored = first.scored
+    ours, theirs = (np.flatnonzero(rows.scored & (rows.gold != INVENTED)) for rows in (first, second))
     if not all(
-        map(np.array_equal, (first.gold, first.clusters, scored), (second.gold, second.clusters, second.scored))
+        map(
+            np.array_equal,
+            (ours, first.gold[ours], first.clusters[ours]),
+            (theirs, second.gold[theirs], second.clusters[theirs]),
+        )
     ):
         raise ValueError("a paired test needs both algorithms scored on the same rows")
-    n = int(scored.sum())
+    n = len(ours)
     if not (n and first.predicts and second.predicts):
         nothing = np.zeros(0, dtype=np.int64)
         return PairedTest(None, n, nothing, nothing, NOT_PREDICTED if n else NO_GOLD)
 
-    def right(rows: Evaluation) -> Bools:
-        correct = rows.predicted == rows.gold if label is None else (rows.predicted == label) == (rows.gold == label)
-        return np.asarray(correct & scored)
-
-    lead = right(first).astype(np.int64) - right(second)
-    clusters, cluster = renumber(first.clusters[lead != 0])
-    leads = add_by(cluster, lead[lead != 0], len(clusters)).astype(np.int64)
-    return PairedTest(_sign_flip_test(leads), n, np.flatnonzero(lead > 0), np.flatnonzero(lead < 0))
+    one, other = first.rows("wrong", label), second.rows("wrong", label)
+    clusters, cluster = renumber(np.concatenate([first.clusters[one], second.clusters[other]]))
+    leads = add_by(cluster, np.repeat([-1, 1], [one.sum(), other.sum()]), len(clusters)).astype(np.int64)
+    return PairedTest(_sign_flip_test(leads), n, ours[other[ours] & ~one[ours]], ours[one[ours] & ~other[ours]])
 
 
 def _sign_flip_test(leads: Ints) -> float:

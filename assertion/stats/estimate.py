@@ -1,15 +1,10 @@
 """A statistic with its sample size and 95% interval, or the reason why there is none."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
-if TYPE_CHECKING:
-    from assertion.stats.arrays import Floats, Ints
-
-MISSING = -1  # the code of a label that was not given
+from assertion.stats.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +20,7 @@ class Estimate:
     influence: Callable[[], tuple[Ints, Floats]] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def undefined(cls, reason: str, n: int = 0) -> Estimate:
+    def undefined(cls, reason: str, n: int = 0) -> Self:
         return cls(None, None, None, n, reason)
 
     @property
@@ -39,7 +34,7 @@ class Estimate:
         data = {"value": self.value, "low": self.low, "high": self.high, "n": self.n}
         return {**data, "reason": self.reason} if self.reason else data
 
-    def __reduce__(self) -> tuple[type[Estimate], tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[type["Estimate"], tuple[Any, ...]]:
         """A pickle or copy holds the numbers alone, not the arrays behind `influence`."""
         return Estimate, (self.value, self.low, self.high, self.n, self.reason)
 

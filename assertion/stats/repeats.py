@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assertion.records import ATTRIBUTES
-from assertion.stats.arrays import Bools, Ints, bound, codes, label_codes, renumber
-from assertion.stats.estimate import MISSING
+from assertion.stats.arrays import MISSING, Bools, Ints, bound, codes, label_codes, renumber
 
 STATUSES = ATTRIBUTES["status"]
 ABSENT, AMBIGUOUS = STATUSES.index("absent"), STATUSES.index("ambiguous")

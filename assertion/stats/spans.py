@@ -1,13 +1,13 @@
 """How well spans match: an algorithm's against the gold's, or one rater's against another's."""
 
-from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
 
-from assertion.stats.arrays import Bools, Ints, bound, codes, expand, pairs_within, renumber, runs
+from assertion.stats.arrays import MISSING, Bools, Ints, bound, codes, expand, pairs_within, renumber, runs
 from assertion.stats.clustering import Estimates, f_score, proportion
 from assertion.stats.estimate import Estimate
 from assertion.stats.tally import Tally, tally_cells
@@ -45,11 +45,21 @@ class SpanScore(NamedTuple):
     right: Bools
 
 
+def partners(gold: Spans, predicted: Spans, *, overlapping: bool = False) -> Ints:
+    """For each gold span, the predicted row that it is matched with, or MISSING. A span matches at most one other.
+
+    With `overlapping`, the spans that have no exact match are then paired, as many as can be, with ones that share a
+    character. Of the ways to do so, the one that shares the most characters is taken.
+    """
+    matching = _Matching(gold.table(), predicted.table())
+    partner = matching.partners(overlapping)[~matching.is_second]
+    return np.where(partner == MISSING, MISSING, partner - len(partner))
+
+
 def find_spans(gold: Spans, predicted: Spans, clusters: ArrayLike, *, overlapping: bool = False) -> SpanScore:
     """Score concept finding. `clusters[owner]` is each document's or item's cluster.
 
-    A span matches at most one other. With `overlapping`, the spans that have no exact match are then paired, as
-    many as can be, with ones that share a character. Give only the predicted spans of items that have gold.
+    Spans are matched as in `partners`. Give only the predicted spans of items that have gold.
     """
     matching, cluster = _Matching(gold.table(), predicted.table()), codes(clusters, "clusters")
     tally = matching.tally(overlapping, cluster, np.zeros_like(cluster), 1)
@@ -57,12 +67,12 @@ def find_spans(gold: Spans, predicted: Spans, clusters: ArrayLike, *, overlappin
     precision = proportion(tally, BOTH, BOTH + SECOND).pick(0, "the algorithm found no span")
     recall = proportion(tally, BOTH, BOTH + FIRST).pick(0, "the gold has no span")
     f1 = _f1(tally).pick(0, "neither the gold nor the algorithm has a span")
-    matched = matching.matched(overlapping)
+    matched = matching.partners(overlapping) != MISSING
     return SpanScore(tp, fp, fn, precision, recall, f1, matched[~matching.is_second], matched[matching.is_second])
 
 
 class SpanAgreement:
-    """Span F1 between raters, matched as in `find_spans`.
+    """Span F1 between raters, matched as in `partners`.
 
     `items`, `raters` and `clusters` have a row for each finished task, be it empty of spans. A span's `owner` is
     the position of its task's row. Two raters are compared on the items that both finished.
@@ -105,7 +115,7 @@ def _f1(tally: Tally) -> Estimates:
 
 
 class _Matching:
-    """The spans of two sides, the first side's rows first, and which of them have a partner on the other side."""
+    """The spans of two sides, the first side's rows first, and each one's partner on the other side."""
 
     def __init__(self, first: Ints, second: Ints) -> None:
         self.owner, start, end = np.concatenate([first, second], axis=1)
@@ -117,49 +127,46 @@ class _Matching:
         place = self._start if bound(self._start) * longest < 2**63 else renumber(self._start)[1]
         key = place * longest + self._length
         self._order = np.argsort(key, kind="stable")
-        twins = np.flatnonzero(np.diff(key[self._order]) == 0)
+        # Where a side gives a span twice, only one of the two finds a partner.
+        twins = np.flatnonzero((np.diff(key[self._order]) == 0) & np.diff(self.is_second[self._order]))
         one, other = self._order[twins], self._order[twins + 1]
-        if (self.is_second[one] == self.is_second[other]).any():
-            raise ValueError("the same span is given twice")
-        self._exact = np.zeros(len(start), dtype=bool)
-        self._exact[one] = self._exact[other] = True
+        self._exact = np.full(len(start), MISSING)
+        self._exact[one], self._exact[other] = other, one
 
     @cached_property
-    def _overlapping(self) -> Bools:
-        matched, rest = self._exact.copy(), self._order[~self._exact[self._order]]
-        matched[rest] = _match_overlaps(self._start[rest], self._start[rest] + self._length[rest], self.is_second[rest])
-        return matched
+    def _overlapping(self) -> Ints:
+        partner, rest = self._exact.copy(), self._order[self._exact[self._order] == MISSING]
+        pairs = _match_overlaps(self._start[rest], self._start[rest] + self._length[rest], self.is_second[rest])
+        one, other = rest[pairs]
+        partner[one], partner[other] = other, one
+        return partner
 
-    def matched(self, overlapping: bool) -> Bools:
+    def partners(self, overlapping: bool) -> Ints:
         return self._overlapping if overlapping else self._exact
 
     def tally(self, overlapping: bool, cluster: Ints, subset: Ints, subsets: int) -> Tally:
         """`cluster` and `subset` have an entry for each owner."""
-        matched = self.matched(overlapping)
+        matched = self.partners(overlapping) != MISSING
         once = ~(matched & self.is_second)  # a matched pair counts once
         owner, cell = self.owner[once], ~matched[once] * (1 + self.is_second[once])
         return tally_cells(cell, 3, cluster[owner], subset[owner], subsets)
 
 
-def _match_overlaps(start: Ints, end: Ints, side: Bools) -> Bools:
-    """A largest one-to-one matching between the sides, for spans in order of their starts."""
+def _match_overlaps(start: Ints, end: Ints, side: Bools) -> Ints:
+    """The matched pairs, a column each, among spans in order of their starts."""
     apart = np.ones(len(start), dtype=bool)
     apart[1:] = start[1:] >= np.maximum.accumulate(end)[:-1]
-    firsts, sizes = runs(np.cumsum(apart))
-    matched = np.zeros(len(start), dtype=bool)
-    couples = firsts[sizes == 2]
-    matched[couples] = matched[couples + 1] = side[couples] != side[couples + 1]
-
-    # In a longer chain, the span that ends first loses nothing by taking the partner that ends first.
-    spans = expand(firsts[sizes > 2], sizes[sizes > 2])
-    spans = spans[np.argsort(end[spans], kind="stable")]
-    waiting: tuple[list[int], list[int]] = [], []  # each side's unmatched spans, by their ends
-    ends = end.tolist()
-    for span, begins, own in zip(spans.tolist(), start[spans].tolist(), side[spans].tolist(), strict=True):
-        others = waiting[not own]
-        partner = bisect_right(others, begins, key=ends.__getitem__)
-        if partner < len(others):
-            matched[span] = matched[others.pop(partner)] = True
-        else:
-            waiting[own].append(span)
-    return matched
+    chain = np.cumsum(apart) - 1  # spans that touch, directly or through others
+    firsts, sizes = runs(chain)
+    seconds = np.bincount(chain[side], minlength=len(firsts))
+    mixed = (seconds > 0) & (seconds < sizes)
+    couples = firsts[mixed & (sizes == 2)]
+    pairs = [np.stack([couples, couples + 1])]
+    for first, size in zip(firsts[mixed & (sizes > 2)].tolist(), sizes[mixed & (sizes > 2)].tolist(), strict=True):
+        spans = np.arange(first, first + size)
+        one, other = spans[~side[spans]], spans[side[spans]]
+        shared = (np.minimum.outer(end[one], end[other]) - np.maximum.outer(start[one], start[other])).clip(min=0)
+        # One more pair is worth more than all the shared characters together.
+        rows, columns = linear_sum_assignment(shared + (shared > 0) * shared.sum(), maximize=True)
+        pairs.append(np.stack([one[rows], other[columns]])[:, shared[rows, columns] > 0])
+    return np.concatenate(pairs, axis=1)

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from assertion import ALGORITHMS, Labeler
 from assertion.formats import read, write
-from assertion.scoring import align_run, evaluation_json
+from assertion.schema import STANDARD
+from assertion.scoring import evaluation_json, score_documents
 
 PEERS = ["medspacy", "medspacy-nosections", "medspacy-fast", "negspacy", "negspacy-pyrush"]
 COLUMNS = [
@@ -78,8 +79,8 @@ def main():
         print(f"\n{path.stem} ({args.part}): {sum(len(document.mentions) for document in gold):,} mentions")
         print(f"{'':22}{''.join(f'{value:26}' for _, value in COLUMNS)}")
         for name, predicted in runs.items():
-            alignment = align_run(gold, predicted, "report" if "report" in gold[0].meta else None)
-            scores = evaluation_json(alignment.evaluations(*alignment.layers))
+            scored = score_documents(STANDARD, gold, predicted, group_by="report" if "report" in gold[0].meta else None)
+            scores = evaluation_json(STANDARD, scored.attributes)
             print(f"{name:22}{''.join(f'{cell(scores, *column):26}' for column in COLUMNS)}")
 
 

@@ -19,7 +19,7 @@ from annotator.reports.systems import System
 from annotator.studies.models import Study
 from assertion import ATTRIBUTES, Mention, __version__
 from assertion.rules import has_negation_phrase
-from assertion.scoring import CODES
+from assertion.stats import MISSING
 
 LAYOUT = 1  # raise it when a row's meaning changes
 KEY, NUMBER, FLAG = "<i8", "<i4", "?"
@@ -54,7 +54,7 @@ class Kind:
 
 
 def _labels(mention: Mention) -> list[int]:
-    return [codes[getattr(mention, attribute)] for attribute, codes in CODES.items()]
+    return [values.index(v) if (v := mention.get(name)) else MISSING for name, values in ATTRIBUTES.items()]
 
 
 def _searched(entry: Entry) -> bool:

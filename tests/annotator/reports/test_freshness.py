@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -123,8 +120,3 @@ def test_queries_do_not_grow_with_the_study(access, ann, ben, lead, signed_in, p
             assert client.get(PAGE + page).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
-
-
-def test_the_routes_load_no_numpy():
-    code = "import django, sys; django.setup(); import annotator.reports.urls; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

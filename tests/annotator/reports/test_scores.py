@@ -11,7 +11,8 @@ from annotator.reports.caveats import caveats
 from annotator.studies.access import Access
 from annotator.studies.creation import create_study
 from assertion import ALGORITHMS, Labeler, formats
-from assertion.scoring import agreement_json, align_raters, align_run, evaluation_json
+from assertion.schema import STANDARD
+from assertion.scoring import agree_documents, agreement_json, evaluation_json, score_documents
 from tests.annotator.reports.figures import add_rules, cell, exhibits, printed, report_json, report_of, tally
 from tests.helpers import give_task, item_of, load, note
 
@@ -40,8 +41,7 @@ def test_the_command_and_the_api_give_what_score_and_agree_give_on_exported_file
         return list(formats.read(path))
 
     def scored(predicted):
-        alignment = align_run(gold, predicted)
-        return evaluation_json(alignment.evaluations(*alignment.layers))
+        return evaluation_json(STANDARD, score_documents(STANDARD, gold, predicted, end_to_end=False).attributes)
 
     gold, expected = exported("gold"), {}
     for name in ALGORITHMS:
@@ -50,7 +50,7 @@ def test_the_command_and_the_api_give_what_score_and_agree_give_on_exported_file
             document.mentions = Labeler(name).label(document.text, [mention.span for mention in document.mentions])
         expected[name] = scored(predicted)
     expected["rival"] = scored(exported("run:rival"))
-    agreement = agreement_json(align_raters({"all": exported("rater")}).agreements())
+    agreement = agreement_json(agree_documents(STANDARD, {"all": exported("rater")})[0].attributes)
 
     report = json.loads(command("report", "demo", "--json"))
     assert report == {"agreement": agreement, "evaluation": expected}

@@ -33,6 +33,16 @@ def test_score_counts_a_missing_mention_as_a_miss(command):
     assert "1 of 3 gold mentions" in err
 
 
+def test_score_counts_invented_mentions_unless_asked_for_the_golds_spans(command):
+    files = [note("a", "present"), {"id": "b", "text": "ab cd ef"}], [note(id, "present", "present") for id in "abc"]
+    _, out, err = command("score", *files)
+    assert json.loads(out)["status"]["present"]["ppv"]["value"] == 0.5
+    assert "1 of 6 predicted mentions are not in the gold" in err
+    assert "4 of 6 predicted mentions have no gold, and are not judged" in err
+    _, out, _ = command("score", *files, flags=["--json", "--gold-spans"])
+    assert json.loads(out)["status"]["present"]["ppv"]["value"] == 1
+
+
 def test_agree_uses_the_spans_that_match(command):
     files = [note("a", "absent", "present", "absent")], [note("a", "absent", "present")]
     status = json.loads(command("agree", *files)[1])["status"]

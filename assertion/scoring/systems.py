@@ -1,0 +1,114 @@
+"""A system's mentions, scored against the gold's."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from assertion.schema import Schema
+from assertion.scoring.rows import MentionRows
+from assertion.stats.accuracy import INVENTED, MEASURES, Counts, Evaluation
+from assertion.stats.arrays import MISSING, Bools, Ints, codes
+from assertion.stats.spans import Spans, SpanScore, find_spans, partners
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Each evaluation has a row for each gold mention, in order, and then one for each that the system invented."""
+
+    attributes: dict[str, Evaluation]
+    gold: MentionRows
+    system: MentionRows
+    partner: Ints  # for each gold mention, the system's row that it is matched with, or MISSING
+    invented: Ints  # the system's rows that are false positives for want of a gold mention
+    not_judged: Ints  # the system's rows that match no gold mention, and are left out of the scores
+    clusters: Ints  # for each item
+    searched: Bools  # for each item
+
+    def per_row(self, of_gold: ArrayLike, of_system: ArrayLike) -> NDArray[Any]:
+        """Something that is known of each side's mentions, such as their terms, for each row of the evaluations."""
+        return np.concatenate([np.asarray(of_gold), np.asarray(of_system)[self.invented]])
+
+    @property
+    def spans(self) -> Spans:
+        """Each row's item, start and end."""
+        return Spans(*map(self.per_row, self.gold.spans(), self.system.spans()))
+
+    def finding(self, *, overlapping: bool = False) -> SpanScore:
+        """How well the system finds the spans of the searched items, whatever their labels."""
+        ours, theirs = (rows.spans(self.searched[rows.owner]) for rows in (self.gold, self.system))
+        return find_spans(ours, theirs, self.clusters, overlapping=overlapping)
+
+
+def evaluation_json(schema: Schema, evaluations: Mapping[str, Evaluation]) -> dict[str, Any]:
+    """{ATTRIBUTE: {VALUE: counts and measures}} for the attributes that have gold.
+
+    Where the system does not predict an attribute, its counts are null and its measures say why.
+    """
+
+    def row(scores: Evaluation, label: int) -> dict[str, Any]:
+        counts = scores.counts(label)._asdict() if scores.predicts else dict.fromkeys(Counts._fields)
+        return {**counts, **{name: scores.measure(name, label).to_json() for name in MEASURES}}
+
+    return {
+        name: {value: row(scores, label) for label, value in enumerate(schema[name].values)}
+        for name, scores in evaluations.items()
+        if scores.n
+    }
+
+
+def score(
+    schema: Schema,
+    gold: MentionRows,
+    system: MentionRows,
+    clusters: ArrayLike,
+    *,
+    end_to_end: bool = False,
+    searched: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    predicts: Collection[str] | None = None,
+) -> Scores:
+    """Score each attribute. Both sides number the items alike, and each array has an entry for each item.
+
+    By default this scores *labelling*: a gold mention is compared with the system's on exactly the same span, and the
+    system's other mentions are not judged. With `end_to_end`, spans are matched one to one by overlap, and a mention
+    that the gold lacks is a false positive, unless its item was not `searched`: raters could not mark spans there.
+    Either way, a gold mention that the system lacks is a miss.
+
+    An item of weight 0 is left out. `predicts` names the system's attributes; by default, those that it has labelled.
+
+    >>> from assertion import STANDARD, Mention
+    >>> gold = MentionRows.of(STANDARD, [[Mention(0, 10, "present")]])
+    >>> system = MentionRows.of(STANDARD, [[Mention(6, 10, "present"), Mention(20, 25, "present")]])
+    >>> score(STANDARD, gold, system, [0], end_to_end=True).attributes["status"].counts(0)
+    Counts(tp=1, fp=1, fn=0, tn=0)
+    """
+    cluster = codes(clusters, "clusters")
+    is_searched = np.ones(len(cluster), dtype=bool) if searched is None else np.asarray(searched, dtype=bool)
+    partner = partners(gold.spans(), system.spans(), overlapping=end_to_end)
+    unmatched = np.delete(np.arange(len(system)), partner[partner != MISSING])
+    judged = is_searched[system.owner[unmatched]] & end_to_end
+    invented = unmatched[judged]
+    item = np.concatenate([gold.owner, system.owner[invented]])
+    weight = np.ones(len(item)) if weights is None else np.asarray(weights, dtype=float)[item]
+    if predicts is None:
+        # A system that found nothing has missed everything. It has not declined an attribute.
+        predicts = system.labelled if len(system) else schema.names
+
+    evaluations = {}
+    for attribute in schema.attributes:
+        truth, said = gold.labels[attribute.name], system.labels[attribute.name]
+        # Where the gold's mentions all lack this attribute, no hit can count, so no invention counts either.
+        unasked = np.setdiff1d(gold.owner[truth == MISSING], gold.owner[truth != MISSING])
+        counted = (said[invented] != MISSING) & ~np.isin(system.owner[invented], unasked)
+        evaluations[attribute.name] = Evaluation(
+            np.where(weight == 0, MISSING, np.concatenate([truth, np.where(counted, INVENTED, MISSING)])),
+            np.concatenate([np.append(said, MISSING)[partner], said[invented]]),
+            cluster[item],
+            n_labels=len(attribute.values),
+            weights=None if weights is None else np.where(weight == 0, 1, weight),
+            predicts=attribute.name in predicts,
+        )
+    return Scores(evaluations, gold, system, partner, invented, unmatched[~judged], cluster, is_searched)
