@@ -1,1 +1,1 @@
-"""The Django app: one folder for each stage of a study."""
+"""The Django app: one folder for each subject."""

@@ -6,7 +6,7 @@ class AnnotatorConfig(AppConfig):
 
     def ready(self) -> None:
         # Imports run from later stages to earlier ones, so rating reaches the gold by a signal.
-        from annotator.adjudication.gold import settle_on_change
-        from annotator.rating.signals import tasks_changed
+        from annotator.adjudication.settling import settle_on_change
+        from annotator.assignment.signals import tasks_changed
 
         tasks_changed.connect(settle_on_change)

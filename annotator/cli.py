@@ -66,7 +66,7 @@ def _usage() -> str:
 def _prepare_for(command: str, *options: str) -> None:
     from django.conf import settings
 
-    from annotator.ops import supervisor, upgrades
+    from annotator.server import supervising, upgrading
 
     if command not in (*_our_commands(), "migrate"):
         return
@@ -74,12 +74,12 @@ def _prepare_for(command: str, *options: str) -> None:
     os.umask(0o077)
     tempfile.tempdir = os.environ["SQLITE_TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
     if command == "migrate" and options:
-        upgrades.back_up_before_migrating()
+        upgrading.back_up_before_migrating()
     elif command == "migrate":
-        upgrades.prepare_database()
+        upgrading.prepare_database()
         sys.exit()
     elif command not in ("backup", "restore") and "--supervised" not in options:
         # A server would hold on to the memory that migrating takes.
-        if command == "serve" and not upgrades.is_up_to_date() and (code := supervisor.run_apart("migrate")):
+        if command == "serve" and not upgrading.is_up_to_date() and (code := supervising.run_apart("migrate")):
             sys.exit(code)
-        upgrades.prepare_database()
+        upgrading.prepare_database()

@@ -11,7 +11,7 @@ import django_stubs_ext
 from csp.constants import NONE, SELF
 from django.http.request import split_domain_port
 
-from annotator.ops import environment
+from annotator.server import environment
 
 django_stubs_ext.monkeypatch()
 
@@ -64,7 +64,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "annotator.common.middleware.no_store",
-    "annotator.ops.errors.refuse_oversize",
+    "annotator.server.errors.refuse_oversize",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -76,8 +76,8 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
-ROOT_URLCONF = "annotator.ops.site"
-CSRF_FAILURE_VIEW = "annotator.ops.errors.stale_form"
+ROOT_URLCONF = "annotator.urls"
+CSRF_FAILURE_VIEW = "annotator.server.errors.stale_form"
 FORM_RENDERER = "annotator.common.forms.Renderer"
 TEMPLATES = [
     {
@@ -101,7 +101,7 @@ if database_url := environment.database_url():
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "annotator.ops.queued_sqlite3",
+            "ENGINE": "annotator.server.queued_sqlite3",
             "NAME": DATA_DIR / "pertinent.sqlite3",
             "CONN_MAX_AGE": None,
             # Writers queue for the lock at BEGIN, and a commit is on disk before it is acknowledged.
@@ -149,7 +149,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # a 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "annotator.ops.logs.DiscreetFormatter"}},
+    "formatters": {"discreet": {"()": "annotator.server.logs.DiscreetFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("axes", "django", "waitress.queue")},

@@ -1,26 +1,29 @@
-"""Each stage lists its own pages and API routes."""
+"""Every subject's routes, and the pages for when none of them can answer."""
 
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView
 
-from annotator.studies.job_views import JobAPI, JobsAPI, job_page
+from annotator.server import errors
 
 # Rating comes first because its routes are the ones called most.
-STAGES = [
+SUBJECTS = [
     "rating",
     "adjudication",
-    "overview",
-    "transfer",
+    "studies",
+    "assignment",
+    "corpus",
+    "exchange",
     "reports",
     "workbench",
+    "jobs",
+    "accounts",
+    "audit",
     "demo",
-    "ops",
+    "server",
 ]
 
-urlpatterns = [
-    *(path("", include(f"annotator.{stage}.urls")) for stage in STAGES),
-    path("jobs/<int:pk>/", job_page, name="job"),
-    path("api/jobs/", JobsAPI.as_view(), name="api-jobs"),
-    path("api/jobs/<int:pk>/", JobAPI.as_view(), name="api-job"),
-    path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
-]
+urlpatterns = [path("", include(f"annotator.{subject}.urls")) for subject in SUBJECTS]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

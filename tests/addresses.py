@@ -3,13 +3,13 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver, reverse
 
+from annotator.accounts.credentials import password_path
+from annotator.accounts.first_run import first_run_path
 from annotator.adjudication.cases import next_case
-from annotator.ops.people.credentials import password_path
-from annotator.ops.people.first_run import first_run_path
+from annotator.jobs.files import Folder, receive
 from annotator.reports import backlog
 from annotator.reports.tabs import TABS
-from annotator.studies.invitations import invite
-from annotator.transfer.storage import Folder, receive
+from annotator.studies.inviting import invite
 from tests.benchmarks.load import notes
 
 NOTES = notes("more", 20)

@@ -13,18 +13,19 @@ from django.utils import timezone
 
 import assertion
 from annotator.accounts.tokens import create_token
-from annotator.adjudication.gold import Answer, basis_of, settle
+from annotator.adjudication.freezing import freeze
 from annotator.adjudication.models import Decision
-from annotator.adjudication.releases import freeze
+from annotator.adjudication.settling import Answer, basis_of, settle
+from annotator.assignment.models import Task
+from annotator.audit.models import Event
 from annotator.common.bulk import chunks, insert_rows
-from annotator.corpus.documents import split_of
 from annotator.corpus.models import Document, Item, Output
 from annotator.corpus.runs import preannotator
-from annotator.rating.models import Judgment, Task
+from annotator.corpus.storing import split_of
+from annotator.rating.models import Judgment
+from annotator.studies.enrolling import ensure_rater
 from annotator.studies.guidelines import save_guidelines
-from annotator.studies.invitations import invite
-from annotator.studies.models import Event
-from annotator.studies.raters import ensure_rater
+from annotator.studies.inviting import invite
 from annotator.workbench.algorithms import rules_named, save_rules
 from annotator.workbench.drafts import keep_draft
 from assertion import ATTRIBUTES

@@ -3,7 +3,7 @@
 import pytest
 
 from annotator.accounts.models import User
-from annotator.studies.creation import create_study
+from annotator.studies.creating import create_study
 from tests.helpers import PASSWORD, member
 
 
@@ -49,3 +49,8 @@ def outsider(db):
     user = User.objects.create_user("outsider", password=PASSWORD)
     create_study(user, "Elsewhere")
     return user
+
+
+@pytest.fixture
+def cat(study):
+    return member(study, "cat", "rater")

@@ -4,19 +4,19 @@ from django.db import transaction
 from django_tasks_db.models import DBTaskResult
 
 from annotator.accounts.models import User
+from annotator.assignment.models import Task
+from annotator.assignment.signals import tasks_changed
 from annotator.demo.notation import note as note
-from annotator.rating.models import Task
-from annotator.rating.signals import tasks_changed
+from annotator.exchange.ingesting import ingest
+from annotator.exchange.layers import Layer, LayerKind
 from annotator.studies.models import Membership
-from annotator.transfer.ingest import ingest
-from annotator.transfer.layers import Kind, Layer
 
 PASSWORD = "correct horse battery"
 
 
 def load(access, *notes, rater=None, gold=False, run=None):
     """Import documents, as `pertinent ingest` would with the same option."""
-    kind = Kind.RATER if rater else Kind.GOLD if gold else Kind.RUN if run else Kind.NOTES
+    kind = LayerKind.RATER if rater else LayerKind.GOLD if gold else LayerKind.RUN if run else LayerKind.NOTES
     return ingest(access, lambda: notes, Layer(kind, str(rater or run or "")))
 
 

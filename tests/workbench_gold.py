@@ -2,7 +2,7 @@
 
 from itertools import count, islice
 
-from annotator.corpus.documents import split_of
+from annotator.corpus.storing import split_of
 from tests.helpers import load, note
 
 FINDINGS = ["fever", "cough", "edema", "nausea", "asthma", "gout", "anemia", "rash"]

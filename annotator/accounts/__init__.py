@@ -1,1 +1,1 @@
-"""People, their passwords and their API tokens."""
+"""People, signing in, and API tokens."""

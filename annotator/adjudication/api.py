@@ -7,44 +7,45 @@ from rest_framework.response import Response
 from annotator.adjudication import serializers
 from annotator.adjudication.cases import cases, listed_cases, next_case, open_case, summaries
 from annotator.adjudication.deciding import decide
-from annotator.adjudication.pilot import pilot_items, review
-from annotator.adjudication.releases import start_freezing
+from annotator.adjudication.freezing import start_freezing
+from annotator.adjudication.reviewing import pilot_items, review
+from annotator.common.serializers import valid
+from annotator.jobs.serializers import JobSerializer
 from annotator.rating.submissions import read_mentions
 from annotator.studies.access import Right
-from annotator.studies.job_views import JobSerializer
-from annotator.studies.web import StudyAPIView, valid
+from annotator.studies.web import StudyAPIView
 
 
-class Cases(StudyAPIView):
+class CasesAPI(StudyAPIView):
     right = Right.ADJUDICATE
 
-    @extend_schema(parameters=[serializers.CaseQuery], responses=serializers.CaseLine(many=True))
+    @extend_schema(parameters=[serializers.CaseQuerySerializer], responses=serializers.CaseLineSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The items to settle, or those that are gold already."""
-        asked = valid(serializers.CaseQuery, request.query_params)
+        asked = valid(serializers.CaseQuerySerializer, request.query_params)
         page = self.paginate_queryset(listed_cases(self.access, asked["list"], asked["document"]))
         return self.get_paginated_response(summaries(self.access, page or []))
 
 
-class Case(StudyAPIView):
+class CaseAPI(StudyAPIView):
     right = write_right = Right.ADJUDICATE
 
-    @extend_schema(parameters=[serializers.NamesQuery], responses=serializers.WholeCase)
+    @extend_schema(parameters=[serializers.NamesQuerySerializer], responses=serializers.WholeCaseSerializer)
     def get(self, request: Request, study: str, item: int) -> Response:
         """An item, with its raters' answers side by side."""
-        named = valid(serializers.NamesQuery, request.query_params)["names"]
+        named = valid(serializers.NamesQuerySerializer, request.query_params)["names"]
         return Response(open_case(self.access, item, named=named))
 
-    @extend_schema(request=serializers.NewDecision, responses=serializers.Decided)
+    @extend_schema(request=serializers.NewDecisionSerializer, responses=serializers.DecidedSerializer)
     def put(self, request: Request, study: str, item: int) -> Response:
         """Decide it. 409 if a rater or another adjudicator has changed it since it was read."""
         found = get_object_or_404(cases(self.access).select_related("item__document"), item=item).item
-        given = valid(serializers.NewDecision, request.data)
+        given = valid(serializers.NewDecisionSerializer, request.data)
         given["mentions"] = read_mentions(given["mentions"], found.text, found.start)
         return Response({"number": decide(self.access, item, **given).number, "next": next_case(self.access, item)})
 
 
-class Releases(StudyAPIView):
+class ReleasesAPI(StudyAPIView):
     right = Right.REPORT
 
     @extend_schema(responses=serializers.ReleaseSerializer(many=True))
@@ -53,18 +54,18 @@ class Releases(StudyAPIView):
         page = self.paginate_queryset(self.access.study.releases.order_by("pk"))
         return self.get_paginated_response(serializers.ReleaseSerializer(page, many=True).data)
 
-    @extend_schema(request=serializers.NewRelease, responses={202: JobSerializer})
+    @extend_schema(request=serializers.NewReleaseSerializer, responses={202: JobSerializer})
     def post(self, request: Request, study: str) -> Response:
         """Freeze the gold under a name."""
-        job = start_freezing(self.access, valid(serializers.NewRelease, request.data)["name"])
+        job = start_freezing(self.access, valid(serializers.NewReleaseSerializer, request.data)["name"])
         return Response(JobSerializer(job).data, status=status.HTTP_202_ACCEPTED)
 
 
-class PilotReview(StudyAPIView):
+class PilotReviewAPI(StudyAPIView):
     right = Right.RATE
 
-    @extend_schema(responses=serializers.PilotItem(many=True))
+    @extend_schema(responses=serializers.PilotItemSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Where the raters differ on the pilot's items. Raters may read it once a lead has opened the review."""
         reviewed = review(self.access, self.paginate_queryset(pilot_items(self.access)) or [])
-        return self.get_paginated_response(serializers.PilotItem(reviewed, many=True).data)
+        return self.get_paginated_response(serializers.PilotItemSerializer(reviewed, many=True).data)

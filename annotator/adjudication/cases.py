@@ -8,12 +8,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
 
-from annotator.adjudication.comparison import Difference, Point, compare
-from annotator.adjudication.gold import basis_of
+from annotator.adjudication.comparing import Difference, Point, compare
 from annotator.adjudication.models import Decision, Outcome
+from annotator.adjudication.settling import basis_of
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
 from annotator.corpus.models import Item
-from annotator.rating.models import Task
-from annotator.studies import audit
 from annotator.studies.access import Access, Right
 from assertion import Mention
 
@@ -53,7 +53,7 @@ def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any
     ids = [outcome.item_id for outcome in outcomes]
     access.saw(ids, answers=True)
     if ids:
-        audit.log(access, "listed cases", f"items {', '.join(map(str, ids))}")
+        audit(access, "listed cases", f"items {', '.join(map(str, ids))}")
     places = Item.objects.filter(pk__in=ids).values("pk", "document__name", "heading", "pilot")
     items = {item["pk"]: item for item in places}
     tasks: dict[int, list[Task]] = {pk: [] for pk in ids}
@@ -95,7 +95,7 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
     decisions = list(item.decisions.select_related("adjudicator").order_by("number"))
     standing = decisions[-1].mentions if decisions else outcome.mentions if outcome.state == "gold" else None
     access.saw([item.pk], answers=True)
-    audit.log(access, "viewed answers", f"item {item.pk} of {item.document}" + (", with raters' names" * named))
+    audit(access, "viewed answers", f"item {item.pk} of {item.document}" + (", with raters' names" * named))
 
     def shown(mentions: Sequence[Mention]) -> list[dict[str, Any]]:
         return [

@@ -6,14 +6,14 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 
 from annotator.adjudication.cases import cases, fixed_mentions
-from annotator.adjudication.gold import basis_of, lock_items, settle
 from annotator.adjudication.models import Decision, Outcome
+from annotator.adjudication.settling import basis_of, lock_items, settle
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.corpus.spans import bare, in_order
-from annotator.rating.imports import same_labels
-from annotator.rating.models import Task
+from annotator.rating.importing import same_labels
 from annotator.rating.submissions import check_mentions, clean_remark
-from annotator.studies import audit
 from annotator.studies.access import Access
 from assertion import InputError, Mention
 
@@ -53,5 +53,5 @@ def decide(
         )
         settle(access.study, [item.pk])
         access.saw([item.pk], answers=True)
-        audit.log(access, "corrected gold" if corrects else "decided", f"item {item.pk} of {item.document}")
+        audit(access, "corrected gold" if corrects else "decided", f"item {item.pk} of {item.document}")
     return decision

@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers as s
 
 from annotator.adjudication.cases import LISTS
+from annotator.adjudication.freezing import MAX_NAME_LENGTH
 from annotator.adjudication.models import Release
-from annotator.adjudication.releases import MAX_NAME_LENGTH
 from annotator.rating.submissions import MAX_REMARK
 
 
@@ -14,16 +14,16 @@ def objects(help_text: str) -> s.ListField:
     return s.ListField(child=s.DictField(), help_text=help_text)
 
 
-class CaseQuery(s.Serializer[Any]):
+class CaseQuerySerializer(s.Serializer[Any]):
     list = s.ChoiceField([*LISTS], default="queue", help_text="`agreed` is the gold that needed no decision.")
     document = s.CharField(default="", allow_blank=True, help_text="Only the items of the document with this id.")
 
 
-class NamesQuery(s.Serializer[Any]):
+class NamesQuerySerializer(s.Serializer[Any]):
     names = s.BooleanField(default=False, help_text="Name the raters. This is logged.")
 
 
-class CaseLine(s.Serializer[Any]):
+class CaseLineSerializer(s.Serializer[Any]):
     id = s.IntegerField(help_text="The item.")
     document = s.CharField()
     heading = s.CharField(allow_blank=True)
@@ -34,7 +34,7 @@ class CaseLine(s.Serializer[Any]):
     commented = s.BooleanField()
 
 
-class WholeCase(s.Serializer[Any]):
+class WholeCaseSerializer(s.Serializer[Any]):
     id = s.IntegerField()
     document = s.CharField()
     text = s.CharField(help_text="The item. Offsets count from its start.")
@@ -48,19 +48,19 @@ class WholeCase(s.Serializer[Any]):
     decisions = objects("The earlier decisions: who, when and why.")
 
 
-class NewDecision(s.Serializer[Any]):
+class NewDecisionSerializer(s.Serializer[Any]):
     number = s.IntegerField(min_value=0, help_text="As the case had it.")
     basis = s.CharField(help_text="As the case had it.")
     mentions = objects("The item's whole gold: `start`, `end` and every attribute that the study asks for.")
     reason = s.CharField(default="", allow_blank=True, max_length=MAX_REMARK)
 
 
-class Decided(s.Serializer[Any]):
+class DecidedSerializer(s.Serializer[Any]):
     number = s.IntegerField()
     next = s.IntegerField(allow_null=True, help_text="The next item in the queue.")
 
 
-class NewRelease(s.Serializer[Any]):
+class NewReleaseSerializer(s.Serializer[Any]):
     name = s.CharField(max_length=MAX_NAME_LENGTH)
 
 
@@ -70,7 +70,7 @@ class ReleaseSerializer(s.ModelSerializer[Release]):
         fields = ["name", "digest", "item_count", "mention_count", "unsettled_count", "created_at", "withdrawn_at"]
 
 
-class PilotItem(s.Serializer[Any]):
+class PilotItemSerializer(s.Serializer[Any]):
     id = s.IntegerField(source="item.pk")
     document = s.CharField(source="item.document.name")
     text = s.CharField(source="item.text")

@@ -9,8 +9,8 @@ urlpatterns = [
     path("studies/<str:study>/adjudicate/<int:item>/next/", views.following, name="next-case"),
     path("studies/<str:study>/adjudicate/releases/", views.releases, name="releases"),
     path("studies/<str:study>/pilot/", views.pilot, name="pilot"),
-    path("api/studies/<str:study>/cases/", api.Cases.as_view(), name="api-cases"),
-    path("api/studies/<str:study>/cases/<int:item>/", api.Case.as_view(), name="api-case"),
-    path("api/studies/<str:study>/releases/", api.Releases.as_view(), name="api-releases"),
-    path("api/studies/<str:study>/pilot/review/", api.PilotReview.as_view(), name="api-pilot-review"),
+    path("api/studies/<str:study>/cases/", api.CasesAPI.as_view(), name="api-cases"),
+    path("api/studies/<str:study>/cases/<int:item>/", api.CaseAPI.as_view(), name="api-case"),
+    path("api/studies/<str:study>/releases/", api.ReleasesAPI.as_view(), name="api-releases"),
+    path("api/studies/<str:study>/pilot/review/", api.PilotReviewAPI.as_view(), name="api-pilot-review"),
 ]

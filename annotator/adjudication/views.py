@@ -8,12 +8,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotator.adjudication.cases import LISTS, cases, listed_cases, next_case, open_case, summaries
-from annotator.adjudication.pilot import pilot_items, review
-from annotator.adjudication.releases import start_freezing
-from annotator.rating.models import Task
+from annotator.adjudication.freezing import start_freezing
+from annotator.adjudication.reviewing import pilot_items, review
+from annotator.assignment.models import Task
+from annotator.jobs.models import Job
 from annotator.rating.views import label_choices
 from annotator.studies.access import Access, Right
-from annotator.studies.models import Job
 from annotator.studies.web import study_page, study_view
 from assertion import InputError
 

@@ -1,1 +1,1 @@
-"""Documents, the items cut from them, and algorithms' runs over them."""
+"""Notes, the items cut from them, vocabularies, and algorithms' runs."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from django.db.models import Case, Q, QuerySet, TextField, When
 from django.db.models.functions import Left, Substr
 
+from annotator.audit.recording import audit
 from annotator.corpus.models import Document
 from annotator.corpus.runs import outputs, preannotator
-from annotator.studies import audit
 from annotator.studies.access import Access
 from assertion import Mention
 
@@ -36,7 +36,7 @@ def listed(access: Access, keys: Sequence[int]) -> list[Document]:
     group_name = Case(When(group__startswith=prefix, then=Substr("group", len(prefix) + 1)), output_field=TextField())
     found: list[Document] = list(rows.annotate(opening=Left("text", OPENING_CHARACTERS), group_name=group_name))
     if found:
-        audit.log(access, "listed documents", ", ".join(document.name for document in found))
+        audit(access, "listed documents", ", ".join(document.name for document in found))
     return found
 
 
@@ -65,6 +65,6 @@ def suggestions_on(access: Access, document: Document) -> tuple[list[Mention], i
     )
     mentions = outputs(preannotator(access.study), [document])[document.pk]
     access.saw(access.items_with_runs().filter(document=document).values_list("pk", flat=True), runs=True)
-    audit.log(access, "viewed pre-annotation", document.name)
+    audit(access, "viewed pre-annotation", document.name)
     shown = [m for m in mentions if not any(m.start < end and start < m.end for start, end in withheld)]
     return shown, len(withheld)

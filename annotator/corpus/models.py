@@ -145,3 +145,21 @@ class Output(models.Model):
 
     def __str__(self) -> str:
         return f"Output {self.pk}"
+
+
+class Exposure(models.Model):
+    """A person has been shown other answers to an item, or an algorithm's labels on it. See `Access.saw`."""
+
+    class Kind(models.TextChoices):
+        ANSWERS = "answers"
+        RUNS = "runs"
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="exposures", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="exposures")
+    kind = models.CharField(max_length=20, choices=Kind)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "user", "kind"], name="one_exposure")]
+
+    def __str__(self) -> str:
+        return f"Exposure {self.pk}"

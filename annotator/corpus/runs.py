@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
-from annotator.corpus.batches import document_batches
+from annotator.common.progress import Progress, no_progress
+from annotator.corpus.batching import document_batches
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
-from annotator.studies import audit
 from annotator.studies.access import Access
-from annotator.studies.jobs import Progress, no_progress
 from annotator.studies.models import Study
 from assertion import DEFAULT_ALGORITHM, Labeler, Mention, __version__
 
@@ -33,7 +33,7 @@ def preannotator(study: Study) -> Run:
 def set_preannotator(access: Access, algorithm: str | Algorithm, vocabulary: Vocabulary | None) -> Run:
     """Tasks that a rater has been shown keep their suggestions; the rest get the new run's."""
     with transaction.atomic():
-        audit.log(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
+        audit(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
         return _start_run(access.study, algorithm, vocabulary)
 
 

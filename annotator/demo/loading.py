@@ -10,17 +10,17 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.adjudication.cases import cases, open_case
 from annotator.adjudication.deciding import decide
-from annotator.adjudication.releases import freeze
+from annotator.adjudication.freezing import freeze
+from annotator.assignment.assigning import assign
 from annotator.demo.notation import demo_notes
 from annotator.demo.simulation import simulate
-from annotator.rating.assignment import assign
+from annotator.exchange.ingesting import ingest
+from annotator.exchange.layers import Layer
 from annotator.rating.saving import save_task
 from annotator.rating.serving import serve_task
 from annotator.studies.access import Access, slug_for
-from annotator.studies.creation import create_study
+from annotator.studies.creating import create_study
 from annotator.studies.models import Membership, Role, Study
-from annotator.transfer.ingest import ingest
-from annotator.transfer.layers import Layer
 from assertion import Document, Mention
 
 NAME = "Demo"

@@ -1,8 +1,8 @@
 from django.urls import path
 
-from annotator.demo import views
+from annotator.demo import api, views
 
 urlpatterns = [
     path("demo/", views.demo, name="demo"),
-    path("api/demo/", views.DemoAPI.as_view(), name="api-demo"),
+    path("api/demo/", api.DemoAPI.as_view(), name="api-demo"),
 ]

@@ -1,1 +1,1 @@
-"""Who rates what, and the judgments that they make."""
+"""The rating loop: handing out tasks, and saving judgments."""

@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.rating import schema
+from annotator.common.serializers import valid
+from annotator.rating import serializers
 from annotator.rating.listing import summaries, task_counts, task_ids
 from annotator.rating.presenting import mention_json, task_json
 from annotator.rating.reading import access_to_task, own_task
@@ -17,10 +18,10 @@ from annotator.rating.saving import save_task
 from annotator.rating.serving import next_tasks, prelabel, serve_task, surroundings
 from annotator.rating.submissions import read_span
 from annotator.studies.access import Access, Right
-from annotator.studies.web import StudyAPIView, user_of, valid
+from annotator.studies.web import StudyAPIView, user_of
 
 
-def _query(request: Request, shape: type[schema.Shape]) -> dict[str, Any]:
+def _query(request: Request, shape: type[serializers.Shape]) -> dict[str, Any]:
     return valid(shape, request.query_params) if request.query_params else {}
 
 
@@ -43,18 +44,20 @@ class NextTasksAPI(RaterAPIView):
 
     pagination_class = None
 
-    @extend_schema(parameters=[schema.NextTasksQuerySerializer], responses=schema.TaskSerializer(many=True))
+    @extend_schema(parameters=[serializers.NextTasksQuerySerializer], responses=serializers.TaskSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
-        tasks = next_tasks(self.access, **_query(request, schema.NextTasksQuerySerializer))
+        tasks = next_tasks(self.access, **_query(request, serializers.NextTasksQuerySerializer))
         return Response([task_json(self.access, task) for task in tasks])
 
 
 class OwnTasksAPI(RaterAPIView):
     """Your own tasks, the latest that you were given first."""
 
-    @extend_schema(parameters=[schema.OwnTasksQuerySerializer], responses=schema.TaskSummarySerializer(many=True))
+    @extend_schema(
+        parameters=[serializers.OwnTasksQuerySerializer], responses=serializers.TaskSummarySerializer(many=True)
+    )
     def get(self, request: Request, study: str) -> Response:
-        query = _query(request, schema.OwnTasksQuerySerializer)
+        query = _query(request, serializers.OwnTasksQuerySerializer)
         ids = self.paginate_queryset(task_ids(self.access, query.get("state", ())))
         return self.get_paginated_response(summaries(self.access, ids or []))
 
@@ -62,7 +65,7 @@ class OwnTasksAPI(RaterAPIView):
 class TaskCountsAPI(RaterAPIView):
     """How many of your tasks are open, done and skipped."""
 
-    @extend_schema(responses=schema.TaskCountsSerializer)
+    @extend_schema(responses=serializers.TaskCountsSerializer)
     def get(self, request: Request, study: str) -> Response:
         return Response(task_counts(self.access))
 
@@ -76,14 +79,17 @@ class TaskAPIView(SameRater):
 
 
 class TaskAPI(TaskAPIView):
-    @extend_schema(responses=schema.TaskSerializer)
+    @extend_schema(responses=serializers.TaskSerializer)
     def get(self, request: Request, task: int) -> Response:
         """One of your tasks, be it open, done or skipped."""
         return Response(task_json(self.access, serve_task(self.access, task)))
 
     @extend_schema(
-        request=schema.TaskSaveSerializer,
-        responses={200: schema.TaskSavedSerializer, 409: OpenApiResponse(description="Another save came between.")},
+        request=serializers.TaskSaveSerializer,
+        responses={
+            200: serializers.TaskSavedSerializer,
+            409: OpenApiResponse(description="Another save came between."),
+        },
     )
     def put(self, request: Request, task: int) -> Response:
         """Replace your judgments. `done` needs every fixed mention, and every asked attribute on every mention."""
@@ -94,7 +100,7 @@ class TaskAPI(TaskAPIView):
 class PrelabelAPI(TaskAPIView):
     """The engine's labels for a span that you mean to add; none on an unaided task. This saves nothing."""
 
-    @extend_schema(request=schema.TaskSpanSerializer, responses=schema.TaskMentionSerializer)
+    @extend_schema(request=serializers.TaskSpanSerializer, responses=serializers.TaskMentionSerializer)
     def post(self, request: Request, task: int) -> Response:
         own = own_task(self.access, task)
         span = read_span(request.data, own.text, own.start, "The span")
@@ -104,6 +110,6 @@ class PrelabelAPI(TaskAPIView):
 class SurroundingsAPI(TaskAPIView):
     """The text on either side of a sentence."""
 
-    @extend_schema(responses=schema.SurroundingsSerializer)
+    @extend_schema(responses=serializers.SurroundingsSerializer)
     def get(self, request: Request, task: int) -> Response:
         return Response(surroundings(self.access, own_task(self.access, task))._asdict())

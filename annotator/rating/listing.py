@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from django.db.models import Count, F, QuerySet
 from django.db.models.functions import Least, Substr
 
-from annotator.rating.models import Task
-from annotator.studies import audit
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
 from annotator.studies.access import Access
 
 EXCERPT_CHARACTERS = 120
@@ -38,5 +38,5 @@ def summaries(access: Access, ids: Sequence[int]) -> list[dict[str, object]]:
     )
     lines: list[dict[str, object]] = [{**row, "excerpt": row["excerpt"] if row["served_at"] else ""} for row in rows]
     if quoted := [str(line["id"]) for line in lines if line["excerpt"]]:
-        audit.log(access, "listed own tasks", f"tasks {', '.join(quoted)}")
+        audit(access, "listed own tasks", f"tasks {', '.join(quoted)}")
     return lines

@@ -15,8 +15,8 @@ from django.http import Http404
 
 from annotator.accounts.models import User
 from annotator.common.fields import decode_mentions
+from annotator.corpus.exposure import exposed_items
 from annotator.corpus.spans import within
-from annotator.rating.exposure import exposed_items
 from annotator.studies.access import Access, Right, access_to
 from assertion import Mention
 from assertion.records import Span

@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotator.rating.reading import OwnTask
-from annotator.rating.schema import MAX_SAVE_ID, MAX_SECONDS
+from annotator.rating.serializers import MAX_SAVE_ID, MAX_SECONDS
 from annotator.rating.submissions import read_labels, read_list, read_mentions, read_span
 from assertion import InputError, Mention
 

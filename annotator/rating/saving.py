@@ -7,15 +7,16 @@ import orjson
 from django.db import connection, transaction
 from django.utils import timezone
 
+from annotator.assignment.models import Task
+from annotator.assignment.signals import tasks_changed
+from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
 from annotator.common.errors import Conflict
 from annotator.common.fields import encode_mentions
 from annotator.corpus.spans import bare, in_order
-from annotator.rating.models import Judgment, Task
+from annotator.rating.models import Judgment
 from annotator.rating.reading import OwnTask, is_exposed, own_task
-from annotator.rating.signals import tasks_changed
 from annotator.rating.submissions import check_mentions, clean_remark
-from annotator.studies import audit
 from annotator.studies.access import Access
 from assertion import InputError, Mention
 from assertion.records import Span
@@ -85,7 +86,7 @@ def save_task(
         insert_rows(Judgment, names, changes, task_id=task.id, version=version + 1, exposed=exposed)
         edited = bool(changes) or (comment, skip_reason) != (task.comment, task.skip_reason)
         if action := _action(task, state, edited, marked):
-            audit.log(access, action, f"task {task.id}, item {task.item_id} of {task.document_name}")
+            audit(access, action, f"task {task.id}, item {task.item_id} of {task.document_name}")
         if state != task.state or (edited and (task.once_finished or state != OPEN)):
             tasks_changed.send(Task, study=access.study, item_ids=[task.item_id])
     return Saved(task.id, version + 1, state, exposed)

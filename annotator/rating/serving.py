@@ -6,12 +6,12 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
 from annotator.corpus.engines import labeler_of
 from annotator.corpus.models import Document
 from annotator.corpus.runs import outputs, preannotator, runs_of
-from annotator.rating.models import Task
 from annotator.rating.reading import OwnTask, open_tasks, own_task
-from annotator.studies import audit
 from annotator.studies.access import Access
 from annotator.studies.guidelines import current_guidelines
 from assertion import Mention
@@ -63,7 +63,7 @@ def _hand_out(access: Access, tasks: Sequence[OwnTask]) -> None:
 
 
 def _log_view(access: Access, tasks: Sequence[OwnTask], action: str = "viewed items to rate") -> None:
-    audit.log(access, action, ", ".join(f"item {task.item_id} of {task.document_name}" for task in tasks))
+    audit(access, action, ", ".join(f"item {task.item_id} of {task.document_name}" for task in tasks))
 
 
 def prelabel(access: Access, task: OwnTask, span: Span) -> Mention | None:

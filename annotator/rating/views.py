@@ -3,8 +3,8 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from annotator.assignment.models import Task
 from annotator.rating.listing import summaries, task_counts, task_ids
-from annotator.rating.models import Task
 from annotator.rating.submissions import MAX_REMARK
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import current_guidelines, guidelines_html

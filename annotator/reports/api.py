@@ -9,6 +9,8 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.common.progress import Progress, no_progress
+from annotator.jobs.serializers import JobSerializer
 from annotator.reports import reading, serializers
 from annotator.reports.backlog import Backlog, start_catching_up
 from annotator.reports.exhibits.files import as_json
@@ -18,8 +20,6 @@ from annotator.reports.selection import SelectionSerializer
 from annotator.reports.serializers import WaitSerializer
 from annotator.reports.tabs import TABS
 from annotator.studies.access import Right
-from annotator.studies.job_views import JobSerializer
-from annotator.studies.jobs import Progress, no_progress
 from annotator.studies.web import StudyAPIView
 
 TAB = OpenApiParameter("name", str, OpenApiParameter.PATH, enum=list(TABS))

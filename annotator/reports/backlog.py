@@ -6,9 +6,11 @@ from typing import Any
 from django.db import transaction
 
 from annotator.adjudication.models import Release
+from annotator.common.progress import Progress
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.running import start_job
 from annotator.studies.access import Access
-from annotator.studies.jobs import ACTIVE, Progress, start_job
-from annotator.studies.models import Job, Study
+from annotator.studies.models import Study
 
 TITLE = "Bringing the figures up to date"
 

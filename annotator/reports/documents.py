@@ -10,7 +10,9 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
+from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
+from annotator.common.progress import Progress
 from annotator.reports.caveats import caveats
 from annotator.reports.evidence import Evidence, Example
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
@@ -19,9 +21,7 @@ from annotator.reports.exhibits.pages import present
 from annotator.reports.options import Options
 from annotator.reports.report import Report
 from annotator.reports.tabs import TABS, accuracy, agreement
-from annotator.studies import audit
 from annotator.studies.access import Access, Right
-from annotator.studies.jobs import Progress
 
 STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
 MOST_COLUMNS, COLUMNS_A_PIECE = 11, 6
@@ -46,7 +46,7 @@ def html_report(access: Access, options: Options, *, with_text: bool, wait: Prog
         "with_text": with_text,
         "errors": list(_errors(report)) if with_text else [],
     }
-    audit.log(access, "exported report", "with note text" if with_text else "without note text")
+    audit(access, "exported report", "with note text" if with_text else "without note text")
     return render_to_string("reports/document.html", context)
 
 

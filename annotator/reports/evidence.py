@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from annotator.adjudication.gold import gold_items
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
+from annotator.common.progress import Progress
 from annotator.corpus.engines import labeler
 from annotator.corpus.markup import marked_text
 from annotator.corpus.models import Document, Item, Run
-from annotator.rating.models import Task
 from annotator.reports.matching import matches
 from annotator.reports.options import ALL, Options
 from annotator.reports.report import Report
 from annotator.reports.systems import System
 from annotator.reports.tabs import Need
-from annotator.studies import audit
 from annotator.studies.access import Access, Right
-from annotator.studies.jobs import Progress
 from assertion import Cue, Mention
 from assertion.records import Span
 from assertion.text import sentences
@@ -95,7 +95,7 @@ class Evidence:
         self.access.saw(items, answers=True, runs=self.of != "ratings")
         if items:
             action = "opened test part" if self.test else "viewed report sentences"
-            audit.log(self.access, action, f"items {', '.join(map(str, sorted(items)))}")
+            audit(self.access, action, f"items {', '.join(map(str, sorted(items)))}")
         return examples
 
     def _add_raters(self, examples: Sequence[Example]) -> None:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpResponse
 
+from annotator.audit.recording import audit
+from annotator.common.progress import Progress
 from annotator.reports.exhibits import Table, files
 from annotator.reports.options import Options
 from annotator.reports.tabs import TABS, Tab
-from annotator.studies import audit
 from annotator.studies.access import Access
-from annotator.studies.jobs import Progress
 
 if TYPE_CHECKING:
     from annotator.reports.evidence import Evidence
@@ -27,7 +27,7 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], wait: Progres
     options = Options.of({option: values.get(option) for option in tab.controls})
     report = Report(access, options, tab.needs, wait=wait, quoting=tab.quotes)
     if report.quoting:
-        audit.log(access, "viewed report", f"{name}, with terms or metadata")
+        audit(access, "viewed report", f"{name}, with terms or metadata")
     return tab, report
 
 
@@ -40,7 +40,7 @@ def exhibit_file(tab: Tab, report: "Report", key: str, suffix: str) -> HttpRespo
             if isinstance(exhibit, Table):
                 exhibit = replace(exhibit, notes=[*exhibit.notes, *caveats(report)])
             content = files.as_file(exhibit, suffix)
-            audit.log(report.access, "exported figures", f"{key}.{suffix}")
+            audit(report.access, "exported figures", f"{key}.{suffix}")
             return files.attachment(content, f"{report.study.slug}-{key}", suffix)
     raise Http404("No such table or chart.")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from annotator.adjudication.models import Release
+from annotator.common.progress import Progress
 from annotator.corpus.models import Split
 from annotator.reports.derived import kinds, ledger
 from annotator.reports.gold import Gold
@@ -15,7 +16,6 @@ from annotator.reports.ratings import Ratings
 from annotator.reports.systems import System, suggesting_run, systems_of
 from annotator.reports.tabs import Need
 from annotator.studies.access import Access, Right
-from annotator.studies.jobs import Progress
 from annotator.studies.models import Study
 from assertion import ATTRIBUTES, DEFAULT_ALGORITHM, InputError
 from assertion.schema import STANDARD

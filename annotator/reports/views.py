@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
+from annotator.jobs.models import Job
 from annotator.reports import backlog, reading
 from annotator.reports.exhibits.pages import present
 from annotator.reports.memory import given_back
@@ -18,7 +19,6 @@ from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, 
 from annotator.reports.selection import SelectionSerializer
 from annotator.reports.tabs import TABS
 from annotator.studies.access import Access, Right
-from annotator.studies.models import Job
 from annotator.studies.web import View, study_page, study_view
 from assertion import InputError
 

@@ -1,1 +1,1 @@
-"""A study, its members, who may see what, its audit log and its background jobs."""
+"""A study: its design, guidelines and team, who may see what, its front pages, and its deletion."""

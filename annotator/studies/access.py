@@ -8,18 +8,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.http import Http404
 from django.utils.text import slugify
 
 from annotator.accounts.models import User
 from annotator.common.bulk import insert_rows
-from annotator.studies.models import Job, Role, Study
+from annotator.studies.models import Role, Study
 from assertion import InputError
 
 if TYPE_CHECKING:
+    from annotator.assignment.models import Task
     from annotator.corpus.models import Document, Item
-    from annotator.rating.models import Task
 
 
 class Right(StrEnum):
@@ -101,15 +101,6 @@ def open_studies() -> QuerySet[Study]:
 def studies_of(user: User) -> QuerySet[Study]:
     """An administrator holds the server's files anyway, and so may enter any study."""
     return open_studies() if user.is_superuser else Study.objects.filter(memberships__user=user)
-
-
-def jobs_of(user: User) -> QuerySet[Job]:
-    """A job's messages may quote a note, so only its owner sees it, and only while they may read that study."""
-    if user.is_superuser:
-        return Job.objects.filter(user=user)
-    readers = [role for role, rights in RIGHTS.items() if Right.READ in rights]
-    studies = user.memberships.filter(role__in=readers).values("study")
-    return Job.objects.filter(Q(study=None) | Q(study__in=studies), user=user)
 
 
 def may_create_studies(user: User) -> bool:

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
-from annotator.studies import audit, presets
+from annotator.studies import presets
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Guidelines, Study
 from assertion import InputError
@@ -68,7 +69,7 @@ def save_guidelines(access: Access, text: str, *, based_on: int | None = None) -
             return current
         if based_on not in (None, current.version):
             raise Conflict(f"Version {current.version} was saved while you were editing version {based_on}.")
-        audit.log(access, "changed guidelines", f"version {current.version + 1}")
+        audit(access, "changed guidelines", f"version {current.version + 1}")
         return access.study.guidelines.create(version=current.version + 1, text=text, author=access.user)
 
 

@@ -11,7 +11,6 @@ from django.views.decorators.http import require_http_methods
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
-from rest_framework.serializers import Serializer
 
 from annotator.accounts.models import User
 from annotator.studies.access import Access, Right, access_to
@@ -46,13 +45,6 @@ def study_view(right: Right, methods: tuple[str, ...] = ("GET", "POST")) -> Call
 
 def study_page(request: HttpRequest, access: Access, template: str, status: int = 200, **context: Any) -> HttpResponse:
     return render(request, template, {"access": access, "study": access.study, **context}, status=status)
-
-
-def valid(serializer: type[Serializer[Any]], data: Any) -> dict[str, Any]:
-    """The data as the serializer reads it, or else a 400 that says what is wrong."""
-    reader = serializer(data=data)
-    reader.is_valid(raise_exception=True)
-    return dict(reader.validated_data)
 
 
 class StudyAPIView(GenericAPIView[Any]):

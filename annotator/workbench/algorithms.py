@@ -12,13 +12,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
+from annotator.audit.recording import audit
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Vocabulary
-from annotator.corpus.preannotation import algorithm_choices, change_preannotation
+from annotator.corpus.preannotating import algorithm_choices, change_preannotation
+from annotator.jobs.models import Job
 from annotator.reports.systems import suggesting_run
-from annotator.studies import audit
 from annotator.studies.access import Access, Right, slug_for
-from annotator.studies.models import Job, Study
+from annotator.studies.models import Study
 from annotator.workbench.gold import is_blind_to_some_gold
 from assertion import ALGORITHMS, ATTRIBUTES, InputError
 from assertion.rules import RuleSet
@@ -130,7 +131,7 @@ def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorith
 
 def download(access: Access, algorithm: Algorithm) -> HttpResponse:
     """The file that `python -m assertion label` takes as --rules or --model."""
-    audit.log(access, f"exported {algorithm.get_kind_display().lower()}", str(algorithm))
+    audit(access, f"exported {algorithm.get_kind_display().lower()}", str(algorithm))
     suffix, media_type = FILES[algorithm.kind]
     disposition = content_disposition_header(True, f"{slug_for(str(algorithm))}.{suffix}") or ""
     return HttpResponse(bytes(algorithm.content), media_type, headers={"Content-Disposition": disposition})
@@ -161,7 +162,7 @@ def _store(
         author=access.user,
         content=content,
     )
-    audit.log(access, f"saved {kind.label.lower()}", str(saved))
+    audit(access, f"saved {kind.label.lower()}", str(saved))
     return saved
 
 

@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from annotator.audit.recording import audit
+from annotator.common.progress import Progress
 from annotator.corpus.models import Split
+from annotator.jobs.models import Job
 from annotator.reports.exhibits import files
-from annotator.studies import audit
 from annotator.studies.access import Access, Right
-from annotator.studies.jobs import Progress
-from annotator.studies.models import Job
 from annotator.workbench.exhibits import find_exhibit
 from annotator.workbench.gold import GROUP, SAMPLE, is_blind_to_some_gold, read_part
 from annotator.workbench.jobs import start_once
@@ -52,5 +52,5 @@ def run(access: Access, progress: Progress) -> dict[str, Any]:
 def exhibit_file(access: Access, experiment: int, key: str, suffix: str) -> HttpResponse:
     result = get_object_or_404(experiments_of(access), pk=experiment).result
     response = files.download(find_exhibit(result, key), suffix)
-    audit.log(access, "exported figures", f"{key}.{suffix} of experiment {experiment}")
+    audit(access, "exported figures", f"{key}.{suffix} of experiment {experiment}")
     return response

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.studies import audit
+from annotator.audit.recording import audit
+from annotator.jobs.models import Job
+from annotator.jobs.running import start_job
+from annotator.jobs.watching import recent_jobs
 from annotator.studies.access import Access, Right
-from annotator.studies.jobs import start_job
-from annotator.studies.models import Job
-from annotator.transfer.pages.jobs import recent_jobs
 
 
 @transaction.atomic
@@ -18,5 +18,5 @@ def start_once(access: Access, title: str, function: Callable[..., Any], **argum
     for job in recent_jobs(access.require(Right.MANAGE), function):
         if job.active and job.arguments == arguments:
             return job
-    audit.log(access, "started job", title)
+    audit(access, "started job", title)
     return start_job(access, title, function, cancellable=True, **arguments)

@@ -5,16 +5,16 @@ from typing import Any
 
 from django.db.models import Q
 
+from annotator.assignment.models import Task
 from annotator.common.bulk import chunks
-from annotator.corpus.batches import document_batches
+from annotator.common.progress import Progress
+from annotator.corpus.batching import document_batches
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Item, Split
 from annotator.corpus.runs import annotate, spans_to_label
 from annotator.corpus.spans import deal
-from annotator.rating.models import Task
+from annotator.jobs.models import Job
 from annotator.studies.access import Access
-from annotator.studies.jobs import Progress
-from annotator.studies.models import Job
 from annotator.workbench.algorithms import Kind, version, vocabulary_of
 from annotator.workbench.jobs import start_once
 from assertion import InputError, learning

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from annotator.common.progress import Progress
+from annotator.jobs.models import Job
 from annotator.studies.access import Access
-from annotator.studies.jobs import Progress
-from annotator.studies.models import Job
 from annotator.workbench.algorithms import Kind, checked_name, rules_named, save_model
 from annotator.workbench.gold import GROUP, SAMPLE, read_part
 from annotator.workbench.jobs import start_once

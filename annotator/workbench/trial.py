@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.studies import audit
+from annotator.audit.recording import audit
 from annotator.studies.access import Access
 from annotator.workbench.algorithms import rules_named, vocabulary_of
 from annotator.workbench.bench import Place, TermEdits, bench_for
@@ -95,12 +95,12 @@ class Trial:
         shown = [example(*self.bench.items[item], (start, end), *self.sides) for item, start, end in places]
         if items := sorted({each.item for each in shown}):
             self.access.saw(items, answers=True, runs=True)
-            audit.log(self.access, "viewed sentences in the workbench", f"items {', '.join(map(str, items))}")
+            audit(self.access, "viewed sentences in the workbench", f"items {', '.join(map(str, items))}")
         return shown
 
     def proposals(self) -> list[Proposal]:
         """Cues that would mend the edited rules' errors, the greatest net gain first."""
-        audit.log(self.access, "viewed proposed cues")
+        audit(self.access, "viewed proposed cues")
         return propose_cues(self.bench.part.documents(), self.after)
 
 

@@ -18,9 +18,9 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from hypothesis import strategies as st
 
 from annotator.accounts.models import User
+from annotator.jobs.models import Job
+from annotator.jobs.running import UNEXPECTED
 from annotator.studies.guidelines import standard_text
-from annotator.studies.jobs import UNEXPECTED
-from annotator.studies.models import Job
 from tests.annotator.access.conftest import planted as planted
 from tests.annotator.access.planted import files, restore_files, rolled_back
 from tests.annotator.access.rules import TABLE

@@ -6,9 +6,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts import sessions
+from annotator.common.progress import no_progress
 from annotator.reports.backlog import catch_up_job
-from annotator.studies.creation import create_study
-from annotator.studies.jobs import no_progress
+from annotator.studies.creating import create_study
 from assertion.learning import classifiers, run_experiment
 from tests import addresses, busy_study
 from tests.helpers import note

@@ -56,12 +56,12 @@ def measure(count):
     from django.test import Client
 
     from annotator.accounts.models import User
-    from annotator.overview.design import change_design
-    from annotator.rating.assignment import assign, release_rater
-    from annotator.rating.sampling import clear_sample, draw_sample
-    from annotator.rating.signals import tasks_changed
-    from annotator.studies.creation import create_study
-    from annotator.studies.jobs import no_progress
+    from annotator.assignment.assigning import assign, release_rater
+    from annotator.assignment.sampling import clear_sample, draw_sample
+    from annotator.assignment.signals import tasks_changed
+    from annotator.common.progress import no_progress
+    from annotator.studies.creating import create_study
+    from annotator.studies.designing import change_design
     from tests.helpers import load, member, note, run_jobs
 
     call_command("migrate", verbosity=0)

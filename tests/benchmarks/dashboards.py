@@ -32,7 +32,7 @@ def timed(name):
 def build(path, judgments, unit):
     from annotator.accounts.models import User
     from annotator.rating.models import Judgment
-    from annotator.studies.creation import create_study
+    from annotator.studies.creating import create_study
     from tests import busy_study
 
     sentences = [each for each in formats.read(path) if each.mentions]
@@ -45,11 +45,11 @@ def measure():
     from django.test import Client
 
     from annotator.accounts.models import User
+    from annotator.common.progress import no_progress
     from annotator.rating.saving import save_task
     from annotator.reports.backlog import catch_up_job
     from annotator.reports.tabs import TABS
     from annotator.studies.access import Access, command_access
-    from annotator.studies.jobs import no_progress
 
     access, client = command_access("large"), Client(SERVER_NAME="127.0.0.1")
     client.force_login(User.objects.get(username="lead"), backend="django.contrib.auth.backends.ModelBackend")

@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 
 from tests.benchmarks.calls import signed_in, time_rating
+from tests.benchmarks.exchange import write_corpus
 from tests.benchmarks.load import STUDY
-from tests.benchmarks.transfer import write_corpus
 from tests.servers import Server, wait_for
 
 SENTENCES, SAMPLES, SETTLE_SECONDS = 10_000, 100, 3

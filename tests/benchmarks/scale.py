@@ -25,7 +25,7 @@ from pathlib import Path
 import django
 from django.utils.module_loading import import_string
 
-from tests.benchmarks import load, transfer
+from tests.benchmarks import exchange, load
 from tests.benchmarks.calls import signed_in, time_rating
 from tests.benchmarks.load import STUDY
 from tests.benchmarks.serving import state_of, time_saves
@@ -151,7 +151,7 @@ def commands(studies, given):
                 ("restore", "restore", backup, "--overwrite"),
             ]:
                 if given.only in title:
-                    transfer.run(folder, title, *arguments)
+                    exchange.run(folder, title, *arguments)
             began = time.perf_counter()
             with server:
                 print(f"{'serve, with its worker':52} {time.perf_counter() - began:7.2f} s")

@@ -3,12 +3,12 @@
 from django.core.management import call_command
 
 from annotator.accounts.models import User
+from annotator.common.progress import no_progress
 from annotator.corpus.engines import labeler
 from annotator.rating.models import Judgment
 from annotator.reports.backlog import catch_up_job
 from annotator.studies.access import Access
-from annotator.studies.creation import create_study
-from annotator.studies.jobs import no_progress
+from annotator.studies.creating import create_study
 from annotator.studies.models import Study
 from assertion import __version__, formats
 from tests import busy_study

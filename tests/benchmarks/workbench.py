@@ -30,7 +30,7 @@ def timed(title, *actions):
 
 
 def development_copies(study, path, mentions):
-    from annotator.corpus.documents import split_of
+    from annotator.corpus.storing import split_of
     from assertion.formats import read
 
     documents = [document for document in read(path) if document.mentions]
@@ -47,8 +47,8 @@ def measure(args):
     from django.test import Client
 
     from annotator.accounts.models import User
-    from annotator.rating.assignment import assign
-    from annotator.studies.creation import create_study
+    from annotator.assignment.assigning import assign
+    from annotator.studies.creating import create_study
     from assertion.rules import RuleSet
     from tests.helpers import load, member, run_jobs
 

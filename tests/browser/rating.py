@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotator.rating.models import Task
+from annotator.assignment.models import Task
 from tests.helpers import give_task, load, note
 
 

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from annotator.rating.models import Judgment, Task
+from annotator.assignment.models import Task
+from annotator.rating.models import Judgment
 from annotator.rating.saving import save_task
 from annotator.studies.access import access_to
 from annotator.studies.guidelines import save_guidelines

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotator.rating.models import Task
+from annotator.assignment.models import Task
 from tests.browser.rating import assign, press, shows, start, stored
 from tests.helpers import PASSWORD
 from tests.servers import Server

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.conf import settings
 
+from annotator.accounts.credentials import change_account, password_path
 from annotator.accounts.users import ensure_user, named_user
 from annotator.common import commands
-from annotator.ops.people.credentials import change_account, password_path
 
 
 class Command(commands.Command):

@@ -3,13 +3,13 @@ from typing import Any
 
 from django.db import transaction
 
+from annotator.assignment.assigning import assign
+from annotator.assignment.checking import Scheme, check_assignment
+from annotator.assignment.tracking import team_progress
 from annotator.common import commands
-from annotator.rating.assignment import assign
-from annotator.rating.assignment_checks import Scheme, check_assignment
-from annotator.rating.progress import team_progress
+from annotator.common.progress import progress_bar
 from annotator.studies.access import command_access
-from annotator.studies.raters import ensure_rater
-from annotator.transfer.terminal import progress_bar
+from annotator.studies.enrolling import ensure_rater
 
 
 class Command(commands.Command):

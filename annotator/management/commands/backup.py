@@ -6,10 +6,10 @@ from typing import Any
 from django.conf import settings
 from django.db import DatabaseError, connection
 
+from annotator.audit.models import Event
+from annotator.audit.recording import audit
 from annotator.common import commands
-from annotator.ops import backups
-from annotator.studies import audit
-from annotator.studies.models import Event
+from annotator.server import backups
 from assertion import InputError
 
 
@@ -33,7 +33,7 @@ class Command(commands.Command):
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"Can't write {file}: {getattr(error, 'strerror', error)}") from None
         try:
-            audit.log(None, "made backup")
+            audit(None, "made backup")
         except DatabaseError:  # a full disk is just when a backup elsewhere is wanted
             self.stderr.write("The audit log could not record this backup.")
         self.stdout.write(f"Backed up to {file}. It holds the notes, so keep it as safe as they are.")

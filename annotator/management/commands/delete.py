@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.common import commands
+from annotator.studies import deleting
 from annotator.studies.access import command_access
-from annotator.transfer import deletion
 from assertion import InputError
 
 
@@ -20,14 +20,14 @@ class Command(commands.Command):
         document = None if name is None else access.documents().filter(name=name).first()
         if name is not None and document is None:
             raise InputError(f"{access.study} has no document with the id {name!r}.")
-        losses = deletion.goes_with_document(document) if document else deletion.goes_with_study(access)
+        losses = deleting.goes_with_document(document) if document else deleting.goes_with_study(access)
         listed = "; ".join(
             f"{what}: {', '.join(lost) if isinstance(lost, list) else lost}" for what, lost in losses.items() if lost
         )
         if not options["yes"]:
             raise InputError(f"Nothing was deleted. Add --yes to lose these for good: {listed or 'an empty study'}.")
         if document:
-            deletion.delete_document(access, document, document.name)
+            deleting.delete_document(access, document, document.name)
         else:
-            deletion.delete_study(access, access.study.name)
+            deleting.delete_study(access, access.study.name)
         self.stdout.write(f"Deleted {name if document else access.study}.")

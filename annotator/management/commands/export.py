@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common import commands
+from annotator.common.progress import describe, progress_bar
+from annotator.exchange.exporting import WRITABLE, export_layer
+from annotator.exchange.layers import Layer
 from annotator.studies.access import command_access
-from annotator.transfer.exporting import WRITABLE, export_layer
-from annotator.transfer.layers import Layer
-from annotator.transfer.terminal import describe, progress_bar
 from assertion.formats.outputs import is_stream
 
 

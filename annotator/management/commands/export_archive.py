@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common import commands
+from annotator.common.progress import describe, progress_bar
+from annotator.exchange.archive.writing import write_archive
 from annotator.studies.access import command_access
-from annotator.transfer.archive.writing import write_archive
-from annotator.transfer.terminal import describe, progress_bar
 from assertion.formats.outputs import is_stream
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from annotator.accounts.users import named_user
 from annotator.common import commands
-from annotator.transfer.archive.loading import load_archive
-from annotator.transfer.terminal import describe, progress_bar
+from annotator.common.progress import describe, progress_bar
+from annotator.exchange.archive.loading import load_archive
 
 
 class Command(commands.Command):

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common import commands
-from annotator.transfer.importing import import_into_named_study
-from annotator.transfer.layers import Kind, Layer
-from annotator.transfer.terminal import describe, progress_bar
+from annotator.common.progress import describe, progress_bar
+from annotator.exchange.importing import import_into_named_study
+from annotator.exchange.layers import Layer, LayerKind
 from assertion import formats
 
 
@@ -30,7 +30,9 @@ class Command(commands.Command):
         elif options["run"] is not None:
             layer = Layer.parse(f"run:{options['run']}")
         else:
-            layer = Layer(Kind.RATER if options["raters"] else Kind.GOLD if options["gold"] else Kind.NOTES)
+            layer = Layer(
+                LayerKind.RATER if options["raters"] else LayerKind.GOLD if options["gold"] else LayerKind.NOTES
+            )
         study, path, reading = options["study"], Path(options["path"]), formats.options_from(options)
         with progress_bar() as progress:
             result = import_into_named_study(

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common import commands
+from annotator.common.progress import progress_bar
 from annotator.reports.options import PARTS, Options
 from annotator.reports.reading import open_tab
 from annotator.studies.access import command_access
-from annotator.transfer.terminal import progress_bar
 from assertion import InputError
 from assertion.formats.outputs import atomic_file
 

@@ -5,12 +5,11 @@ from typing import Any
 
 from django.conf import settings
 
+from annotator.audit.recording import audit
 from annotator.common import commands
-from annotator.ops import backups
-from annotator.ops.upgrades import prepare_database
-from annotator.studies import audit
-from annotator.studies.jobs import ACTIVE
-from annotator.studies.models import Job
+from annotator.jobs.models import ACTIVE, Job
+from annotator.server import backups
+from annotator.server.upgrading import prepare_database
 from assertion import InputError
 
 
@@ -33,5 +32,5 @@ class Command(commands.Command):
         unfinished.update(
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
         )
-        audit.log(None, "restored backup")
+        audit(None, "restored backup")
         self.stdout.write(f"Restored {file}." + (f" What was here before is in {kept}" if kept else ""))

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 
+from annotator.accounts.first_run import first_run_path, is_first_run
 from annotator.common import commands
-from annotator.ops import server
-from annotator.ops.logs import log_uncaught
-from annotator.ops.people.first_run import first_run_path, is_first_run
-from annotator.ops.supervisor import supervised_worker
+from annotator.server import serving
+from annotator.server.logs import log_uncaught
+from annotator.server.supervising import supervised_worker
 
 
 class Command(commands.Command):
@@ -19,12 +19,12 @@ class Command(commands.Command):
         parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        with server.listen(host, port) as listener, suppress(KeyboardInterrupt), supervised_worker():
-            web = server.create_server(listener)
-            url = settings.PUBLIC_URL or server.local_url(listener)
+        with serving.listen(host, port) as listener, suppress(KeyboardInterrupt), supervised_worker():
+            web = serving.create_server(listener)
+            url = settings.PUBLIC_URL or serving.local_url(listener)
             lines = [f"Pertinent is running at {url}/ (Ctrl-C stops it).", f"Its data is in {settings.DATA_DIR}"]
             if settings.PUBLIC_URL:
-                lines.append(f"The reverse proxy should pass requests to {server.local_url(listener)}")
+                lines.append(f"The reverse proxy should pass requests to {serving.local_url(listener)}")
             if is_first_run():
                 lines.append(
                     f"\nTo make the first account, open this link. It works once:\n\n  {url}{first_run_path()}\n"

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotator.accounts.credentials import issue_token
 from annotator.accounts.users import named_user
 from annotator.common import commands
-from annotator.ops.people.credentials import issue_token
 
 
 class Command(commands.Command):

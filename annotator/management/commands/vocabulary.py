@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common import commands
-from annotator.corpus.preannotation import add_vocabulary, use_vocabulary
+from annotator.common.progress import describe, progress_bar
+from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
+from annotator.corpus.vocabularies import UMLS_FIELDS, UMLS_PRESET, umls_filter
 from annotator.studies.access import command_access
-from annotator.transfer.terminal import describe, progress_bar
-from annotator.transfer.vocabularies import UMLS_FIELDS, UMLS_PRESET, umls_filter
 
 
 class Command(commands.Command):

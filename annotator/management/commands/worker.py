@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from annotator.common import commands
-from annotator.ops import worker
-from annotator.ops.logs import log_uncaught
-from annotator.ops.supervisor import die_with_supervisor, supervised_worker
+from annotator.server import working
+from annotator.server.logs import log_uncaught
+from annotator.server.supervising import die_with_supervisor, supervised_worker
 
 
 class Command(commands.Command):
@@ -19,7 +19,7 @@ class Command(commands.Command):
         log_uncaught()
         if supervised:
             die_with_supervisor()
-            worker.work()
+            working.work()
             return
         with suppress(KeyboardInterrupt), supervised_worker():
             self.stdout.write("The worker is waiting for jobs (Ctrl-C stops it).")

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from django.db.models import Q, Value
 
 from annotator.adjudication.models import Outcome, Release
+from annotator.assignment.models import Task
 from annotator.corpus.models import Output, Run
-from annotator.rating.models import Task
 from annotator.reports.derived.stamps import entries, stamp_columns, stamps_of
 from annotator.studies.models import Study
 from assertion import Mention

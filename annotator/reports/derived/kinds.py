@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from annotator.adjudication.gold import UNSETTLED
 from annotator.adjudication.models import Outcome, Source
+from annotator.adjudication.settling import UNSETTLED
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Run, Split, Vocabulary
 from annotator.corpus.spans import deal

@@ -9,14 +9,14 @@ from django.db.models.functions import Length
 
 from annotator.adjudication.models import Release
 from annotator.common.bulk import chunks
-from annotator.corpus.batches import weighed_chunks
+from annotator.common.progress import Progress, no_progress
+from annotator.corpus.batching import weighed_chunks
 from annotator.corpus.models import Document
 from annotator.reports.backlog import Backlog
 from annotator.reports.derived.batches import Batch
 from annotator.reports.derived.kinds import Kind
 from annotator.reports.derived.segments import Piece, Rows, Shelf
 from annotator.reports.derived.stamps import Stamps, current_stamps, updated
-from annotator.studies.jobs import Progress, no_progress
 from annotator.studies.models import Study
 
 # What a request takes on by itself: about half a second's work.

@@ -6,8 +6,8 @@ import numpy as np
 
 from annotator.adjudication.models import Decision
 from annotator.common.wording import counted
-from annotator.corpus.documents import DEVELOPMENT_SHARE
 from annotator.corpus.models import Algorithm
+from annotator.corpus.storing import DEVELOPMENT_SHARE
 from annotator.reports.exhibits import Exhibit, Remark
 from annotator.reports.gold import WEIGHTED
 from annotator.reports.layers import UNAIDED

@@ -7,10 +7,12 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.common.serializers import FILE, valid
 from annotator.corpus.models import Algorithm
+from annotator.jobs.api import started
+from annotator.jobs.serializers import STARTED
 from annotator.studies.access import Access
-from annotator.studies.web import StudyAPIView, valid
-from annotator.transfer.api.shared import FILE, STARTED, started
+from annotator.studies.web import StudyAPIView
 from annotator.workbench import algorithms, requests
 from annotator.workbench.api.schema import AlgorithmVersion
 from annotator.workbench.ordering import start_ordering

@@ -6,9 +6,11 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.common.serializers import FILE
+from annotator.jobs.api import started
+from annotator.jobs.serializers import STARTED
 from annotator.reports.exhibits.files import as_json
 from annotator.studies.web import StudyAPIView
-from annotator.transfer.api.shared import FILE, STARTED, started
 from annotator.workbench.api.schema import ExperimentLine, WholeExperiment
 from annotator.workbench.exhibits import all_exhibits
 from annotator.workbench.experiments import exhibit_file, experiments_of, start_experiment

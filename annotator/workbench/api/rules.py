@@ -5,7 +5,8 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.studies.web import StudyAPIView, valid
+from annotator.common.serializers import valid
+from annotator.studies.web import StudyAPIView
 from annotator.workbench import drafts, requests
 from annotator.workbench.api import schema
 from annotator.workbench.entries import add_entry

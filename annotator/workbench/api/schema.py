@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotator.transfer.api.shared import ExchangeMentionSerializer
+from annotator.corpus.serializers import ExchangeMentionSerializer
 from annotator.workbench.models import Draft, Experiment
 from annotator.workbench.requests import source_field
 

@@ -8,11 +8,11 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotator.corpus.preannotation import refresh
+from annotator.corpus.preannotating import refresh
+from annotator.jobs.watching import recent_jobs
 from annotator.reports.options import read
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
-from annotator.transfer.pages.jobs import recent_jobs
 from annotator.workbench import algorithms, requests
 from annotator.workbench.algorithms import Kind
 from annotator.workbench.drafts import drafts_of

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotator.corpus.models import Algorithm
-from annotator.corpus.preannotation import algorithm_choices
+from annotator.corpus.preannotating import algorithm_choices
 from annotator.reports.options import read
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view

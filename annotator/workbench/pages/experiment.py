@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from annotator.jobs.watching import recent_jobs
 from annotator.reports.exhibits.pages import present
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
-from annotator.transfer.pages.jobs import recent_jobs
 from annotator.workbench import experiments
 from annotator.workbench.exhibits import TASKS, exhibits_of
 from assertion import InputError

@@ -12,26 +12,27 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import override_settings
 
+from annotator.accounts.credentials import password_path
+from annotator.accounts.first_run import first_run_path
 from annotator.accounts.models import User
 from annotator.accounts.tokens import create_token
-from annotator.adjudication.gold import basis_of, settle_study
+from annotator.adjudication.freezing import freeze
 from annotator.adjudication.models import Decision, ReleaseItem
-from annotator.adjudication.releases import freeze
+from annotator.adjudication.settling import basis_of, settle_study
+from annotator.assignment.models import Task
+from annotator.common.progress import no_progress
 from annotator.corpus.models import Output
-from annotator.ops.people.credentials import password_path
-from annotator.ops.people.first_run import first_run_path
-from annotator.ops.people.members import remove_member
-from annotator.rating.models import Judgment, Task
+from annotator.exchange.downloading import start_export
+from annotator.exchange.layers import Layer
+from annotator.jobs.files import receive
+from annotator.rating.models import Judgment
 from annotator.reports.backlog import TITLE, catch_up_job
 from annotator.reports.models import Segment
 from annotator.studies.access import Access
-from annotator.studies.creation import create_study
+from annotator.studies.creating import create_study
 from annotator.studies.guidelines import save_guidelines
-from annotator.studies.invitations import invite
-from annotator.studies.jobs import no_progress
-from annotator.transfer.downloads import start_export
-from annotator.transfer.layers import Layer
-from annotator.transfer.storage import receive
+from annotator.studies.inviting import invite
+from annotator.studies.staffing import remove_member
 from annotator.workbench.algorithms import save_rules
 from assertion import ATTRIBUTES, learning
 from assertion.learning.classifiers import CLASSIFIERS

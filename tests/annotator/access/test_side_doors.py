@@ -2,10 +2,10 @@
 
 import pytest
 
-from annotator.ops.people.members import remove_member
-from annotator.rating.exposure import exposed_items
+from annotator.corpus.exposure import exposed_items
+from annotator.exchange.archive import writing
 from annotator.rating.saving import save_task
-from annotator.transfer.archive import writing
+from annotator.studies.staffing import remove_member
 from assertion import InputError
 from tests.helpers import give_task, item_of, load, note
 

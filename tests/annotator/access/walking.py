@@ -15,9 +15,9 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import reverse
 from orjson import dumps
 
-from annotator.rating.models import Exposure
-from annotator.studies.models import Event
-from annotator.transfer.downloads import archive_job, export_job
+from annotator.audit.models import Event
+from annotator.corpus.models import Exposure
+from annotator.exchange.downloading import archive_job, export_job
 from tests.addresses import routes
 from tests.annotator.access.planted import files, restore_files, rolled_back
 from tests.helpers import run_jobs
@@ -87,7 +87,8 @@ class Walker:
         with ExitStack() as stack:
             # These two are slow, read nothing of the study, and have tests of their own.
             if "demo" in rule.name:
-                stack.enter_context(patch("annotator.demo.views.load_demo", return_value=self.planted.study))
+                for module in ("views", "api"):
+                    stack.enter_context(patch(f"annotator.demo.{module}.load_demo", return_value=self.planted.study))
             if rule.name == "api-schema":
                 stack.enter_context(patch("drf_spectacular.generators.SchemaGenerator.get_schema", return_value={}))
             return self.client.generic(method, f"{path}?{rule.query}", headers=self.headers if is_api else {}, **body)

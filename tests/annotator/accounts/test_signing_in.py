@@ -8,10 +8,11 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from annotator.accounts import first_run
 from annotator.accounts.models import User
 from annotator.accounts.users import create_user, ensure_user
-from annotator.ops.people import first_run
-from annotator.studies.models import Event, Membership
+from annotator.audit.models import Event
+from annotator.studies.models import Membership
 from assertion import InputError
 from tests.helpers import PASSWORD
 

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.adjudication.models import Decision, Outcome
-from annotator.rating.models import Task
+from annotator.assignment.models import Task
 from annotator.rating.saving import save_task
 from annotator.studies.access import Access
 from tests.helpers import give_task, item_of, load, note

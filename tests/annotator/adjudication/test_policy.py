@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.adjudication.comparison import compare
+from annotator.adjudication.comparing import compare
 from annotator.adjudication.policy import combine
 from assertion import ATTRIBUTES, Mention
 from tests.helpers import note

@@ -1,8 +1,8 @@
 import pytest
 
+from annotator.adjudication.freezing import freeze
 from annotator.adjudication.gold import gold_items
-from annotator.adjudication.releases import freeze
-from annotator.studies.creation import create_study
+from annotator.studies.creating import create_study
 from assertion import InputError
 from tests.helpers import load, note, run_jobs
 

@@ -1,13 +1,15 @@
 import pytest
 
+from annotator.assignment.models import Task
+from annotator.audit.models import Event
 from annotator.common.errors import Conflict
 from annotator.corpus.runs import set_preannotator
-from annotator.rating.models import Judgment, Task
+from annotator.rating.models import Judgment
 from annotator.rating.reading import own_task
 from annotator.rating.saving import save_task
 from annotator.studies.access import access_to
 from annotator.studies.guidelines import save_guidelines
-from annotator.studies.models import Event, Membership
+from annotator.studies.models import Membership
 from assertion import Mention
 from tests.helpers import give_task, load, note
 

@@ -1,7 +1,7 @@
 """Short ways to read a report."""
 
+from annotator.common.progress import no_progress
 from annotator.reports.reading import open_tab
-from annotator.studies.jobs import no_progress
 from assertion import Labeler
 
 

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from annotator.rating.saving import save_task
 from annotator.reports.derived import ledger
 from annotator.studies.access import Access
-from annotator.transfer.deletion import delete_document
+from annotator.studies.deleting import delete_document
 from assertion import Labeler
 from tests.annotator.reports.figures import add_rules, report_json, tally
 from tests.helpers import load, note, run_jobs

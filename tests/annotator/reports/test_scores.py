@@ -5,11 +5,11 @@ import pytest
 from django.core.management import CommandError, call_command
 from sklearn.metrics import cohen_kappa_score
 
-from annotator.adjudication.releases import freeze
+from annotator.adjudication.freezing import freeze
 from annotator.corpus.models import Stratum
 from annotator.reports.caveats import caveats
 from annotator.studies.access import Access
-from annotator.studies.creation import create_study
+from annotator.studies.creating import create_study
 from assertion import ALGORITHMS, Labeler, formats
 from assertion.schema import STANDARD
 from assertion.scoring import agree_documents, agreement_json, evaluation_json, score_documents

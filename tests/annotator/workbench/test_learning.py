@@ -2,9 +2,9 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.assignment.models import Task
 from annotator.corpus.models import Item
-from annotator.rating.models import Task
-from annotator.studies.jobs import cancel_job
+from annotator.jobs.running import cancel_job
 from annotator.workbench.algorithms import save_rules
 from assertion import Labeler
 from assertion.learning import certainty, classifiers

@@ -1,0 +1,91 @@
+"""Changing what lets a person in. `by` is who does it, or None on the command line."""
+
+from axes.utils import reset as forget_failures
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Lower
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from annotator.accounts.models import User
+from annotator.accounts.tokens import create_token
+from annotator.audit.recording import audit
+from assertion import InputError
+
+MOST_TOKENS = 100
+
+
+def require_administrator(by: User | None) -> None:
+    if by and not by.is_superuser:
+        raise PermissionDenied("Only an administrator of this server may do this.")
+
+
+def all_accounts(by: User) -> QuerySet[User]:
+    require_administrator(by)
+    return User.objects.order_by(Lower("username"))
+
+
+@transaction.atomic
+def issue_token(by: User | None, owner: User, name: str) -> str:
+    if len(name) > 100 or not name.isprintable():
+        raise InputError("A token's name may have up to 100 printable characters.")
+    if not owner.is_active:
+        raise InputError(f"The account {owner} is turned off.")
+    if by and owner.tokens.count() >= MOST_TOKENS:
+        raise InputError(f"You have {MOST_TOKENS} tokens, which is the limit. Revoke one first.")
+    audit(by, "made token", f"for {owner}")
+    return create_token(owner, name)
+
+
+@transaction.atomic
+def revoke_token(owner: User, token_id: int) -> None:
+    get_object_or_404(owner.tokens, pk=token_id).delete()
+    audit(owner, "revoked token", f"token {token_id}")
+
+
+def password_path(by: User | None, account: User) -> str:
+    """A link for choosing a new password. It ends when it is used, when its owner signs in, or after a day."""
+    require_administrator(by)
+    if not account.is_active:
+        raise InputError(f"The account {account} is turned off. Turn it on first.")
+    audit(by, "made password link", f"for {account}")
+    key = urlsafe_base64_encode(str(account.pk).encode())
+    return reverse("reset-password", args=[key, default_token_generator.make_token(account)])
+
+
+def set_password(account: User, password: str, *, reset: bool = False) -> None:
+    """This ends the account's sessions. A reset may follow a theft, so it ends the tokens too."""
+    account.set_password(password)
+    with transaction.atomic():
+        account.save(update_fields=["password"])
+        if reset:
+            account.tokens.all().delete()
+        forget_failures(username=account.username)
+        audit(account, "reset password" if reset else "changed password")
+
+
+@transaction.atomic
+def change_account(
+    by: User | None, account: User, *, active: bool | None = None, administrator: bool | None = None
+) -> None:
+    """Turn an account on or off, or give or take the administrator's role. Its work and memberships stay."""
+    require_administrator(by)
+    if by:
+        # Locked, so that two administrators can't remove each other at once and leave none.
+        if by not in User.objects.select_for_update(no_key=True).filter(is_superuser=True, is_active=True):
+            raise PermissionDenied("You are no longer an administrator.")
+        if by == account and False in (active, administrator):
+            raise InputError("You can't do that to your own account. Ask another administrator.")
+    if active is not None and active != account.is_active:
+        account.is_active = active
+        account.save(update_fields=["is_active"])
+        audit(by, "turned account on" if active else "turned account off", str(account))
+    if administrator is not None and administrator != account.is_superuser:
+        account.is_superuser = administrator
+        account.save(update_fields=["is_superuser"])
+        audit(by, "made administrator" if administrator else "unmade administrator", str(account))
+    if account.is_active:
+        forget_failures(username=account.username)

@@ -1,0 +1,63 @@
+"""The pilot round's review, where the team reads its answers together."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+
+from annotator.adjudication.comparing import Difference, compare
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
+from annotator.corpus.models import Item
+from annotator.studies.access import Access, Right
+from assertion import Mention
+
+
+def pilot_items(access: Access) -> QuerySet[Item]:
+    """The one place where a rater sees other raters' labels: pilot items that they have rated, once a lead allows."""
+    items = access.items_with_answers().filter(pilot=True).select_related("document").order_by("pk")
+    if access.can[Right.READ]:
+        return items
+    if not access.study.pilot_review_open:
+        raise PermissionDenied("The pilot's answers are shown once the study's lead opens the review.")
+    return items.filter(pk__in=access.tasks().values("item"))
+
+
+def review(access: Access, items: Sequence[Item]) -> list[dict[str, Any]]:
+    ids = [item.pk for item in items]
+    tasks: dict[int, list[Task]] = {pk: [] for pk in ids}
+    finished = Task.objects.filter(item__in=ids, state=Task.State.DONE).select_related("rater")
+    for task in finished.order_by("rater__username"):
+        tasks[task.item_id].append(task)
+    access.saw([pk for pk in ids if tasks[pk]], answers=True)
+    if ids:
+        audit(access, "viewed pilot answers", f"items {', '.join(map(str, ids))}")
+
+    return [_reviewed(item, tasks[item.pk], access.study.attributes) for item in items]
+
+
+def _reviewed(item: Item, tasks: list[Task], attributes: list[str]) -> dict[str, Any]:
+    text = item.document.text
+    points = compare([task.mentions for task in tasks], attributes)
+    differences = [point for point in points if point.difference != Difference.NONE]
+    return {
+        "item": item,
+        "raters": [task.rater.username for task in tasks],
+        "agreed": len(points) - len(differences),
+        "places": [Mention(point.start, point.end) for point in differences],
+        "differences": [
+            {
+                "text": text[point.start : point.end],
+                "difference": point.difference,
+                "sides": [
+                    [
+                        {"start": m.start, "end": m.end, "text": text[m.start : m.end], "labels": m.labels()}
+                        for m in side
+                    ]
+                    for side in point.sides
+                ],
+            }
+            for point in differences
+        ],
+    }

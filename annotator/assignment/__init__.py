@@ -1,0 +1,1 @@
+"""The pilot, the sample, and who rates what."""

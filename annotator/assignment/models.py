@@ -1,0 +1,47 @@
+from django.db import models
+from django.db.models import Q
+
+from annotator.accounts.models import User
+from annotator.common.fields import MentionsField
+from annotator.corpus.models import Item, Run
+from annotator.studies.models import Study
+
+
+class Task(models.Model):
+    """An item for one rater, with their judgments as they stand. `Judgment` has the history."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DONE = "done"
+        SKIPPED = "skipped"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="tasks", db_index=False)
+    rater = models.ForeignKey(User, models.PROTECT, related_name="tasks")
+    position = models.IntegerField(default=0)  # a rater's tasks come in this order
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+    version = models.PositiveIntegerField(default=0)  # counts saves; 0 is unstarted
+    save_id = models.CharField(max_length=64, blank=True)  # of the last save, so that a retry is known for one
+    imported = models.BooleanField(default=False)
+    exposed = models.BooleanField(default=False)  # changed after its rater saw other answers
+    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+", db_index=False)  # shown on screen
+    guidelines_version = models.PositiveIntegerField(null=True)
+    seconds = models.FloatField(default=0)
+    served_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)  # when it was first done
+    comment = models.TextField(blank=True)
+    skip_reason = models.TextField(blank=True)
+    rejected = models.JSONField(default=list)  # suggested spans that the rater turned down
+    mentions = MentionsField(default=list)
+    # The judgments as last finished before the rater saw other answers. Agreement uses these alone.
+    blind = MentionsField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "rater"], name="one_task_for_a_rater")]
+        indexes = [models.Index(fields=["study", "rater", "state", "position"], name="task_queue")]
+
+    def __str__(self) -> str:
+        return f"Task {self.pk}"
+
+
+UNSTARTED = Q(version=0, state=Task.State.OPEN)

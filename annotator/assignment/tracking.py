@@ -1,0 +1,81 @@
+"""How far each rater has come, how fast they go, and how long they have left. Counts alone: no labels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Subquery
+
+from annotator.accounts.models import User
+from annotator.assignment.checking import items_to_rate
+from annotator.assignment.models import Task
+from annotator.studies.access import Access, Right
+from annotator.studies.models import Study
+
+PACE_FROM = 200  # a rater's latest tasks, since people speed up as they go
+
+
+@dataclass
+class RaterProgress:
+    rater: User
+    done: int = 0
+    skipped: int = 0
+    left: int = 0
+    seconds_per_item: float | None = None
+    member: bool = True
+
+    @property
+    def total(self) -> int:
+        return self.done + self.skipped + self.left
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.seconds_per_item is None else self.seconds_per_item * self.left
+
+
+def team_progress(access: Access) -> list[RaterProgress]:
+    """Everyone who has tasks here, though they may have left."""
+    study = access.require(Right.MANAGE).study
+    rows = _progress(study, study.tasks.all())
+    members = set(study.memberships.values_list("user", flat=True))
+    for row in rows:
+        row.member = row.rater.pk in members
+    return rows
+
+
+def own_progress(access: Access) -> RaterProgress | None:
+    return next(iter(_progress(access.study, access.tasks())), None) if access.can[Right.RATE] else None
+
+
+def _progress(study: Study, tasks: QuerySet[Task]) -> list[RaterProgress]:
+    grouped = tasks.order_by().values_list("rater", "state").annotate(count=Count("*"))
+    counts = {(rater, state): count for rater, state, count in grouped}
+    raters = User.objects.filter(pk__in={rater for rater, _ in counts}).order_by("username")
+    return [
+        RaterProgress(
+            rater,
+            done=counts.get((rater.pk, Task.State.DONE), 0),
+            skipped=counts.get((rater.pk, Task.State.SKIPPED), 0),
+            left=counts.get((rater.pk, Task.State.OPEN), 0),
+            seconds_per_item=rater.pace,
+        )
+        for rater in raters.annotate(pace=_pace(study))
+    ]
+
+
+def _pace(study: Study) -> Subquery:
+    """A rater's mean seconds on screen. Imported work has none."""
+    done = study.tasks.filter(rater=OuterRef(OuterRef("pk")), state=Task.State.DONE)
+    timed = Task.objects.filter(pk__in=done.order_by("-position").values("pk")[:PACE_FROM], seconds__gt=0)
+    return Subquery(timed.values("rater").annotate(mean=Avg("seconds")).values("mean"))
+
+
+def coverage(study: Study) -> dict[str, int]:
+    """Of the main round's items, how many there are and how many have neither a rater nor imported gold."""
+    waiting = ~Exists(Task.objects.filter(item=OuterRef("pk"))) & Q(outcome=None)
+    return items_to_rate(study).aggregate(items=Count("*"), unassigned=Count("pk", filter=waiting))
+
+
+def pilot_progress(study: Study) -> dict[str, Any]:
+    items = list(study.items.filter(pilot=True).values_list("pk", flat=True))
+    left = Task.objects.filter(item__in=items).values_list("state", flat=True)
+    return {"size": len(items), "left": list(left).count(Task.State.OPEN), "review_open": study.pilot_review_open}

@@ -1,0 +1,45 @@
+"""What many pages do alike."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest
+from rest_framework.request import Request
+
+from assertion import InputError
+
+
+def full_link(request: HttpRequest | Request, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def attempt(request: HttpRequest, form: forms.Form, act: Callable[[], object]) -> bool:
+    """Act on a valid form. A refusal is shown on the form, so that nothing typed is lost."""
+    if not form.is_valid():
+        return False
+    try:
+        outcome = act()
+    except InputError as error:
+        form.add_error(None, str(error))
+        return False
+    if isinstance(outcome, dict):
+        messages.success(request, outcome["message"])
+    return True
+
+
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+
+
+def posted_id(request: HttpRequest) -> int:
+    given = request.POST.get("id", "")
+    if not given.isdecimal() or len(given) > 18:
+        raise Http404
+    return int(given)

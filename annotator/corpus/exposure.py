@@ -1,0 +1,14 @@
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Exposure
+
+# An algorithm's labels tell a rater nothing new on an item that comes with suggestions anyway.
+TELLING = Q(kind=Exposure.Kind.ANSWERS) | Q(item__unaided=True)
+
+
+def exposed_items(rater: User, item_ids: Collection[int]) -> set[int]:
+    """Of these items, the ones that the rater can no longer judge blind."""
+    return set(Exposure.objects.filter(TELLING, user=rater, item__in=item_ids).values_list("item", flat=True))

@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+
+from annotator.common.forms import FilesField
+from annotator.common.wording import counted
+from annotator.corpus import preannotating, vocabularies
+from annotator.corpus.runs import preannotator
+from annotator.corpus.trying import DESCRIPTIONS, MAX_CHARACTERS
+from annotator.studies.access import Access
+
+EXAMPLE = """\
+She denies fever, chills, night sweats, weight loss or hemoptysis, but has a cough.
+Pneumonia cannot be excluded. No change in her back pain.
+Her mother had breast cancer.
+
+PAST MEDICAL HISTORY:
+Asthma, gout.
+
+Return if chest pain develops."""
+
+
+class SearchForm(forms.Form):
+    words = forms.CharField(max_length=200)
+    after = forms.IntegerField(min_value=0, required=False)
+    shown = forms.IntegerField(min_value=0, required=False)
+
+
+class PreannotatorForm(forms.Form):
+    def __init__(self, access: Access, data: Any = None) -> None:
+        super().__init__(data)
+        run = preannotator(access.study)
+        self.fields["algorithm"] = forms.ChoiceField(
+            choices=[
+                (name, f"{name}: {DESCRIPTIONS.get(name, 'made in the workbench')}")
+                for name in preannotating.algorithm_choices(access)
+            ],
+            initial=run.name,
+            help_text="It suggests each mention's labels.",
+        )
+        own = access.study.vocabularies.defer("content").order_by("-pk")
+        self.fields["vocabulary"] = forms.TypedChoiceField(
+            choices=[
+                ("", "The default: ICD-10-CM and everyday clinical terms"),
+                *((each.pk, f"{each.name}: {counted(each.size, 'term')}, {each.created_at:%d %b %Y}") for each in own),
+            ],
+            coerce=int,
+            empty_value=None,
+            required=False,
+            initial=run.vocabulary_id,
+            help_text="Its terms are the mentions that are found, in notes that came without spans.",
+        )
+
+
+class VocabularyForm(forms.Form):
+    file = FilesField(
+        label="Vocabulary file",
+        help_text="A list with a term on each line, a CSV table with a code beside each term, an OBO ontology, "
+        "or UMLS's MRCONSO.RRF and MRSTY.RRF (both files, or a zip of them).",
+    )
+
+    def __init__(self, *data: Any) -> None:
+        super().__init__(*data)
+        for name, label in vocabularies.UMLS_FIELDS.items():
+            self.fields[name] = forms.CharField(label=label, required=False, initial=vocabularies.UMLS_PRESET[name])
+
+
+class TrialForm(forms.Form):
+    # No maxlength, with which a browser would cut a long note short unseen; no spellcheck, which may send it away.
+    text = forms.CharField(
+        label="Note",
+        initial=EXAMPLE,
+        help_text=f"Up to {MAX_CHARACTERS:,} characters. It stays on this server, and is neither stored nor logged.",
+        widget=forms.Textarea({"rows": 9, "spellcheck": "false", "autocomplete": "off"}),
+    )

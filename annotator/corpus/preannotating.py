@@ -1,0 +1,97 @@
+"""Changing how a study is pre-annotated: its vocabulary and its algorithm."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+import assertion
+from annotator.common.progress import Progress, no_progress
+from annotator.corpus import storing
+from annotator.corpus.batching import document_batches
+from annotator.corpus.cutting import Cut
+from annotator.corpus.models import Algorithm, Item, Run, Vocabulary
+from annotator.corpus.runs import preannotate, preannotator, set_preannotator
+from annotator.jobs.models import Job
+from annotator.jobs.running import start_job
+from annotator.studies.access import Access, Right
+from annotator.studies.models import Study
+from assertion import InputError, concepts
+
+
+def add_vocabulary(access: Access, path: Path, name: str, umls: concepts.UmlsFilter | None = None) -> Vocabulary:
+    """Read and keep a vocabulary. The same terms under the same name are kept once."""
+    access.require(Right.MANAGE)
+    terms = concepts.Vocabulary.load(path, umls=umls, name=name)
+    known = access.study.vocabularies.filter(name=name[:255], fingerprint=terms.fingerprint).defer("content").first()
+    if known:
+        return known
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        saved = Path(folder, "vocabulary.csv")
+        terms.save(saved)
+        content = saved.read_bytes()
+    return access.study.vocabularies.create(
+        name=name[:255], size=len(terms), fingerprint=terms.fingerprint, content=content
+    )
+
+
+def algorithm_choices(access: Access) -> dict[str, str | Algorithm]:
+    """The built-in algorithms, and every version of the study's own, by name."""
+    own = access.study.algorithms.defer("content").order_by("name", "version")
+    return {name: name for name in assertion.ALGORITHMS} | {str(each): each for each in own}
+
+
+def change_preannotation(access: Access, algorithm: str, vocabulary_key: int | None) -> Job:
+    """To one of `algorithm_choices`, and one of the study's vocabularies or the default."""
+    choices = algorithm_choices(access.require(Right.MANAGE))
+    if algorithm not in choices:
+        raise InputError(f"There is no algorithm named {algorithm[:100]!r}. Choose from: {', '.join(choices)}.")
+    vocabulary = access.study.vocabularies.defer("content").filter(pk=vocabulary_key or 0).first()
+    if vocabulary_key is not None and vocabulary is None:
+        raise InputError("This study has no such vocabulary.")
+    run = set_preannotator(access, choices[algorithm], vocabulary)
+    return start_job(access, f"Pre-annotating with {run}", refresh)
+
+
+def use_vocabulary(access: Access, vocabulary: Vocabulary | None, progress: Progress = no_progress) -> dict[str, Any]:
+    """Change the vocabulary alone, and bring the study up to date. None is the default vocabulary."""
+    access.require(Right.MANAGE)
+    run = preannotator(access.study)
+    set_preannotator(access, run.algorithm or run.name, vocabulary)
+    return refresh(access, progress)
+
+
+def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
+    """Find again the fixed mentions that came from a vocabulary, where nobody has used them; then pre-annotate."""
+    run = preannotator(access.study)
+    changed, kept = _find_again(access.study, run, progress)
+    preannotate(access, progress)
+    notes = [f"Documents whose fixed mentions changed: {changed:,}."] if changed else []
+    if kept:
+        notes.append(f"Documents that keep their fixed mentions, being sampled, assigned or rated: {kept:,}.")
+    terms = f"{run.vocabulary} ({run.vocabulary.size:,} terms)" if run.vocabulary else "the default vocabulary"
+    return {"message": f"Pre-annotated with {run} and {terms}.", "notes": notes}
+
+
+def _find_again(study: Study, run: Run, progress: Progress) -> tuple[int, int]:
+    fixed = study.items.filter(spans__isnull=False).values("document")
+    changed = kept = 0
+    for batch in document_batches(study.documents.filter(spans__isnull=True, pk__in=fixed), progress):
+        records = {key: assertion.Document(name, text) for key, name, text in batch.values_list("pk", "name", "text")}
+        used = storing.in_use(list(records))
+        free = [key for key in records if key not in used]
+        prepared = storing.prepare(study, run, [records[key] for key in free], take_spans=False)
+        cuts: dict[int, list[tuple[Any, ...]]] = {}
+        items = Item.objects.filter(document__in=free).order_by("start")
+        for key, *cut in items.values_list("document", *Cut._fields):
+            cuts.setdefault(key, []).append(tuple(cut))
+        differing = {key: each for key, each in zip(free, prepared, strict=True) if each.cuts != cuts.get(key)}
+        with transaction.atomic():
+            used |= storing.in_use(list(differing))  # someone may have been assigned one meanwhile
+            replaced = [(key, each) for key, each in differing.items() if key not in used]
+            storing.replace_items(study, run, replaced)
+        changed += len(replaced)
+        kept += len(used)
+    return changed, kept

@@ -1,0 +1,95 @@
+"""Adding documents to a study."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.apps import apps
+from django.db import connection
+from django.db.models import Q
+
+import assertion
+from annotator.common.bulk import insert_rows
+from annotator.corpus.cutting import Cut, cut_items, is_fixed
+from annotator.corpus.engines import labeler_of
+from annotator.corpus.models import Document, Item, Output, Run, Split
+from annotator.corpus.runs import annotate
+from annotator.corpus.spans import bare, in_order
+from annotator.studies.models import Study
+from assertion import Mention
+
+DEVELOPMENT_SHARE = 0.7
+
+
+def split_of(study: Study, group: str) -> str:
+    """Drawn from a hash, so that a group's later documents join its earlier ones."""
+    draw = int.from_bytes(hashlib.blake2b(f"{study.seed}:{group}".encode(), digest_size=4).digest()) / 2**32
+    return Split.DEVELOPMENT.value if draw < DEVELOPMENT_SHARE else Split.TEST.value
+
+
+class Prepared(NamedTuple):
+    """A document with the engine's work on it done, so that storing it holds the database only briefly."""
+
+    record: assertion.Document
+    given: list[Mention] | None
+    suggested: list[Mention]
+    cuts: list[Cut]
+
+
+def prepare(study: Study, run: Run, records: Sequence[assertion.Document], *, take_spans: bool) -> list[Prepared]:
+    """Pre-annotate and cut. With `take_spans`, a record's mentions are the ones to rate; otherwise the engine's are."""
+    engine, prepared = labeler_of(run), []
+    for record in records:
+        given = in_order(map(bare, record.mentions)) if take_spans and record.mentions is not None else None
+        suggested = annotate(engine, record.text, given)
+        cuts = cut_items(study, record.text, suggested, fixed=is_fixed(study, given), keep_whole=record.mentions or ())
+        prepared.append(Prepared(record, given, suggested, cuts))
+    return prepared
+
+
+def store(study: Study, run: Run, prepared: Sequence[Prepared]) -> None:
+    """Write new documents with their items and suggestions. Call inside a transaction."""
+    rows = []
+    for record, given, _, _ in prepared:
+        group = record.group(study.group_by)
+        rows.append((record.id, record.text, record.meta, given, group, split_of(study, group)))
+    insert_rows(Document, ["name", "text", "meta", "spans", "group", "split"], rows, study_id=study.pk)
+    ids = dict(study.documents.filter(name__in=[row[0] for row in rows]).values_list("name", "pk"))
+    store_items(study, run, [(ids[each.record.id], each) for each in prepared])
+
+
+def store_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
+    """Write the items and suggestions of documents, given by key, that have none."""
+    items = [(pk, *cut) for pk, each in prepared for cut in each.cuts]
+    insert_rows(Item, ["document_id", *Cut._fields], items, study_id=study.pk)
+    insert_rows(Output, ["document_id", "mentions"], [(pk, each.suggested) for pk, each in prepared], run_id=run.pk)
+
+
+def in_use(documents: Collection[int]) -> set[int]:
+    """Of these documents, those that have been sampled, assigned or rated, so that their items must stay.
+
+    Inside a transaction, nobody can assign the others until it ends.
+    """
+    if connection.in_atomic_block and connection.features.has_select_for_update:
+        list(Item.objects.filter(document__in=documents).order_by("pk").select_for_update().values_list("pk"))
+    used = (
+        Q(tasks__isnull=False) | Q(decisions__isnull=False) | Q(stratum__isnull=False) | Q(pilot=True) | Q(shown=True)
+    )
+    return set(Item.objects.filter(used, document__in=documents).values_list("document", flat=True))
+
+
+def replace_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
+    """Cut documents afresh, with new suggestions. Call inside a transaction, for documents that are not `in_use`."""
+    keys = [pk for pk, _ in prepared]
+    items = Item.objects.filter(document__in=keys)
+    # Whoever has seen an algorithm's labels on a document has still seen them afterwards.
+    seen = items.filter(exposures__isnull=False).values_list("document", "exposures__user", "exposures__kind")
+    viewers: dict[int, list[tuple[int, str]]] = {}
+    for document, user, kind in set(seen):
+        viewers.setdefault(document, []).append((user, kind))
+    items.delete()
+    Output.objects.filter(document__in=keys, run__imported=False).delete()
+    store_items(study, run, prepared)
+    new = Item.objects.filter(document__in=list(viewers)).values_list("pk", "document")
+    rows = [(item, *viewer) for item, document in new for viewer in viewers[document]]
+    insert_rows(apps.get_model("annotator", "Exposure"), ["item_id", "user_id", "kind"], rows)

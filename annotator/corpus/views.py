@@ -1,0 +1,152 @@
+"""The Notes tab, a study's pre-annotator and vocabulary, and Try it."""
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotator.adjudication import viewing
+from annotator.adjudication.viewing import find_document, reason
+from annotator.audit.recording import audit
+from annotator.corpus import browsing, preannotating, vocabularies
+from annotator.corpus.forms import PreannotatorForm, SearchForm, TrialForm, VocabularyForm
+from annotator.corpus.trying import DESCRIPTIONS, compare_algorithms
+from annotator.exchange import uploading
+from annotator.exchange.forms import UploadForm
+from annotator.jobs.files import receive
+from annotator.jobs.watching import recent_jobs
+from annotator.studies import deleting
+from annotator.studies.access import Access, Right
+from annotator.studies.forms import ConfirmForm
+from annotator.studies.web import study_page, study_view
+from assertion import ATTRIBUTES, InputError
+
+
+@study_view(Right.MANAGE)
+def delete_document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    document = find_document(access, pk)
+    form = ConfirmForm(request, document.name)
+    if form.is_valid():
+        try:
+            deleting.delete_document(access, document, form.cleaned_data["confirm"])
+            messages.success(request, f"Deleted {document.name}.")
+            return redirect("notes", access.study.slug)
+        except InputError as error:
+            form.add_error("confirm", str(error))
+    losses = deleting.goes_with_document(document)
+    return study_page(request, access, "studies/delete.html", form=form, document=document, losses=losses)
+
+
+@study_view(Right.MANAGE)
+def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            return redirect("upload", access.study.slug, receive(access, "notes", form.cleaned_data["file"]).token)
+        except InputError as error:
+            form.add_error("file", str(error))
+    page = Paginator(browsing.document_keys(access), browsing.PAGE_SIZE).get_page(request.GET.get("page"))
+    return study_page(
+        request,
+        access,
+        "corpus/notes.html",
+        form=form,
+        page=page,
+        documents=browsing.listed(access, page),
+        waiting=uploading.waiting_uploads(access),
+        jobs=recent_jobs(access, uploading.import_job),
+    )
+
+
+@study_view(Right.MANAGE)
+def search_page(request: HttpRequest, access: Access) -> HttpResponse:
+    """The words are posted, since they may be a patient's name, and an address is kept in histories and logs."""
+    form = SearchForm(request.POST)
+    if not form.is_valid():
+        return redirect("notes", access.study.slug)
+    words = form.cleaned_data["words"]
+    found = browsing.search(access, words, form.cleaned_data["after"] or 0)
+    return study_page(
+        request,
+        access,
+        "corpus/found_rows.html" if "HX-Request" in request.headers else "corpus/search.html",
+        words=words,
+        documents=browsing.listed(access, found.keys),
+        next=found.next,
+        shown=(form.cleaned_data["shown"] or 0) + len(found.keys),
+        full=len(found.keys) == browsing.PAGE_SIZE,
+    )
+
+
+@study_view(Right.READ)
+def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    """Labels are shown only on a POST, so that following a link never costs anyone their blindness."""
+    document, layer = viewing.find_document(access, pk), request.POST.get("layer")
+    if layer is not None and layer not in viewing.LAYERS:
+        raise BadRequest
+    labels = viewing.show_labels(access, document, layer) if layer else None
+    if not labels:
+        audit(access, "viewed document", document.name)
+    mentions = labels.mentions if labels else []
+    return study_page(
+        request,
+        access,
+        "corpus/document.html",
+        document=document,
+        meta=list(document.meta.items()),
+        layer=layer,
+        labels=labels,
+        mentions=mentions,
+        explained=[
+            (mention, document.text[mention.start : mention.end], viewing.reason(document.text, mention))
+            for mention in mentions
+        ],
+        has_gold=bool(viewing.items_with_gold(access, document)),
+        unfinished=access.unfinished().filter(item__document=document).exists(),
+    )
+
+
+@study_view(Right.MANAGE)
+def preannotation_page(request: HttpRequest, access: Access) -> HttpResponse:
+    action = request.POST.get("action")
+    choice = PreannotatorForm(access, request.POST if action == "choose" else None)
+    upload = VocabularyForm(request.POST, request.FILES) if action == "upload" else VocabularyForm()
+    form = choice if action == "choose" else upload
+    if form.is_valid():
+        given = form.cleaned_data
+        try:
+            if form is choice:
+                preannotating.change_preannotation(access, given["algorithm"], given["vocabulary"])
+            else:
+                vocabularies.start_vocabulary_upload(access, given["file"], vocabularies.umls_filter(given))
+            return redirect("preannotation", access.study.slug)
+        except InputError as error:
+            form.add_error(None, str(error))
+    jobs = recent_jobs(access, preannotating.refresh, vocabularies.vocabulary_job, most=2)
+    return study_page(request, access, "corpus/preannotation.html", choice=choice, upload=upload, jobs=jobs)
+
+
+@require_http_methods(["GET", "POST"])
+def try_page(request: HttpRequest) -> HttpResponse:
+    form = TrialForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        text = form.cleaned_data["text"].replace("\r\n", "\n")
+        try:
+            results = compare_algorithms(text)
+        except InputError as error:
+            form.add_error("text", str(error))
+        else:
+            rows = [
+                {
+                    "words": text[each[0].start : each[0].end],
+                    "code": each[0].code,
+                    "verdicts": [(mention, reason(text, mention)) for mention in each],
+                    "differ": any(len({getattr(m, name) for m in each} - {None}) > 1 for name in ATTRIBUTES),
+                }
+                for each in zip(*results.values(), strict=True)
+            ]
+            columns = [(name, DESCRIPTIONS[name], mentions) for name, mentions in results.items()]
+            return render(request, "corpus/try.html", {"form": form, "text": text, "rows": rows, "columns": columns})
+    return render(request, "corpus/try.html", {"form": form})

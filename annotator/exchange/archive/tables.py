@@ -1,0 +1,51 @@
+"""What an archive holds. Every table of a study is named in one of these lists, and its columns follow from its model.
+
+An archive must open in every later release. A column that it lacks takes the field's default, so adding a field or a
+table needs nothing here but the table's name; renaming or reshaping one needs a new VERSION, and reading the old.
+"""
+
+from typing import Any
+
+from django.db.models import Field
+
+from annotator.studies.ownership import ModelClass, study_tables
+
+FORMAT = "pertinent-study"
+VERSION = 1
+MANIFEST = "manifest.json"
+
+ARCHIVED = {
+    "study",
+    "membership",
+    "guidelines",
+    "event",
+    "document",
+    "stratum",
+    "item",
+    "vocabulary",
+    "algorithm",
+    "run",
+    "output",
+    "task",
+    "judgment",
+    "exposure",
+    "decision",
+    "outcome",
+    "release",
+    "releaseitem",
+    "draft",
+    "experiment",
+}
+TRANSIENT = {"job", "invitation"}  # of use on this server alone
+
+
+def name_of(model: ModelClass) -> str:
+    return str(model._meta.model_name)
+
+
+def archived_tables() -> list[ModelClass]:
+    return [model for model in study_tables() if name_of(model) in ARCHIVED]
+
+
+def columns(model: ModelClass) -> "dict[str, Field[Any, Any]]":
+    return {field.name: field for field in model._meta.concrete_fields}

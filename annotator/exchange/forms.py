@@ -1,0 +1,146 @@
+from typing import Any
+
+from django import forms
+
+from annotator.common.forms import FilesField
+from annotator.exchange.exporting import WRITABLE, layer_choices
+from annotator.exchange.layers import Layer, LayerKind
+from annotator.exchange.uploading import Reading
+from annotator.studies.access import Access
+from assertion import InputError, formats
+
+WHOSE = {
+    "notes": "Leave them out, and have raters label these spans",
+    "rater": "One rater's",
+    "raters": "Each rater's, as the file names them",
+    "gold": "They are the gold",
+    "run": "Another system's, to be scored against the gold",
+}
+NOTE_ROLES = ("id", "text", "patient")
+MOST_LABELS = 300  # asked about at once, since a request may have only so many fields
+EVERY_UNKNOWN = "*=*"
+TABLES = ("csv", "tsv", "xlsx")
+ROLES_OF = {
+    "jsonl": (*NOTE_ROLES, "rater"),
+    **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES)),
+    # These have ids and texts of their own. A folder, or a BioC field, can only say whose they are.
+    **dict.fromkeys(("text", "bioc", "bioc-json"), ("patient",)),
+    **dict.fromkeys(("brat", "ehost", "inline"), ("patient", "rater")),
+}
+
+
+class ArchiveForm(forms.Form):
+    file = forms.FileField(label="Archive", help_text="The zip that a study's Export tab made.")
+    name = forms.CharField(
+        label="Name of the new study", max_length=100, required=False, help_text="Leave it empty to keep its name."
+    )
+    me = forms.CharField(
+        label="Your name in the archive",
+        max_length=150,
+        required=False,
+        help_text="If you took part on another server, this makes that work yours. Everyone else from there gets a "
+        "new account, which they claim by an invitation from the Team page.",
+    )
+
+
+class ExportForm(forms.Form):
+    def __init__(self, access: Access, data: Any = None) -> None:
+        super().__init__(data)
+        groups = [(title, list(layers.items())) for title, layers in layer_choices(access).items() if layers]
+        self.fields["layer"] = forms.ChoiceField(label="Labels", choices=groups)
+        formats = [(name, format.description) for name, format in WRITABLE.items()]
+        self.fields["format"] = forms.ChoiceField(choices=formats)
+
+
+def reading_from(posted: Any, before: Reading) -> Reading:
+    """Only what was changed counts as a correction, so that the rest is guessed afresh to suit it."""
+
+    def changed(name: str) -> bool:
+        return name in posted and posted[name] != posted.get(f"initial-{name}", "")
+
+    if changed("format"):
+        return Reading(posted["format"] or None)
+    if changed("sheet"):
+        return Reading(before.format, formats.ReadOptions(sheet=posted["sheet"] or None))
+    columns = {role: posted[f"column-{role}"] for role in formats.COLUMN_ROLES if changed(f"column-{role}")}
+    labels = {
+        bytes.fromhex(name.removeprefix("label-")).decode(): posted[name]
+        for name in posted
+        if name.startswith("label-") and changed(name) and posted[name]
+    }
+    options = before.options
+    return Reading(
+        before.format, formats.ReadOptions(options.columns | columns, options.label_map | labels, options.sheet)
+    )
+
+
+class ReadingForm(forms.Form):
+    """Never bound: it shows the reading as it stands, and `reading_from` takes what comes back."""
+
+    def __init__(self, found: formats.Preview, sheet: str | None) -> None:
+        super().__init__(use_required_attribute=False)
+        readable = {name: each.description for name, each in formats.FORMATS.items() if each.can_read}
+        self._add("format", "Format", {"": "Guess it", **readable}, found.format)
+        if len(found.sheets) > 1:
+            self._add("sheet", "Sheet", {"": "Guess it", **{name: name for name in found.sheets}}, sheet)
+        self.note_columns: list[forms.BoundField] = []
+        self.mention_columns: list[forms.BoundField] = []
+        for role in ROLES_OF.get(found.format or "", NOTE_ROLES) if found.header else ():
+            choices = {"": "(none)", **{name: name for name in found.header}}
+            field = self._add(
+                f"column-{role}", formats.COLUMN_ROLES[role].capitalize(), choices, found.columns.get(role)
+            )
+            (self.note_columns if role in NOTE_ROLES else self.mention_columns).append(field)
+        self.has_mention_columns = any(field.value() for field in self.mention_columns)
+        self.labels: list[tuple[forms.BoundField, int | None]] = []
+        self.skipped_labels: list[tuple[forms.BoundField, int | None]] = []
+        asked = [*found.unmapped, EVERY_UNKNOWN] if len(found.unmapped) > 2 else found.unmapped
+        meanings = [*((label, "") for label in asked[-MOST_LABELS:]), *found.label_map.items()]
+        for label, target in meanings[:MOST_LABELS]:
+            choices = {target: target.replace("+", " and ") or "Choose…", **formats.LABEL_TARGETS}
+            shown = (
+                "Every label not yet chosen" if label == EVERY_UNKNOWN else label + " (not given)" * label.endswith("=")
+            )
+            # Any character may occur in a label, and a browser changes some in a field's name.
+            field = self._add(f"label-{label.encode().hex()}", shown, choices, target)
+            (self.skipped_labels if target == "skip" else self.labels).append((field, found.label_counts.get(label)))
+
+    def _add(self, name: str, label: str, choices: dict[str, str], initial: str | None) -> forms.BoundField:
+        self.fields[name] = forms.ChoiceField(
+            label=label, choices=list(choices.items()), initial=initial or "", show_hidden_initial=True
+        )
+        return self[name]
+
+
+class WhoseForm(forms.Form):
+    whose = forms.ChoiceField(
+        label="Whose labels are they?",
+        choices=list(WHOSE.items()),
+        widget=forms.RadioSelect,
+        error_messages={"required": "Say whose labels these are."},
+    )
+    name = forms.CharField(label="Name of the rater or system", max_length=100, required=False)
+
+    def __init__(self, found: formats.Preview, data: Any = None, chosen: Any = None) -> None:
+        # Labels are never dropped, or made gold, by a default.
+        guess = "raters" if found.raters else None if found.summary.mentions else "notes"
+        super().__init__(data, initial=chosen or {"whose": guess}, use_required_attribute=False)
+        if not found.raters and found.complete:
+            choices = [choice for choice in WHOSE.items() if choice[0] != "raters"]
+            self.fields["whose"].choices = choices  # type: ignore[attr-defined]
+
+    def layer(self) -> Layer:
+        whose, name = self.cleaned_data["whose"], self.cleaned_data["name"]
+        if whose not in ("rater", "run"):
+            return Layer(LayerKind.RATER if whose == "raters" else LayerKind(whose))
+        if not name:
+            raise InputError(f"Give the name of the {'rater' if whose == 'rater' else 'system'}.")
+        return Layer.parse(f"{whose}:{name}")
+
+
+class UploadForm(forms.Form):
+    file = FilesField(
+        label="Files of notes or labels to add",
+        help_text="Text or Word files, a zip of them, a spreadsheet, or another tool's export. "
+        "You will see how they are read before anything is imported.",
+    )

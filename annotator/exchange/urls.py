@@ -1,0 +1,22 @@
+from django.urls import path
+
+from annotator.exchange import api, views
+
+STUDY = "studies/<str:study>/"
+API = f"api/{STUDY}"
+
+urlpatterns = [
+    path(f"{STUDY}notes/uploads/<str:token>/", views.upload_page, name="upload"),
+    path(f"{STUDY}export/", views.export_page, name="export"),
+    path(f"{STUDY}export/<str:token>/", views.download_page, name="download"),
+    path("import-archive/", views.import_archive_page, name="import-archive"),
+    path(f"{API}import/", api.ImportAPI.as_view(), name="api-import"),
+    path(f"{API}uploads/", api.UploadsAPI.as_view(), name="api-uploads"),
+    path(f"{API}uploads/<str:token>/", api.UploadAPI.as_view(), name="api-upload"),
+    path(f"{API}uploads/<str:token>/import/", api.UploadImportAPI.as_view(), name="api-upload-import"),
+    path(f"{API}export/", api.ExportAPI.as_view(), name="api-export"),
+    path(f"{API}exports/", api.ExportJobAPI.as_view(), name="api-exports"),
+    path(f"{API}exports/<str:token>/", api.DownloadAPI.as_view(), name="api-download"),
+    path(f"{API}archive/", api.ArchiveAPI.as_view(), name="api-archive"),
+    path("api/archives/", api.ArchiveImportAPI.as_view(), name="api-import-archive"),
+]

@@ -1,0 +1,113 @@
+"""Previewing an upload, the Export tab, and adding a study from its archive."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotator.exchange import downloading, uploading
+from annotator.exchange.archive.uploading import start_archive_import
+from annotator.exchange.forms import ArchiveForm, ExportForm, ReadingForm, WhoseForm, reading_from
+from annotator.exchange.layers import Layer
+from annotator.jobs.files import Folder
+from annotator.jobs.watching import recent_jobs
+from annotator.studies.access import Access, Right, require_creator
+from annotator.studies.web import study_page, study_view, user_of
+from assertion import InputError
+
+
+@require_http_methods(["GET", "POST"])
+def import_archive_page(request: HttpRequest) -> HttpResponse:
+    user = require_creator(user_of(request))
+    form = ArchiveForm(request.POST, request.FILES) if request.method == "POST" else ArchiveForm()
+    if form.is_valid():
+        try:
+            return redirect("job", start_archive_import(user, **form.cleaned_data).pk)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "exchange/import_archive.html", {"form": form})
+
+
+@study_view(Right.MANAGE)
+def export_page(request: HttpRequest, access: Access) -> HttpResponse:
+    action = request.POST.get("action")
+    form = ExportForm(access, request.POST if action == "export" else None)
+    try:
+        if action == "archive":
+            downloading.start_archiving(access)
+        elif form.is_valid():
+            downloading.start_export(access, Layer.parse(form.cleaned_data["layer"]), form.cleaned_data["format"])
+    except InputError as error:
+        messages.error(request, str(error))
+    if request.method == "POST" and not form.errors:
+        return redirect("export", access.study.slug)
+    return study_page(
+        request,
+        access,
+        "exchange/export.html",
+        form=form,
+        jobs=recent_jobs(access, downloading.export_job, downloading.archive_job, most=5),
+        has_documents=access.documents().exists(),
+        unfinished=access.unfinished().count(),
+    )
+
+
+@study_view(Right.MANAGE, ("GET",))
+def download_page(request: HttpRequest, access: Access, token: str) -> HttpResponseBase:
+    try:
+        return downloading.download(access, token)
+    except InputError as error:
+        messages.error(request, str(error))
+    except Http404:
+        messages.error(request, "That export is no longer on the server. Export again.")
+    return redirect("export", access.study.slug)
+
+
+@study_view(Right.MANAGE)
+def upload_page(request: HttpRequest, access: Access, token: str) -> HttpResponse:
+    try:
+        upload = uploading.find_upload(access, token)
+        if not upload.job():
+            return _preview(request, access, upload)
+    except Http404:
+        messages.info(request, "That upload has been imported or removed.")
+    return redirect("notes", access.study.slug)
+
+
+def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpResponse:
+    action, fault = request.POST.get("action"), None
+    if action == "discard":
+        uploading.discard(upload)
+        return redirect("notes", access.study.slug)
+    if request.method == "POST":
+        try:
+            uploading.correct(upload, reading_from(request.POST, uploading.reading_of(upload)))
+        except ValueError:
+            fault = "That correction was not understood, and has been left out."
+    found = uploading.preview_upload(access, upload)
+    if action == "import":
+        # Nobody was asked whose labels they are if none were found, but a correction may have just found some.
+        unasked = {"whose": "notes"} if not found.summary.mentions else {}
+        whose = WhoseForm(found, unasked | request.POST.dict())
+        if whose.is_valid() and found.ready and not fault:
+            try:
+                uploading.start_import(access, upload, whose.layer())
+                return redirect("notes", access.study.slug)
+            except InputError as error:
+                whose.add_error("name", str(error))
+    else:
+        chosen = {name: request.POST.get(name) for name in ("whose", "name")} if "whose" in request.POST else None
+        whose = WhoseForm(found, chosen=chosen)
+    return study_page(
+        request,
+        access,
+        "exchange/upload.html",
+        upload=upload,
+        found=found,
+        fault=fault or found.error,
+        has_labels=found.summary.mentions or not (found.complete or found.error),
+        samples=[(each, each.meta.get(access.study.group_by)) for each in uploading.samples(access, found)],
+        sample_length=uploading.SAMPLE_CHARACTERS,
+        reading=ReadingForm(found, uploading.reading_of(upload).options.sheet),
+        whose=whose,
+    )

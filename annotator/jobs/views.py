@@ -1,0 +1,19 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.jobs.running import cancel_job
+from annotator.jobs.watching import find_job
+
+
+@require_http_methods(["GET", "POST"])
+def job_page(request: HttpRequest, pk: int) -> HttpResponse:
+    job = find_job(request, pk)
+    if request.method == "POST":
+        cancel_job(job)
+        return redirect("job", pk)
+    if "HX-Request" not in request.headers:
+        return render(request, "jobs/job_page.html", {"job": job})
+    # The page round the progress bar has new things to show once the job ends.
+    return render(request, "jobs/job.html", {"job": job}) if job.active else HttpResponseClientRefresh()

@@ -1,1 +1,0 @@
-"""Running the product: server, worker, migrations and backups."""

@@ -1,0 +1,1 @@
+"""Running the product: server, worker, backups and upgrades."""

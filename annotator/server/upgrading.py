@@ -1,0 +1,44 @@
+"""Creating the database on first use, and bringing it up to this release."""
+
+import sys
+
+from django.core.management import call_command
+from django.db import connection
+
+from annotator.accounts.models import User
+from annotator.audit.guarding import guard_audit_log
+from annotator.common.locks import exclusive
+from annotator.server.versions import APPLIED, Migration, known_migrations, refuse_newer
+
+
+def prepare_database() -> None:
+    """Safe when several commands start at once, and a few quick reads when there is nothing to do."""
+    with exclusive("migrations"):
+        applied = _applied_migrations()
+        refuse_newer(applied, "The database")
+        if known_migrations() - applied:
+            back_up_before_migrating()
+            call_command("migrate", interactive=False, verbosity=0)
+        guard_audit_log()
+
+
+def is_up_to_date() -> bool:
+    with exclusive("migrations"):
+        return known_migrations() <= _applied_migrations()
+
+
+def back_up_before_migrating() -> None:
+    from annotator.server import backups
+
+    if User._meta.db_table in connection.introspection.table_names():
+        path = backups.automatic_path("before-migration")
+        backups.back_up(path)
+        print(f"Updating the database. A backup of it as it was is in {path}", file=sys.stderr)
+
+
+def _applied_migrations() -> set[Migration]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute(APPLIED)
+        return set(cursor.fetchall())

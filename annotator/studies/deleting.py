@@ -1,0 +1,125 @@
+"""Deleting a document or a study for good."""
+
+import secrets
+from array import array
+from collections import Counter
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.adjudication.models import Decision, Release
+from annotator.assignment.models import Task
+from annotator.audit.models import Event
+from annotator.audit.recording import audit
+from annotator.common.bulk import chunks
+from annotator.common.errors import Conflict
+from annotator.common.progress import Progress, no_progress
+from annotator.corpus.models import Document
+from annotator.jobs import files
+from annotator.jobs.models import Job
+from annotator.jobs.running import start_job
+from annotator.studies.access import Access, Right
+from annotator.studies.erasing import empty_log, erase
+from annotator.studies.models import Study
+from annotator.studies.ownership import DERIVED, rows_of, study_tables
+from assertion import InputError
+
+DELETED = "DELETED-"  # a slug in capitals hides a study: see `open_studies`
+
+
+def goes_with_document(document: Document) -> dict[str, Any]:
+    return {
+        "documents": 1,
+        "items": document.items.count(),
+        "tasks": Task.objects.filter(item__document=document).count(),
+        "decisions": Decision.objects.filter(item__document=document).count(),
+        "releases": [release.name for release in _releases_holding(document)],
+        "algorithms": 0,
+    }
+
+
+def goes_with_study(access: Access) -> dict[str, Any]:
+    study = access.study
+    return {
+        "documents": study.documents.count(),
+        "items": study.items.count(),
+        "tasks": study.tasks.count(),
+        "decisions": rows_of(study, Decision).count(),
+        "releases": list(study.releases.values_list("name", flat=True)),
+        "algorithms": study.algorithms.count(),
+    }
+
+
+def delete_document(access: Access, document: Document, confirmation: str) -> None:
+    """`confirmation` must be its id."""
+    study = access.require(Right.MANAGE).study
+    if confirmation.strip() != document.name.strip():
+        raise InputError(f"To delete this document, confirm with its id, {document.name}.")
+    with transaction.atomic():
+        if running := study.jobs.filter(state=Job.State.RUNNING).first():
+            raise Conflict(f"“{running}” is running, and may be reading this document. Try again when it has ended.")
+        withdrawn = list(_releases_holding(document))
+        Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
+        # A job's message or result may quote the note, and so may whatever was worked out from the study.
+        erase(study.jobs.exclude(state=Job.State.QUEUED))
+        erase(study.jobs.filter(arguments__has_key="token"))
+        for model in study_tables():
+            if model._meta.model_name in DERIVED:
+                erase(rows_of(study, model))
+        audit(access, "deleted document", document.name)
+        for release in withdrawn:
+            audit(access, "withdrew release", release.name)
+        for stratum, drawn in Counter(document.items.exclude(stratum=None).values_list("stratum", flat=True)).items():
+            study.strata.filter(pk=stratum).update(size=F("size") - drawn, population=F("population") - drawn)
+        for rows in Task.objects, Decision.objects:
+            erase(rows.filter(item__document=document))
+        erase(document.items.all())
+        erase(study.documents.filter(pk=document.pk))
+        files.remove_all(study)
+    empty_log.call()
+
+
+def delete_study(access: Access, confirmation: str) -> Job | None:
+    """`confirmation` must be its name. It is out of reach at once, and a person's job then removes its rows."""
+    study = access.require(Right.MANAGE).study
+    if confirmation.strip() not in (study.name.strip(), study.slug):
+        raise InputError(f"To delete this study, confirm with its name, {study.name}.")
+    with transaction.atomic():
+        audit(access, "deleted study", study.slug)
+        hidden = {"slug": f"{DELETED}{secrets.token_hex(8)}", "name": f"{study.name[:80]} (being deleted)"}
+        Study.objects.filter(pk=study.pk).update(**hidden)
+        for rows in study.memberships, study.invitations, study.jobs:
+            erase(rows.all())
+        if access.user:
+            return start_job(access.user, f"Deleting {study.name}", purge_job)
+    purge_job(None, no_progress)
+    return None
+
+
+def purge_job(user: User | None, progress: Progress) -> dict[str, str]:
+    """This also finishes any earlier deletion that was cut short, since no list shows its study."""
+    for study in Study.objects.filter(slug__regex=f"^{DELETED}"):
+        purge(study, progress)
+    return {"message": "The study is deleted."}
+
+
+def purge(study: Study, progress: Progress = no_progress) -> None:
+    """Remove all but its audit log, in short transactions, so that other studies' raters go on saving."""
+    files.remove_all(study)
+    tables = [model for model in reversed(study_tables()) if model is not Event]
+    total, done = sum(rows_of(study, model).count() for model in tables), 0
+    for model in tables:
+        in_order = rows_of(study, model).order_by("pk")  # neighbours share pages, so this is three times as fast
+        for keys in chunks(array("q", in_order.values_list("pk", flat=True).iterator()), 900):
+            progress(done, total)
+            erase(model._base_manager.filter(pk__in=keys))
+            done += len(keys)
+    empty_log.call()
+
+
+def _releases_holding(document: Document) -> QuerySet[Release]:
+    held = document.items.values("release_entries__release")
+    return Release.objects.filter(pk__in=held, withdrawn_at=None).order_by("pk")

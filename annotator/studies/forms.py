@@ -1,0 +1,84 @@
+from django import forms
+from django.http import HttpRequest
+
+from annotator.common.forms import PercentField
+from annotator.studies.models import Study
+from annotator.studies.presets import GENERAL, PRESETS
+
+ATTRIBUTE_CHOICES = [
+    ("status", "Status: present, absent or ambiguous"),
+    ("temporality", "Temporality: recent, historical or hypothetical"),
+    ("experiencer", "Experiencer: the patient or someone else"),
+]
+
+
+class PresetForm(forms.Form):
+    preset = forms.ChoiceField(choices=[(name, preset.title) for name, preset in PRESETS.items()], initial=GENERAL)
+
+
+class NewStudyForm(PresetForm):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+
+
+class DesignForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    attributes = forms.MultipleChoiceField(
+        label="Labels to ask for",
+        choices=ATTRIBUTE_CHOICES,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="One that you add later stays unlabelled in finished work, unless you reopen that work.",
+        error_messages={"required": "Ask for at least one."},
+    )
+    unaided_share = PercentField(
+        label="Unaided items (%)",
+        help_text="Raters tend to accept what is suggested, which flatters both the engine and kappa. This share of "
+        "the items reaches them with no suggestions, and the reports compare the two.",
+    )
+    gold_policy = forms.ChoiceField(
+        label="When raters disagree",
+        choices=Study.GoldPolicy.choices,
+        widget=forms.RadioSelect,
+        help_text="A change works the gold out afresh. Adjudicators' decisions and frozen releases stay.",
+    )
+    merge_repeated_terms = forms.BooleanField(
+        label="Score a term that is repeated in a sentence as the 2001 paper did",
+        required=False,
+        help_text="Where its occurrences were rated differently, all of them count as ambiguous in the reports.",
+    )
+    unit = forms.ChoiceField(
+        label="What a rater gets at once",
+        choices=Study.Unit.choices,
+        widget=forms.RadioSelect,
+        help_text="A sentence comes with its section's heading, and its surroundings on request.",
+    )
+    mentions = forms.ChoiceField(
+        choices=Study.Mentions.choices,
+        widget=forms.RadioSelect,
+        help_text="Fixed mentions are those in your file, or else those that the vocabulary finds.",
+    )
+    group_by = forms.CharField(
+        label="Group notes by",
+        max_length=100,
+        help_text="A field of the notes' metadata. A group's notes stay together in the split between development and "
+        "test, and count as one cluster in the intervals. A note without the field is a group of its own.",
+    )
+    seed = forms.IntegerField(
+        min_value=0, help_text="The same seed and notes give the same split, sample, assignment and order."
+    )
+
+
+class GuidelinesForm(forms.Form):
+    text = forms.CharField(
+        label="Guidelines",
+        widget=forms.Textarea({"rows": 28}),
+        help_text="In Markdown: ## for a heading, - for a list, **bold**. Viewers read it too, so quote no real note.",
+    )
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ConfirmForm(forms.Form):
+    confirm = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, request: HttpRequest, name: str) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.fields["confirm"].label = f"To confirm, type {name}"

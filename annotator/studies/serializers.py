@@ -1,0 +1,109 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from annotator.assignment.serializers import PilotSerializer, ProgressSerializer
+from annotator.studies import designing
+from annotator.studies.guidelines import guidelines_html
+from annotator.studies.models import Guidelines, Invitation, Membership, Role, Study
+from annotator.studies.presets import GENERAL, PRESETS
+from assertion import ATTRIBUTES
+
+
+class DesignSerializer(serializers.ModelSerializer[Study]):
+    preset = serializers.ChoiceField(list(PRESETS), required=False, help_text="Supplies the settings not given.")
+    attributes = serializers.ListField(child=serializers.ChoiceField(list(ATTRIBUTES)), required=False)
+    locked = serializers.SerializerMethodField(help_text="Why preset, unit, mentions, group_by and seed can't change.")
+
+    class Meta:
+        model = Study
+        fields = ["slug", "preset", *designing.SETTINGS, "locked", "reshaping"]
+        read_only_fields = ["slug", "reshaping"]
+
+    def to_representation(self, instance: Study) -> dict[str, Any]:
+        return super().to_representation(instance) | {"preset": instance.preset or GENERAL}
+
+    def get_locked(self, study: Study) -> str | None:
+        return designing.why_locked(study)
+
+
+class MyStudySerializer(serializers.Serializer[Any]):
+    slug = serializers.CharField()
+    name = serializers.CharField()
+    role = serializers.CharField(allow_null=True, help_text="Null for an administrator who isn't a member.")
+    left = serializers.IntegerField(help_text="Your unfinished tasks.")
+
+
+class StudySummarySerializer(serializers.Serializer[Any]):
+    """What your role may not know is left out."""
+
+    slug = serializers.CharField()
+    name = serializers.CharField()
+    role = serializers.CharField()
+    mine = ProgressSerializer(allow_null=True)
+    gold = serializers.IntegerField(required=False)
+    to_adjudicate = serializers.IntegerField(required=False)
+    documents = serializers.IntegerField(required=False)
+    members = serializers.IntegerField(required=False)
+    items = serializers.IntegerField(required=False)
+    unassigned = serializers.IntegerField(required=False)
+    pilot = PilotSerializer(required=False)
+    raters = ProgressSerializer(many=True, required=False)
+
+
+class PresetSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    summary = serializers.CharField()
+    design = serializers.DictField()
+    sample = serializers.ListField(child=serializers.IntegerField(), help_text="The paper's sample sizes.")
+
+
+class GuidelinesSerializer(serializers.Serializer[Any]):
+    version = serializers.IntegerField(read_only=True)
+    text = serializers.CharField(help_text="Markdown.")
+    html = serializers.SerializerMethodField()
+    author = serializers.CharField(read_only=True, allow_null=True)
+    created_at = serializers.DateTimeField(read_only=True)
+    based_on = serializers.IntegerField(write_only=True, required=False, help_text="409 if a later version exists.")
+
+    def get_html(self, guidelines: Guidelines) -> str:
+        return guidelines_html(guidelines)
+
+
+class MemberSerializer(serializers.Serializer[Membership]):
+    id = serializers.IntegerField(source="user_id", read_only=True)
+    username = serializers.CharField(source="user.username", read_only=True)
+    has_password = serializers.BooleanField(source="user.has_usable_password", read_only=True)
+    role = serializers.ChoiceField(Role.choices)
+
+
+class InvitationSerializer(serializers.Serializer[Invitation]):
+    id = serializers.IntegerField(read_only=True)
+    role = serializers.ChoiceField(Role.choices, default=Role.RATER)
+    account = serializers.CharField(
+        required=False, allow_null=True, help_text="A member without a password, whose account the link will claim"
+    )
+    expires_at = serializers.DateTimeField(read_only=True)
+
+
+class NewInvitationSerializer(InvitationSerializer):
+    link = serializers.URLField(read_only=True, help_text="Shown this once")
+
+
+class AcceptanceSerializer(serializers.Serializer[Any]):
+    link = serializers.CharField(write_only=True, help_text="The invitation's link")
+    study = serializers.CharField(read_only=True)
+
+
+class LossesSerializer(serializers.Serializer[Any]):
+    documents = serializers.IntegerField()
+    items = serializers.IntegerField()
+    tasks = serializers.IntegerField()
+    decisions = serializers.IntegerField()
+    algorithms = serializers.IntegerField()
+    releases = serializers.ListField(child=serializers.CharField(), help_text="Withdrawn, or deleted with the study.")
+
+
+class DeletionSerializer(serializers.Serializer[Any]):
+    confirm = serializers.CharField(help_text="The name of the document or study.")

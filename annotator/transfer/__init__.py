@@ -1,1 +1,0 @@
-"""Notes and labels in and out of a study."""

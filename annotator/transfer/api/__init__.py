@@ -1,1 +1,0 @@
-"""The REST routes for all that this stage’s pages do."""

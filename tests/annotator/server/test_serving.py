@@ -1,0 +1,60 @@
+import socket
+import stat
+import sys
+
+import pytest
+import requests
+
+from annotator.server import environment
+from annotator.server.serving import listen
+from assertion import InputError
+from tests.servers import wait_for
+
+PUBLIC = "https://pertinent.example.org"
+
+
+def test_a_busy_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="already in use"):
+        listen("127.0.0.1", taken.getsockname()[1])
+
+
+def test_serving_beyond_loopback_needs_a_public_address(monkeypatch):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("It would have listened."))
+    with pytest.raises(InputError, match="PERTINENT_PUBLIC_URL"):
+        listen("0.0.0.0", 0)
+
+
+@pytest.mark.parametrize("url", ["http://example.org", "example.org", "https://example.org/pertinent"])
+def test_a_public_address_is_https_with_no_path(monkeypatch, url):
+    monkeypatch.setenv("PERTINENT_PUBLIC_URL", url)
+    with pytest.raises(SystemExit, match="https"):
+        environment.public_url()
+
+
+@pytest.mark.process
+def test_a_fresh_public_server_from_start_to_kill(new_server):
+    """One story, since each start takes seconds."""
+    server = new_server(PERTINENT_PUBLIC_URL=PUBLIC)
+    server.data.mkdir(mode=0o755)
+    racer = server.spawn("account", "early", "--administrator")
+    server.start()
+    assert racer.wait() == 0
+    assert "no issues" in server.command("check", "--deploy", "--tag=security", "--fail-level=WARNING")
+
+    assert server.first_run_link.startswith(f"{PUBLIC}/welcome/")
+    link = server.first_run_link.replace(PUBLIC, server.url)
+    proxied = {"Host": "pertinent.example.org", "X-Forwarded-Proto": "https"}
+    assert requests.get(link, allow_redirects=False).headers["Location"] == server.first_run_link
+    page = requests.get(link, headers=proxied, allow_redirects=False)
+    assert "Make the first account" in page.text
+    assert "Secure" in page.headers["Set-Cookie"]
+    assert (
+        requests.get(f"{server.url}/static/common/base.css", headers=proxied, allow_redirects=False).status_code == 200
+    )
+    if sys.platform != "win32":
+        assert not [path for path in [server.data, *server.data.iterdir()] if stat.S_IMODE(path.stat().st_mode) & 0o077]
+
+    wait_for(server.workers)
+    server.kill(server=False)
+    wait_for(server.workers)
+    server.kill(worker=False)  # which waits for the worker to follow

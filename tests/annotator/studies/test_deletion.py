@@ -1,0 +1,197 @@
+import io
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
+
+from annotator.adjudication.freezing import freeze
+from annotator.assignment.models import Task
+from annotator.audit.models import Event
+from annotator.corpus.models import Document
+from annotator.exchange.archive.loading import UNFINISHED
+from annotator.exchange.archive.tables import name_of
+from annotator.exchange.downloading import start_export
+from annotator.exchange.layers import Layer
+from annotator.jobs.files import receive
+from annotator.jobs.models import Job
+from annotator.studies import deleting, erasing
+from annotator.studies.access import command_access
+from annotator.studies.creating import create_study
+from annotator.studies.erasing import empty_log, erase
+from annotator.studies.models import Study
+from annotator.studies.ownership import rows_of, study_tables
+from assertion import InputError
+from tests.annotator.exchange.sample_study import fill
+from tests.helpers import load, note, run_jobs
+
+pytestmark = pytest.mark.usefixtures("transfers")
+
+
+def counts(study):
+    return {name_of(model): count for model in study_tables() if (count := rows_of(study, model).count())}
+
+
+def test_a_document_goes_with_its_work_and_withdraws_the_releases_that_held_it(access, lead, signed_in):
+    load(access, note("n0", "Has [gout]."), gold=True)
+    freeze(access, "early")
+    fill(access)
+    study, client = access.study, signed_in(lead)
+    page = f"/studies/trial/notes/{study.documents.get(name='n1').pk}/delete/"
+    asked = client.post(page, {"confirm": "n2"})
+    assert asked.context["losses"] == {
+        "documents": 1,
+        "items": 1,
+        "tasks": 2,
+        "decisions": 1,
+        "releases": ["first"],
+        "algorithms": 0,
+    }
+    assert "confirm with its id" in asked.text
+    client.post(page, {"confirm": "n1"})
+    assert sorted(study.documents.values_list("name", flat=True)) == ["n0", "n2", "n3", "n4"]
+    assert {each.name: bool(each.withdrawn_at) for each in study.releases.all()} == {"early": False, "first": True}
+    assert (study.tasks.count(), study.events.get(action="deleted document").detail) == (3, "n1")
+    assert study.strata.values_list("size", "population").get() == (0, 3)
+
+
+def test_no_upload_export_or_job_keeps_the_text(access, upload, transfers):
+    load(access, note("n1", "Secret [gout]."), gold=True)
+    start_export(access, Layer.parse("gold"), "jsonl")
+    run_jobs()
+    receive(access, "notes", [upload("n1.txt", "Secret gout.")])
+    access.study.jobs.create(state="failed", message="“Secret gout” is not in the text")
+    assert transfers() == ["n1.txt", "trial-gold.jsonl"]
+    deleting.delete_document(access, access.documents().get(), "n1")
+    assert (transfers(), Job.objects.count()) == ([], 0)
+
+
+def test_a_document_waits_for_a_job_that_may_be_reading_it(access, lead, api):
+    load(access, note("n1", "Well."))
+    access.study.jobs.create(state="running", title="Exporting")
+    address = f"/api/studies/trial/documents/{access.documents().get().pk}/deletion/"
+    assert api(lead).post(address, {"confirm": "n1"}).status_code == 409
+    assert access.documents().exists()
+
+
+def test_a_study_is_out_of_reach_at_once_and_leaves_only_its_audit_log(access, lead, outsider, api, upload, transfers):
+    fill(access)
+    other = command_access("Elsewhere")
+    load(other, note("n1", "Has [gout]."), rater="ann")
+    receive(access, "notes", [upload("n1.txt", "Well.")])
+    lead.is_superuser = True
+    lead.save()
+    before, client, address = counts(other.study), api(lead), "/api/studies/trial/deletion/"
+    assert client.get(address).json()["documents"] == 4
+    assert client.post(address, {"confirm": "Elsewhere"}).status_code == 400
+    assert client.post(address, {"confirm": "Trial"}).status_code == 202
+    for slug in "trial", Study.objects.get(pk=access.study.pk).slug:
+        assert client.get(f"/api/studies/{slug}/documents/").status_code == 404
+    run_jobs()
+    assert Job.objects.get().state == "done"
+    assert (list(counts(access.study)), counts(other.study), transfers()) == (["event"], before, [])
+    assert Event.objects.filter(action="deleted study", actor="lead").exists()
+
+
+def test_the_command_only_says_what_would_go_until_told_yes(access):
+    load(access, note("n1", "Well."))
+    with pytest.raises(CommandError, match="documents: 1; items: 1"):
+        call_command("delete", "trial")
+    assert access.documents().exists()
+    call_command("delete", "trial", "--yes", stdout=io.StringIO())
+    assert not Study.objects.exists()
+
+
+def test_no_list_shows_a_study_that_is_being_deleted_or_imported(access, lead, api, signed_in):
+    lead.is_superuser = True
+    lead.save()
+    create_study(lead, "Deleted notes")
+    Study.objects.create(slug=UNFINISHED, name="Another (being imported)")
+    deleting.delete_study(access, "Trial")
+    assert [each["slug"] for each in api(lead).get("/api/studies/").json()["results"]] == ["deleted-notes"]
+    assert "(being" not in signed_in(lead).get("/").text
+    with pytest.raises(InputError, match=r"The studies here: deleted-notes\.$"):
+        command_access("trial")
+
+
+def test_a_deletion_that_was_cut_short_is_finished_by_the_next(access, outsider):
+    deleting.delete_study(access, "Trial").delete()
+    deleting.delete_study(command_access("Elsewhere"), "Elsewhere")
+    assert not Study.objects.exists()
+
+
+def on_sqlites_files(test):
+    skip = pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's files")
+    return skip(pytest.mark.django_db(transaction=True)(test))
+
+
+def marks_on_disk(settings):
+    """The numbers of the marks such as "Zq12q" in the database's files and the data folder.
+
+    Another process reads them, since closing a database's file drops this one's locks on it.
+    """
+    folders = [Path(connection.settings_dict["NAME"]).parent, settings.DATA_DIR]
+    script = "import sys; [sys.stdout.buffer.write(open(path, 'rb').read()) for path in sys.argv[1:]]"
+    paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    held = subprocess.check_output([sys.executable, "-c", script, *paths])
+    return {int(number) for number in re.findall(rb"Zq(\d+)q", held)}
+
+
+@on_sqlites_files
+def test_the_data_folder_keeps_no_trace_of_a_document_or_a_study(access, outsider, settings, api, lead):
+    other = command_access("Elsewhere")
+    for number in range(12):
+        text = f"Zq{number}q has [Zq{number}q gout]. " * (1 + number**3 % 300)
+        into, rater = (access, "ann") if number % 3 else (other, "ben")
+        load(into, note(f"n{number}", text, patient=f"Zq{number}q"), rater=rater)
+        Task.objects.filter(item__document__name=f"n{number}").update(comment=f"Zq{number}q")
+    assert api(lead).get("/api/studies/trial/reports/breakdowns/").status_code == 200
+    start_export(access, Layer.parse("gold"), "jsonl")
+    run_jobs()
+    assert marks_on_disk(settings) == set(range(12))
+
+    deleting.delete_document(access, access.documents().get(name="n4"), "n4")
+    assert marks_on_disk(settings) == set(range(12)) - {4}
+    kept = list(other.study.tasks.values()), list(other.documents().values())
+    with CaptureQueriesContext(connection) as queries:
+        deleting.delete_study(access, "Trial")
+        run_jobs()
+    assert marks_on_disk(settings) == {0, 3, 6, 9}
+    assert kept == (list(other.study.tasks.values()), list(other.documents().values()))
+    assert not any("VACUUM" in query["sql"] for query in queries)
+
+
+@on_sqlites_files
+def test_a_copy_that_sqlite_left_when_it_moved_a_row_is_wiped_too(study, settings):
+    random = Random(0)  # with these sizes and this order, a plain delete leaves a piece of one note behind
+    notes = [Document(study=study, name=n, text=f"Zq{n}q " * random.randrange(20, 200)) for n in range(300)]
+    with transaction.atomic():
+        for each in Document.objects.bulk_create(notes):
+            Document.objects.filter(pk=each.pk).update(group="g" * random.randrange(300))
+        for each in random.sample(notes, 270):
+            erase(Document.objects.filter(pk=each.pk))
+    empty_log.call()
+    assert marks_on_disk(settings) == set(map(int, study.documents.values_list("name", flat=True)))
+
+
+@on_sqlites_files
+def test_a_long_reader_holds_up_no_save_and_the_log_is_emptied_after_it(access, settings, monkeypatch):
+    monkeypatch.setattr(erasing, "WAIT_MILLISECONDS", 1)
+    load(access, note("n1", "Zq1q"))
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM annotator_document").fetchall()
+        deleting.delete_document(access, access.documents().get(), "n1")
+        assert marks_on_disk(settings) == {1}
+    assert DBTaskResult.objects.filter(task_path=empty_log.module_path).update(run_after=timezone.now()) == 1
+    run_jobs()
+    assert marks_on_disk(settings) == set()
