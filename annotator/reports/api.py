@@ -13,7 +13,6 @@ from annotator.common.progress import Progress, no_progress
 from annotator.jobs.serializers import JobSerializer
 from annotator.reports import reading, serializers
 from annotator.reports.backlog import Backlog, start_catching_up
-from annotator.reports.exhibits.files import as_json
 from annotator.reports.memory import given_back
 from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, read
 from annotator.reports.selection import SelectionSerializer
@@ -21,6 +20,7 @@ from annotator.reports.serializers import WaitSerializer
 from annotator.reports.tabs import TABS
 from annotator.studies.access import Right
 from annotator.studies.web import StudyAPIView
+from assertion.exhibits import as_json
 
 TAB = OpenApiParameter("name", str, OpenApiParameter.PATH, enum=list(TABS))
 LATER: dict[Any, Any] = {202: JobSerializer}

@@ -16,12 +16,12 @@ from annotator.common.progress import Progress
 from annotator.reports.caveats import caveats
 from annotator.reports.evidence import Evidence, Example
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
-from annotator.reports.exhibits.files import as_text
 from annotator.reports.exhibits.pages import present
 from annotator.reports.options import Options
 from annotator.reports.report import Report
 from annotator.reports.tabs import TABS, accuracy, agreement
 from annotator.studies.access import Access, Right
+from assertion.exhibits import as_text
 
 STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
 MOST_COLUMNS, COLUMNS_A_PIECE = 11, 6

@@ -11,10 +11,10 @@ from annotator.reports.layers import UNAIDED, Items, Layer
 from annotator.reports.options import ALL
 from annotator.reports.systems import System
 from assertion import ATTRIBUTES
+from assertion.papers.negex_repeats import merge_repeated_gold, merge_repeated_predictions
 from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation, stratum_weights
 from assertion.stats.arrays import Bools, Floats, Ints, bound, renumber
-from assertion.stats.repeats import merge_repeated_gold, merge_repeated_predictions
 from assertion.stats.spans import Spans, SpanScore, find_spans
 
 WEIGHTED = "weighted"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotator.audit.recording import audit
@@ -12,11 +12,11 @@ from annotator.corpus.models import Split
 from annotator.jobs.models import Job
 from annotator.reports.exhibits import files
 from annotator.studies.access import Access, Right
-from annotator.workbench.exhibits import find_exhibit
 from annotator.workbench.gold import GROUP, SAMPLE, is_blind_to_some_gold, read_part
 from annotator.workbench.jobs import start_once
 from annotator.workbench.models import Experiment
 from assertion import learning
+from assertion.papers.grounding.tables import all_exhibits
 
 
 def experiments_of(access: Access) -> QuerySet[Experiment]:
@@ -51,6 +51,8 @@ def run(access: Access, progress: Progress) -> dict[str, Any]:
 
 def exhibit_file(access: Access, experiment: int, key: str, suffix: str) -> HttpResponse:
     result = get_object_or_404(experiments_of(access), pk=experiment).result
-    response = files.download(find_exhibit(result, key), suffix)
+    if not (exhibit := next((each for each in all_exhibits(result) if each.key == key), None)):
+        raise Http404("The experiment has no such table or chart.")
+    response = files.download(exhibit, suffix)
     audit(access, "exported figures", f"{key}.{suffix} of experiment {experiment}")
     return response

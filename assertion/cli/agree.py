@@ -5,8 +5,10 @@ Give a file for each rater, or files that name their raters.
 
 import argparse
 import json
+from collections.abc import Iterator
 
-from assertion.cli.statistics import add_statistics_arguments, print_table
+from assertion.cli.statistics import INTERVALS, add_statistics_arguments
+from assertion.exhibits import Cell, Remark, Table, as_text
 from assertion.formats import options_from, read
 from assertion.schema import STANDARD, Attribute
 from assertion.scoring import agree_documents, agreement_json
@@ -26,20 +28,19 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(report, indent=2))
         return
-    for attribute in report:
-        print_attribute(STANDARD[attribute], agreement.attributes[attribute], names)
-    print("In brackets: 95% intervals. A label's column measures that label against the rest.")
+    tables = [table for name in report for table in attribute_tables(STANDARD[name], agreement.attributes[name], names)]
+    print(*map(as_text, tables), INTERVALS, sep="\n\n")
 
 
-def print_attribute(attribute: Attribute, raters: Agreement, names: list[str]) -> None:
+def attribute_tables(attribute: Attribute, raters: Agreement, names: list[str]) -> Iterator[Table | Remark]:
+    name, labels = attribute.name, (None, *range(len(attribute.values)))
     if not raters.n:
-        print(f"{attribute.name}: {NO_OVERLAP}\n")
+        yield Remark(name, name, NO_OVERLAP)
         return
-    values = attribute.values
-    labels = None, *range(len(values))
-    print(f"{attribute.name}: n = {raters.n:,}, disputed {raters.disputed:,}")
-    rows = [[name, *(raters.coefficient(name, label) for label in labels)] for name in COEFFICIENTS]
-    print_table([["", "all labels", *values], *rows])
+    rows: list[list[Cell]] = [[each, *(raters.coefficient(each, label) for label in labels)] for each in COEFFICIENTS]
+    title = f"{name}: n = {raters.n:,}, disputed {raters.disputed:,}"
+    meaning = "A label's column measures that label against the rest."
+    yield Table(name, title, meaning, ["", "all labels", *attribute.values], rows)
     if len(names) > 2:
-        pairs = [[f"{names[a]} and {names[b]}", kappa.n, kappa] for (a, b), kappa in raters.pairs().items()]
-        print_table([["pair", "n", "cohen_kappa"], *pairs])
+        rows = [[f"{names[one]} and {names[other]}", kappa] for (one, other), kappa in raters.pairs().items()]
+        yield Table("pairs", f"{name}, by pair", "On the mentions that both labelled.", ["pair", "cohen_kappa"], rows)

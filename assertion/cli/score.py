@@ -9,7 +9,8 @@ import json
 import sys
 from collections.abc import Iterator
 
-from assertion.cli.statistics import add_statistics_arguments, print_table
+from assertion.cli.statistics import INTERVALS, add_statistics_arguments
+from assertion.exhibits import Cell, Remark, Table, as_text
 from assertion.formats import options_from, read
 from assertion.schema import STANDARD, Attribute
 from assertion.scoring import Scores, evaluation_json, score_documents
@@ -32,11 +33,8 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(evaluation_json(STANDARD, scores.attributes), indent=2))
         return
-    for name, evaluation in scores.attributes.items():
-        if evaluation.n:
-            print_attribute(STANDARD[name], evaluation)
-    print_spans(scores)
-    print("In brackets: 95% intervals.")
+    tables = [attribute_table(STANDARD[name], each) for name, each in scores.attributes.items() if each.n]
+    print(*map(as_text, [*tables, *span_tables(scores)]), INTERVALS, sep="\n\n")
 
 
 def notes(scores: Scores) -> Iterator[str]:
@@ -50,28 +48,22 @@ def notes(scores: Scores) -> Iterator[str]:
         yield f"{left_out:,} {predicted} have no gold, and are not judged"
 
 
-def print_attribute(attribute: Attribute, scores: Evaluation) -> None:
+def attribute_table(attribute: Attribute, scores: Evaluation) -> Table | Remark:
+    name, values, labels = attribute.name, attribute.values, range(len(attribute.values))
     if not scores.predicts:
-        print(f"{attribute.name}: {NOT_PREDICTED}\n")
-        return
-    values = attribute.values
-    labels = range(len(values))
-    print(f"{attribute.name}: n = {scores.n:,}, accuracy {scores.accuracy()}")
-    print(f"  always answering “{values[scores.majority]}” would give {scores.baseline().accuracy()}")
-    print_table(
-        [
-            ["", *values],
-            *zip(Counts._fields, *map(scores.counts, labels), strict=True),
-            *([name, *(scores.measure(name, label) for label in labels)] for name in MEASURES),
-        ]
-    )
+        return Remark(name, name, NOT_PREDICTED)
+    rows: list[list[Cell]] = [[cell, *(getattr(scores.counts(i), cell) for i in labels)] for cell in Counts._fields]
+    rows += [[measure, *(scores.measure(measure, label) for label in labels)] for measure in MEASURES]
+    title = f"{name}: n = {scores.n:,}, accuracy {scores.accuracy()}"
+    baseline = f"Always answering “{values[scores.majority]}” would give {scores.baseline().accuracy()}."
+    return Table(name, title, baseline, ["", *values], rows)
 
 
-def print_spans(scores: Scores) -> None:
+def span_tables(scores: Scores) -> Iterator[Table]:
     """Concept finding, unless the predictions were made on the gold's own spans."""
     exact = scores.finding()
     if exact.fp or exact.fn:
         both = exact, scores.finding(overlapping=True)
         names = "tp", "fp", "fn", "precision", "recall", "f1"
-        print("finding the spans:")
-        print_table([["", "exact", "overlapping"], *([name, *(getattr(s, name) for s in both)] for name in names)])
+        rows = [[name, *(getattr(each, name) for each in both)] for name in names]
+        yield Table("spans", "finding the spans", "Labels play no part here.", ["", "exact", "overlapping"], rows)

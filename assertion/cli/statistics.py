@@ -1,10 +1,10 @@
-"""What `score` and `agree` share: their options and their tables."""
+"""What `score` and `agree` share."""
 
 import argparse
-from collections.abc import Sequence
 
 from assertion.formats import add_read_arguments
-from assertion.stats import Estimate
+
+INTERVALS = "Under each estimate is its 95% interval."
 
 
 def add_statistics_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,16 +15,3 @@ def add_statistics_arguments(parser: argparse.ArgumentParser) -> None:
         help="the metadata field whose documents the intervals treat as one cluster (default: patient, where given)",
     )
     add_read_arguments(parser)
-
-
-def print_table(rows: Sequence[Sequence[object]]) -> None:
-    """Print aligned columns, then the reason for each undefined estimate, under its column and row headings."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for line in cells:
-        print(" ", "  ".join(map(str.ljust, line, widths)).rstrip())
-    for row in rows:
-        for heading, cell in zip(rows[0], row, strict=True):
-            if isinstance(cell, Estimate) and cell.reason:
-                print(f"  {row[0]}, {heading}: undefined because {cell.reason}")
-    print()

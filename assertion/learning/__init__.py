@@ -1,4 +1,4 @@
-"""Learn from a gold standard: the 2012 paper's experiment, our own model, and cues for the rules.
+"""Learn from a gold standard: our own model, cues for the rules, and the 2012 paper's experiment.
 
 Each name loads its module on first use, so that labelling with a model imports neither NumPy nor scikit-learn.
 """
@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from assertion.learning.experiment import run_experiment
     from assertion.learning.model import Model, certainty
     from assertion.learning.proposals import Proposal, propose_cues
-    from assertion.learning.tasks import check_experiment
     from assertion.learning.training import check_training, train
+    from assertion.papers.grounding.experiment import run_experiment
+    from assertion.papers.grounding.tasks import check_experiment
 
 _MODULES = {
-    "Model": "model",
-    "certainty": "model",
-    "Proposal": "proposals",
-    "propose_cues": "proposals",
-    "check_experiment": "tasks",
-    "run_experiment": "experiment",
-    "check_training": "training",
-    "train": "training",
+    "Model": "learning.model",
+    "certainty": "learning.model",
+    "Proposal": "learning.proposals",
+    "propose_cues": "learning.proposals",
+    "check_experiment": "papers.grounding.tasks",
+    "run_experiment": "papers.grounding.experiment",
+    "check_training": "learning.training",
+    "train": "learning.training",
 }
 __all__ = [
     "Model",
@@ -38,4 +38,4 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return getattr(import_module(f"assertion.{_MODULES[name]}"), name)

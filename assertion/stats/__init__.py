@@ -11,8 +11,6 @@ Import what you need from its module:
     spans        find_spans (an algorithm against the gold), SpanAgreement (raters against each other)
     comparison   difference (of any two estimates), paired_test (of two algorithms)
     means        mean (time for each mention)
-    repeats      the 2001 paper's rule for a term that is repeated in a sentence
-    folds        corrected_t_test (for cross-validation)
     planning     expected_margins (for a sample that is not yet drawn)
 """
 

@@ -4,6 +4,7 @@ Each takes `scale`, the reciprocal of the effective sample size.
 """
 
 import numpy as np
+from scipy.special import stdtrit
 
 from assertion.stats.arrays import Floats, divide
 
@@ -12,8 +13,6 @@ Z = 1.959963984540054  # the 97.5th percentile of the normal distribution
 
 def t_quantile(df: Floats | float) -> Floats:
     """The 97.5th percentile of Student's t."""
-    from scipy.special import stdtrit  # slow to import, and planning does without it
-
     return np.asarray(stdtrit(df, 0.975))
 
 

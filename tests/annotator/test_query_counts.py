@@ -9,7 +9,8 @@ from annotator.accounts import sessions
 from annotator.common.progress import no_progress
 from annotator.reports.backlog import catch_up_job
 from annotator.studies.creating import create_study
-from assertion.learning import classifiers, run_experiment
+from assertion.learning import run_experiment
+from assertion.papers.grounding import classifiers
 from tests import addresses, busy_study
 from tests.helpers import note
 from tests.workbench_gold import FINDINGS, WAYS

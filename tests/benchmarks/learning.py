@@ -101,8 +101,8 @@ def speed(documents, args):
     for task in result["tasks"].values():
         print(f"  {task['lacking'] or task['title'] + ': ' + str(task['n']) + ' mentions'}")
     print(f"  the grid: {taken:.1f} s")
-    for row in result["table5"]["rows"] if result["table5"] else ():
-        print(f"    {row['title']}: F1 {row['f1']['value']:.3f} on the 70/30 hold-out")
+    for system, _, _, f1 in result["table5"]["rows"] if result["table5"] else ():
+        print(f"    {system}: F1 {f1['value']:.3f} on the 70/30 hold-out")
 
 
 def main():

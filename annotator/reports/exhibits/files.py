@@ -1,20 +1,17 @@
 """An exhibit as CSV, JSON, plain text or a download."""
 
 from collections.abc import Iterator
-from textwrap import fill
-from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from annotator.reports.exhibits.latex import as_latex
-from annotator.reports.exhibits.parts import Cell, Chart, Count, Exhibit, PValue, Remark, Table
 from annotator.reports.exhibits.svg import as_svg
+from assertion.exhibits import Cell, Chart, Count, Exhibit, PValue, Remark, Table
 from assertion.formats import tables
 from assertion.stats import Estimate
 
 MEDIA_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/svg+xml", "html": "text/html"}
-TEXT_WIDTH = 110
 
 
 def as_csv(table: Table) -> bytes:
@@ -38,53 +35,6 @@ def as_csv(table: Table) -> bytes:
     ]
     rows = [[part for pair in zip(row, wide, strict=True) for part in spread(*pair)] for row in table.rows]
     return tables.csv_bytes([header, *rows])
-
-
-def as_json(exhibit: Exhibit) -> dict[str, Any]:
-    """Shares are fractions here, however the table writes them."""
-
-    def cell_json(cell: Cell) -> Any:
-        if isinstance(cell, Count):
-            return {"count": cell.value, "query": dict(cell.query)}
-        if isinstance(cell, PValue):
-            return float(cell)
-        return cell.to_json() if isinstance(cell, Estimate) else cell
-
-    data: dict[str, Any] = {
-        "kind": type(exhibit).__name__.lower(),
-        "key": exhibit.key,
-        "title": exhibit.title,
-        "meaning": exhibit.meaning,
-        "formats": list(exhibit.formats),
-    }
-    if isinstance(exhibit, Remark):
-        return data
-    table = exhibit.table() if isinstance(exhibit, Chart) else exhibit
-    rows = [[cell_json(cell) for cell in row] for row in table.rows]
-    return {**data, "columns": list(table.columns), "rows": rows, "notes": list(table.notes)}
-
-
-def as_text(exhibit: Table | Remark) -> str:
-    heading = [exhibit.title, fill(exhibit.meaning, TEXT_WIDTH)]
-    if isinstance(exhibit, Remark):
-        return "\n".join(heading)
-
-    def cell_lines(cell: Cell) -> tuple[str, str]:
-        if not isinstance(cell, Estimate):
-            return exhibit.value(cell), ""
-        value = exhibit.value(cell) + (f" [{exhibit.footnotes[cell.reason]}]" if cell.reason else "")
-        return value if cell.value is None else f"{value} n={cell.n:,}", exhibit.interval(cell)
-
-    grid = [list(exhibit.columns)]
-    for same, row in exhibit.lines():
-        values, intervals = zip(*[("", "")] * same, *map(cell_lines, row[same:]), strict=True)
-        grid += [list(line) for line in (values, intervals) if any(line)]
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    grid.insert(1, ["-" * width for width in widths])
-    body = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
-    notes = [*exhibit.notes, *(f"[{number}] {reason}" for reason, number in exhibit.footnotes.items())]
-    wrapped = [fill(note, TEXT_WIDTH, initial_indent="  ", subsequent_indent="  ") for note in notes]
-    return "\n".join([*heading, "", *body, *wrapped])
 
 
 def as_file(exhibit: Exhibit, suffix: str) -> bytes:

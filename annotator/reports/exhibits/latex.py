@@ -4,7 +4,7 @@ import re
 
 from django.utils.text import capfirst
 
-from annotator.reports.exhibits.parts import Cell, Table
+from assertion.exhibits import Cell, Table
 from assertion.stats import Estimate
 
 # The Greek letters of clinical terms, which pdfLaTeX does not take as text.

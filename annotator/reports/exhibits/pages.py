@@ -6,8 +6,8 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
-from annotator.reports.exhibits.parts import Cell, Chart, Count, Exhibit, Table
 from annotator.reports.exhibits.svg import as_svg
+from assertion.exhibits import Cell, Chart, Count, Exhibit, Table
 from assertion.stats import Estimate
 
 FORMAT_NAMES = {"csv": "CSV", "tex": "LaTeX", "svg": "SVG"}

@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from django.utils.safestring import SafeString
 
-from annotator.reports.exhibits.parts import Chart, Point
+from assertion.exhibits import Chart, Point
 
 WIDTH, LEFT, RIGHT = 900, 230, 650  # the plot lies between LEFT and RIGHT
 ROW, GAP = 22, 8

@@ -13,9 +13,9 @@ from annotator.reports.systems import System
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, count, in_views
 from annotator.studies.presets import NEGEX
+from assertion.papers.negex_repeats import ABSENT
 from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation
-from assertion.stats.repeats import ABSENT
 
 FREQUENT, MOST_TERMS, MOST_PHRASES = 10, 40, 60
 GROUP_COLUMNS = ["Group 1: with a phrase", "Group 2: without", "All sentences"]

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 from annotator.common.serializers import FILE
 from annotator.jobs.api import started
 from annotator.jobs.serializers import STARTED
-from annotator.reports.exhibits.files import as_json
 from annotator.studies.web import StudyAPIView
 from annotator.workbench.api.schema import ExperimentLine, WholeExperiment
-from annotator.workbench.exhibits import all_exhibits
 from annotator.workbench.experiments import exhibit_file, experiments_of, start_experiment
+from assertion.exhibits import as_json
+from assertion.papers.grounding.tables import all_exhibits
 
 
 class ExperimentsAPI(StudyAPIView):

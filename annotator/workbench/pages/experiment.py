@@ -10,8 +10,9 @@ from annotator.reports.exhibits.pages import present
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
 from annotator.workbench import experiments
-from annotator.workbench.exhibits import TASKS, exhibits_of
 from assertion import InputError
+from assertion.papers.grounding.tables import exhibits_of
+from assertion.papers.grounding.tasks import TASKS
 
 EARLIER = 10
 
@@ -34,7 +35,7 @@ def experiment_page(request: HttpRequest, access: Access, pk: int | None = None)
     def file_url(key: str, suffix: str) -> str:
         return reverse("workbench-experiment-file", args=[slug, experiment.pk, key, suffix])
 
-    tasks = {name: experiment.result["tasks"][name] for name in TASKS}
+    tasks = {task.name: experiment.result["tasks"][task.name] for task in TASKS}
     ran = next(name for name, task in tasks.items() if not task["lacking"])
     chosen = asked if (asked := request.GET.get("task", "")) in tasks else ran
     *shown, last = [present(exhibit, file_url) for exhibit in exhibits_of(experiment.result, chosen)]

@@ -35,7 +35,7 @@ from annotator.studies.inviting import invite
 from annotator.studies.staffing import remove_member
 from annotator.workbench.algorithms import save_rules
 from assertion import ATTRIBUTES, learning
-from assertion.learning.classifiers import CLASSIFIERS
+from assertion.papers.grounding.classifiers import CLASSIFIERS
 from assertion.rules import RuleSet
 from tests.helpers import PASSWORD, give_task, load, member, note, run_jobs
 from tests.workbench_gold import site_notes

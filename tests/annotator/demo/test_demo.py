@@ -2,7 +2,7 @@ from annotator.demo.loading import load_demo
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from annotator.workbench.gold import GROUP, read_part
-from assertion.learning.tasks import TASKS
+from assertion.papers.grounding.tasks import TASKS
 
 
 def test_one_click_gives_gold_disagreements_and_work_left_to_try(signed_in, lead, study):

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.reports.exhibits import Chart, Count, Point, Table
-from annotator.reports.exhibits.files import as_csv, as_json, as_text
+from annotator.reports.exhibits.files import as_csv
 from annotator.reports.exhibits.latex import as_latex
 from annotator.reports.exhibits.pages import present
 from annotator.reports.exhibits.svg import LEFT, RIGHT, as_svg, ticks
+from assertion.exhibits import as_json, as_text
 from assertion.stats import Estimate
 
 HOSTILE = r"=1+1 <b>50% & \input{x}_β"

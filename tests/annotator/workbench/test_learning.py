@@ -7,7 +7,8 @@ from annotator.corpus.models import Item
 from annotator.jobs.running import cancel_job
 from annotator.workbench.algorithms import save_rules
 from assertion import Labeler
-from assertion.learning import certainty, classifiers
+from assertion.learning import certainty
+from assertion.papers.grounding import classifiers
 from assertion.rules import RuleSet
 from tests.helpers import give_task, member, run_jobs
 from tests.workbench_gold import load_gold, site_notes

@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
 from statsmodels.stats.proportion import proportion_confint
 
+from assertion.papers.negex_repeats import merge_repeated_gold, merge_repeated_predictions
 from assertion.stats import MISSING
 from assertion.stats.accuracy import MEASURES, Evaluation, stratum_weights
-from assertion.stats.repeats import merge_repeated_gold, merge_repeated_predictions
 
 
 def sample(seed, n=300):

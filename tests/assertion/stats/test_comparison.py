@@ -4,9 +4,9 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from assertion.papers.grounding.t_test import corrected_t_test
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.comparison import difference, paired_test
-from assertion.stats.folds import corrected_t_test
 from assertion.stats.means import mean
 from assertion.stats.planning import expected_margins
 from tests.benchmarks.coverage import DESIGNS, coverage

@@ -1,11 +1,14 @@
-"""What a report is made of, and how its numbers are written."""
+"""The tables and charts that figures are shown in, and how they are written as JSON and as plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from textwrap import fill
+from typing import Any, ClassVar, NamedTuple
 
 from assertion.stats import Estimate
+
+TEXT_WIDTH = 110
 
 
 class Count(NamedTuple):
@@ -121,3 +124,55 @@ class Remark:
 
 
 Exhibit = Table | Chart | Remark
+
+
+def as_json(exhibit: Exhibit) -> dict[str, Any]:
+    """Shares are fractions here, however the table writes them."""
+
+    def cell_json(cell: Cell) -> Any:
+        if isinstance(cell, Count):
+            return {"count": cell.value, "query": dict(cell.query)}
+        if isinstance(cell, PValue):
+            return float(cell)
+        return cell.to_json() if isinstance(cell, Estimate) else cell
+
+    data: dict[str, Any] = {
+        "kind": type(exhibit).__name__.lower(),
+        "key": exhibit.key,
+        "title": exhibit.title,
+        "meaning": exhibit.meaning,
+        "formats": list(exhibit.formats),
+    }
+    if isinstance(exhibit, Remark):
+        return data
+    table = exhibit.table() if isinstance(exhibit, Chart) else exhibit
+    rows = [[cell_json(cell) for cell in row] for row in table.rows]
+    return {**data, "columns": list(table.columns), "rows": rows, "notes": list(table.notes)}
+
+
+def as_text(exhibit: Table | Remark) -> str:
+    heading = [exhibit.title, fill(exhibit.meaning, TEXT_WIDTH)]
+    if isinstance(exhibit, Remark):
+        return "\n".join(heading)
+
+    def cell_lines(cell: Cell) -> tuple[str, str]:
+        if not isinstance(cell, Estimate):
+            return exhibit.value(cell), ""
+        value = exhibit.value(cell) + (f" [{exhibit.footnotes[cell.reason]}]" if cell.reason else "")
+        return value if cell.value is None else f"{value} n={cell.n:,}", exhibit.interval(cell)
+
+    grid = [list(exhibit.columns)]
+    for same, row in exhibit.lines():
+        values, intervals = zip(*[("", "")] * same, *map(cell_lines, row[same:]), strict=True)
+        grid += [list(line) for line in (values, intervals) if any(line)]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    grid.insert(1, ["-" * width for width in widths])
+    body = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
+    undefined = {
+        cell.reason for row in exhibit.rows for cell in row if isinstance(cell, Estimate) and cell.value is None
+    }
+    notes = list(exhibit.notes)
+    for reason, number in exhibit.footnotes.items():
+        notes.append(f"[{number}] undefined because {reason}" if reason in undefined else f"[{number}] {reason}")
+    wrapped = [fill(note, TEXT_WIDTH, initial_indent="  ", subsequent_indent="  ") for note in notes]
+    return "\n".join([*heading, "", *body, *wrapped])

@@ -8,9 +8,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from assertion import InputError, Labeler
-from assertion.learning import check_experiment, classifiers, run_experiment
-from assertion.learning.grid import Grid
-from assertion.learning.tasks import GROUNDING, Dataset
+from assertion.learning import check_experiment, run_experiment
+from assertion.papers.grounding import classifiers
+from assertion.papers.grounding.grid import Grid
+from assertion.papers.grounding.tasks import GROUNDING, Dataset
 
 
 @pytest.fixture(scope="module")
@@ -53,13 +54,16 @@ def test_the_rules_are_scored_on_the_patients_mentions(result, gold):
 
 
 def test_the_exhibits_show_what_can_be_learned_from_which_features(result):
-    table4 = {row["features"]: {c["system"]: c["f1"] for c in row["cells"]} for row in result["table4"]["rows"]}
-    assert table4["TrigLingScore"]["knn"]["other"]["value"] == 1
-    assert table4["Con"]["knn"]["other"]["value"] == table4["Con"]["majority"]["other"]["value"] == 0
-    table5 = {row["system"]: row for row in result["table5"]["rows"]}
-    assert table5["knn"]["f1"] == result["figure1"]["series"][1]["f1"][0]
-    assert table5["knn"]["recall"]["n"] == table5["context"]["recall"]["n"]
-    assert table5["knn"]["versus"]["majority"]["difference"]["value"] > 0.3
+    assert result["table4"]["columns"] == ["Features", "System", "F1, patient", "F1, other"]
+    table4 = {(features, system): other["value"] for features, system, _, other in result["table4"]["rows"]}
+    knn = result["systems"]["knn"]
+    assert table4["TrigLingScore", knn] == 1
+    assert table4["Con", knn] == table4["Con", "Majority class"] == 0
+    table5 = {system: {"recall": recall, "f1": f1} for system, _, recall, f1 in result["table5"]["rows"]}
+    assert [knn, "TrigLingConScore", table5[knn]["f1"]] in result["figure1"]["rows"]
+    assert table5[knn]["recall"]["n"] == table5["ConText"]["recall"]["n"]
+    versus = result["tasks"]["temporal_grounding"]["grid"]["TrigLingConScore"]["knn"]["versus"]
+    assert versus["majority"]["difference"]["value"] > 0.3
 
 
 def test_the_best_system_is_scored_on_the_test_part(result):

@@ -1,28 +1,23 @@
 """Every classifier on every combination of feature sets, and the rules, all on the same folds."""
 
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from assertion.learning.classifiers import CLASSIFIERS, Predict, majority
 from assertion.learning.features import FEATURE_SETS, FEATURES
 from assertion.learning.gold import deal_folds
-from assertion.learning.tasks import FOLDS, Dataset, Task
+from assertion.papers.grounding.classifiers import CLASSIFIERS, Predict, majority
+from assertion.papers.grounding.tasks import COMBINATIONS, FOLDS, HOLDOUTS, Dataset, Task
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools, Floats, Ints
 
-# By the paper's names, such as TrigLingScore: the feature sets in each, from all four down to one.
-COMBINATIONS = {"".join(sets): sets for size in (4, 3, 2, 1) for sets in combinations(FEATURE_SETS, size)}
-ALL_FEATURES = next(iter(COMBINATIONS))
-HOLDOUTS = {"30/70": 3, "50/50": 5, "70/30": 7}  # how many of the ten folds each trains on
 MEASURES = {"precision": "ppv", "recall": "sensitivity", "f1": "f1"}
 SHUFFLES = 5
 # Folds are filled in order, so they are renumbered to put a scarce class on both sides of every hold-out.
 _SPREAD = np.array([0, 7, 3, 1, 8, 5, 2, 9, 4, 6])
 
 
-class Outcome(NamedTuple):
+class SystemScores(NamedTuple):
     """One system's scores: JSON for cross-validation and each hold-out, and each fold's F1 for the t-tests."""
 
     scores: dict[str, Any]
@@ -53,7 +48,7 @@ class Grid:
         learner = CLASSIFIERS[classifier] if labels.min() < labels.max() else majority
         return learner(features[rows], labels, self.seed)
 
-    def run(self, classifier: str, combination: str) -> Outcome:
+    def run(self, classifier: str, combination: str) -> SystemScores:
         features = self.data.features[:, columns(combination)]
 
         def predicted(tested: Bools) -> Ints:
@@ -63,23 +58,25 @@ class Grid:
         for fold in range(FOLDS):
             pooled[self.folds == fold] = predicted(self.folds == fold)
         held_out = {name: predicted(self.folds >= trained) for name, trained in HOLDOUTS.items()}
-        return self._outcome(pooled, held_out)
+        return self._system_scores(pooled, held_out)
 
-    def run_rules(self, name: str) -> Outcome:
+    def run_rules(self, name: str) -> SystemScores:
         labels = self.data.by_rules[name]
-        return self._outcome(labels, {split: labels[self.folds >= trained] for split, trained in HOLDOUTS.items()})
+        return self._system_scores(
+            labels, {split: labels[self.folds >= trained] for split, trained in HOLDOUTS.items()}
+        )
 
     def _evaluate(self, predicted: Ints, least_fold: int = 0) -> Evaluation:
         rows = self.folds >= least_fold
         return Evaluation(self.data.labels[rows], predicted, self.data.clusters[rows], n_labels=2)
 
-    def _outcome(self, pooled: Ints, held_out: dict[str, Ints]) -> Outcome:
+    def _system_scores(self, pooled: Ints, held_out: dict[str, Ints]) -> SystemScores:
         whole = self._evaluate(pooled)
         found = {"cv": scores(self.task, whole)}
         for split, predicted in held_out.items():
             found[split] = scores(self.task, self._evaluate(predicted, HOLDOUTS[split]))
         by_fold = whole.by(self.folds)
-        return Outcome(found, [by_fold[fold].measure("f1", 0).value for fold in range(FOLDS)])
+        return SystemScores(found, [by_fold[fold].measure("f1", 0).value for fold in range(FOLDS)])
 
     def importance(self) -> list[dict[str, Any]]:
         """How far the forest's held-out F1 for the rarer class falls when one feature's values are shuffled."""

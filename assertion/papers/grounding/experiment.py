@@ -8,18 +8,30 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from assertion.errors import InputError
-from assertion.learning import exhibits
-from assertion.learning.classifiers import CLASSIFIERS
+from assertion.exhibits import as_json
 from assertion.learning.features import FEATURE_SETS
 from assertion.learning.gold import Progress, Steps, labelled
-from assertion.learning.grid import ALL_FEATURES, COMBINATIONS, Grid, Outcome, columns, scores
-from assertion.learning.tasks import ATTRIBUTION, FOLDS, GROUNDING, RULES, TASKS, Dataset, check_experiment, dataset
+from assertion.papers.grounding import tables
+from assertion.papers.grounding.classifiers import CLASSIFIERS
+from assertion.papers.grounding.grid import Grid, SystemScores, columns, scores
+from assertion.papers.grounding.t_test import corrected_t_test
+from assertion.papers.grounding.tasks import (
+    ALL_FEATURES,
+    ATTRIBUTION,
+    COMBINATIONS,
+    FOLDS,
+    GROUNDING,
+    LEARNERS,
+    RULES,
+    TASKS,
+    Dataset,
+    check_experiment,
+    dataset,
+)
 from assertion.records import Document
 from assertion.stats.accuracy import Evaluation
-from assertion.stats.folds import corrected_t_test
 
-VERSION = 1
-_LEARNERS = [name for name in CLASSIFIERS if name != "majority"]
+VERSION = 2
 
 
 def run_experiment(
@@ -43,19 +55,20 @@ def run_experiment(
             grid = Grid(task, dataset(task, documents, group_by), seed)
             with threadpool_limits(1):  # the arrays are too small for more threads to help
                 tasks[task.name] |= _run_task(grid, dataset(task, test_documents, group_by), steps)
+    grounding, attribution = tasks[GROUNDING.name], tasks[ATTRIBUTION.name]
     return {
         "version": VERSION,
         "seed": seed,
         "folds": FOLDS,
-        "systems": exhibits.TITLES,
+        "systems": tables.TITLES,
         "tasks": tasks,
-        "table4": exhibits.table4(tasks[ATTRIBUTION.name]),
-        "table5": exhibits.table5(tasks[GROUNDING.name]),
-        "figure1": exhibits.figure1(tasks[GROUNDING.name]),
+        "table4": None if attribution["lacking"] else as_json(tables.table4(attribution)),
+        "table5": None if grounding["lacking"] else as_json(tables.table5(grounding)),
+        "figure1": None if grounding["lacking"] else as_json(tables.figure1(grounding)),
     }
 
 
-def _compare(first: Outcome, second: Outcome) -> dict[str, Any]:
+def _compare(first: SystemScores, second: SystemScores) -> dict[str, Any]:
     test = corrected_t_test(first.fold_f1, second.fold_f1)
     return {"difference": test.difference.to_json(), "t": test.t, "p_value": test.p_value}
 
@@ -63,8 +76,8 @@ def _compare(first: Outcome, second: Outcome) -> dict[str, Any]:
 def _run_task(grid: Grid, test: Dataset, steps: Steps) -> dict[str, Any]:
     task, data = grid.task, grid.data
     rules = {name: grid.run_rules(name) for name in RULES}
-    outcomes: dict[str, dict[str, Outcome]] = {combination: {} for combination in COMBINATIONS}
-    for combination, row in outcomes.items():
+    results: dict[str, dict[str, SystemScores]] = {combination: {} for combination in COMBINATIONS}
+    for combination, row in results.items():
         for classifier in CLASSIFIERS:
             row[classifier] = grid.run(classifier, combination)
             steps.advance()
@@ -72,24 +85,24 @@ def _run_task(grid: Grid, test: Dataset, steps: Steps) -> dict[str, Any]:
     importance = grid.importance()
     steps.advance()
 
-    def entry(outcome: Outcome, rivals: dict[str, Outcome]) -> dict[str, Any]:
-        versus = {name: _compare(outcome, rival) for name, rival in rivals.items() if rival is not outcome}
-        return {**outcome.scores, "fold_f1": outcome.fold_f1, "versus": versus}
+    def entry(system: SystemScores, rivals: dict[str, SystemScores]) -> dict[str, Any]:
+        versus = {name: _compare(system, rival) for name, rival in rivals.items() if rival is not system}
+        return {**system.scores, "fold_f1": system.fold_f1, "versus": versus}
 
     def merit(choice: tuple[str, str]) -> float:
-        return outcomes[choice[0]][choice[1]].scores["cv"][task.classes[grid.rare_class]]["f1"]["value"] or 0.0
+        return results[choice[0]][choice[1]].scores["cv"][task.classes[grid.rare_class]]["f1"]["value"] or 0.0
 
     # Of equals, the one with the fewest features wins.
-    features, classifier = max(((c, name) for c in reversed(COMBINATIONS) for name in _LEARNERS), key=merit)
-    forests = {combination: row["random_forest"] for combination, row in outcomes.items()}
+    features, classifier = max(((c, name) for c in reversed(COMBINATIONS) for name in LEARNERS), key=merit)
+    forests = {combination: row["random_forest"] for combination, row in results.items()}
     without = {(set(FEATURE_SETS) - set(rest)).pop(): "".join(rest) for rest in combinations(FEATURE_SETS, 3)}
     return {
         "n": len(data.labels),
         "groups": len(set(data.groups)),
         "counts": dict(zip(task.classes, np.bincount(data.labels).tolist(), strict=True)),
         "rare_class": task.classes[grid.rare_class],
-        "rules": {name: entry(outcome, rules) for name, outcome in rules.items()},
-        "grid": {c: {name: entry(one, rules | row) for name, one in row.items()} for c, row in outcomes.items()},
+        "rules": {name: entry(system, rules) for name, system in rules.items()},
+        "grid": {c: {name: entry(one, rules | row) for name, one in row.items()} for c, row in results.items()},
         "best": {"features": features, "classifier": classifier},
         "test": _test(grid, test, features, classifier) if len(test.labels) else None,
         "importance": importance,

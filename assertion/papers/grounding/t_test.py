@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from statistics import fmean, variance
 from typing import NamedTuple
 
+from scipy.special import stdtr
+
 from assertion.stats.estimate import Estimate
 from assertion.stats.intervals import t_quantile
 
@@ -26,8 +28,6 @@ def corrected_t_test(
     `test_share` is the share of the data that a fold tests on: by default 1/k, as in one k-fold cross-validation.
     A fold in which either score is None or NaN is left out.
     """
-    from scipy.special import stdtr  # slow to import
-
     if test_share is not None and not 0 < test_share < 1:
         raise ValueError("test_share must lie between 0 and 1")
     leads = [a - b for a, b in zip(first, second, strict=True) if a is not None and b is not None]

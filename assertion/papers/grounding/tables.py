@@ -1,23 +1,31 @@
-"""A stored experiment as tables and charts."""
+"""An experiment's result as tables and charts: the paper's Tables 4 and 5 and Figure 1, and our own.
+
+A database may reorder the keys of stored JSON, so no order is taken from the result.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from django.http import Http404
-
-from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
+from assertion.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
+from assertion.papers.grounding.tasks import ALL_FEATURES, COMBINATIONS, GROUNDING, HOLDOUTS, LEARNERS, RULES, TASKS
 from assertion.stats import Estimate
 
 Json = dict[str, Any]
 
-# A database may reorder the keys of stored JSON, so their order is given here.
-TASKS = ("temporal_grounding", "condition_attribution")
-LEARNERS = ("random_forest", "knn", "naive_bayes", "svm")
-SYSTEMS = (*LEARNERS, "majority", "context", "pertinent")
+TITLES = {
+    "random_forest": "Random forest",
+    "knn": "k-nearest neighbours",
+    "naive_bayes": "Naive Bayes",
+    "svm": "Polynomial SVM",
+    "majority": "Majority class",
+    "context": "ConText",
+    "pertinent": "Pertinent",
+}
 SETS = {"Trig": "trigger terms", "Ling": "tense and modal verbs", "Con": "context", "Score": "trigger scores"}
-COMBINATIONS = ["".join(sets) for size in (4, 3, 2, 1) for sets in combinations(SETS, size)]
-SPLITS = {"cv": "10-fold", "30/70": "30/70", "50/50": "50/50", "70/30": "70/30"}
+SPLITS = {"cv": "10-fold"} | {name: name for name in HOLDOUTS}
+PAPERS_SPLIT = "70/30"
+TABLE_4_ROWS = (ALL_FEATURES, "TrigLingScore", "TrigConScore", "Con")
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 TEST_COLUMNS = ["Difference in F1", "t", "p"]
 TEST_NOTE = "Paired t-tests over the ten folds, corrected for their overlap, and not adjusted for the number of tests."
@@ -26,25 +34,16 @@ SETS_NOTE = "Feature sets: " + "; ".join(f"{name}, {meaning}" for name, meaning 
 
 def exhibits_of(result: Json, name: str) -> list[Exhibit]:
     """One task's, the paper's own first."""
-    task, titles = result["tasks"][name], result["systems"]
+    task = result["tasks"][name]
     if task["lacking"]:
         return [Remark(f"{name}-lacking", "Too little gold for this task", task["lacking"], empty=True)]
-    papers: list[Exhibit] = (
-        [_table5(result["table5"]), _figure1(result["figure1"])] if name == TASKS[0] else [_table4(result["table4"])]
-    )
+    papers: list[Exhibit] = [table5(task), figure1(task)] if name == GROUNDING.name else [table4(task)]
     parts = _test_part, _t_tests, _set_gains, _importance, _grid
-    return [*papers, *(part(name, task, titles) for part in parts)]
+    return [*papers, *(part(name, task) for part in parts)]
 
 
 def all_exhibits(result: Json) -> list[Exhibit]:
-    return [exhibit for name in TASKS for exhibit in exhibits_of(result, name)]
-
-
-def find_exhibit(result: Json, key: str) -> Exhibit:
-    for exhibit in all_exhibits(result):
-        if exhibit.key == key:
-            return exhibit
-    raise Http404("The experiment has no such table or chart.")
+    return [exhibit for task in TASKS for exhibit in exhibits_of(result, task.name)]
 
 
 def _scores(scores: Json) -> list[Cell]:
@@ -57,89 +56,93 @@ def _test(test: Json) -> list[Cell]:
 
 def _systems(task: Json, features: str) -> Iterator[tuple[str, Json]]:
     entries = task["grid"][features] | task["rules"]
-    return ((name, entries[name]) for name in SYSTEMS)
+    return ((name, entries[name]) for name in TITLES)
 
 
-def _table4(table: Json) -> Table:
-    def line(features: str, cell: Json) -> list[Cell]:
-        return [features, cell["title"], *(Estimate(**cell["f1"][label]) for label in table["classes"])]
+def table4(task: Json) -> Table:
+    def line(features: str, system: str, entry: Json) -> list[Cell]:
+        return [features, TITLES[system], *(Estimate(**entry["cv"][label]["f1"]) for label in task["classes"])]
 
-    rows = [line(row["features"], cell) for row in table["rows"] for cell in row["cells"]]
+    rows = [
+        line(features, *each) for features in TABLE_4_ROWS for each in _systems(task, features) if each[0] not in RULES
+    ]
     return Table(
         "table-4",
         "Table 4. Condition attribution",
         "Whose condition is it? F1 by 10-fold cross-validation. Most are the patient’s, so “other” is the harder test.",
-        ["Features", "System", *(f"F1, {label}" for label in table["classes"])],
-        rows + [line("Rules", cell) for cell in table["rules"]],
+        ["Features", "System", *(f"F1, {label}" for label in task["classes"])],
+        rows + [line("Rules", name, task["rules"][name]) for name in RULES],
         headings=2,
         notes=[SETS_NOTE],
     )
 
 
-def _table5(table: Json) -> Table:
+def _held_out(task: Json, features: str) -> dict[str, Json]:
+    """Each system's scores for the class and the split that the paper reports."""
+    return {system: entry[PAPERS_SPLIT][task["classes"][0]] for system, entry in _systems(task, features)}
+
+
+def table5(task: Json) -> Table:
+    """With all the features: picking the best would flatter the learners."""
     return Table(
         "table-5",
         "Table 5. Temporal grounding",
         "Finding historical conditions with all features, trained on 70% of the development part and scored on 30%.",
         ["System", *MEASURES.values()],
-        [[row["title"], *_scores(row)] for row in table["rows"]],
+        [[TITLES[system], *_scores(scores)] for system, scores in _held_out(task, ALL_FEATURES).items()],
         notes=[
             "Precision: of those called historical, the share that are. Recall: of those that are, the share found."
         ],
     )
 
 
-def _figure1(figure: Json) -> Chart:
-    learners = [series for series in figure["series"] if series["system"] in LEARNERS]
-    points = [
-        Point(series["title"], features, Estimate(**f1))
-        for series in learners
-        for features, f1 in zip(figure["features"], series["f1"], strict=True)
+def figure1(task: Json) -> Chart:
+    def f1(system: str, features: str = ALL_FEATURES) -> Estimate:
+        return Estimate(**_held_out(task, features)[system]["f1"])
+
+    points = [Point("Without features", TITLES[system], f1(system)) for system in TITLES if system not in LEARNERS]
+    points += [
+        Point(TITLES[system], features, f1(system, features)) for system in LEARNERS for features in COMBINATIONS
     ]
-    baselines = [(series["title"], series["f1"][0]) for series in figure["series"] if series not in learners]
-    baselines += [(rules["title"], rules["f1"]) for rules in figure["rules"]]
     return Chart(
         "figure-1",
         "Figure 1. Temporal grounding by feature set",
         f"F1 for historical conditions on the 70/30 hold-out. {SETS_NOTE}",
         "F1",
-        [Point("Without features", title, Estimate(**f1)) for title, f1 in baselines] + points,
+        points,
     )
 
 
-def _test_part(name: str, task: Json, titles: Json) -> Table | Remark:
+def _test_part(name: str, task: Json) -> Table | Remark:
     key, title, best = f"{name}-test", f"{task['title']} on the test part", task["best"]
-    chosen = f"{titles[best['classifier']]} with {best['features']} did best in cross-validation."
+    chosen = f"{TITLES[best['classifier']]} with {best['features']} did best in cross-validation."
     if not task["test"]:
         return Remark(key, title, f"{chosen} The test part has no gold to score it on. Run this again when it has.")
     systems = task["test"]["systems"]
     rows = [
-        [label, titles[system], *_scores(systems[system][label])]
+        [label, TITLES[system], *_scores(systems[system][label])]
         for label in task["classes"]
-        for system in SYSTEMS
+        for system in TITLES
         if system in systems
     ]
     meaning = f"{chosen} These scores come from gold that played no part in that choice, so report these."
     return Table(key, title, meaning, ["Class", "System", *MEASURES.values()], rows, headings=2)
 
 
-def _t_tests(name: str, task: Json, titles: Json) -> Table:
-    entries = dict(_systems(task, COMBINATIONS[0]))
+def _t_tests(name: str, task: Json) -> Table:
+    entries = dict(_systems(task, ALL_FEATURES))
     return Table(
         f"{name}-t-tests",
         f"{task['title']}: is a difference more than chance?",
         f"F1 for “{task['classes'][0]}” with all features. Above zero, the first system is the better.",
         ["System", "Against", *TEST_COLUMNS],
-        [
-            [titles[one], titles[other], *_test(entries[one]["versus"][other])]
-            for one, other in combinations(SYSTEMS, 2)
-        ],
+        [[TITLES[one], TITLES[other], *_test(entries[one]["versus"][other])] for one, other in combinations(TITLES, 2)],
         headings=2,
         notes=[TEST_NOTE],
     )
 
 
-def _set_gains(name: str, task: Json, titles: Json) -> Table:
+def _set_gains(name: str, task: Json) -> Table:
     return Table(
         f"{name}-feature-sets",
         f"{task['title']}: which feature sets matter",
@@ -150,7 +153,7 @@ def _set_gains(name: str, task: Json, titles: Json) -> Table:
     )
 
 
-def _importance(name: str, task: Json, titles: Json) -> Table:
+def _importance(name: str, task: Json) -> Table:
     return Table(
         f"{name}-features",
         f"{task['title']}: which features matter",
@@ -161,15 +164,15 @@ def _importance(name: str, task: Json, titles: Json) -> Table:
     )
 
 
-def _grid(name: str, task: Json, titles: Json) -> Table:
+def _grid(name: str, task: Json) -> Table:
     def line(features: str, system: str, entry: Json) -> list[Cell]:
-        return [features, titles[system], *(Estimate(**entry[split][task["rare_class"]]["f1"]) for split in SPLITS)]
+        return [features, TITLES[system], *(Estimate(**entry[split][task["rare_class"]]["f1"]) for split in SPLITS)]
 
     rows = [
         line("Rules" if system in task["rules"] else features, system, entry)
         for features in COMBINATIONS
         for system, entry in _systems(task, features)
-        if system not in task["rules"] or features == COMBINATIONS[-1]
+        if system not in task["rules"] or features == next(reversed(COMBINATIONS))
     ]
     return Table(
         f"{name}-grid",

@@ -1,12 +1,13 @@
-"""The 2012 paper's two tasks, and a gold standard as the arrays of each."""
+"""The 2012 paper's two tasks and what is tried on them, and a gold standard as the arrays of each."""
 
 from collections.abc import Iterable
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from assertion.errors import InputError
-from assertion.learning.features import FEATURES, paper_features, settings
+from assertion.learning.features import FEATURE_SETS, FEATURES, paper_features, settings
 from assertion.learning.gold import labelled, shortfall, verdicts
 from assertion.records import Document, Mention
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
@@ -17,6 +18,11 @@ LEAST_MENTIONS = 50
 LEAST_OF_EACH = 10  # mentions of each class
 LEAST_GROUPS_OF_EACH = 3
 RULES = ("context", "pertinent")
+LEARNERS = ("random_forest", "knn", "naive_bayes", "svm")
+# By the paper's names, such as TrigLingScore: the feature sets in each, from all four down to one.
+COMBINATIONS = {"".join(sets): sets for size in (4, 3, 2, 1) for sets in combinations(FEATURE_SETS, size)}
+ALL_FEATURES = next(iter(COMBINATIONS))
+HOLDOUTS = {"30/70": 3, "50/50": 5, "70/30": 7}  # how many of the ten folds each trains on
 
 
 class Task(NamedTuple):
