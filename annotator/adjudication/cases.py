@@ -99,7 +99,7 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
 
     def shown(mentions: Sequence[Mention]) -> list[dict[str, Any]]:
         return [
-            {"start": m.start - item.start, "end": m.end - item.start, **{a: getattr(m, a) for a in attributes}}
+            {"start": m.start - item.start, "end": m.end - item.start, **{a: m.get(a) for a in attributes}}
             for m in mentions
         ]
 
@@ -168,5 +168,4 @@ def _with_answers(
 def _agreed_answer(point: Point) -> list[Mention] | None:
     if point.difference in (Difference.MARKED, Difference.BOUNDS):
         return None
-    agreed = point.agreed.get
-    return [Mention(point.start, point.end, agreed("status"), agreed("temporality"), agreed("experiencer"))]
+    return [Mention.labelled(point.start, point.end, point.agreed)]

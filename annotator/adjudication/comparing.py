@@ -48,7 +48,7 @@ def compare(answers: Sequence[Sequence[Mention]], attributes: Collection[str]) -
 
 def _point(spans: list[Span], lookups: list[dict[Span, Mention]], attributes: Collection[str]) -> Point:
     sides = [[lookup[span] for span in spans if span in lookup] for lookup in lookups]
-    values = {name: {getattr(mention, name) for side in sides for mention in side} - {None} for name in attributes}
+    values = {name: {value for side in sides for m in side if (value := m.get(name))} for name in attributes}
     differing = [name for name in attributes if len(values[name]) > 1]
     if len({tuple(mention.span for mention in side) for side in sides if side}) > 1:
         difference = Difference.BOUNDS

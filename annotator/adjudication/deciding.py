@@ -49,7 +49,12 @@ def decide(
             raise InputError("This changes gold that was already settled, so give a reason for the record.")
 
         decision = item.decisions.create(
-            number=number + 1, adjudicator=access.user, basis=basis, mentions=gold, reason=reason
+            number=number + 1,
+            adjudicator=access.user,
+            basis=basis,
+            mentions=gold,
+            reason=reason,
+            design_version=access.study.design_version,
         )
         settle(access.study, [item.pk])
         access.saw([item.pk], answers=True)

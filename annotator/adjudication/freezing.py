@@ -12,6 +12,7 @@ from annotator.adjudication.settling import UNSETTLED
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
 from annotator.common.progress import Progress, no_progress
+from annotator.corpus.spans import hashed_form
 from annotator.jobs.models import Job
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
@@ -49,14 +50,23 @@ def freeze(access: Access, name: str, progress: Progress = no_progress) -> Relea
     check_release(access, name)
     study = access.study
     # One query, so that the release is the gold of one moment though raters go on saving.
-    fields = ["item", "suggested", "sources", "mentions", "item__document", "item__start", "item__end"]
+    fields = [
+        "item",
+        "suggested",
+        "sources",
+        "mentions",
+        "design_version",
+        "item__document",
+        "item__start",
+        "item__end",
+    ]
     gold = list(study.outcomes.filter(state=Outcome.State.GOLD).values_list(*fields))
     progress(1, 3)
     documents = {
         pk: (document, hashlib.sha256(text.encode()).hexdigest())
         for pk, document, text in study.documents.values_list("pk", "name", "text").iterator(500)
     }
-    digest = content_hash((*documents[pk], start, end, mentions) for *_, mentions, pk, start, end in gold)
+    digest = content_hash((*documents[pk], start, end, mentions) for *_, mentions, _, pk, start, end in gold)
     progress(2, 3)
     try:
         with transaction.atomic():
@@ -68,8 +78,8 @@ def freeze(access: Access, name: str, progress: Progress = no_progress) -> Relea
                 unsettled_count=study.outcomes.filter(state__in=UNSETTLED).count(),
                 author=access.user,
             )
-            names = ["item_id", "suggested", "sources", "mentions"]
-            insert_rows(ReleaseItem, names, [row[:4] for row in gold], release_id=release.pk)
+            names = ["item_id", "suggested", "sources", "mentions", "design_version"]
+            insert_rows(ReleaseItem, names, [row[:5] for row in gold], release_id=release.pk)
             audit(access, "froze release", f"{name}, SHA-256 {digest}")
     except IntegrityError:
         raise InputError("The study changed while the release was being made. Try again.") from None
@@ -78,8 +88,5 @@ def freeze(access: Access, name: str, progress: Progress = no_progress) -> Relea
 
 def content_hash(items: Iterable[tuple[str, str, int, int, list[Mention]]]) -> str:
     """Of document ids, text hashes, item bounds, spans and labels alone, so equal gold hashes alike on any server."""
-    lines = [
-        orjson.dumps([*place, [(m.start, m.end, m.status, m.temporality, m.experiencer) for m in mentions]])
-        for *place, mentions in items
-    ]
+    lines = [orjson.dumps([*place, [*map(hashed_form, mentions)]]) for *place, mentions in items]
     return hashlib.sha256(b"\n".join(sorted(lines))).hexdigest()

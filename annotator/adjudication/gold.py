@@ -28,7 +28,7 @@ class GoldMention(Mention):
 
 
 def with_source(m: Mention, source: str) -> Mention:
-    return GoldMention(m.start, m.end, m.status, m.temporality, m.experiencer, m.code, source=source)
+    return GoldMention(m.start, m.end, m.status, m.temporality, m.experiencer, m.code, own=m.own, source=source)
 
 
 def find_release(access: Access, name: str) -> Release:

@@ -31,6 +31,14 @@ def import_gold(access: Access, labelled: Labelled) -> int:
     }
     new = {item: mentions for item, mentions in labelled.items() if item not in settled}
     author = access.user.pk if access.user else None
-    insert_rows(Decision, ["item_id", "mentions"], new.items(), number=1, imported=True, adjudicator_id=author)
+    insert_rows(
+        Decision,
+        ["item_id", "mentions"],
+        new.items(),
+        number=1,
+        imported=True,
+        adjudicator_id=author,
+        design_version=access.study.design_version,
+    )
     settle(access.study, list(new))
     return len(new)

@@ -27,6 +27,7 @@ class Decision(models.Model):
     imported = models.BooleanField(default=False)
     basis = models.CharField(max_length=64, blank=True)  # a hash of the judgments that it settled
     reason = models.TextField(blank=True)
+    design_version = models.PositiveIntegerField(null=True)
     at = models.DateTimeField(default=timezone.now)
     mentions = MentionsField()
 
@@ -41,6 +42,7 @@ class GoldItem(models.Model):
     """The gold of one item, live or frozen."""
 
     suggested = models.BooleanField(default=False)  # some rater had the engine's suggestions on screen
+    design_version = models.PositiveIntegerField(null=True)
     sources = models.JSONField(default=list)  # a `Source` for each mention
     mentions = MentionsField(default=list)
 

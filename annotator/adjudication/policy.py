@@ -49,7 +49,7 @@ def combine_mention(
     mention = Mention(*votes[0].span, code=next((vote.code for vote in votes if vote.code), None))
     source = Source.SINGLE if raters == 1 else Source.AGREED if len(votes) == raters else Source.MAJORITY
     for name in attributes:
-        counts = Counter(value for vote in votes if (value := getattr(vote, name)))
+        counts = Counter(value for vote in votes if (value := vote.get(name)))
         if not counts:
             continue
         value, most = counts.most_common(1)[0]
@@ -60,7 +60,7 @@ def combine_mention(
                 value, source = "ambiguous", Source.RULE
             else:
                 return None
-        setattr(mention, name, value)
+        mention.set(name, value)
     return mention, source
 
 

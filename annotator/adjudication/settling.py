@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+import orjson
 from django.db import connection, transaction
 from django.db.models import Model
 
@@ -14,9 +15,9 @@ from annotator.adjudication.models import Decision, Outcome, Source
 from annotator.adjudication.policy import by_span, combine, combine_mention
 from annotator.assignment.models import Task
 from annotator.common.bulk import chunks, insert_rows
-from annotator.common.fields import decode_mentions, encode_mentions
+from annotator.common.fields import decode_mentions
 from annotator.corpus.models import Item
-from annotator.corpus.spans import bare
+from annotator.corpus.spans import bare, hashed_form
 from annotator.studies.models import Study
 from assertion import Mention
 
@@ -50,8 +51,13 @@ Row = TypeVar("Row", Answer, Ruling)
 
 def basis_of(answers: Iterable[Answer | Task]) -> str:
     """A hash of the judgments that an adjudicator has before them."""
-    finished = sorted(encode_mentions(answer.mentions) for answer in answers if answer.finished_at)
-    return hashlib.sha256("".join(finished).encode()).hexdigest()
+    # Stored decisions hold this hash, so its form, with the two empty places at the end, must never change.
+    finished = sorted(
+        orjson.dumps([(*hashed_form(m), m.code, (), None) for m in answer.mentions])
+        for answer in answers
+        if answer.finished_at
+    )
+    return hashlib.sha256(b"".join(finished)).hexdigest()
 
 
 def settle(study: Study, item_ids: Collection[int]) -> None:
@@ -71,7 +77,7 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
         if untouched := set(ids) - {row[0] for row in rows}:
             Outcome.objects.filter(item__in=untouched).delete()
         names = ["item_id", "stamp", "state", "queued", "suggested", "mentions", "sources"]
-        insert_rows(Outcome, names, rows, conflict="update", study_id=study.pk)
+        insert_rows(Outcome, names, rows, conflict="update", study_id=study.pk, design_version=study.design_version)
 
 
 def _rows_on(ids: Sequence[int], model: type[Model], shape: type[Row]) -> list[Row]:

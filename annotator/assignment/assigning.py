@@ -29,6 +29,7 @@ from annotator.jobs.running import is_large, start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import record_guidelines
 from annotator.studies.models import Study
+from annotator.studies.versioning import record_design
 
 LEFT = "The rater left the study before finishing this."
 
@@ -66,6 +67,7 @@ def assign(
         result = _summary(study, slots, changes)
         with transaction.atomic():
             Study.objects.filter(pk=study.pk).update(**plan)
+            record_design(study, access.user)
             set_team(study, team)
             how = f"{plan['raters_per_item']} raters an item" if plan["scheme"] == Scheme.EACH else plan["overlap"]
             names = ", ".join(dict.fromkeys(map(str, raters)))

@@ -6,7 +6,6 @@ from typing import Any
 from annotator.assignment.checking import check_overlap
 from annotator.corpus.models import Item, Output
 from annotator.studies.access import Access, Right
-from assertion import ATTRIBUTES
 
 DOCUMENTS_READ = 200
 GROUPS_READ = 20_000
@@ -23,8 +22,8 @@ def estimate(access: Access, sizes: Sequence[int], overlap: float) -> dict[str, 
     check_overlap(overlap)
     population = study.items.filter(ratable=True, pilot=False).count()
     items = min(sum(sizes), population) if sizes else population
-    attribute = study.attributes[0]
-    label = ATTRIBUTES[attribute][1]
+    first = study.asked.attributes[0]
+    attribute, label = first.name, next(value for value in first.values if value != first.default)
     mentions_per_item, items_per_group, prevalence = _corpus(access, attribute, label)
     if len(sizes) == 2 and attribute == "status" and items:
         prevalence = sum(size * share for size, share in zip(sizes, ABSENT_BY_STRATUM, strict=True)) / sum(sizes)
@@ -47,7 +46,7 @@ def _corpus(access: Access, attribute: str, label: str) -> tuple[float, float, f
     outputs = Output.objects.filter(run__in=study.runs.filter(suggests=True), document__in=documents)
     unaided = access.unfinished().filter(item__unaided=True).values("item__document")
     found = dict(outputs.exclude(document__in=unaided).values_list("document", "mentions"))
-    labels = [getattr(mention, attribute) for mentions in found.values() for mention in mentions]
+    labels = [mention.get(attribute) for mentions in found.values() for mention in mentions]
     items = Item.objects.filter(document__in=list(found), ratable=True).count()
     if not (labels and items):
         return 1.0, 1.0, LEAST_PREVALENCE

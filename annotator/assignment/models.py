@@ -26,6 +26,7 @@ class Task(models.Model):
     exposed = models.BooleanField(default=False)  # changed after its rater saw other answers
     run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+", db_index=False)  # shown on screen
     guidelines_version = models.PositiveIntegerField(null=True)
+    design_version = models.PositiveIntegerField(null=True)  # at its last save
     seconds = models.FloatField(default=0)
     served_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)  # when it was first done

@@ -16,6 +16,7 @@ from annotator.corpus.models import Item, Split
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import record_guidelines
 from annotator.studies.models import Study
+from annotator.studies.versioning import record_design
 from assertion import InputError
 
 MOST_PILOT_ITEMS = 500
@@ -49,6 +50,7 @@ def draw_pilot(access: Access, progress: Progress, raters: Sequence[int], size: 
                 set_team(study, team := chosen)
             if not items:
                 Study.objects.filter(pk=study.pk).update(pilot_review_open=False)
+            record_design(study, access.user)
             audit(access, "drew pilot", f"{size} items, seed {study.seed}")
         everyone = list(dict.fromkeys([*team, *chosen]))
         deal_pilot(study, everyone)

@@ -17,6 +17,7 @@ from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Item
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
+from annotator.studies.versioning import record_design
 from assertion import InputError
 from assertion.rules import has_negation_phrase
 
@@ -60,6 +61,7 @@ def draw_sample(access: Access, progress: Progress, sizes: Sequence[int]) -> dic
                 f"{size:,} of {len(items):,} {name.lower() if len(names) > 1 else 'items'}"
                 for name, items, size in parts
             )
+            record_design(study, access.user)
             audit(access, "drew sample", f"{summary}; seed {study.seed}")
         message = f"Sample drawn: {summary}."
         if removed := withdraw(study, assigned_items(study).filter(stratum=None, pilot=False), progress):
@@ -105,5 +107,6 @@ def clear_sample(access: Access) -> dict[str, Any]:
         if begun(study).filter(stratum__isnull=False).exists():
             raise InputError("Rating of the sample has begun, so it can't be dropped. It can be made larger.")
         if study.strata.all().delete()[0]:
+            record_design(study, access.user)
             audit(access, "dropped sample")
     return {"message": "There is no sample now, so every item is to be rated."}

@@ -1,24 +1,36 @@
-"""A column that holds a list of mentions."""
+"""Columns that hold the library's values as JSON."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import orjson
 from django.db import models
 
-from assertion import Cue, Mention
+from assertion import Cue, Mention, Schema
 
 
 def encode_mentions(mentions: Iterable[Mention]) -> str:
-    """JSON, a row a mention: start, end, status, temporality, experiencer, code, cues, confidence."""
-    rows = [(m.start, m.end, m.status, m.temporality, m.experiencer, m.code, m.cues, m.confidence) for m in mentions]
+    """JSON, a row a mention: start, end, its labels by attribute, code, cues, confidence."""
+    rows = [(m.start, m.end, m.labels(), m.code, m.cues, m.confidence) for m in mentions]
     return orjson.dumps(rows, default=tuple).decode()
 
 
 def decode_mentions(stored: str) -> list[Mention]:
+    mentions = []
+    for start, end, labels, code, cues, confidence in orjson.loads(stored):
+        mention = Mention.labelled(start, end, labels, code)
+        mention.cues, mention.confidence = tuple(map(Cue._make, cues)), confidence
+        mentions.append(mention)
+    return mentions
+
+
+def name_labels(rows: list[list[Any]]) -> list[list[Any]]:
+    """Release 0.1 stored three labels by position. This gives its rows as they are stored now."""
+    names = "status", "temporality", "experiencer"
     return [
-        Mention(start, end, status, temporality, experiencer, code, tuple(map(Cue._make, cues)), confidence)
-        for start, end, status, temporality, experiencer, code, cues, confidence in orjson.loads(stored)
+        [start, end, {name: value for name, value in zip(names, labels, strict=True) if value}, code, cues, confidence]
+        for start, end, *labels, code, cues, confidence in rows
     ]
 
 
@@ -33,3 +45,19 @@ class MentionsField(models.Field[Any, Any]):
 
     def get_prep_value(self, value: Iterable[Mention] | None) -> str | None:
         return None if value is None else encode_mentions(value)
+
+
+class SchemaField(models.Field[Schema, Schema]):
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def from_db_value(self, value: str | None, *_: object) -> Schema | None:
+        return None if value is None else _decode_schema(value)
+
+    def get_prep_value(self, value: Schema) -> str:
+        return orjson.dumps(value.to_json()).decode()
+
+
+@lru_cache(maxsize=64)  # every request reads its study's
+def _decode_schema(stored: str) -> Schema:
+    return Schema.from_json(orjson.loads(stored))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotator.accounts.models import User
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
 from annotator.common.progress import Progress, no_progress
@@ -13,6 +14,7 @@ from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
 from annotator.studies.access import Access
 from annotator.studies.models import Study
+from annotator.studies.versioning import record_design
 from assertion import DEFAULT_ALGORITHM, Labeler, Mention, __version__
 
 
@@ -34,15 +36,17 @@ def set_preannotator(access: Access, algorithm: str | Algorithm, vocabulary: Voc
     """Tasks that a rater has been shown keep their suggestions; the rest get the new run's."""
     with transaction.atomic():
         audit(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
-        return _start_run(access.study, algorithm, vocabulary)
+        return _start_run(access.study, algorithm, vocabulary, access.user)
 
 
-def _start_run(study: Study, algorithm: str | Algorithm, vocabulary: Vocabulary | None) -> Run:
+def _start_run(
+    study: Study, algorithm: str | Algorithm, vocabulary: Vocabulary | None, author: User | None = None
+) -> Run:
     fingerprint = labeler(algorithm).fingerprint
     with transaction.atomic():
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         study.runs.filter(suggests=True).update(suggests=False)
-        return study.runs.update_or_create(
+        run, _ = study.runs.update_or_create(
             name=str(algorithm),
             imported=False,
             algorithm=algorithm if isinstance(algorithm, Algorithm) else None,
@@ -50,7 +54,9 @@ def _start_run(study: Study, algorithm: str | Algorithm, vocabulary: Vocabulary 
             engine_version=__version__,
             fingerprint=fingerprint,
             defaults={"suggests": True},
-        )[0]
+        )
+        record_design(study, author)
+    return run
 
 
 def annotate(engine: Labeler, text: str, given: Sequence[Mention] | None) -> list[Mention]:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
-from assertion import ATTRIBUTES, Mention
+from assertion import STANDARD, Mention
 from assertion.records import Span
 
 
@@ -18,8 +18,12 @@ def within(mentions: Iterable[Mention], start: int, end: int) -> list[Mention]:
 
 def bare(mention: Mention, attributes: Collection[str] = ()) -> Mention:
     """A copy with its span and code and only these attributes: nothing of how an algorithm came to it."""
-    status, temporality, experiencer = (getattr(mention, name) if name in attributes else None for name in ATTRIBUTES)
-    return Mention(mention.start, mention.end, status, temporality, experiencer, mention.code)
+    return Mention.labelled(mention.start, mention.end, {name: mention.get(name) for name in attributes}, mention.code)
+
+
+def hashed_form(mention: Mention) -> list[object]:
+    """Its span and labels as stored hashes take them, whatever the storage: the standard three, then any own pairs."""
+    return [*mention.span, *map(mention.get, STANDARD.names), *sorted((mention.own or {}).items())]
 
 
 def deal(mentions: Iterable[Mention], bounds: Sequence[Span]) -> tuple[list[list[Mention]], list[Mention]]:

@@ -18,7 +18,7 @@ from annotator.exchange.layers import Layer, LayerKind
 from annotator.rating.importing import differing_judgments
 from annotator.studies.access import Access
 from annotator.studies.enrolling import check_rater
-from assertion import ALGORITHMS, ATTRIBUTES, InputError, Mention
+from assertion import ALGORITHMS, InputError, Mention
 
 MAX_ID_LENGTH = 255
 MAX_RUN_NAME_LENGTH = 100
@@ -67,7 +67,7 @@ def labels_by_item(access: Access, records: Records) -> dict[int, tuple[assertio
     for record in labelled:
         if record.id not in places:
             continue
-        mentions = in_order(bare(mention, ATTRIBUTES) for mention in record.mentions or ())
+        mentions = in_order(bare(mention, access.study.schema.names) for mention in record.mentions or ())
         shares, strays = deal(mentions, [(place.start, place.end) for place in places[record.id]])
         if strays:
             where = f"{strays[0].start}-{strays[0].end}"

@@ -44,12 +44,19 @@ def import_judgments(study: Study, rater: User, labelled: Labelled) -> int:
         state=Task.State.DONE,
         version=1,
         imported=True,
+        design_version=study.design_version,
         finished_at=timezone.now(),
     )
     ids = dict(tasks.values_list("item", "pk"))
     history = [
         (ids[item], m.start, m.end, m.labels(), item in exposed) for item, mentions in new.items() for m in mentions
     ]
-    insert_rows(Judgment, ["task_id", "start", "end", "labels", "exposed"], history, version=1)
+    insert_rows(
+        Judgment,
+        ["task_id", "start", "end", "labels", "exposed"],
+        history,
+        version=1,
+        design_version=study.design_version,
+    )
     tasks_changed.send(Task, study=study, item_ids=list(new))
     return len(new)

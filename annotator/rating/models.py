@@ -14,6 +14,7 @@ class Judgment(models.Model):
     labels = models.JSONField(null=True)  # None: the mention was rejected or taken back
     suggested = models.JSONField(null=True)  # the labels on screen; None where there were none
     exposed = models.BooleanField(default=False)
+    design_version = models.PositiveIntegerField(null=True)
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

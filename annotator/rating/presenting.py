@@ -53,7 +53,7 @@ def mention_json(
 
 
 def _asked(mention: Mention, attributes: Collection[str]) -> dict[str, str]:
-    return {name: value for name in attributes if (value := getattr(mention, name))}
+    return {name: value for name in attributes if (value := mention.get(name))}
 
 
 def _cue_json(task: OwnTask, cue: Cue) -> dict[str, Any]:

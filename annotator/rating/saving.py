@@ -67,6 +67,7 @@ def save_task(
     columns: dict[str, Any] = {
         "state": state,
         "save_id": save_id,
+        "design_version": access.study.design_version,
         "comment": comment,
         "skip_reason": skip_reason,
         "mentions": encode_mentions(judged.values()),
@@ -83,7 +84,8 @@ def save_task(
         if not _update(task, columns, seconds):
             return _repeated(access, own_task(access, task.id), version, save_id)
         names = ["start", "end", "labels", "suggested"]
-        insert_rows(Judgment, names, changes, task_id=task.id, version=version + 1, exposed=exposed)
+        made_under = {"version": version + 1, "design_version": access.study.design_version}
+        insert_rows(Judgment, names, changes, task_id=task.id, exposed=exposed, **made_under)
         edited = bool(changes) or (comment, skip_reason) != (task.comment, task.skip_reason)
         if action := _action(task, state, edited, marked):
             audit(access, action, f"task {task.id}, item {task.item_id} of {task.document_name}")

@@ -84,7 +84,7 @@ def check_mentions(
             raise refuse(span, "is given twice")
         if allowed is not None and span not in allowed:
             raise refuse(span, "is not one of this item's fixed mentions")
-        if complete and (missing := [name for name in attributes if not getattr(mention, name)]):
+        if complete and (missing := [name for name in attributes if not mention.get(name)]):
             raise refuse(span, f"has no {' or '.join(missing)} yet")
         seen.add(span)
     if complete and allowed and (left_out := allowed - seen):

@@ -9,6 +9,7 @@ from annotator.accounts.models import User
 from annotator.audit.guarding import guard_audit_log
 from annotator.common.locks import exclusive
 from annotator.server.versions import APPLIED, Migration, known_migrations, refuse_newer
+from annotator.studies.versioning import record_first_designs
 
 
 def prepare_database() -> None:
@@ -20,6 +21,7 @@ def prepare_database() -> None:
             back_up_before_migrating()
             call_command("migrate", interactive=False, verbosity=0)
         guard_audit_log()
+        record_first_designs()
 
 
 def is_up_to_date() -> bool:

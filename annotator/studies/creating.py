@@ -7,6 +7,7 @@ from annotator.audit.recording import audit
 from annotator.studies.access import Access, slug_for
 from annotator.studies.models import Membership, Role, Study
 from annotator.studies.presets import preset_design
+from annotator.studies.versioning import record_design
 from assertion import InputError
 
 
@@ -27,6 +28,7 @@ def create_study(lead: User | None, name: str, **design: Any) -> Access:
             access = Access(Study.objects.create(name=name, slug=check_name(name), **design), lead)
             if lead:
                 Membership.objects.create(study=access.study, user=lead, role=Role.LEAD)
+            record_design(access.study, lead)
             audit(access, "created study", access.study.slug)
     except IntegrityError:
         raise InputError(f"A study named {name!r} exists already.") from None

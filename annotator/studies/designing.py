@@ -22,7 +22,8 @@ from annotator.studies.guidelines import save_guidelines, standard_text
 from annotator.studies.models import Study
 from annotator.studies.presets import preset_design
 from annotator.studies.reshaping import apply_design
-from assertion import ATTRIBUTES, InputError
+from annotator.studies.versioning import record_design
+from assertion import STANDARD, InputError, Schema
 
 CUTTING = {"unit", "mentions"}
 SPLITTING = {"group_by", "seed"}
@@ -43,7 +44,7 @@ SETTINGS = [
 
 def new_study(user: User, name: str, preset: str, **settings: Any) -> Access:
     require_creator(user)
-    design = preset_design(preset) | _cleaned(settings)
+    design = preset_design(preset) | _cleaned(settings, STANDARD)
     return create_study(user, name.strip(), **design)
 
 
@@ -65,7 +66,7 @@ def change_design(access: Access, **settings: Any) -> JobOrResult:
     """Change any of SETTINGS. A `preset` first puts all but the name, grouping and seed as that preset has them."""
     study = access.require(Right.MANAGE).study
     preset = settings.pop("preset", None)
-    wanted = (preset_design(preset) if preset is not None else {}) | _cleaned(settings)
+    wanted = (preset_design(preset) if preset is not None else {}) | _cleaned(settings, study.schema)
     changes = {name: value for name, value in wanted.items() if value != getattr(study, name)}
     # A job that was cut short left the items half made, so saving again finishes it.
     unfinished = study.reshaping and not study.jobs.filter(state__in=ACTIVE).exists()
@@ -89,7 +90,7 @@ def change_design(access: Access, **settings: Any) -> JobOrResult:
     return now_or_later(access, "Applying the new design", apply_design, **steps)
 
 
-def _cleaned(settings: Mapping[str, Any]) -> dict[str, Any]:
+def _cleaned(settings: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     cleaned = dict(settings)
     if unknown := cleaned.keys() - set(SETTINGS):
         raise InputError(f"A study has no setting named {min(unknown)!r}.")
@@ -100,9 +101,9 @@ def _cleaned(settings: Mapping[str, Any]) -> dict[str, Any]:
     if not 0 <= cleaned.get("seed", 0) < 2**31:
         raise InputError(f"The seed lies from 0 to {2**31 - 1:,}.")
     if "attributes" in cleaned:
-        if not cleaned["attributes"] or set(cleaned["attributes"]) - ATTRIBUTES.keys():
-            raise InputError(f"Ask for one or more of: {', '.join(ATTRIBUTES)}.")
-        cleaned["attributes"] = [name for name in ATTRIBUTES if name in cleaned["attributes"]]
+        if not cleaned["attributes"] or set(cleaned["attributes"]) - set(schema.names):
+            raise InputError(f"Ask for one or more of: {', '.join(schema.names)}.")
+        cleaned["attributes"] = [name for name in schema.names if name in cleaned["attributes"]]
     try:
         Study(**cleaned).clean_fields(exclude={field.name for field in Study._meta.fields} - cleaned.keys())
     except ValidationError as error:
@@ -134,3 +135,4 @@ def _store(access: Access, changes: Mapping[str, Any]) -> None:
     stored = study.guidelines.order_by("-version").first()
     if stored and stored.text == standard_text(before):
         save_guidelines(access, standard_text(study))
+    record_design(study, access.user)

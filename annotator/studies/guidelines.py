@@ -12,6 +12,7 @@ from annotator.common.errors import Conflict
 from annotator.studies import presets
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Guidelines, Study
+from annotator.studies.versioning import record_design
 from assertion import InputError
 
 MOST_CHARACTERS = 50_000
@@ -70,7 +71,9 @@ def save_guidelines(access: Access, text: str, *, based_on: int | None = None) -
         if based_on not in (None, current.version):
             raise Conflict(f"Version {current.version} was saved while you were editing version {based_on}.")
         audit(access, "changed guidelines", f"version {current.version + 1}")
-        return access.study.guidelines.create(version=current.version + 1, text=text, author=access.user)
+        saved = access.study.guidelines.create(version=current.version + 1, text=text, author=access.user)
+        record_design(access.study, access.user)
+    return saved
 
 
 def guidelines_html(guidelines: Guidelines) -> SafeString:

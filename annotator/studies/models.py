@@ -2,11 +2,16 @@ from django.db import models
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from assertion import ATTRIBUTES
+from annotator.common.fields import SchemaField
+from assertion import STANDARD, Schema
 
 
 def all_attributes() -> list[str]:
-    return list(ATTRIBUTES)
+    return list(STANDARD.names)
+
+
+def standard_schema() -> Schema:
+    return STANDARD
 
 
 class Study(models.Model):
@@ -34,7 +39,8 @@ class Study(models.Model):
     preset = models.CharField(max_length=20, blank=True)
     unit = models.CharField(max_length=20, choices=Unit, default=Unit.DOCUMENT)
     mentions = models.CharField(max_length=20, choices=Mentions, default=Mentions.AUTO)
-    attributes = models.JSONField(default=all_attributes)
+    schema = SchemaField(default=standard_schema)
+    attributes = models.JSONField(default=all_attributes)  # the names of those in the schema that raters are asked for
     gold_policy = models.CharField(max_length=20, choices=GoldPolicy, default=GoldPolicy.ADJUDICATED)
     unaided_share = models.FloatField(default=0.2)
     # The 2001 paper's scoring: a term repeated in a sentence, and rated differently, counts as ambiguous.
@@ -48,6 +54,7 @@ class Study(models.Model):
     raters_per_item = models.PositiveSmallIntegerField(default=2)
     # From a change of the design until the items and splits have been made again to match it.
     reshaping = models.BooleanField(default=False)
+    design_version = models.PositiveIntegerField(default=0)  # of its latest `Design`
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -55,6 +62,31 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def asked(self) -> Schema:
+        """The part of the schema that raters are asked for now."""
+        return self.schema.only(self.attributes)
+
+
+class Design(models.Model):
+    """A study's design as it stood from one change to the next. `versioning.record_design` alone writes it.
+
+    Judgments, decisions and gold name the version that they were made under. Those from release 0.1 name none.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="designs", db_index=False)
+    version = models.PositiveIntegerField()
+    schema = SchemaField()
+    settings = models.JSONField()  # `versioning.settings_of` lists them
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_design_version")]
+
+    def __str__(self) -> str:
+        return f"Design, version {self.version}"
 
 
 class Role(models.TextChoices):

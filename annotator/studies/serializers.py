@@ -7,12 +7,11 @@ from annotator.studies import designing
 from annotator.studies.guidelines import guidelines_html
 from annotator.studies.models import Guidelines, Invitation, Membership, Role, Study
 from annotator.studies.presets import GENERAL, PRESETS
-from assertion import ATTRIBUTES
 
 
 class DesignSerializer(serializers.ModelSerializer[Study]):
     preset = serializers.ChoiceField(list(PRESETS), required=False, help_text="Supplies the settings not given.")
-    attributes = serializers.ListField(child=serializers.ChoiceField(list(ATTRIBUTES)), required=False)
+    attributes = serializers.ListField(child=serializers.CharField(), required=False, help_text="Those to ask for.")
     locked = serializers.SerializerMethodField(help_text="Why preset, unit, mentions, group_by and seed can't change.")
 
     class Meta:

@@ -10,16 +10,15 @@ import orjson
 from django.db import models
 from django.db.models.functions import Cast
 
-from annotator.common.fields import MentionsField, decode_mentions
-from assertion import ATTRIBUTES, Mention
+from annotator.common.fields import MentionsField, SchemaField, decode_mentions
+from assertion import STANDARD, Mention, Schema
 
 Convert = Callable[[Any], Any]
-STATUS, TEMPORALITY, EXPERIENCER = ({None, *values} for values in ATTRIBUTES.values())
 
 
 def writer(field: "models.Field[Any, Any]") -> tuple[Any, Convert | None]:
     """What to select, and what makes a value that is not null fit for JSON."""
-    if isinstance(field, MentionsField | models.JSONField):
+    if isinstance(field, MentionsField | SchemaField | models.JSONField):
         return Cast(field.attname, models.TextField()), orjson.Fragment  # it is JSON already
     if isinstance(field, models.BinaryField):
         return field.attname, lambda value: base64.b64encode(value).decode()
@@ -31,6 +30,8 @@ def reader(field: "models.Field[Any, Any]") -> Convert:
     match field:
         case MentionsField():
             return _mentions
+        case SchemaField():
+            return Schema.from_json
         case models.JSONField():
             return lambda value: value
         case models.BinaryField():
@@ -67,7 +68,7 @@ def _checking(test: Callable[[Any], bool]) -> Convert:
 def _mentions(value: Any) -> list[Mention]:
     mentions = decode_mentions(orjson.dumps(value).decode())
     for m in mentions:
-        known = m.status in STATUS and m.temporality in TEMPORALITY and m.experiencer in EXPERIENCER
-        if not (known and type(m.start) is type(m.end) is int and 0 <= m.start < m.end):
+        STANDARD.check({name: value for name, value in m.labels().items() if name in STANDARD.names})
+        if not (type(m.start) is type(m.end) is int and 0 <= m.start < m.end):
             raise ValueError
     return mentions

@@ -14,6 +14,7 @@ from annotator.accounts.models import User
 from annotator.audit.models import Event
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
+from annotator.common.fields import MentionsField, name_labels
 from annotator.common.locks import exclusive
 from annotator.common.progress import Progress, no_progress
 from annotator.common.wording import counted
@@ -27,6 +28,7 @@ from annotator.studies.creating import check_name
 from annotator.studies.deleting import purge
 from annotator.studies.models import Membership, Role, Study
 from annotator.studies.ownership import ModelClass, links, rows_of
+from annotator.studies.versioning import record_design
 from assertion import InputError
 
 UNFINISHED = "UNFINISHED-IMPORT"  # addresses are matched in lower case, so none leads to this slug
@@ -115,6 +117,7 @@ class _Loader:
             for model in LAST:
                 if model in self.archive.tables:
                     self._insert(model)
+            record_design(study, lead)
             if lead:
                 Membership.objects.update_or_create(study=study, user=lead, defaults={"role": Role.LEAD})
             audit(Access(study, lead), "imported archive", f"{self.archive.name}; the lines before this came with it")
@@ -137,6 +140,9 @@ class _Loader:
         if field is Event._meta.get_field("actor"):
             text, renamed = cells.reader(field), {each.name: self.cast.names[each.id] for each in self.cast.people}
             return lambda name: renamed.get(name) or text(name)
+        if isinstance(field, MentionsField) and self.archive.version == 1:
+            read = cells.reader(field)
+            return lambda rows: read(name_labels(rows))
         return cells.reader(field)
 
     def _rows(self, model: ModelClass) -> Iterator[list[list[Any]]]:

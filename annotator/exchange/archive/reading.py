@@ -36,7 +36,8 @@ class Archive:
         self.files, self.file_name = files, file_name
         manifest = self._manifest()
         try:
-            if manifest["version"] > VERSION:
+            self.version = manifest["version"]
+            if self.version > VERSION:
                 raise InputError(LATER, file_name)
             self.name = str(manifest["name"])
             self.people = [Person(int(each["id"]), str(each["name"]), str(each["mark"])) for each in manifest["people"]]

@@ -11,12 +11,13 @@ from django.db.models import Field
 from annotator.studies.ownership import ModelClass, study_tables
 
 FORMAT = "pertinent-study"
-VERSION = 1
+VERSION = 2  # version 1 had a mention's three labels by position
 MANIFEST = "manifest.json"
 
 ARCHIVED = {
     "study",
     "membership",
+    "design",
     "guidelines",
     "event",
     "document",

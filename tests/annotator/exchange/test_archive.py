@@ -167,7 +167,7 @@ def test_archiving_counts_as_seeing_the_answers(access, archive):
     [
         (replacing("document", b"edema", b"ascit"), False, "document.jsonl is not as it was written"),
         (lambda manifest, files: files.pop("task.jsonl"), True, "files that its manifest lists"),
-        (lambda manifest, files: manifest.update(version=2), True, "later release"),
+        (lambda manifest, files: manifest.update(version=99), True, "later release"),
         (lambda manifest, files: manifest["tables"]["item"]["columns"].append("novel"), True, "later release"),
         (lambda manifest, files: manifest.update(format="other"), True, "not a study archive"),
         (lambda manifest, files: manifest.update(people=None), True, "incomplete"),
