@@ -43,7 +43,7 @@ def study_names() -> dict[int | None, str]:
 
 
 def export_events(who: Access | User, **filters: Any) -> StreamingHttpResponse:
-    from assertion.formats.tables import csv_chunks
+    from assertion.formats.common.tables import csv_chunks
 
     found, names = events(who, **filters), study_names()
     audit(who, "exported audit log")

@@ -79,7 +79,7 @@ class ReadingForm(forms.Form):
 
     def __init__(self, found: formats.Preview, sheet: str | None) -> None:
         super().__init__(use_required_attribute=False)
-        readable = {name: each.description for name, each in formats.FORMATS.items() if each.can_read}
+        readable = {name: each.description for name, each in formats.FORMATS.items()}
         self._add("format", "Format", {"": "Guess it", **readable}, found.format)
         if len(found.sheets) > 1:
             self._add("sheet", "Sheet", {"": "Guess it", **{name: name for name in found.sheets}}, sheet)

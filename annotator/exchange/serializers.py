@@ -6,7 +6,7 @@ from annotator.common.serializers import files_field
 from annotator.corpus.serializers import ExchangeMentionSerializer
 from annotator.exchange.exporting import WRITABLE
 from assertion import formats
-from assertion.formats.registry import READABLE
+from assertion.formats.common.registry import READABLE
 
 
 class ArchiveUploadSerializer(serializers.Serializer[Any]):

@@ -23,7 +23,7 @@ from annotator.jobs.models import ACTIVE, Job
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from assertion import InputError
-from assertion.formats.outputs import atomic_file
+from assertion.formats.common.outputs import atomic_file
 
 KEPT_FOR = timedelta(days=1)
 TOKEN = re.compile(r"[0-9a-f]{32}")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
 from assertion.errors import InputError
 from assertion.formats import Summary, options_from, read, write
-from assertion.formats.registry import WRITABLE
+from assertion.formats.common.registry import WRITABLE
 from assertion.records import Document
 
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from assertion.errors import InputError
 from assertion.formats import Summary, add_read_arguments
-from assertion.formats.outputs import is_stream
-from assertion.formats.registry import WRITABLE
+from assertion.formats.common.outputs import is_stream
+from assertion.formats.common.registry import WRITABLE
 
 T = TypeVar("T")
 # Several formats end in .json or .zip, so those suffixes tell nothing.

@@ -9,10 +9,11 @@ from typing import NamedTuple, TypeVar
 from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, Labeler
 from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
 from assertion.formats import Summary, jsonl, options_from, write
-from assertion.formats.extras import by_note
-from assertion.formats.job import Job
-from assertion.formats.outputs import atomic_file
-from assertion.formats.reading import check, mapped_documents, open_job
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.json_items import parse_line
+from assertion.formats.common.outputs import atomic_file
+from assertion.formats.common.own_field import by_note
+from assertion.formats.common.reading import check, mapped_documents, open_reading
 
 T = TypeVar("T")
 Result = TypeVar("Result")
@@ -50,32 +51,32 @@ def run(args: argparse.Namespace) -> None:
     format = output_format(args) or "jsonl"
     options = options_from(vars(args))
     options.label_map.setdefault("*=*", "ignore")  # the input's labels are replaced, so none needs explaining
-    with open_job(args.input, args.format, options) as job:
+    with open_reading(args.input, args.format, options) as reading:
         if format == "jsonl":
-            written = _write_lines(with_progress(_labelled_lines(job, labeler, args), job.summary), args.output)
+            written = _write_lines(with_progress(_labelled_lines(reading, labeler, args), reading.summary), args.output)
         else:
-            batches = _map(partial(_label_all, labeler), _document_batches(job), args.jobs)
-            written = write(chain.from_iterable(with_progress(batches, job.summary)), args.output, format)
-    report(f"Labelled {totals(written)} with {labeler.name}.", job.summary, written)
+            batches = _map(partial(_label_all, labeler), _document_batches(reading), args.jobs)
+            written = write(chain.from_iterable(with_progress(batches, reading.summary)), args.output, format)
+    report(f"Labelled {totals(written)} with {labeler.name}.", reading.summary, written)
 
 
-def _labelled_lines(job: Job, labeler: Labeler, args: argparse.Namespace) -> Iterator[Lines]:
+def _labelled_lines(reading: FileReading, labeler: Labeler, args: argparse.Namespace) -> Iterator[Lines]:
     """Where it can, the parent only passes lines on: parsing them there would hold all the workers back."""
-    entry = job.entries[0]
-    if job.summary.format == "jsonl" and len(job.entries) == 1 and not args.map and jsonl.is_lines(entry):
+    entry = reading.entries[0]
+    if reading.summary.format == "jsonl" and len(reading.entries) == 1 and not args.map and jsonl.is_lines(entry):
         lines = jsonl.numbered_lines(entry)
         if not (first := next(lines, None)):
             return
-        parser = jsonl.Parser(job, entry, jsonl.parse_line(first[1], first[0], entry.label))
-        if "rater" not in job.columns:
+        parser = jsonl.Parser(reading, entry, parse_line(first[1], first[0], entry.label))
+        if "rater" not in reading.columns:
             batches = _batches(chain([first], lines), lambda line: len(line[1]))
             for done in _map(partial(_label_lines, labeler, parser), batches, args.jobs):
-                job.summary.documents += done.documents
-                job.summary.progress = job.source.progress()
+                reading.summary.documents += done.documents
+                reading.summary.progress = reading.source.progress()
                 yield done
             return
         lines.close()
-    yield from _map(partial(_label_to_lines, labeler), _document_batches(job), args.jobs)
+    yield from _map(partial(_label_to_lines, labeler), _document_batches(reading), args.jobs)
 
 
 def _write_lines(batches: Iterable[Lines], output: str) -> Summary:
@@ -88,8 +89,8 @@ def _write_lines(batches: Iterable[Lines], output: str) -> Summary:
     return written
 
 
-def _document_batches(job: Job) -> Iterator[list[Document]]:
-    return _batches(map(_pooled, by_note(mapped_documents(job))), lambda document: len(document.text))
+def _document_batches(reading: FileReading) -> Iterator[list[Document]]:
+    return _batches(map(_pooled, by_note(mapped_documents(reading))), lambda document: len(document.text))
 
 
 def _pooled(group: list[Document]) -> Document:
@@ -122,7 +123,7 @@ def _map(function: Callable[[T], Result], batches: Iterable[T], jobs: int) -> It
 
 
 def _label_lines(labeler: Labeler, parser: jsonl.Parser, lines: list[tuple[int, str]]) -> Lines:
-    records = ((jsonl.parse_line(line, number, parser.file), number) for number, line in lines)
+    records = ((parse_line(line, number, parser.file), number) for number, line in lines)
     return _label_to_lines(labeler, (check(parser.document(*record, spans_only=True)) for record in records))
 
 

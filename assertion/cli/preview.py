@@ -5,7 +5,7 @@ import argparse
 from assertion.cli.files import totals
 from assertion.errors import InputError
 from assertion.formats import add_read_arguments, options_from, preview
-from assertion.formats.previewing import PREVIEWED
+from assertion.formats.common.previewing import PREVIEWED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

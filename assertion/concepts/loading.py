@@ -7,7 +7,7 @@ from pathlib import Path
 from assertion.concepts import obo, table, umls
 from assertion.concepts.terms import Term, UmlsFilter
 from assertion.errors import InputError
-from assertion.formats.sources import Source
+from assertion.formats.common.sources import Source
 
 MAX_TERMS = 5_000_000
 _OTHER_FORMATS = (".json", ".jsonl", ".xml", ".owl", ".rdf", ".ttl", ".html", ".yaml", ".yml", ".rtf", ".pdf", ".docx")

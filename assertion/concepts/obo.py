@@ -7,9 +7,9 @@ from itertools import islice
 
 from assertion.concepts.terms import Term, ontology_terms
 from assertion.errors import InputError
-from assertion.formats.decoding import lines
-from assertion.formats.sources import Entry
-from assertion.formats.tables import is_workbook
+from assertion.formats.common.decoding import lines
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.tables import is_workbook
 
 _UNQUOTED = re.compile(r"(?:[^\\!{]|\\.)*+")  # up to a comment or trailing modifiers
 _QUOTED = re.compile(r'"((?:[^\\"]|\\.)*+)"\s*(\w*)')
@@ -18,7 +18,7 @@ _ESCAPE = re.compile(r"\\(.)")
 _Stanza = list[tuple[int, str, str]]  # line, tag and value
 
 
-def is_obo(entry: Entry) -> bool:
+def is_obo(entry: SourceFile) -> bool:
     if entry.suffix == ".obo":
         return True
     if is_workbook(entry):
@@ -31,7 +31,7 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda escape: " " if escape[1] in "ntW" else escape[1], text).strip()
 
 
-def _stanzas(entry: Entry) -> Iterator[_Stanza]:
+def _stanzas(entry: SourceFile) -> Iterator[_Stanza]:
     stanza: _Stanza | None = None
     for number, line in enumerate(map(str.strip, lines(entry)), 1):
         if line.startswith("["):
@@ -46,7 +46,7 @@ def _stanzas(entry: Entry) -> Iterator[_Stanza]:
         yield stanza
 
 
-def read_obo(entry: Entry) -> Iterator[Term]:
+def read_obo(entry: SourceFile) -> Iterator[Term]:
     """Every term that is not obsolete. Broader, narrower and related synonyms name other things, and are left out."""
     synonyms: list[Term] = []
     for stanza in _stanzas(entry):

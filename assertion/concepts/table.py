@@ -8,11 +8,11 @@ from os import PathLike
 
 from assertion.concepts.terms import Term, checked
 from assertion.errors import InputError
-from assertion.formats.columns import column_key
-from assertion.formats.decoding import lines
-from assertion.formats.outputs import atomic_file
-from assertion.formats.sources import Entry
-from assertion.formats.tables import HEAD, Row, is_workbook, read_rows, write_csv
+from assertion.formats.common.columns import column_key
+from assertion.formats.common.decoding import lines
+from assertion.formats.common.outputs import atomic_file
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.tables import HEAD, Row, csv_chunks, is_workbook, read_rows
 
 FORMAT_VERSION = "1"
 # For each role, the likeliest name first.
@@ -36,10 +36,10 @@ _CODE = re.compile(r"\S*\d\S*")
 def write_table(terms: Iterable[Term], path: str | PathLike[str]) -> None:
     rows = ((text, code, "yes" if match_case else "no", FORMAT_VERSION) for text, code, match_case in terms)
     with atomic_file(path) as stream:
-        write_csv(stream, chain([("term", "code", "match_case", "format_version")], rows))
+        stream.writelines(csv_chunks(chain([("term", "code", "match_case", "format_version")], rows)))
 
 
-def read_table(entry: Entry) -> Iterator[Term]:
+def read_table(entry: SourceFile) -> Iterator[Term]:
     """The terms of a table with a header, of a table of terms and codes without one, or of a list."""
     with closing(read_rows(entry, NAMES)) as rows:
         head = list(islice(rows, HEAD))
@@ -83,14 +83,14 @@ def _unnamed_columns(head: Sequence[Row]) -> dict[str, int] | None:
     return {"code": codes[0], "term": 1 - codes[0]} if len(codes) == 1 else None
 
 
-def _is_list(entry: Entry) -> bool:
+def _is_list(entry: SourceFile) -> bool:
     if entry.suffix in (".csv", ".tsv") or is_workbook(entry):
         return False
     with closing(lines(entry)) as stream:
         return not any("\t" in line.strip() for line in islice(stream, HEAD))
 
 
-def _list_terms(entry: Entry) -> Iterator[Term]:
+def _list_terms(entry: SourceFile) -> Iterator[Term]:
     for number, line in enumerate(map(str.strip, lines(entry)), 1):
         # "#" is also shorthand for a fracture, as in "#NOF", so a comment needs a space after it.
         if line.strip("#") and not line.lstrip("#").startswith(" "):

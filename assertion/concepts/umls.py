@@ -5,14 +5,14 @@ from pathlib import PurePosixPath
 
 from assertion.concepts.terms import Term, UmlsFilter, ontology_terms
 from assertion.errors import InputError
-from assertion.formats.decoding import lines
-from assertion.formats.sources import Entry, Source
+from assertion.formats.common.decoding import lines
+from assertion.formats.common.sources import Source, SourceFile
 
 FILES = {"MRCONSO.RRF": 18, "MRSTY.RRF": 6}  # with their numbers of fields
 LANGUAGE, SOURCE, STRING, SUPPRESS = 1, 11, 14, 16
 
 
-def _file_name(entry: Entry) -> str:
+def _file_name(entry: SourceFile) -> str:
     return PurePosixPath(entry.name).name.upper()
 
 

@@ -1,13 +1,13 @@
 """Read and write notes and labels in other tools' formats: one module a format, all to and from the same records."""
 
-from assertion.formats.decoding import decode
-from assertion.formats.labels import LABEL_TARGETS, UnmappedLabelsError
-from assertion.formats.options import COLUMN_ROLES, ReadOptions, add_read_arguments, options_from
-from assertion.formats.previewing import Preview, preview
-from assertion.formats.reading import read
-from assertion.formats.registry import FORMATS, Format
-from assertion.formats.summary import Summary
-from assertion.formats.writing import write
+from assertion.formats.common.decoding import decode
+from assertion.formats.common.labels import LABEL_TARGETS, UnmappedLabelsError, label_targets
+from assertion.formats.common.options import COLUMN_ROLES, ReadOptions, add_read_arguments, options_from
+from assertion.formats.common.outputs import write
+from assertion.formats.common.previewing import Preview, preview
+from assertion.formats.common.reading import read
+from assertion.formats.common.registry import FORMATS, Format
+from assertion.formats.common.summary import Summary
 
 __all__ = [
     "COLUMN_ROLES",
@@ -20,6 +20,7 @@ __all__ = [
     "UnmappedLabelsError",
     "add_read_arguments",
     "decode",
+    "label_targets",
     "options_from",
     "preview",
     "read",

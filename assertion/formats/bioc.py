@@ -1,28 +1,33 @@
 """BioC, as XML and as JSON."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
 from typing import Any, NamedTuple
 
+import orjson
+from lxml import etree
+from lxml.builder import E
+
 from assertion.errors import InputError
-from assertion.formats import extras, limits
-from assertion.formats.bioc_export import write
-from assertion.formats.columns import choose_columns
-from assertion.formats.job import Job, place
-from assertion.formats.json_items import any_member, as_text, identifier, items, member, opening
-from assertion.formats.marks import Mark, offset, span_fault
-from assertion.formats.offsets import CODE_POINTS, UTF_8
-from assertion.formats.sources import Entry
-from assertion.formats.synonyms import COLUMNS, fold
-from assertion.formats.xml_items import elements
+from assertion.formats.common import limits, own_field
+from assertion.formats.common.columns import choose_columns
+from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.json_items import any_member, as_text, identifier, items, member, opening
+from assertion.formats.common.offsets import CODE_POINTS, UTF_8
+from assertion.formats.common.outputs import Output, atomic_file
+from assertion.formats.common.raw_mentions import RawMention, offset, span_fault
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.synonyms import COLUMNS, fold
+from assertion.formats.common.xml_items import elements
 from assertion.records import Document
 
-__all__ = ["read", "write"]
-
+NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
 CODES = (*COLUMNS["code"], "identifier", "conceptid", "mesh")
 
 
-class Piece(NamedTuple):
+class PassageText(NamedTuple):
     """A passage's or a sentence's text."""
 
     offset: int
@@ -30,16 +35,16 @@ class Piece(NamedTuple):
     filler: str  # for the gap before it
 
 
-def read(job: Job) -> Iterator[Document]:
-    for entry in job.entries:
+def read(reading: FileReading) -> Iterator[Document]:
+    for entry in reading.entries:
         for number, document in enumerate(_documents(entry), 1):
             line = document.get("line") if isinstance(document, dict) else None
             with place(entry.label, line if type(line) is int else None, f"document {number}"):
-                found = list(_read_document(job, document, entry.label))
+                found = list(_read_document(reading, document, entry.label))
             yield from found
 
 
-def _documents(entry: Entry) -> Iterator[Any]:
+def _documents(entry: SourceFile) -> Iterator[Any]:
     """Each document, shaped as BioC JSON. The bioc package's readers keep the whole file in memory."""
     start = entry.suffix != ".xml" and opening(entry)
     if not start or start.startswith("<"):
@@ -66,38 +71,40 @@ def _as_json(element: Any) -> dict[str, Any]:
     return node
 
 
-def _read_document(job: Job, document: Any, file: str) -> Iterator[Document]:
+def _read_document(reading: FileReading, document: Any, file: str) -> Iterator[Document]:
     meta = dict(member(document, "infons", dict))
-    own = extras.unpack(meta.pop(extras.KEY, None))
+    own = own_field.unpack(meta.pop(own_field.KEY, None))
     pieces, parts = [], [document]
     for passage in member(document, "passages", list):
         sentences = member(passage, "sentences", list)
         parts += [passage, *sentences]
         for number, part in enumerate([passage] if member(passage, "text", str) else sentences):
-            pieces.append(Piece(offset(any_member(part, "offset")), member(part, "text", str), " " if number else "\n"))
+            pieces.append(
+                PassageText(offset(any_member(part, "offset")), member(part, "text", str), " " if number else "\n")
+            )
     pieces = sorted(piece for piece in pieces if piece.text)
     base = pieces[0].offset if pieces else 0
-    marks = [_mark(annotation, base) for part in parts for annotation in member(part, "annotations", list)]
-    job.summary.count("Relations, left out", sum(len(member(part, "relations", list)) for part in parts))
+    raws = [_raw_mention(annotation, base) for part in parts for annotation in member(part, "annotations", list)]
+    reading.summary.count("Relations, left out", sum(len(member(part, "relations", list)) for part in parts))
 
     text, unit = _join(pieces, len), CODE_POINTS
-    if len(pieces) > 1 and not text.isascii() and any(span_fault(text, list(m.spans), m.quote) for m in marks):
+    if len(pieces) > 1 and not text.isascii() and any(span_fault(text, list(m.spans), m.quote) for m in raws):
         text, unit = _join(pieces, lambda words: len(words.encode())), UTF_8  # then the gaps are in bytes too
     text = _restore(text, member(own, "controls", dict))
     if own.get("controls"):
-        marks = [mark._replace(quote=None) for mark in marks]  # they were quoted with spaces in those places
+        raws = [raw._replace(quote=None) for raw in raws]  # they were quoted with spaces in those places
 
     if not own and meta:
-        job.header = list(meta)
-        job.columns = choose_columns(job.header, ["patient"], job.options.columns)
-        if job.columns:
-            meta["patient"] = meta.pop(job.columns["patient"])
+        reading.header = list(meta)
+        reading.columns = choose_columns(reading.header, ["patient"], reading.options.columns)
+        if reading.columns:
+            meta["patient"] = meta.pop(reading.columns["patient"])
     id = identifier(own.get("id", document.get("id")), "id")
     note = Document(id if own else id.strip(), text, meta | own.get("meta", {}), file=file)
-    yield from job.by_rater(note, marks, unit, own.get("raters", ()))
+    yield from reading.by_rater(note, raws, unit, own.get("raters", ()))
 
 
-def _join(pieces: list[Piece], length: Callable[[str], int]) -> str:
+def _join(pieces: list[PassageText], length: Callable[[str], int]) -> str:
     """The note's text. BioC doesn't keep what stood between passages, only how long it was."""
     joined, position = [], pieces[0].offset if pieces else 0
     for piece in pieces:
@@ -117,7 +124,7 @@ def _restore(text: str, controls: dict[str, Any]) -> str:
     return re.sub(" ", lambda space: as_text(controls.get(str(space.start()), " "))[:1] or " ", text)
 
 
-def _mark(annotation: Any, base: int) -> Mark:
+def _raw_mention(annotation: Any, base: int) -> RawMention:
     spans = []
     for location in member(annotation, "locations", list):
         start = offset(any_member(location, "offset")) - base
@@ -132,4 +139,59 @@ def _mark(annotation: Any, base: int) -> Mark:
         else:
             labels.append((name, value))
     line = annotation.get("line")
-    return Mark(spans, member(annotation, "text", str), labels, code, line if type(line) is int else None, rater)
+    return RawMention(spans, member(annotation, "text", str), labels, code, line if type(line) is int else None, rater)
+
+
+def write(documents: Iterable[Document], output: Output) -> None:
+    """A note is a document with one passage, and each annotation names its rater."""
+    xml = output.format == "bioc"
+    about = {"source": "Pertinent", "date": date.today().isoformat(), "key": ""}
+    converted = (_document(group, xml, output.summary) for group in own_field.by_note(documents))
+    with atomic_file(output.path) as stream:
+        if xml:
+            head = "".join(f"<{name}>{value}</{name}>" for name, value in about.items())
+            stream.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<collection>{head}\n'.encode())
+            stream.writelines(etree.tostring(_as_xml("document", each), encoding="utf-8") + b"\n" for each in converted)
+            stream.write(b"</collection>\n")
+        else:
+            stream.write(orjson.dumps(about)[:-1] + b',"infons":{},"documents":[')
+            stream.writelines((b",\n" if number else b"\n") + orjson.dumps(d) for number, d in enumerate(converted))
+            stream.write(b"\n]}\n")
+
+
+def _as_xml(tag: str, node: dict[str, Any]) -> Any:
+    element = E(tag)
+    for name, value in node.items():
+        if name == "infons":
+            element.extend(E.infon(words, key=key) for key, words in value.items())
+        elif isinstance(value, list):
+            element.extend(_as_xml(name.removesuffix("s"), child) for child in value)
+        elif tag == "location" or (tag, name) == ("annotation", "id"):
+            element.set(name, str(value))
+        else:
+            element.append(E(name, str(value)))
+    return element
+
+
+def _document(group: list[Document], xml: bool, summary: Summary) -> dict[str, Any]:
+    def fit(text: str) -> str:
+        return NOT_XML.sub(" ", text) if xml else text
+
+    note = group[0]
+    text = fit(note.text)
+    annotations = []
+    for number, (rater, m) in enumerate(((d.rater, m) for d in group for m in d.mentions or ()), 1):
+        about = {"type": "Mention", **m.labels(), "code": m.code, "annotator": rater}
+        infons = {name: fit(value) for name, value in about.items() if value}
+        places = [{"offset": m.start, "length": m.end - m.start}]
+        annotations.append({"id": str(number), "infons": infons, "locations": places, "text": text[m.start : m.end]})
+    more: dict[str, Any] = {"id": note.id} if fit(note.id) != note.id else {}
+    if text != note.text:
+        summary.count("Notes with control characters that XML can't hold, which other tools will see as spaces")
+        more["controls"] = {str(match.start()): match[0] for match in NOT_XML.finditer(note.text)}
+    strings = {name: value for name, value in note.meta.items() if isinstance(value, str) and name != own_field.KEY}
+    infons = {name: value for name, value in strings.items() if (name + value).isprintable()}
+    rest = {name: value for name, value in note.meta.items() if name not in infons}
+    infons[own_field.KEY] = fit(own_field.pack(group, rest, **more))
+    passage = {"infons": {}, "offset": 0, "text": text, "sentences": [], "annotations": annotations, "relations": []}
+    return {"id": fit(note.id), "infons": infons, "passages": [passage], "annotations": [], "relations": []}

@@ -5,33 +5,33 @@ from collections.abc import Iterator
 from typing import Any
 
 from assertion.errors import InputError
-from assertion.formats.decoding import read_text
-from assertion.formats.folders import Folders
-from assertion.formats.job import Job, place
-from assertion.formats.marks import Mark, offset
-from assertion.formats.offsets import UTF_16
-from assertion.formats.summary import Summary
-from assertion.formats.xml_items import elements
+from assertion.formats.common.decoding import read_text
+from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.folders import NoteNamer
+from assertion.formats.common.offsets import UTF_16
+from assertion.formats.common.raw_mentions import RawMention, offset
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.xml_items import elements
 from assertion.records import Document
 
 SAVED = ".knowtator.xml"
 OWN_FOLDER = re.compile(r"(?<![^/])(corpus|saved)/(?=[^/]*$)", re.IGNORECASE)
 
 
-def read(job: Job) -> Iterator[Document]:
-    if job.source.single:
-        raise InputError("give the eHOST project's folder, which holds “corpus” and “saved”", job.source.name)
-    notes = [entry for entry in job.entries if entry.suffix == ".txt"]
+def read(reading: FileReading) -> Iterator[Document]:
+    if reading.source.single:
+        raise InputError("give the eHOST project's folder, which holds “corpus” and “saved”", reading.source.name)
+    notes = [entry for entry in reading.entries if entry.suffix == ".txt"]
     notes = [entry for entry in notes if OWN_FOLDER.search(entry.name)] or notes
     saved = {}
-    for entry in job.entries:
+    for entry in reading.entries:
         if "/adjudication/" in f"/{entry.name.lower()}":
-            job.summary.count("Files of eHOST's own adjudication, left out")
+            reading.summary.count("Files of eHOST's own adjudication, left out")
         elif entry.name.lower().endswith(SAVED):
             saved[OWN_FOLDER.sub("", entry.name[: -len(SAVED)])] = entry
     if orphans := saved.keys() - {OWN_FOLDER.sub("", entry.name) for entry in notes}:
         raise InputError("its note is not in the project's “corpus” folder", saved[min(orphans)].label)
-    folders = Folders(job, notes, read_text)
+    folders = NoteNamer(reading, notes, read_text)
     for entry in folders.in_order(notes):
         note = folders.note(entry, read_text(entry), OWN_FOLDER.sub("", entry.stem))
         annotations = saved.get(OWN_FOLDER.sub("", entry.name))
@@ -39,16 +39,16 @@ def read(job: Job) -> Iterator[Document]:
             yield note
             continue
         note.file = annotations.label
-        marks = [
-            mark
+        raws = [
+            raw
             for root in elements(annotations, "annotations", "annotations")
-            for mark in _marks(root, note, job.summary)
+            for raw in _raw_mentions(root, note, reading.summary)
         ]
         # Java counts in UTF-16.
-        yield from job.by_rater(note, marks, UTF_16, [] if marks else [note.rater])
+        yield from reading.by_rater(note, raws, UTF_16, [] if raws else [note.rater])
 
 
-def _marks(root: Any, note: Document, summary: Summary) -> Iterator[Mark]:
+def _raw_mentions(root: Any, note: Document, summary: Summary) -> Iterator[RawMention]:
     classes = {element.get("id"): element for element in root.iterfind("classMention")}
     slots = {
         element.get("id"): (_get(element, "mentionSlot", "id"), _get(element, "stringSlotMentionValue", "value"))
@@ -67,7 +67,7 @@ def _marks(root: Any, note: Document, summary: Summary) -> Iterator[Mark]:
         quote = quote.replace(" ... ", " ") if len(spans) > 1 else quote
         # Where each rater has a project, its folder names them: eHOST gives everyone the same name until it is set.
         rater = note.rater or (annotation.findtext("annotator") or "").strip() or None
-        yield Mark(spans, quote, labels, None, annotation.sourceline, rater)
+        yield RawMention(spans, quote, labels, None, annotation.sourceline, rater)
 
 
 def _get(element: Any, child: str, attribute: str) -> str:

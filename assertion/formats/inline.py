@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.decoding import read_text
-from assertion.formats.folders import Folders, note_files
-from assertion.formats.job import Job
-from assertion.formats.marks import Mark
-from assertion.formats.outputs import Output
-from assertion.formats.sources import Entry
-from assertion.formats.summary import Summary
+from assertion.formats.common import limits
+from assertion.formats.common.decoding import read_text
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.folders import NoteNamer, note_files
+from assertion.formats.common.outputs import Output
+from assertion.formats.common.raw_mentions import RawMention
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
 from assertion.records import Document, Mention
 
 QUOTES = "\"'“”„‘’″"
@@ -26,17 +26,17 @@ TO_ESCAPE = re.compile(r"(?:<|&((?:amp;)*lt;))(?=/?CONDITION)", re.IGNORECASE)
 ESCAPED = re.compile(r"&(?-i:lt;|amp;((?i:(?:amp;)*lt;)))(?=/?CONDITION)", re.IGNORECASE)
 
 
-def read(job: Job) -> Iterator[Document]:
-    folders = Folders(job, job.entries, lambda entry: _parse(entry)[0])
-    for entry in folders.in_order(job.entries):
-        text, marks = _parse(entry)
+def read(reading: FileReading) -> Iterator[Document]:
+    folders = NoteNamer(reading, reading.entries, lambda entry: _parse(entry)[0])
+    for entry in folders.in_order(reading.entries):
+        text, raws = _parse(entry)
         note = folders.note(entry, text)
-        if marks or entry.stem not in folders.listed:
-            note.mentions = job.mentions(text, marks, entry.label)
+        if raws or entry.stem not in folders.listed:
+            note.mentions = reading.mentions(text, raws, entry.label)
         yield note
 
 
-def _parse(entry: Entry) -> tuple[str, list[Mark]]:
+def _parse(entry: SourceFile) -> tuple[str, list[RawMention]]:
     tagged = read_text(entry)
     pieces = []
     position = length = 0
@@ -65,16 +65,18 @@ def _parse(entry: Entry) -> tuple[str, list[Mark]]:
     if opened:
         raise InputError("this CONDITION is never closed", entry.label, next(iter(opened.values()))[2])
     text = "".join(pieces) + _unescape(tagged[position:])
-    return text, [_mark(text, start, end, attributes, line) for _, end, start, attributes, line in sorted(closed)]
+    return text, [
+        _raw_mention(text, start, end, attributes, line) for _, end, start, attributes, line in sorted(closed)
+    ]
 
 
-def _mark(text: str, start: int, end: int, attributes: dict[str, str], line: int) -> Mark:
+def _raw_mention(text: str, start: int, end: int, attributes: dict[str, str], line: int) -> RawMention:
     words = text[start:end]
     if not attributes.pop("EXACT", None) and words.strip():  # the paper pads its mentions with spaces
         start, end = end - len(words.lstrip()), start + len(words.rstrip())
     attributes.pop("NUM", None)
     code = unquote(attributes.pop("CODE", ""))
-    return Mark([(start, end)], None, list(attributes.items()), code, line)
+    return RawMention([(start, end)], None, [(name, unquote(value)) for name, value in attributes.items()], code, line)
 
 
 def _unescape(text: str) -> str:
@@ -122,6 +124,7 @@ def _opening_tag(text: str, mention: Mention, number: int, summary: Summary) -> 
     further = {
         "STATUS": mention.status,
         "TEMPORALITY": "hypothetical" if mention.temporality == "hypothetical" else None,
+        **{name.upper(): quote(value) for name, value in (mention.own or {}).items()},
         "CODE": mention.code and quote(mention.code, safe=":"),
         "EXACT": "1" if text[mention.start].isspace() or text[mention.end - 1].isspace() else None,
     }

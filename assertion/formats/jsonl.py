@@ -6,34 +6,37 @@ from typing import Any
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats.columns import choose_columns
-from assertion.formats.decoding import lines
-from assertion.formats.job import Job
-from assertion.formats.json_items import identifier, items, opening
-from assertion.formats.labels import LabelMap
-from assertion.formats.marks import SKIPPED, offset, span_fault
-from assertion.formats.outputs import Output, atomic_file
-from assertion.formats.sources import Entry
-from assertion.formats.summary import Summary
-from assertion.records import ATTRIBUTES, Cue, Document, Mention
+from assertion.formats.common.columns import choose_columns
+from assertion.formats.common.decoding import lines
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.json_items import identifier, items, opening, parse_line
+from assertion.formats.common.labels import LabelMap
+from assertion.formats.common.outputs import Output, atomic_file
+from assertion.formats.common.raw_mentions import SKIPPED, offset, span_fault
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
+from assertion.records import Cue, Document, Mention
 
 ROLES = ("id", "text", "patient", "rater")
-_STATUS, _TEMPORALITY, _EXPERIENCER = ((None, *values) for values in ATTRIBUTES.values())
 
 
 class Parser:
     """Turns one file's records into documents. It pickles, so that workers can parse their own lines."""
 
-    def __init__(self, job: Job, entry: Entry, first: Any) -> None:
-        job.labels.use_synonyms = False  # the format is ours, so any other word is a question for the user
-        self.labels: LabelMap = job.labels
-        self.summary: Summary = job.summary
-        self.file = entry.label
-        job.header = [key for key in first if key not in ("meta", "mentions")] if isinstance(first, dict) else []
-        job.columns = choose_columns(job.header, ROLES, job.options.columns, preferred={role: role for role in ROLES})
-        chosen = job.options.columns
-        self.patient_field = chosen.get("patient") if "patient" not in job.columns else None  # then it is in meta
-        self.id, self.text, self.patient, self.rater = (job.columns.get(role, chosen.get(role, role)) for role in ROLES)
+    def __init__(self, reading: FileReading, entry: SourceFile, first: Any) -> None:
+        reading.labels.use_synonyms = False  # the format is ours, so any other word is a question for the user
+        self.labels: LabelMap = reading.labels
+        self.summary: Summary = reading.summary
+        self.file, self.values = entry.label, reading.options.schema.values
+        reading.header = [key for key in first if key not in ("meta", "mentions")] if isinstance(first, dict) else []
+        reading.columns = choose_columns(
+            reading.header, ROLES, reading.options.columns, preferred={role: role for role in ROLES}
+        )
+        chosen = reading.options.columns
+        self.patient_field = chosen.get("patient") if "patient" not in reading.columns else None  # then it is in meta
+        self.id, self.text, self.patient, self.rater = (
+            reading.columns.get(role, chosen.get(role, role)) for role in ROLES
+        )
         self.known = {self.id, self.text, self.patient, self.rater, "meta", "mentions"}
 
     def document(self, record: Any, line: int | None, spans_only: bool = False) -> Document:
@@ -76,18 +79,16 @@ class Parser:
         code = identifier(code, "code") if code not in (None, "") else None
         if spans_only:
             return Mention(start, end, code=code)
-        status, temporality, experiencer = item.get("status"), item.get("temporality"), item.get("experiencer")
-        ours = status in _STATUS and temporality in _TEMPORALITY and experiencer in _EXPERIENCER
-        if self.labels.chosen or not ours:
-            labels = [(name, str(item[name])) for name in ATTRIBUTES if item.get(name) is not None]
-            found = self.labels.resolve(labels, self.file, line)
-            if found is None:
+        labels = {name: str(item[name]) for name in self.values if item.get(name) is not None}
+        if self.labels.chosen or any(value not in self.values[name] for name, value in labels.items()):
+            if (found := self.labels.resolve(labels.items(), self.file, line)) is None:
                 self.summary.count(SKIPPED)
                 return None
-            status, temporality, experiencer = map(found.get, ATTRIBUTES)
-        cues = _cues(item["cues"]) if item.get("cues") else ()
-        confidence = _confidence(item["confidence"]) if item.get("confidence") else None
-        return Mention(start, end, status, temporality, experiencer, code, cues, confidence)
+            labels = found
+        mention = Mention.labelled(start, end, labels, code)
+        mention.cues = _cues(item["cues"]) if item.get("cues") else ()
+        mention.confidence = _confidence(item["confidence"]) if item.get("confidence") else None
+        return mention
 
 
 def _cues(listed: Any) -> tuple[Cue, ...]:
@@ -106,26 +107,19 @@ def _confidence(given: Any) -> dict[str, float]:
     raise InputError("“confidence” must give a number from 0 to 1 for each attribute")
 
 
-def numbered_lines(entry: Entry) -> Generator[tuple[int, str], None, None]:
+def numbered_lines(entry: SourceFile) -> Generator[tuple[int, str], None, None]:
     """The lines that hold something. Joining files leaves byte order marks between them."""
     return ((number, line.lstrip("\ufeff")) for number, line in enumerate(lines(entry), 1) if not line.isspace())
 
 
-def parse_line(line: str, number: int, file: str) -> Any:
-    try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError as error:
-        raise InputError(f"broken JSON at column {error.colno}: {error.msg}", file, number) from None
-
-
-def is_lines(entry: Entry) -> bool:
+def is_lines(entry: SourceFile) -> bool:
     """Whether the file has a record a line, and is neither one list nor spread over lines by a pretty-printer."""
     start = opening(entry)
     return not start.startswith("[") and start.partition("\n")[0].strip() != "{"
 
 
-def read(job: Job) -> Iterator[Document]:
-    for entry in job.entries:
+def read(reading: FileReading) -> Iterator[Document]:
+    for entry in reading.entries:
         records: Iterable[tuple[int | None, Any]]
         if is_lines(entry):
             records = ((number, parse_line(line, number, entry.label)) for number, line in numbered_lines(entry))
@@ -133,7 +127,7 @@ def read(job: Job) -> Iterator[Document]:
             records = ((None, item) for item in items(entry, "item" if opening(entry).startswith("[") else ""))
         parser = None
         for number, record in records:
-            parser = parser or Parser(job, entry, record)
+            parser = parser or Parser(reading, entry, record)
             yield parser.document(record, number)
 
 

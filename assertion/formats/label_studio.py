@@ -6,48 +6,48 @@ from typing import Any
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats import extras
-from assertion.formats.columns import choose_columns, made_up_id, require_columns
-from assertion.formats.job import Job, place
-from assertion.formats.json_items import any_member, as_text, identifier, items, member, opening
-from assertion.formats.labels import Label
-from assertion.formats.marks import Mark, offset
-from assertion.formats.outputs import Output, atomic_file
-from assertion.formats.sources import Entry
-from assertion.formats.summary import Summary
-from assertion.formats.synonyms import LABELS, fold
+from assertion.formats.common import own_field
+from assertion.formats.common.columns import choose_columns, made_up_id, require_columns
+from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.json_items import any_member, as_text, identifier, items, member, opening
+from assertion.formats.common.labels import Label
+from assertion.formats.common.outputs import Output, atomic_file
+from assertion.formats.common.raw_mentions import RawMention, offset
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.synonyms import LABELS, fold
 from assertion.records import Document
 
 ROLES = ("id", "text", "patient")
 
 
-def read(job: Job) -> Iterator[Document]:
+def read(reading: FileReading) -> Iterator[Document]:
     # Predictions are a program's work, so they never mix with people's.
-    annotated = any(task.get("annotations") for entry in job.entries for task in _tasks(entry))
-    for entry in job.entries:
+    annotated = any(task.get("annotations") for entry in reading.entries for task in _tasks(entry))
+    for entry in reading.entries:
         for number, task in enumerate(_tasks(entry), 1):
             with place(entry.label, within=f"task {number}"):
-                found = list(_read_task(job, task, annotated, entry.label))
+                found = list(_read_task(reading, task, annotated, entry.label))
             yield from found
 
 
-def _tasks(entry: Entry) -> Iterator[dict[str, Any]]:
+def _tasks(entry: SourceFile) -> Iterator[dict[str, Any]]:
     for task in items(entry, "item" if opening(entry).startswith("[") else ""):
         if not isinstance(task, dict) or not isinstance(task.get("data"), dict):
             raise InputError("a task has no “data”; export from Label Studio as JSON, not as JSON-MIN", entry.label)
         yield task
 
 
-def _read_task(job: Job, task: dict[str, Any], annotated: bool, file: str) -> Iterator[Document]:
+def _read_task(reading: FileReading, task: dict[str, Any], annotated: bool, file: str) -> Iterator[Document]:
     data = dict(task["data"])
-    own = extras.unpack(data.pop(extras.KEY, None))
-    if list(data) != job.header:
-        job.header = list(data)
-        job.columns = choose_columns(job.header, ROLES, job.options.columns)
-        if len(data) == 1 and not job.options.columns:  # as after uploading a plain list of texts
-            job.columns = {"text": job.header[0]}
-    columns = job.columns
-    require_columns(job.header, columns, job.options.columns, ROLES, file)
+    own = own_field.unpack(data.pop(own_field.KEY, None))
+    if list(data) != reading.header:
+        reading.header = list(data)
+        reading.columns = choose_columns(reading.header, ROLES, reading.options.columns)
+        if len(data) == 1 and not reading.options.columns:  # as after uploading a plain list of texts
+            reading.columns = {"text": reading.header[0]}
+    columns = reading.columns
+    require_columns(reading.header, columns, reading.options.columns, ROLES, file)
     text = member(data, columns["text"], str, required=True)
     id = data[columns["id"]] if "id" in columns else task.get("id") or made_up_id(*data.values())
     meta = {name: value for name, value in data.items() if name not in columns.values()}
@@ -57,20 +57,20 @@ def _read_task(job: Job, task: dict[str, Any], annotated: bool, file: str) -> It
 
     latest: dict[str | None, Any] = {}
     if annotated:
-        job.summary.count(
+        reading.summary.count(
             "Predictions, left out since the file has annotations", len(member(task, "predictions", list))
         )
     for work in member(task, "annotations" if annotated else "predictions", list):
         if any_member(work, "was_cancelled"):
-            job.summary.count("Tasks that a rater skipped, left out of that rater's work")
+            reading.summary.count("Tasks that a rater skipped, left out of that rater's work")
             continue
         rater = _rater(work, own.get("raters", []))
         if rater in latest:
-            job.summary.count("Earlier annotations of a task by the same rater, left out")
+            reading.summary.count("Earlier annotations of a task by the same rater, left out")
             work = max(work, latest[rater], key=lambda each: as_text(each.get("updated_at")))
         latest[rater] = work
-    marks = [mark for rater, work in latest.items() for mark in _marks(work, rater, job.summary)]
-    yield from job.by_rater(note, marks, raters=list(latest))
+    raws = [raw for rater, work in latest.items() for raw in _raw_mentions(work, rater, reading)]
+    yield from reading.by_rater(note, raws, raters=list(latest))
 
 
 def _rater(work: dict[str, Any], exported: list[str | None]) -> str | None:
@@ -84,7 +84,8 @@ def _rater(work: dict[str, Any], exported: list[str | None]) -> str | None:
     return f"user-{name}" if name.isdigit() else name or as_text(work.get("model_version")) or None
 
 
-def _marks(work: dict[str, Any], rater: str | None, summary: Summary) -> Iterator[Mark]:
+def _raw_mentions(work: dict[str, Any], rater: str | None, reading: FileReading) -> Iterator[RawMention]:
+    summary, attributes = reading.summary, {*LABELS, *map(fold, reading.options.schema.names)} - {"label"}
     regions: dict[str, list[dict[str, Any]]] = {}  # a region's results, one for each control, share its id
     for number, result in enumerate(member(work, "result", list)):
         member(result, "value", dict)
@@ -98,7 +99,7 @@ def _marks(work: dict[str, Any], rater: str | None, summary: Summary) -> Iterato
         code = None
         for result in results:
             value, name = member(result, "value", dict), member(result, "from_name", str)
-            kind = name if fold(name) in LABELS and fold(name) != "label" else "type"
+            kind = name if fold(name) in attributes else "type"
             labels += [(kind, as_text(label)) for label in member(value, "labels", list)]
             labels += [(name, as_text(choice)) for choice in member(value, "choices", list)]
             if name == "code" and isinstance(value.get("text"), list):
@@ -107,13 +108,13 @@ def _marks(work: dict[str, Any], rater: str | None, summary: Summary) -> Iterato
                 summary.count("Comments, ratings and other entries on a mention, left out")
         quote = spanned.get("text")
         span = offset(spanned["start"]), offset(spanned.get("end"))
-        yield Mark([span], quote if isinstance(quote, str) else None, labels, code, rater=rater)
+        yield RawMention([span], quote if isinstance(quote, str) else None, labels, code, rater=rater)
 
 
 def write(documents: Iterable[Document], output: Output) -> None:
     with atomic_file(output.path) as stream:
         stream.write(b"[")
-        for number, group in enumerate(extras.by_note(documents)):
+        for number, group in enumerate(own_field.by_note(documents)):
             stream.write((b",\n" if number else b"\n") + orjson.dumps(_task(group, output.summary)))
         stream.write(b"\n]\n")
 
@@ -127,7 +128,7 @@ def _task(group: list[Document], summary: Summary) -> dict[str, Any]:
         {"id": number, "import_id": number, "ground_truth": False, "result": list(_results(document))}
         for number, document in enumerate(marked, 1)
     ]
-    data = {"id": note.id, "text": note.text, extras.KEY: extras.pack(group, note.meta)}
+    data = {"id": note.id, "text": note.text, own_field.KEY: own_field.pack(group, note.meta)}
     return {"data": data, "annotations": annotations}
 
 

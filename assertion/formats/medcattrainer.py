@@ -3,23 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assertion.formats.job import Job, place
-from assertion.formats.json_items import any_member, as_text, identifier, items, member
-from assertion.formats.marks import Mark, offset
-from assertion.formats.summary import Summary
+from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.json_items import any_member, as_text, identifier, items, member
+from assertion.formats.common.raw_mentions import RawMention, offset
+from assertion.formats.common.summary import Summary
 from assertion.records import Document
 
 
-def read(job: Job) -> Iterator[Document]:
-    for entry in job.entries:
+def read(reading: FileReading) -> Iterator[Document]:
+    for entry in reading.entries:
         for number, document in enumerate(items(entry, "projects.item.documents.item"), 1):
             with place(entry.label, within=f"document {number}"):
                 text = member(document, "text", str, required=True)
                 note = Document(identifier(document.get("name") or document.get("id"), "name"), text, file=entry.label)
                 annotations = member(document, "annotations", list)
-                marks = [_mark(each, job.summary) for each in annotations if _is_confirmed(each, job.summary)]
+                raws = [
+                    _raw_mention(each, reading.summary) for each in annotations if _is_confirmed(each, reading.summary)
+                ]
                 raters = [_rater(each) for each in annotations if each.get("validated", True)]
-                found = list(job.by_rater(note, marks, raters=raters))
+                found = list(reading.by_rater(note, raws, raters=raters))
             yield from found
 
 
@@ -38,7 +40,7 @@ def _is_confirmed(annotation: Any, summary: Summary) -> bool:
     return True
 
 
-def _mark(annotation: dict[str, Any], summary: Summary) -> Mark:
+def _raw_mention(annotation: dict[str, Any], summary: Summary) -> RawMention:
     tasks = annotation.get("meta_anns")  # a list in some versions, an object by name in others
     listed: list[Any] = list(tasks.values()) if isinstance(tasks, dict) else member(annotation, "meta_anns", list)
     labels = []
@@ -49,4 +51,4 @@ def _mark(annotation: dict[str, Any], summary: Summary) -> Mark:
             labels.append((member(task, "name", str, required=True), as_text(task.get("value"))))
     span = offset(annotation.get("start")), offset(annotation.get("end"))
     code = as_text(annotation.get("cui"))
-    return Mark([span], member(annotation, "value", str), labels, code, rater=_rater(annotation))
+    return RawMention([span], member(annotation, "value", str), labels, code, rater=_rater(annotation))

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from assertion.errors import InputError
-from assertion.formats.columns import column_key, made_up_id
-from assertion.formats.job import Job
-from assertion.formats.marks import Mark, occurrences
-from assertion.formats.table_notes import Table
-from assertion.records import ATTRIBUTES, Document
+from assertion.formats.common.columns import column_key, made_up_id
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.raw_mentions import RawMention, occurrences
+from assertion.formats.common.table_notes import NoteTable
+from assertion.records import Document
+from assertion.schema import STANDARD
 
-ROLES = ("text", "mention", *ATTRIBUTES)
+ROLES = ("text", "mention", *STANDARD.names)
 
 
-def read(job: Job) -> Iterator[Document]:
-    for entry in job.entries:
-        table = Table(job, entry, ROLES, {"text": "sentence", "mention": "condition"})
+def read(reading: FileReading) -> Iterator[Document]:
+    for entry in reading.entries:
+        table = NoteTable(reading, entry, ROLES, {"text": "sentence", "mention": "condition"})
         if "mention" not in table.roles:
             raise InputError("choose the column for the mention (in a command, --mention-column)", table.file)
         # The rows of one sentence differ in which words are capitals, so each row is a document.
@@ -24,16 +25,18 @@ def read(job: Job) -> Iterator[Document]:
             text = record[table.roles["text"]]
             id = record[number].strip() if number else made_up_id(*record.values())
             meta = {"report": record[report].strip()} if report else {}
-            if mark := _mark(table, record, line):
-                yield Document(id, text, meta, job.mentions(text, [mark], table.file), file=table.file, line=line)
+            if raw := _raw_mention(table, record, line):
+                yield Document(id, text, meta, reading.mentions(text, [raw], table.file), file=table.file, line=line)
 
 
-def _mark(table: Table, record: dict[str, str], line: int) -> Mark | None:
+def _raw_mention(table: NoteTable, record: dict[str, str], line: int) -> RawMention | None:
     text, words = record[table.roles["text"]], table.cell(record, "mention")
     spans = occurrences(text, words)
     if not spans:  # the published kit has such rows, where a sentence was cut within its mention
-        table.job.summary.count("Rows left out, since their mention is not in their sentence")
+        table.reading.summary.count("Rows left out, since their mention is not in their sentence")
         return None
     spans = [(start, end) for start, end in spans if text[start:end].isupper()] or spans
-    table.job.summary.count("Mentions that stand more than once in their sentence, taken at the first", len(spans) > 1)
-    return Mark(spans[:1], words, [(name, table.cell(record, name)) for name in ATTRIBUTES], line=line)
+    table.reading.summary.count(
+        "Mentions that stand more than once in their sentence, taken at the first", len(spans) > 1
+    )
+    return RawMention(spans[:1], words, [(name, table.cell(record, name)) for name in STANDARD.names], line=line)

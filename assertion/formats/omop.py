@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import count
 
-from assertion.formats.job import Job
-from assertion.formats.outputs import Output, atomic_file
-from assertion.formats.sentences import Sentences
-from assertion.formats.summary import Summary
-from assertion.formats.table_notes import Table
-from assertion.formats.tables import Cell, guard, write_csv
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.outputs import Output, atomic_file
+from assertion.formats.common.sentences import SentenceFinder
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.table_notes import NoteTable
+from assertion.formats.common.tables import Cell, csv_chunks, guard
 from assertion.records import Document, Mention
 from assertion.version import __version__
 
@@ -23,14 +23,14 @@ NOTE_NLP = [
 WIDTH = 249  # the columns hold 250, and a cell may gain an apostrophe
 
 
-def read(job: Job) -> Iterator[Document]:
-    for entry in job.entries:
-        yield from Table(job, entry, list(NOTE), NOTE).notes()
+def read(reading: FileReading) -> Iterator[Document]:
+    for entry in reading.entries:
+        yield from NoteTable(reading, entry, list(NOTE), NOTE).notes()
 
 
 def write(documents: Iterable[Document], output: Output) -> None:
     with atomic_file(output.path) as stream:
-        write_csv(stream, _rows(documents, output.summary), bom=False)  # a database would take the mark for data
+        stream.writelines(csv_chunks(_rows(documents, output.summary), bom=False))  # a database reads a mark as data
 
 
 def term_exists(mention: Mention) -> str | None:
@@ -53,7 +53,7 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
             continue
         if not re.fullmatch("[0-9]{1,18}", document.id):
             summary.count("Notes whose id is not the whole number that note_id must be; replace it before loading")
-        sentences = Sentences(document.text)
+        sentences = SentenceFinder(document.text)
         for mention in document.mentions:
             words, snippet = document.text[mention.start : mention.end], sentences.around(mention, WIDTH)
             summary.count(f"Mentions cut to {WIDTH} characters", len(words) > WIDTH)

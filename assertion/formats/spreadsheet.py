@@ -1,40 +1,39 @@
 """CSV, TSV and Excel. In: a row a note, or a row a mention. Out: a row a mention, with its sentence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from assertion.errors import InputError
-from assertion.formats.columns import column_key, without_remark
-from assertion.formats.job import Job, place
-from assertion.formats.json_items import as_text
-from assertion.formats.labels import Label
-from assertion.formats.marks import Mark, occurrences, offset
-from assertion.formats.options import COLUMN_ROLES
-from assertion.formats.outputs import Output, atomic_file
-from assertion.formats.sentences import Sentences
-from assertion.formats.summary import Summary
-from assertion.formats.synonyms import LABELS
-from assertion.formats.table_notes import NULLS, Table
-from assertion.formats.tables import Cell, write_csv
-from assertion.records import ATTRIBUTES, Document
+from assertion.formats.common.columns import column_key, without_remark
+from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.json_items import as_text
+from assertion.formats.common.labels import Label
+from assertion.formats.common.options import COLUMN_ROLES
+from assertion.formats.common.outputs import Output, atomic_file
+from assertion.formats.common.raw_mentions import RawMention, occurrences, offset
+from assertion.formats.common.sentences import SentenceFinder
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.synonyms import LABELS
+from assertion.formats.common.table_notes import NULLS, NoteTable
+from assertion.formats.common.tables import Cell, csv_chunks
+from assertion.records import Document
+from assertion.schema import STANDARD
 
-MENTION_COLUMNS = ["start", "end", "mention", *ATTRIBUTES, "code", "source", "sentence"]
-HEADER = ["id", "patient", "rater", *MENTION_COLUMNS, "meta", "text"]
 NOT_LABELS = ("type", "class", "time", "subject")  # as columns, these describe the note
 SENTENCE_CHARACTERS = 1_000
 
 
-def read(job: Job) -> Iterator[Document]:
-    for entry in job.entries:
-        table = Table(job, entry, list(COLUMN_ROLES))
+def read(reading: FileReading) -> Iterator[Document]:
+    for entry in reading.entries:
+        table = NoteTable(reading, entry, list(COLUMN_ROLES))
         yield from _MentionRows(table).documents() if _lists_mentions(table) else table.notes()
 
 
-def _lists_mentions(table: Table) -> bool:
+def _lists_mentions(table: NoteTable) -> bool:
     """Tell a row a mention from a row a note, and take back the roles that then don't apply."""
-    roles, chosen = table.roles, table.job.options.columns
-    labelled = not roles.keys().isdisjoint(ATTRIBUTES)
+    roles, chosen = table.roles, table.reading.options.columns
+    labelled = not roles.keys().isdisjoint(STANDARD.names)
     named = bool(chosen.get("mention")) or "mention" in column_key(roles.get("mention", ""))
     if "start" in roles and not chosen.get("start") and not named:
         starts = table.first_cells("start")
@@ -52,24 +51,25 @@ def _lists_mentions(table: Table) -> bool:
 
 
 @dataclass
-class _Pending:
+class _OpenNote:
     """A note whose rows have not all come."""
 
     note: Document
-    marks: list[Mark] = field(default_factory=list)
+    raws: list[RawMention] = field(default_factory=list)
     raters: list[str | None] = field(default_factory=list)
 
 
 class _MentionRows:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: NoteTable) -> None:
         self.table = table
         self.spellings: dict[str, str] = {}  # each rater's name as it first came
         role_of = {column: role for role, column in table.roles.items()}
         self.label_names = {}  # column -> the name that its labels go by
+        known = {*LABELS, *map(column_key, table.reading.options.schema.names)}
         for column in table.columns:
             key, role = column_key(column), role_of.get(column)
-            if role in ATTRIBUTES or (not role and key in LABELS and key not in NOT_LABELS):
-                self.label_names[column] = without_remark(column) if key in LABELS else role or column
+            if role in STANDARD.names or (not role and key in known and key not in NOT_LABELS):
+                self.label_names[column] = without_remark(column) if key in known else role or column
         self.not_meta = [*self.label_names, *(column for column in table.columns if column_key(column) == "sentence")]
         if {"source", "sentence", "meta"} <= set(table.columns):  # our export; elsewhere it is the note's source
             self.not_meta.append("source")
@@ -78,7 +78,7 @@ class _MentionRows:
         table = self.table
         # A note's rows may lie apart. Knowing the last of them, only the notes still open are held.
         last_lines = {table.id(record, line): line for line, record in table.records(again=True)}
-        pending: dict[str, _Pending] = {}
+        pending: dict[str, _OpenNote] = {}
         for line, record in table.records():
             id = table.id(record, line)
             with place(table.file, line):
@@ -86,12 +86,12 @@ class _MentionRows:
             if last_lines[id] == line:
                 yield from self._finish(pending.pop(id))
 
-    def _add(self, pending: dict[str, _Pending], id: str, record: dict[str, str], line: int) -> None:
+    def _add(self, pending: dict[str, _OpenNote], id: str, record: dict[str, str], line: int) -> None:
         table = self.table
         text = record[table.roles["text"]]
         meta = table.meta({column: cell for column, cell in record.items() if column not in self.not_meta})
         if id not in pending:
-            pending[id] = _Pending(Document(id, text, meta, file=table.file, line=line))
+            pending[id] = _OpenNote(Document(id, text, meta, file=table.file, line=line))
         open_note = pending[id]
         note = open_note.note
         note.text = note.text or text
@@ -103,15 +103,15 @@ class _MentionRows:
             note.meta = {name: value for name, value in note.meta.items() if meta.get(name, value) == value}
         name = table.cell(record, "rater")
         rater = self.spellings.setdefault(name.casefold(), name) or None
-        table.job.summary.count(
+        table.reading.summary.count(
             "Rows whose rater is written in another letter case, taken as the same", name != (rater or "")
         )
         if rater and rater not in open_note.raters:
             open_note.raters.append(rater)
-        if mark := self._mark(record, line, rater):
-            open_note.marks.append(mark)
+        if raw := self._raw_mention(record, line, rater):
+            open_note.raws.append(raw)
 
-    def _mark(self, record: dict[str, str], line: int, rater: str | None) -> Mark | None:
+    def _raw_mention(self, record: dict[str, str], line: int, rater: str | None) -> RawMention | None:
         quote, start, end, code = (self.table.cell(record, role) for role in ("mention", "start", "end", "code"))
         labels: list[Label] = [
             (name, value) for column, name in self.label_names.items() if (value := record[column].strip()) not in NULLS
@@ -123,42 +123,43 @@ class _MentionRows:
         spans = []
         if start or end:
             spans = [(offset(start), offset(end) if end else offset(start) + len(quote))]
-        return Mark(spans, quote, labels, code, line, rater)
+        return RawMention(spans, quote, labels, code, line, rater)
 
-    def _finish(self, open_note: _Pending) -> Iterator[Document]:
+    def _finish(self, open_note: _OpenNote) -> Iterator[Document]:
         note = open_note.note
         if not note.text.strip():
-            if open_note.marks:
+            if open_note.raws:
                 raise InputError(f"no row has the text of “{note.id}”", note.file, note.line)
-            self.table.job.summary.count("Rows with no text, left out")
+            self.table.reading.summary.count("Rows with no text, left out")
             return
-        marks = [mark if mark.spans else _locate(mark, note) for mark in open_note.marks]
-        yield from self.table.job.by_rater(note, marks, raters=open_note.raters)
+        raws = [raw if raw.spans else _locate(raw, note) for raw in open_note.raws]
+        yield from self.table.reading.by_rater(note, raws, raters=open_note.raters)
 
 
-def _locate(mark: Mark, note: Document) -> Mark:
-    spans = occurrences(note.text, mark.quote or "")
+def _locate(raw: RawMention, note: Document) -> RawMention:
+    spans = occurrences(note.text, raw.quote or "")
     if len(spans) != 1:
         times = (
             f"occurs {len(spans)} times in the text; add columns for start and end" if spans else "is not in the text"
         )
-        raise InputError(f"the mention “{(mark.quote or '')[:60]}” {times}", note.file, mark.line)
-    return mark._replace(spans=spans)
+        raise InputError(f"the mention “{(raw.quote or '')[:60]}” {times}", note.file, raw.line)
+    return raw._replace(spans=spans)
 
 
 def write(documents: Iterable[Document], output: Output) -> None:
-    rows = _rows(documents, output.summary)
+    rows = _rows(documents, output.schema.names, output.summary)
     with atomic_file(output.path) as stream:
         if output.format == "xlsx":
-            from assertion.formats.workbooks import write_workbook
+            from assertion.formats.common.workbooks import write_workbook
 
             write_workbook(stream, rows, output.summary)
         else:
-            write_csv(stream, rows, "\t" if output.format == "tsv" else ",")
+            stream.writelines(csv_chunks(rows, "\t" if output.format == "tsv" else ","))
 
 
-def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell]]:
-    yield list(HEADER)
+def _rows(documents: Iterable[Document], attributes: Sequence[str], summary: Summary) -> Iterator[list[Cell]]:
+    about_mention = ["start", "end", "mention", *attributes, "code", "source", "sentence"]
+    yield ["id", "patient", "rater", *about_mention, "meta", "text"]
     for document in documents:
         if "\0" in document.text:
             raise InputError(f"the note “{document.id}” has a NUL character, which a table can't hold")
@@ -167,25 +168,14 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
         note: list[Cell] = [document.id, as_text(patient), document.rater]
         meta = as_text(rest) if rest else None
         if document.mentions is None:
-            yield [*note, *[None] * len(MENTION_COLUMNS), meta, document.text]
+            yield [*note, *[None] * len(about_mention), meta, document.text]
         elif not document.mentions:
             summary.count("Notes in which no mention was found, left out since a row is a mention")
         else:
-            sentences = Sentences(document.text)
+            sentences = SentenceFinder(document.text)
             text: Cell = document.text  # once a note, so that the table can be read back and stays small
             for m in document.mentions:
-                words = document.text[m.start : m.end]
-                labels = [m.status, m.temporality, m.experiencer]
-                yield [
-                    *note,
-                    m.start,
-                    m.end,
-                    words,
-                    *labels,
-                    m.code,
-                    getattr(m, "source", None),  # a study's gold says which way each mention came
-                    sentences.around(m, SENTENCE_CHARACTERS),
-                    meta,
-                    text,
-                ]
+                found: list[Cell] = [m.start, m.end, document.text[m.start : m.end], *map(m.get, attributes), m.code]
+                source = getattr(m, "source", None)  # a study's gold says which way each mention came
+                yield [*note, *found, source, sentences.around(m, SENTENCE_CHARACTERS), meta, text]
                 text = None

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.archives import open_zip
-from assertion.formats.decoding import read_text
-from assertion.formats.folders import Folders
-from assertion.formats.job import Job
-from assertion.formats.sources import Entry
-from assertion.formats.synonyms import INLINE_TAG
+from assertion.formats.common import limits
+from assertion.formats.common.archives import open_zip
+from assertion.formats.common.decoding import read_text
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.folders import NoteNamer
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.synonyms import INLINE_TAG
 from assertion.records import Document
 
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -22,20 +22,20 @@ UNSEEN = {WORD + "del", WORD + "moveFrom", WORD + "pPr"} | {
 }
 
 
-def read(job: Job) -> Iterator[Document]:
-    folders = Folders(job, job.entries)
-    for entry in job.entries:
+def read(reading: FileReading) -> Iterator[Document]:
+    folders = NoteNamer(reading, reading.entries)
+    for entry in reading.entries:
         text = _word_text(entry) if entry.suffix == ".docx" else read_text(entry)
-        job.summary.count(
+        reading.summary.count(
             "Notes whose CONDITION tags stay in their text; the format inline reads them", bool(INLINE_TAG.search(text))
         )
         if text.strip():
             yield folders.note(entry, text)
         else:
-            job.summary.count("Files with no text, left out")
+            reading.summary.count("Files with no text, left out")
 
 
-def _word_text(entry: Entry) -> str:
+def _word_text(entry: SourceFile) -> str:
     """The body as it reads with changes accepted: a paragraph a line, and a table's cells parted by tabs."""
     import docx
 

@@ -38,7 +38,7 @@ def _row(heads: tuple[Head, ...]) -> struct.Struct:
 
 
 def write_model(model: Model, path: str | PathLike[str]) -> None:
-    from assertion.formats.outputs import atomic_file  # only here, so that a model loads without the formats
+    from assertion.formats.common.outputs import atomic_file  # only here, so that a model loads without the formats
 
     header = {
         "rules": model.rules.source,

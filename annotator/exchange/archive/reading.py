@@ -14,7 +14,7 @@ from annotator.exchange.archive.people import Person
 from annotator.exchange.archive.tables import FORMAT, MANIFEST, VERSION, archived_tables, columns, name_of
 from annotator.studies.ownership import ModelClass
 from assertion import InputError
-from assertion.formats.archives import DAMAGE, open_zip
+from assertion.formats.common.archives import DAMAGE, open_zip
 
 MAX_MANIFEST_BYTES = 10_000_000
 MAX_ROW_BYTES = 400_000_000  # a vocabulary of five million terms is one row

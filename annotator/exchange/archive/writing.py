@@ -26,7 +26,7 @@ from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 from annotator.studies.ownership import ModelClass, links, rows_of
 from assertion import InputError, __version__
-from assertion.formats.outputs import atomic_file
+from assertion.formats.common.outputs import atomic_file
 
 
 def check_archiving(access: Access) -> None:

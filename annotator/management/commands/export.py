@@ -7,7 +7,7 @@ from annotator.common.progress import describe, progress_bar
 from annotator.exchange.exporting import WRITABLE, export_layer
 from annotator.exchange.layers import Layer
 from annotator.studies.access import command_access
-from assertion.formats.outputs import is_stream
+from assertion.formats.common.outputs import is_stream
 
 
 class Command(commands.Command):

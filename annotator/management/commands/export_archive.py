@@ -6,7 +6,7 @@ from annotator.common import commands
 from annotator.common.progress import describe, progress_bar
 from annotator.exchange.archive.writing import write_archive
 from annotator.studies.access import command_access
-from assertion.formats.outputs import is_stream
+from assertion.formats.common.outputs import is_stream
 
 
 class Command(commands.Command):

@@ -9,7 +9,7 @@ from annotator.reports.options import PARTS, Options
 from annotator.reports.reading import open_tab
 from annotator.studies.access import command_access
 from assertion import InputError
-from assertion.formats.outputs import atomic_file
+from assertion.formats.common.outputs import atomic_file
 
 
 class Command(commands.Command):

@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from annotator.reports.exhibits.latex import as_latex
 from annotator.reports.exhibits.svg import as_svg
 from assertion.exhibits import Cell, Chart, Count, Exhibit, PValue, Remark, Table
-from assertion.formats import tables
+from assertion.formats.common import tables
 from assertion.stats import Estimate
 
 MEDIA_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/svg+xml", "html": "text/html"}

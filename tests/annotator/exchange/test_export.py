@@ -13,7 +13,7 @@ from annotator.exchange.exporting import WRITABLE, export_layer
 from annotator.exchange.layers import Layer
 from annotator.jobs.models import Job
 from assertion import InputError, formats
-from assertion.formats.tables import read_rows
+from assertion.formats.common.tables import read_rows
 from assertion.rules import RuleSet
 from tests.helpers import give_task, item_of, load, note, run_jobs
 

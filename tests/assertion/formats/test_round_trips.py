@@ -8,8 +8,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from assertion import ATTRIBUTES, Cue, Document, Mention
-from assertion.formats import read, write
+from assertion import ATTRIBUTES, STANDARD, Attribute, Cue, Document, Mention, Schema
+from assertion.formats import ReadOptions, read, write
 
 NAMES = {
     "jsonl": "out.jsonl",
@@ -124,3 +124,19 @@ def test_an_export_does_not_replace_a_folder_that_holds_something(save):
     with pytest.raises(ValueError, match="exists already"):
         write([Document("1", "pain")], folder, "brat")
     assert [path.name for path in folder.iterdir()] == ["keep.txt"]
+
+
+@pytest.mark.parametrize("format", NAMES)
+def test_a_studys_own_attributes_come_back_even_where_they_share_a_value(tmp_path, format):
+    own = Attribute("severity", ("very mild", "absent", "3+"), default="absent"), Attribute("side", ("left", "other"))
+    schema = Schema((STANDARD["status"], *own))
+    labels = [
+        {"status": "absent", "severity": "3+"},
+        {"severity": "absent", "side": "other"},
+        {"severity": "very mild"},
+    ]
+    documents = [
+        Document("1", "a b c", {}, [Mention.labelled(2 * n, 2 * n + 1, each) for n, each in enumerate(labels)])
+    ]
+    write(documents, tmp_path / NAMES[format], format, schema)
+    assert list(read(tmp_path / NAMES[format], options=ReadOptions(schema=schema))) == documents

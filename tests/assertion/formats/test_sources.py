@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assertion import Document, InputError, Mention
-from assertion.formats import FORMATS, ReadOptions, Summary, decode, limits, read, write
+from assertion.formats import FORMATS, ReadOptions, Summary, decode, read, write
+from assertion.formats.common import limits
 
 
 @settings(derandomize=True, deadline=None, database=None)

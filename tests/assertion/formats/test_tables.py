@@ -7,7 +7,7 @@ import xlsxwriter
 
 from assertion import Document, Mention
 from assertion.formats import ReadOptions, preview, read, write
-from assertion.formats.tables import csv_bytes, read_rows
+from assertion.formats.common.tables import csv_bytes, read_rows
 
 CLEAN = 'Note ID,MRN,Kind,Note Text\n007,0012,ED,"Temp 38°, no rash;\nsaid ""fine"""\n008,0013,GP,Café – well\n'
 NOTES = [

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.sources import Entry
+from assertion.formats.common import limits
+from assertion.formats.common.sources import SourceFile
 
 BLOCK = 1 << 18
 NOT_TEXT = "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
@@ -40,7 +40,7 @@ def decode(data: bytes, file: str | None = None) -> str:
     return text
 
 
-def _sample(entry: Entry) -> bytes:
+def _sample(entry: SourceFile) -> bytes:
     """The first stretch of a file that is not ASCII, cut between characters. It may lie far down."""
     with entry.open() as stream:
         while block := stream.read(BLOCK):
@@ -52,7 +52,7 @@ def _sample(entry: Entry) -> bytes:
 
 
 @contextmanager
-def open_text(entry: Entry) -> Iterator[TextIO]:
+def open_text(entry: SourceFile) -> Iterator[TextIO]:
     """A file of any size as a stream of text."""
     entry.encoding = entry.encoding or encoding_of(_sample(entry), entry.label)
     with entry.open() as stream:
@@ -62,7 +62,7 @@ def open_text(entry: Entry) -> Iterator[TextIO]:
             raise InputError("the file mixes encodings or is cut short; save it as UTF-8", entry.label) from None
 
 
-def lines(entry: Entry) -> Generator[str, None, None]:
+def lines(entry: SourceFile) -> Generator[str, None, None]:
     """A file's lines, each with its ending."""
     with open_text(entry) as stream:
         number = 0
@@ -75,6 +75,6 @@ def lines(entry: Entry) -> Generator[str, None, None]:
             yield line
 
 
-def read_text(entry: Entry) -> str:
+def read_text(entry: SourceFile) -> str:
     """A small file's text."""
     return decode(entry.read(), entry.label)

@@ -11,12 +11,11 @@ from contextlib import contextmanager
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats.decoding import lines
-from assertion.formats.job import Job, place
-from assertion.formats.json_items import member
-from assertion.formats.jsonl import parse_line
-from assertion.formats.outputs import AddFile, Output
-from assertion.formats.sources import MANIFEST, Entry
+from assertion.formats.common.decoding import lines
+from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.json_items import member, parse_line
+from assertion.formats.common.outputs import AddFile, Output
+from assertion.formats.common.sources import MANIFEST, SourceFile
 from assertion.records import Document
 
 VERSION = 1
@@ -24,21 +23,23 @@ FOLDER = "folder"  # the one "column" that these formats have
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)[a-z0-9][\w.\-]{0,99}(?<!\.)", re.IGNORECASE | re.ASCII)
 
 
-class Folders:
+class NoteNamer:
     """Names the notes. Given `text_of`, folders that hold the same note are taken to be its raters'."""
 
-    def __init__(self, job: Job, notes: Sequence[Entry], text_of: Callable[[Entry], str] | None = None) -> None:
-        self.listed = {path: line for entry in job.source.manifests for path, line in _read_manifest(entry)}
-        chosen = job.options.columns
+    def __init__(
+        self, reading: FileReading, notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str] | None = None
+    ) -> None:
+        self.listed = {path: line for entry in reading.source.manifests for path, line in _read_manifest(entry)}
+        chosen = reading.options.columns
         # Copies of an export, a folder for each rater, have their manifests within those folders.
-        if any("/" in entry.name for entry in notes) and all("/" in entry.name for entry in job.source.manifests):
-            job.header = [FOLDER]
-            job.columns = {role: FOLDER for role in ("patient", "rater") if chosen.get(role, "").lower() == FOLDER}
-            if text_of and "rater" not in chosen and not job.columns and _share_notes(notes, text_of):
-                job.columns["rater"] = FOLDER
-        self.roles = job.columns
+        if any("/" in entry.name for entry in notes) and all("/" in entry.name for entry in reading.source.manifests):
+            reading.header = [FOLDER]
+            reading.columns = {role: FOLDER for role in ("patient", "rater") if chosen.get(role, "").lower() == FOLDER}
+            if text_of and "rater" not in chosen and not reading.columns and _share_notes(notes, text_of):
+                reading.columns["rater"] = FOLDER
+        self.roles = reading.columns
 
-    def note(self, entry: Entry, text: str, path: str | None = None) -> Document:
+    def note(self, entry: SourceFile, text: str, path: str | None = None) -> Document:
         path = path or entry.stem
         folder, slash, rest = path.partition("/")
         note = Document(rest if slash and "rater" in self.roles else path, text, file=entry.label)
@@ -52,7 +53,7 @@ class Folders:
             note.rater = folder
         return note
 
-    def in_order(self, notes: Sequence[Entry]) -> list[Entry]:
+    def in_order(self, notes: Sequence[SourceFile]) -> list[SourceFile]:
         """As they were exported, and with each note's raters together."""
         places = {path: number for number, path in enumerate(self.listed)}
         ordered = sorted(notes, key=lambda entry: places.get(entry.stem, len(places)))
@@ -62,9 +63,9 @@ class Folders:
         return ordered
 
 
-def _share_notes(notes: Sequence[Entry], text_of: Callable[[Entry], str]) -> bool:
+def _share_notes(notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str]) -> bool:
     """Whether the first files that have the same name in different top folders have the same text too."""
-    first: dict[str, Entry] = {}
+    first: dict[str, SourceFile] = {}
     for entry in notes:
         name = entry.name.partition("/")[2]
         if name and first.setdefault(name, entry) is not entry:
@@ -72,7 +73,7 @@ def _share_notes(notes: Sequence[Entry], text_of: Callable[[Entry], str]) -> boo
     return False
 
 
-def _read_manifest(entry: Entry) -> Iterator[tuple[str, str]]:
+def _read_manifest(entry: SourceFile) -> Iterator[tuple[str, str]]:
     """Each note's path, with its line: unparsed, a large manifest takes far less memory."""
     for number, line in enumerate(lines(entry), 1):
         if line.isspace():

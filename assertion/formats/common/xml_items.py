@@ -6,13 +6,13 @@ from typing import IO, Any
 from lxml import etree
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.sources import Entry
+from assertion.formats.common import limits
+from assertion.formats.common.sources import SourceFile
 
 BLOCK = 1 << 16
 
 
-def elements(entry: Entry, root: str, tag: str) -> Iterator[Any]:
+def elements(entry: SourceFile, root: str, tag: str) -> Iterator[Any]:
     with entry.open() as stream:
         yield from stream_elements(stream, entry.label, root, tag)
 

@@ -6,15 +6,15 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from assertion.errors import InputError
-from assertion.formats.labels import Label, LabelMap
-from assertion.formats.offsets import CODE_POINTS, UNITS, Ruler, Unit
-from assertion.formats.summary import Summary
+from assertion.formats.common.labels import Label, LabelMap
+from assertion.formats.common.offsets import CODE_POINTS, UNITS, OffsetConverter, OffsetUnit
+from assertion.formats.common.summary import Summary
 from assertion.records import Mention, Span
 
 SKIPPED = "Annotations left out, since their label maps to skip"
 
 
-class Mark(NamedTuple):
+class RawMention(NamedTuple):
     """An annotation in the file's own terms."""
 
     spans: Sequence[Span]  # several, if it is discontinuous
@@ -41,15 +41,20 @@ def offset(value: Any) -> int:
 
 
 def to_mentions(
-    text: str, marks: Sequence[Mark], labels: LabelMap, summary: Summary, file: str | None, unit: Unit = CODE_POINTS
+    text: str,
+    raws: Sequence[RawMention],
+    labels: LabelMap,
+    summary: Summary,
+    file: str | None,
+    unit: OffsetUnit = CODE_POINTS,
 ) -> list[Mention]:
-    """Map the marks' labels, check their offsets against their quotes, and join their fragments."""
-    kept = [(mark, found) for mark in marks if (found := labels.resolve(mark.labels, file, mark.line)) is not None]
-    summary.count(SKIPPED, len(marks) - len(kept))
-    placed = _place(text, [mark for mark, _ in kept], summary, file, unit)
+    """Map the labels, check the offsets against the quotes, and join the fragments."""
+    kept = [(raw, found) for raw in raws if (found := labels.resolve(raw.labels, file, raw.line)) is not None]
+    summary.count(SKIPPED, len(raws) - len(kept))
+    placed = _locate(text, [raw for raw, _ in kept], summary, file, unit)
     mentions: list[Mention] = []
     by_span: dict[Span, Mention] = {}
-    for (mark, found), spans in zip(kept, placed, strict=True):
+    for (raw, found), spans in zip(kept, placed, strict=True):
         start, end = spans[0][0], max(end for _, end in spans)
         if text[start:end].isspace():
             summary.count("Annotations of nothing but white space, left out")
@@ -57,29 +62,31 @@ def to_mentions(
         if any(text[before:after].strip() for (_, before), (after, _) in pairwise(spans)):
             summary.count("Discontinuous mentions, each taken whole from its first character to its last")
         twin = by_span.get((start, end))
-        if twin and all(getattr(twin, name) in (None, value) for name, value in found.items()):
+        if twin and all(twin.get(name) in (None, value) for name, value in found.items()):
             summary.count("Annotations merged with another on the same words")
             mention = twin
         else:
             mention = by_span[start, end] = Mention(start, end)
             mentions.append(mention)
-        mention.code = mention.code or mark.code or None
+        mention.code = mention.code or raw.code or None
         for name, value in found.items():
-            setattr(mention, name, value)
+            mention.set(name, value)
     return mentions
 
 
-def _place(text: str, marks: list[Mark], summary: Summary, file: str | None, usual: Unit) -> list[list[Span]]:
-    """Each mark's fragments in code points. An unusual unit is taken only if every quote bears it out."""
-    quoted = all(mark.quote for mark in marks)
+def _locate(
+    text: str, raws: list[RawMention], summary: Summary, file: str | None, usual: OffsetUnit
+) -> list[list[Span]]:
+    """Each annotation's fragments in code points. An unusual unit is taken only if every quote bears it out."""
+    quoted = all(raw.quote for raw in raws)
     faults = []
     for unit in dict.fromkeys([usual, *UNITS]) if quoted else [usual]:
-        ruler = Ruler(text, unit)
+        convert = OffsetConverter(text, unit)
         placed = []
-        for mark in marks:
-            spans = [(ruler(start), ruler(end)) for start, end in mark.spans] if ruler.ends else list(mark.spans)
-            if fault := span_fault(text, spans, mark.quote):
-                faults.append(InputError(fault, file, mark.line))
+        for raw in raws:
+            spans = [(convert(start), convert(end)) for start, end in raw.spans] if convert.ends else list(raw.spans)
+            if fault := span_fault(text, spans, raw.quote):
+                faults.append(InputError(fault, file, raw.line))
                 break
             placed.append(sorted(spans))
         else:

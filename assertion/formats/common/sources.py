@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.archives import DAMAGE, member_name, open_zip
+from assertion.formats.common import limits
+from assertion.formats.common.archives import DAMAGE, member_name, open_zip
 
 StrPath = str | os.PathLike[str]
 CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -24,7 +24,7 @@ MANIFEST = ".pertinent-manifest"
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class SourceFile:
     """One file of a source."""
 
     source: "Source"
@@ -81,8 +81,8 @@ class Source:
         self.name = name or _clean(Path(os.path.abspath(path)).name)  # noqa: PTH100 (a link keeps its own name)
         self.single = False
         self.archive: zipfile.ZipFile | None = None
-        self.entries: list[Entry] = []
-        self.manifests: list[Entry] = []
+        self.entries: list[SourceFile] = []
+        self.manifests: list[SourceFile] = []
         self._stack = ExitStack()
         self._total = self._opened = 0
         self._streams: dict[IO[bytes], int] = {}  # those that are open, with their sizes
@@ -102,14 +102,14 @@ class Source:
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
 
-    def with_siblings(self, suffixes: Sequence[str]) -> list[Entry]:
+    def with_siblings(self, suffixes: Sequence[str]) -> list[SourceFile]:
         """For a single file: the files beside it that have its name and one of these suffixes."""
         paths = [path for suffix in suffixes if (path := self.path.with_suffix(suffix)).is_file()]
         stem = self.entries[0].stem
-        return [Entry(self, stem + path.suffix, path.stat().st_size, str(path)) for path in paths] or self.entries
+        return [SourceFile(self, stem + path.suffix, path.stat().st_size, str(path)) for path in paths] or self.entries
 
     @contextmanager
-    def following(self, entry: Entry, stream: IO[bytes]) -> Iterator[None]:
+    def following(self, entry: SourceFile, stream: IO[bytes]) -> Iterator[None]:
         self._opened += 0 if entry.opened else entry.size
         entry.opened = True
         self._streams[stream] = entry.size
@@ -125,7 +125,7 @@ class Source:
             unread = max(unread, size - stream.tell())
         return min(1.0, (self._opened - unread) / (self._total or 1))
 
-    def _list(self) -> list[Entry]:
+    def _list(self) -> list[SourceFile]:
         if self.path.is_dir():
             return self._list_folder()
         if str(self.path) == "-":
@@ -136,7 +136,7 @@ class Source:
         if self.name.lower().endswith(".zip"):
             return self._list_zip()
         self.single = True
-        return [Entry(self, self.name, self.path.stat().st_size, str(self.path))]
+        return [SourceFile(self, self.name, self.path.stat().st_size, str(self.path))]
 
     def _spool(self, pipe: IO[bytes]) -> None:
         """Readers go over a file more than once, which a pipe doesn't allow."""
@@ -144,8 +144,8 @@ class Source:
         with self.path.open("wb") as copy:
             shutil.copyfileobj(pipe, copy)
 
-    def _list_folder(self) -> list[Entry]:
-        entries: list[Entry] = []
+    def _list_folder(self) -> list[SourceFile]:
+        entries: list[SourceFile] = []
         folders = [(str(self.path), "")]
         while folders:
             folder, prefix = folders.pop()
@@ -158,12 +158,12 @@ class Source:
                     if child.is_dir():
                         folders.append((child.path, name + "/"))
                     elif child.is_file():
-                        entries.append(Entry(self, name, child.stat().st_size, child.path))
+                        entries.append(SourceFile(self, name, child.stat().st_size, child.path))
             if len(entries) + len(folders) > limits.FILES:
                 raise InputError(f"the folder holds over {limits.FILES:,} files, which is the limit", self.name)
         return entries
 
-    def _list_zip(self) -> list[Entry]:
+    def _list_zip(self) -> list[SourceFile]:
         self.archive = open_zip(self._stack.enter_context(self.path.open("rb")), self.name)
         entries = []
         for member in self.archive.infolist():
@@ -173,7 +173,7 @@ class Source:
                 raise InputError(f"the entry “{name[:80]}” is a link, or points outside the zip", self.name)
             self._check_depth(name)
             if parts[-1] and not any(map(_is_clutter, parts)):
-                entries.append(Entry(self, name, member.file_size, member))
+                entries.append(SourceFile(self, name, member.file_size, member))
         # Zipping a folder wraps its files in its name. Without it, the zip gives the same ids as the folder.
         tops = {"".join(entry.name.partition("/")[:2]) for entry in entries}
         if len(tops) == 1 and (top := tops.pop()).endswith("/"):
@@ -195,5 +195,5 @@ def _is_clutter(name: str) -> bool:
     return name != MANIFEST and CLUTTER.fullmatch(name) is not None
 
 
-def _natural_order(entry: Entry) -> str:
+def _natural_order(entry: SourceFile) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(12), entry.name) + entry.name

@@ -1,19 +1,22 @@
-"""Where a writer's bytes go. An output appears whole or not at all, and only its owner can read it."""
+"""Write any format. An output appears whole or not at all, and only its owner can read it."""
 
 import os
 import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from assertion.errors import InputError
-from assertion.formats.sources import StrPath
-from assertion.formats.summary import Summary
+from assertion.formats.common.registry import WRITABLE, module_of
+from assertion.formats.common.sources import StrPath
+from assertion.formats.common.summary import Summary
+from assertion.records import Document
+from assertion.schema import STANDARD, Schema
 
 AddFile = Callable[[str, bytes], object]
 
@@ -25,6 +28,7 @@ class Output:
     path: Path
     format: str
     summary: Summary
+    schema: Schema
 
     @contextmanager
     def files(self) -> Iterator[AddFile]:
@@ -100,3 +104,24 @@ def _folder(path: Path) -> Iterator[AddFile]:
             (draft / name).write_bytes(data)
 
         yield add
+
+
+def write(documents: Iterable[Document], path: StrPath, format: str = "jsonl", schema: Schema = STANDARD) -> Summary:
+    """Stream documents to a path, which is left as it was if anything fails. Keep a note's raters next to each other.
+
+    The summary's notes say what the format couldn't hold.
+    """
+    summary = Summary(format)
+    module_of(format, WRITABLE).write(_counted(documents, summary), Output(Path(path), format, summary, schema))
+    summary.progress = 1.0
+    return summary
+
+
+def _counted(documents: Iterable[Document], summary: Summary) -> Iterator[Document]:
+    for document in documents:
+        summary.documents += 1
+        summary.mentions += len(document.mentions or ())
+        if summary.format != "jsonl":
+            explained = sum(1 for mention in document.mentions or () if mention.cues or mention.confidence)
+            summary.count("Mentions written without their cues and confidence, which only jsonl holds", explained)
+        yield document

@@ -6,7 +6,7 @@ from assertion.records import Mention
 from assertion.text import sentences
 
 
-class Sentences:
+class SentenceFinder:
     def __init__(self, text: str) -> None:
         spans = sentences(text)
         self.text = text

@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 from itertools import islice
 
 from assertion.errors import InputError
-from assertion.formats.columns import column_key
-from assertion.formats.json_items import opening
-from assertion.formats.registry import FORMATS
-from assertion.formats.sources import Entry, Source
-from assertion.formats.synonyms import COLUMNS, INLINE_TAG
-from assertion.formats.tables import is_workbook, read_rows
+from assertion.formats.common.columns import column_key
+from assertion.formats.common.json_items import opening
+from assertion.formats.common.registry import FORMATS
+from assertion.formats.common.sources import Source, SourceFile
+from assertion.formats.common.synonyms import COLUMNS, INLINE_TAG
+from assertion.formats.common.tables import is_workbook, read_rows
 
 TABLES = {suffix: name for name in ("csv", "tsv", "xlsx") for suffix in FORMATS[name].reads}
 TEXTS = FORMATS["text"].reads
@@ -46,7 +46,7 @@ def guess_format(source: Source) -> str:
     return "inline" if any(INLINE_TAG.search(opening(entry)) for entry in texts) else "text"
 
 
-def _of_file(entry: Entry) -> str:
+def _of_file(entry: SourceFile) -> str:
     suffix = entry.suffix
     if suffix in (".jsonl", ".ndjson"):
         return "jsonl"
@@ -92,7 +92,7 @@ def _of_json(start: str) -> str:
     return "jsonl"
 
 
-def _of_table(entry: Entry) -> str | None:
+def _of_table(entry: SourceFile) -> str | None:
     names = [name for names in COLUMNS.values() for name in names]
     if is_workbook(entry):
         return None  # opening one is slow, and the plain reader knows the other tables' columns too

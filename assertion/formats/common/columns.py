@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from assertion.errors import InputError
-from assertion.formats.synonyms import COLUMNS, fold
+from assertion.formats.common.synonyms import COLUMNS, fold
 
 
 def without_remark(name: str) -> str:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 
-class Unit(NamedTuple):
+class OffsetUnit(NamedTuple):
     """A way to count: what matches `pattern` takes `width` places, or with none its length in UTF-8."""
 
     name: str
@@ -13,23 +13,23 @@ class Unit(NamedTuple):
     width: int | None = None
 
 
-CODE_POINTS = Unit("characters")
-UTF_16 = Unit("UTF-16 units", "[\U00010000-\U0010ffff]", 2)
-UTF_8 = Unit("UTF-8 bytes", "[^\0-\x7f]")
+CODE_POINTS = OffsetUnit("characters")
+UTF_16 = OffsetUnit("UTF-16 units", "[\U00010000-\U0010ffff]", 2)
+UTF_8 = OffsetUnit("UTF-8 bytes", "[^\0-\x7f]")
 UNITS = (
     CODE_POINTS,
     UTF_16,
-    Unit("characters, with CRLF as one", "\r\n", 1),
-    Unit("characters, with each line end as two", "(?<!\r)\n", 2),
-    Unit("characters, with the byte order mark", r"\A", 1),
+    OffsetUnit("characters, with CRLF as one", "\r\n", 1),
+    OffsetUnit("characters, with each line end as two", "(?<!\r)\n", 2),
+    OffsetUnit("characters, with the byte order mark", r"\A", 1),
     UTF_8,
 )
 
 
-class Ruler:
+class OffsetConverter:
     """Turns positions in one unit into code points."""
 
-    def __init__(self, text: str, unit: Unit) -> None:
+    def __init__(self, text: str, unit: OffsetUnit) -> None:
         self.ends: list[int] = []  # of each odd stretch, in the unit
         self.shifts = [0]
         for match in re.finditer(unit.pattern, text) if unit.pattern else ():

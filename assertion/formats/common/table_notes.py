@@ -9,40 +9,42 @@ from typing import Any
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats.columns import choose_columns, made_up_id, require_columns
-from assertion.formats.job import Job
-from assertion.formats.sources import Entry
-from assertion.formats.summary import Summary
-from assertion.formats.synonyms import COLUMNS
-from assertion.formats.tables import HEAD, Row, read_rows
+from assertion.formats.common.columns import choose_columns, made_up_id, require_columns
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.synonyms import COLUMNS
+from assertion.formats.common.tables import HEAD, Row, read_rows
 from assertion.records import Document
 
 NOTE_ROLES = ("id", "text", "patient", "rater")
 NULLS = ("", "NULL", "\\N", "NA", "NaN", "#N/A")  # as databases, R, pandas and Excel write an empty value
 
 
-class Table:
+class NoteTable:
     """A table whose header is read and whose columns have their roles."""
 
-    def __init__(self, job: Job, entry: Entry, roles: Sequence[str], preferred: dict[str, str] | None = None) -> None:
-        self.job, self.entry, self.file = job, entry, entry.label
-        self.names = [*chain(*COLUMNS.values()), *job.options.columns.values(), *(preferred or {}).values()]
-        self._rows = self._read(job.summary)
+    def __init__(
+        self, reading: FileReading, entry: SourceFile, roles: Sequence[str], preferred: dict[str, str] | None = None
+    ) -> None:
+        self.reading, self.entry, self.file = reading, entry, entry.label
+        self.names = [*chain(*COLUMNS.values()), *reading.options.columns.values(), *(preferred or {}).values()]
+        self._rows = self._read(reading.summary)
         try:
             self.header = next(self._rows, Row(1, []))
         finally:
-            job.sheets = list(entry.sheets)
+            reading.sheets = list(entry.sheets)
         if not self.header.cells:
             raise InputError("the table is empty", self.file)
         self.first_rows = list(islice(self._rows, HEAD))
-        job.header = self.columns = _distinct(self.header.cells)
-        job.columns = self.roles = choose_columns(self.columns, roles, job.options.columns, preferred)
-        require_columns(self.columns, self.roles, job.options.columns, roles, self.file)
+        reading.header = self.columns = _distinct(self.header.cells)
+        reading.columns = self.roles = choose_columns(self.columns, roles, reading.options.columns, preferred)
+        require_columns(self.columns, self.roles, reading.options.columns, roles, self.file)
         # pandas writes every id as 12.0 once the column has a gap.
         self._floats = {role for role in ("id", "patient") if role in self.roles and self.all_match(role, r"\d+\.0")}
 
     def _read(self, summary: Summary) -> Iterator[Row]:
-        return read_rows(self.entry, self.names, headed=True, sheet=self.job.options.sheet, summary=summary)
+        return read_rows(self.entry, self.names, headed=True, sheet=self.reading.options.sheet, summary=summary)
 
     def first_cells(self, role: str) -> list[str]:
         """What the first rows hold in a column, where they hold something."""
@@ -117,7 +119,7 @@ class Table:
         """Read the table as a row a note."""
         for line, record in self.records():
             if not self.cell(record, "text"):
-                self.job.summary.count("Rows with no text, left out")
+                self.reading.summary.count("Rows with no text, left out")
                 continue
             meta = self.meta(record)
             id = self.id(record, line, *meta.values())

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from assertion.errors import InputError
-from assertion.formats.labels import IGNORE
-from assertion.formats.options import ReadOptions
-from assertion.formats.reading import checked_documents, open_job
-from assertion.formats.sources import StrPath
-from assertion.formats.summary import Summary
+from assertion.formats.common.labels import IGNORE
+from assertion.formats.common.options import ReadOptions
+from assertion.formats.common.reading import checked_documents, open_reading
+from assertion.formats.common.sources import StrPath
+from assertion.formats.common.summary import Summary
 from assertion.records import Document
 
 PREVIEWED = 2_000
@@ -41,10 +41,10 @@ def preview(
     """Read up to `limit` documents. A fault is returned, not raised, along with what is needed to correct it."""
     found = Preview()
     raters: dict[str | None, None] = {}
-    job = None
+    reading = None
     try:
-        with open_job(path, format, options, found.summary) as job:
-            for document in islice(checked_documents(job), limit):
+        with open_reading(path, format, options, found.summary) as reading:
+            for document in islice(checked_documents(reading), limit):
                 raters[document.rater] = None
                 if len(found.documents) < SHOWN:
                     found.documents.append(document)
@@ -53,11 +53,11 @@ def preview(
         found.error = error
     found.format = found.summary.format
     found.raters = [rater for rater in raters if rater]
-    if job:
-        found.header, found.columns, found.sheets = job.header, job.columns, job.sheets
-        found.label_map = {label: target for label, target in sorted(job.labels.targets.items()) if target}
-        found.unmapped = sorted(job.labels.unmapped)
-        found.label_counts = dict(job.labels.counts)
-        for name, count in job.labels.missing(found.summary.mentions).items():
+    if reading:
+        found.header, found.columns, found.sheets = reading.header, reading.columns, reading.sheets
+        found.label_map = {label: target for label, target in sorted(reading.labels.targets.items()) if target}
+        found.unmapped = sorted(reading.labels.unmapped)
+        found.label_counts = dict(reading.labels.counts)
+        for name, count in reading.labels.missing(found.summary.mentions).items():
             found.label_map[f"{name}="], found.label_counts[f"{name}="] = IGNORE, count
     return found

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats.json_items import member
+from assertion.formats.common.json_items import member
 from assertion.records import Document
 
 KEY = "pertinent"
@@ -30,12 +30,12 @@ def unpack(packed: Any) -> dict[str, Any]:
     if packed is None:
         return {}
     try:
-        extras: dict[str, Any] = orjson.loads(packed)
+        own_field: dict[str, Any] = orjson.loads(packed)
     except orjson.JSONDecodeError:
         raise InputError(f"the field “{KEY}” is damaged") from None
-    member(extras, "meta", dict, required=True)
-    if extras.get("version") != VERSION:
+    member(own_field, "meta", dict, required=True)
+    if own_field.get("version") != VERSION:
         raise InputError("a later release wrote this export; upgrade to read it")
-    if not all(isinstance(rater, str | None) for rater in member(extras, "raters", list, required=True)):
+    if not all(isinstance(rater, str | None) for rater in member(own_field, "raters", list, required=True)):
         raise InputError(f"the field “{KEY}” is damaged")
-    return extras
+    return own_field

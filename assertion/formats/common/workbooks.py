@@ -4,10 +4,8 @@ import datetime
 import re
 import tempfile
 import warnings
-from array import array
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import IO, Any
 
 import xlsxwriter
@@ -16,13 +14,13 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.archives import open_zip
-from assertion.formats.sources import Entry
-from assertion.formats.summary import Summary
-from assertion.formats.tables import HEAD, Cell, Row
-from assertion.formats.xml_items import stream_elements
+from assertion.formats.common import limits
+from assertion.formats.common.archives import open_zip
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.xml_items import stream_elements
 
+SheetRow = tuple[int, list[str]]  # its number, and its cells
 CELL_CHARACTERS = 32_767
 ROWS = 1_048_576
 MAIN = f"{{{SHEET_MAIN_NS}}}"
@@ -32,42 +30,28 @@ STREAMED = re.compile(r"worksheets/[^/]*$|sharedStrings", re.IGNORECASE)
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
-class _Strings:
-    """A workbook's shared strings, kept on disk. Excel puts every note there, and openpyxl would hold them all."""
-
-    def __init__(self, spool: IO[bytes]) -> None:
-        self.spool, self.bounds = spool, array("Q", [0])
-
-    def append(self, text: str) -> None:
-        self.bounds.append(self.bounds[-1] + self.spool.write(text.encode()))
-
-    def __getitem__(self, index: int) -> str:
-        self.spool.seek(self.bounds[index])
-        return self.spool.read(self.bounds[index + 1] - self.bounds[index]).decode()
-
-
 class _Reader(ExcelReader):
-    def __init__(self, stream: IO[bytes], file: str, strings: _Strings) -> None:
-        super().__init__(stream, read_only=True, data_only=True, keep_links=False)
-        self.file, self.strings = file, strings
+    """openpyxl's own reading of the shared strings spoils a note that holds an escape, such as _x000D_."""
+
+    file: str
 
     def read_strings(self) -> None:
-        self.shared_strings = self.strings  # type: ignore[assignment]
         if part := self.package.find(SHARED_STRINGS):  # type: ignore[no-untyped-call]
             with self.archive.open(part.PartName[1:]) as stream:
                 for item in stream_elements(stream, self.file, MAIN + "sst", MAIN + "si"):
                     runs = (run for run in item.iter(MAIN + "t") if run.getparent().tag != MAIN + "rPh")  # not ruby
-                    self.strings.append("".join(run.text or "" for run in runs))
+                    self.shared_strings.append("".join(run.text or "" for run in runs))
 
 
 @contextmanager
-def _workbook(entry: Entry) -> Iterator[Any]:
-    with entry.open() as stream, tempfile.TemporaryFile() as spool:
+def _workbook(entry: SourceFile) -> Iterator[Any]:
+    with entry.open() as stream:
         for part in open_zip(stream, entry.label, limits.WORKBOOK_BYTES).infolist():
             if part.file_size > limits.RECORD_BYTES and not STREAMED.search(part.filename):
                 raise InputError(f"a part of the workbook is over {limits.RECORD_BYTES // limits.MB} MB", entry.label)
         try:
-            reader = _Reader(stream, entry.label, _Strings(spool))
+            reader = _Reader(stream, read_only=True, data_only=True, keep_links=False)
+            reader.file = entry.label
             reader.read()
             yield reader.wb
         except InputError:
@@ -77,9 +61,9 @@ def _workbook(entry: Entry) -> Iterator[Any]:
 
 
 def sheet_rows(
-    entry: Entry, name: str | None, score: Callable[[list[Row]], int], summary: Summary
-) -> Generator[Row, None, None]:
-    """The rows of the named sheet, or else of the first visible one whose top rows score best."""
+    entry: SourceFile, name: str | None, score: Callable[[Iterator[SheetRow]], int | None], summary: Summary
+) -> Generator[SheetRow, None, None]:
+    """The rows of the named sheet, or else of the first visible one that scores best. An empty one scores None."""
     with _workbook(entry) as workbook:
         sheets = workbook.worksheets
         entry.sheets = [sheet.title for sheet in sheets]
@@ -88,22 +72,22 @@ def sheet_rows(
             if chosen is None:
                 raise InputError(f"there is no sheet “{name}”, only {', '.join(entry.sheets)}", entry.label)
         else:
-            heads = {sheet: head for sheet in sheets if (head := list(islice(_rows(sheet, entry), HEAD)))}
-            if not heads:
+            scores = {sheet: found for sheet in sheets if (found := score(_rows(sheet, entry))) is not None}
+            if not scores:
                 return
-            chosen = max(heads, key=lambda sheet: (sheet.sheet_state == "visible", score(heads[sheet])))
-            summary.count(f"Sheets other than “{chosen.title}”, left out", len(heads) - 1)
+            chosen = max(scores, key=lambda sheet: (sheet.sheet_state == "visible", scores[sheet]))
+            summary.count(f"Sheets other than “{chosen.title}”, left out", len(scores) - 1)
         yield from _rows(chosen, entry)
 
 
-def _rows(sheet: Any, entry: Entry) -> Iterator[Row]:
+def _rows(sheet: Any, entry: SourceFile) -> Iterator[SheetRow]:
     sheet.reset_dimensions()  # many programs state them wrongly
     for number, row in enumerate(sheet.iter_rows(), 1):
         if number > ROWS:
             raise InputError(f"the sheet has over {ROWS:,} rows, which Excel doesn't allow", entry.label)
         cells = [_text(cell) for cell in row]
         if any(cell and not cell.isspace() for cell in cells):
-            yield Row(number, cells)
+            yield number, cells
 
 
 def _text(cell: Any) -> str:
@@ -122,7 +106,7 @@ def _text(cell: Any) -> str:
     return str(value)
 
 
-def write_workbook(stream: IO[bytes], rows: Iterable[Iterable[Cell]], summary: Summary) -> None:
+def write_workbook(stream: IO[bytes], rows: Iterable[Iterable[str | float | None]], summary: Summary) -> None:
     """Every string is stored as a string, so none can run as a formula."""
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}

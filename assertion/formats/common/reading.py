@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from itertools import islice
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.guessing import guess_format
-from assertion.formats.job import Job
-from assertion.formats.labels import LabelMap
-from assertion.formats.options import ReadOptions
-from assertion.formats.registry import FORMATS, READABLE, module_of
-from assertion.formats.sources import Source, StrPath
-from assertion.formats.summary import Summary
-from assertion.records import ATTRIBUTES, Document
+from assertion.formats.common import limits
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.guessing import guess_format
+from assertion.formats.common.labels import LabelMap
+from assertion.formats.common.options import ReadOptions
+from assertion.formats.common.registry import FORMATS, READABLE, module_of
+from assertion.formats.common.sources import Source, StrPath
+from assertion.formats.common.summary import Summary
+from assertion.records import Document
 
 LOOK_AHEAD = 2_000  # documents read past an unknown label, so that one question covers the others too
 
@@ -25,14 +25,14 @@ def read(
 
     A fault raises InputError when it is reached, so keep nothing until the stream has ended.
     """
-    with open_job(path, format, options, summary) as job:
-        yield from mapped_documents(job)
+    with open_reading(path, format, options, summary) as reading:
+        yield from mapped_documents(reading)
 
 
 @contextmanager
-def open_job(
+def open_reading(
     path: StrPath, format: str | None = None, options: ReadOptions | None = None, summary: Summary | None = None
-) -> Iterator[Job]:
+) -> Iterator[FileReading]:
     options, summary = options or ReadOptions(), summary or Summary()
     if format:
         module_of(format, READABLE)
@@ -46,14 +46,14 @@ def open_job(
             for entry in source.entries:
                 if entry.suffix not in FORMATS[format].reads and entry.suffix != ".conf":
                     summary.count(f"Files left out, since {format} doesn't use their kind ({entry.suffix[:12]})")
-        yield Job(source, entries, options, summary, LabelMap(options.label_map))
+        yield FileReading(source, entries, options, summary, LabelMap(options.label_map, options.schema))
 
 
-def mapped_documents(job: Job) -> Iterator[Document]:
-    """The job's documents, up to the first that has an unknown label."""
-    documents = checked_documents(job)
+def mapped_documents(reading: FileReading) -> Iterator[Document]:
+    """The documents, up to the first that has an unknown label."""
+    documents = checked_documents(reading)
     for document in documents:
-        if job.labels.unmapped:
+        if reading.labels.unmapped:
             try:
                 for _ in islice(documents, LOOK_AHEAD):
                     pass
@@ -61,20 +61,20 @@ def mapped_documents(job: Job) -> Iterator[Document]:
                 pass  # the first fault is the one to report
             break
         yield document
-    if job.labels.unmapped:
-        raise job.labels.question()
+    if reading.labels.unmapped:
+        raise reading.labels.question()
 
 
-def checked_documents(job: Job) -> Iterator[Document]:
-    summary = job.summary
+def checked_documents(reading: FileReading) -> Iterator[Document]:
+    summary = reading.summary
     texts: dict[str, int] = {}
     marked: dict[tuple[str, str | None], int] = {}
-    for document in module_of(summary.format or "", READABLE).read(job):
+    for document in module_of(summary.format or "", READABLE).read(reading):
         check(document)
         if texts.setdefault(document.id, hash(document.text)) != hash(document.text):
             raise InputError(f"the id “{document.id}” came before, with a different text", document.file, document.line)
         key = document.id, document.rater
-        labels = hash(tuple((m.start, m.end, m.status, m.temporality, m.experiencer) for m in document.mentions or ()))
+        labels = hash(tuple((m.start, m.end, frozenset(m.labels().items())) for m in document.mentions or ()))
         if key in marked:
             if marked[key] != labels:
                 cause = f"the id “{document.id}” came before, with other mentions and no other rater's name"
@@ -84,12 +84,12 @@ def checked_documents(job: Job) -> Iterator[Document]:
         marked[key] = labels
         summary.documents += 1
         summary.mentions += len(document.mentions or ())
-        summary.progress = job.source.progress()
+        summary.progress = reading.source.progress()
         yield document
     if not texts:
-        raise InputError("it holds no notes", job.source.name)
-    for name, count in job.labels.missing(summary.mentions).items():
-        if name not in ATTRIBUTES:
+        raise InputError("it holds no notes", reading.source.name)
+    for name, count in reading.labels.missing(summary.mentions).items():
+        if name not in reading.options.schema.names:
             summary.count(f"Mentions with no {name}, which is left unlabelled unless you map “{name}=”", count)
     summary.progress = 1.0
 

@@ -6,16 +6,16 @@ import re
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from itertools import chain, islice
-from typing import IO, NamedTuple
+from itertools import chain, islice, starmap
+from typing import NamedTuple
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.columns import column_key
-from assertion.formats.decoding import lines
-from assertion.formats.sources import Entry, Source, StrPath
-from assertion.formats.summary import Summary
-from assertion.formats.synonyms import fold
+from assertion.formats.common import limits
+from assertion.formats.common.columns import column_key
+from assertion.formats.common.decoding import lines
+from assertion.formats.common.sources import Source, SourceFile, StrPath
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.synonyms import fold
 
 Cell = str | int | float | None
 HEAD = 30  # rows in which the header is looked for
@@ -38,7 +38,7 @@ FindHeader = Callable[[Sequence[Row]], tuple[int, int]]
 
 
 def read_rows(
-    table: StrPath | Entry,
+    table: StrPath | SourceFile,
     names: Collection[str] = (),
     *,
     headed: bool = False,
@@ -51,7 +51,7 @@ def read_rows(
     row with the most of them is a title, and is skipped. With none found, the rows start at the top, or
     if the table is known to be `headed`, at the first wide row.
     """
-    if not isinstance(table, Entry):
+    if not isinstance(table, SourceFile):
         with Source(table) as source:
             if not source.single:
                 raise InputError("expected one table, not a folder or zip", source.name)
@@ -59,9 +59,13 @@ def read_rows(
         return
     find_header = partial(_header, keys={fold(name) for name in names}, headed=headed)
     if is_workbook(table):
-        from assertion.formats.workbooks import sheet_rows
+        from assertion.formats.common.workbooks import sheet_rows
 
-        rows = sheet_rows(table, sheet, lambda head: find_header(head)[0], summary or Summary())
+        def score(top: Iterator[tuple[int, list[str]]]) -> int | None:
+            head = list(starmap(Row, islice(top, HEAD)))
+            return find_header(head)[0] if head else None
+
+        rows = (Row(*row) for row in sheet_rows(table, sheet, score, summary or Summary()))
     else:
         rows = _delimited(table, max(DIALECTS, key=lambda dialect: _fitness(table, dialect, find_header)))
     with closing(rows):
@@ -72,7 +76,7 @@ def read_rows(
         yield from chain(head[titles:], rows)
 
 
-def is_workbook(entry: Entry) -> bool:
+def is_workbook(entry: SourceFile) -> bool:
     with entry.open() as stream:
         magic = stream.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
@@ -96,7 +100,7 @@ def _header(head: Sequence[Row], keys: set[str], headed: bool) -> tuple[int, int
     return best, next(index for index, score in enumerate(scores) if score[0] == best and score[1] * 2 > width)
 
 
-def _fitness(entry: Entry, dialect: Dialect, find_header: FindHeader) -> tuple[int, bool, bool, float, int]:
+def _fitness(entry: SourceFile, dialect: Dialect, find_header: FindHeader) -> tuple[int, bool, bool, float, int]:
     """How well a dialect reads the first rows."""
     head: list[Row] = []
     whole = False
@@ -112,7 +116,7 @@ def _fitness(entry: Entry, dialect: Dialect, find_header: FindHeader) -> tuple[i
     return known, len(header) > 1, whole and not quoted and not padded, alike, len(header)
 
 
-def _delimited(entry: Entry, dialect: Dialect) -> Generator[Row, None, None]:
+def _delimited(entry: SourceFile, dialect: Dialect) -> Generator[Row, None, None]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.NOTE_CHARACTERS + 1))
     with closing(lines(entry)) as stream:
         reader = csv.reader(
@@ -155,7 +159,3 @@ def csv_chunks(rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: boo
 
 def csv_bytes(rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True) -> bytes:
     return b"".join(csv_chunks(rows, separator, bom=bom))
-
-
-def write_csv(stream: IO[bytes], rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True) -> None:
-    stream.writelines(csv_chunks(rows, separator, bom=bom))

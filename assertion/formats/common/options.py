@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from assertion.errors import InputError
-from assertion.formats.labels import LABEL_TARGETS, parse_target
-from assertion.formats.registry import READABLE
+from assertion.formats.common.labels import LABEL_TARGETS, parse_target
+from assertion.formats.common.registry import READABLE
+from assertion.schema import STANDARD, Schema
 
 VERSION = 1
 COLUMN_ROLES = {
@@ -18,9 +19,7 @@ COLUMN_ROLES = {
     "mention": "the mention's words",
     "start": "the mention's first offset",
     "end": "the offset after the mention",
-    "status": "the mention's status",
-    "temporality": "the mention's temporality",
-    "experiencer": "the mention's experiencer",
+    **{name: f"the mention's {name}" for name in STANDARD.names},
     "code": "the mention's concept code",
 }
 
@@ -33,6 +32,7 @@ class ReadOptions:
     label_map: dict[str, str] = field(default_factory=dict)  # "POLARITY=NEG" or "type=*" -> target, see LABEL_TARGETS
     sheet: str | None = None
     name: str | None = None  # the file's own name, where an upload is stored under another
+    schema: Schema = STANDARD  # the labels to read; it is not stored with the other options
 
     def __post_init__(self) -> None:
         for pairs in self.columns, self.label_map:
@@ -43,17 +43,17 @@ class ReadOptions:
         if unknown := self.columns.keys() - COLUMN_ROLES.keys():
             raise InputError(f"“{min(unknown)}” is not a column's role; those are {', '.join(COLUMN_ROLES)}")
         for target in self.label_map.values():
-            parse_target(target)
+            parse_target(target, self.schema)
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": VERSION, **asdict(self)}
+        return {"version": VERSION, **{name: value for name, value in asdict(self).items() if name != "schema"}}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any] | None) -> "ReadOptions":
+    def from_json(cls, data: Mapping[str, Any] | None, schema: Schema = STANDARD) -> "ReadOptions":
         data = data or {}
         if not isinstance(data, Mapping) or data.get("version", VERSION) != VERSION:
             raise InputError("these import options are not ones that this release can read")
-        return cls(data.get("columns") or {}, data.get("label_map") or {}, data.get("sheet"), data.get("name"))
+        return cls(data.get("columns") or {}, data.get("label_map") or {}, data.get("sheet"), data.get("name"), schema)
 
 
 def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--format") -> None:
@@ -71,7 +71,7 @@ def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--fo
     )
 
 
-def options_from(args: Mapping[str, Any]) -> ReadOptions:
+def options_from(args: Mapping[str, Any], schema: Schema = STANDARD) -> ReadOptions:
     """The options given by the flags of `add_read_arguments`."""
     columns = {role: name for role in COLUMN_ROLES if (name := args.get(f"{role}_column")) is not None}
     label_map = {}
@@ -80,4 +80,4 @@ def options_from(args: Mapping[str, Any]) -> ReadOptions:
         if not label:
             raise InputError(f"--map takes LABEL:TARGET, as in POLARITY=NEG:absent, not “{pair}”")
         label_map[label] = target
-    return ReadOptions(columns, label_map, args.get("sheet"))
+    return ReadOptions(columns, label_map, args.get("sheet"), schema=schema)

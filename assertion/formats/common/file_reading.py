@@ -5,19 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from assertion.errors import InputError
-from assertion.formats.labels import LabelMap
-from assertion.formats.marks import Mark, to_mentions
-from assertion.formats.offsets import CODE_POINTS, Unit
-from assertion.formats.options import ReadOptions
-from assertion.formats.sources import Entry, Source
-from assertion.formats.summary import Summary
+from assertion.formats.common.labels import LabelMap
+from assertion.formats.common.offsets import CODE_POINTS, OffsetUnit
+from assertion.formats.common.options import ReadOptions
+from assertion.formats.common.raw_mentions import RawMention, to_mentions
+from assertion.formats.common.sources import Source, SourceFile
+from assertion.formats.common.summary import Summary
 from assertion.records import Document, Mention
 
 
 @dataclass
-class Job:
+class FileReading:
     source: Source
-    entries: list[Entry]  # those of the format's kind
+    entries: list[SourceFile]  # those of the format's kind
     options: ReadOptions
     summary: Summary
     labels: LabelMap
@@ -26,16 +26,22 @@ class Job:
     columns: dict[str, str] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
 
-    def mentions(self, text: str, marks: Sequence[Mark], file: str | None, unit: Unit = CODE_POINTS) -> list[Mention]:
-        return to_mentions(text, marks, self.labels, self.summary, file, unit)
+    def mentions(
+        self, text: str, raws: Sequence[RawMention], file: str | None, unit: OffsetUnit = CODE_POINTS
+    ) -> list[Mention]:
+        return to_mentions(text, raws, self.labels, self.summary, file, unit)
 
     def by_rater(
-        self, note: Document, marks: Sequence[Mark], unit: Unit = CODE_POINTS, raters: Sequence[str | None] = ()
+        self,
+        note: Document,
+        raws: Sequence[RawMention],
+        unit: OffsetUnit = CODE_POINTS,
+        raters: Sequence[str | None] = (),
     ) -> Iterator[Document]:
         """The note once for each rater: those who marked something, and `raters`, who may have found nothing."""
-        grouped: dict[str | None, list[Mark]] = {rater: [] for rater in raters}
-        for mark in marks:
-            grouped.setdefault(mark.rater, []).append(mark)
+        grouped: dict[str | None, list[RawMention]] = {rater: [] for rater in raters}
+        for raw in raws:
+            grouped.setdefault(raw.rater, []).append(raw)
         for rater, own in grouped.items():
             mentions = self.mentions(note.text, own, note.file, unit)
             yield replace(note, meta=dict(note.meta), mentions=mentions, rater=rater)

@@ -6,27 +6,27 @@ from typing import Any, TextIO, TypeVar
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats import limits
-from assertion.formats.decoding import open_text
-from assertion.formats.sources import Entry
+from assertion.formats.common import limits
+from assertion.formats.common.decoding import open_text
+from assertion.formats.common.sources import SourceFile
 
 T = TypeVar("T")
 KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 
 
-def opening(entry: Entry, size: int = 1 << 16) -> str:
+def opening(entry: SourceFile, size: int = 1 << 16) -> str:
     """How a file starts."""
     with open_text(entry) as stream:
         return stream.read(size).lstrip()
 
 
-class _Feed:
+class _LimitedStream:
     """Gives the parser UTF-8, and stops it when one item grows past the limits."""
 
     def __init__(self, stream: TextIO, file: str) -> None:
         self.stream, self.file = stream, file
         self.pending = 0
-        self.depth = _Depth()
+        self.depth = _NestingDepth()
 
     def read(self, size: int) -> bytes:
         data = self.stream.read(size).encode()
@@ -38,7 +38,7 @@ class _Feed:
         return data
 
 
-class _Depth:
+class _NestingDepth:
     """Follows the nesting from block to block, since the parser's memory grows with its square."""
 
     def __init__(self) -> None:
@@ -54,12 +54,12 @@ class _Depth:
         return self.depth
 
 
-def items(entry: Entry, prefix: str) -> Iterator[Any]:
+def items(entry: SourceFile, prefix: str) -> Iterator[Any]:
     """The values at an ijson prefix, such as "documents.item"."""
     import ijson
 
     with open_text(entry) as stream:
-        feed = _Feed(stream, entry.label)
+        feed = _LimitedStream(stream, entry.label)
         number = 0
         try:
             for item in ijson.items(feed, prefix, use_float=True, multiple_values=True, buf_size=4096):
@@ -96,3 +96,10 @@ def identifier(value: Any, key: str) -> str:
 def as_text(value: Any) -> str:
     """A JSON value, for a format that holds only strings."""
     return value if isinstance(value, str) else "" if value is None else orjson.dumps(value).decode()
+
+
+def parse_line(line: str, number: int, file: str) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"broken JSON at column {error.colno}: {error.msg}", file, number) from None

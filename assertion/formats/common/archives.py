@@ -6,7 +6,7 @@ import zlib
 from typing import IO
 
 from assertion.errors import InputError
-from assertion.formats import limits
+from assertion.formats.common import limits
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 

@@ -1,0 +1,1 @@
+"""The reading and writing that the formats share."""
