@@ -6,6 +6,7 @@ from typing import Any
 from annotator.assignment.checking import check_overlap
 from annotator.corpus.models import Item, Output
 from annotator.studies.access import Access, Right
+from assertion.stats.planning import expected_margins
 
 DOCUMENTS_READ = 200
 GROUPS_READ = 20_000
@@ -16,8 +17,6 @@ LEAST_PREVALENCE = 0.02
 
 def estimate(access: Access, sizes: Sequence[int], overlap: float) -> dict[str, Any]:
     """`sizes` is as for `draw_sample`. With none, every item is rated."""
-    from assertion.stats.planning import expected_margins
-
     study = access.require(Right.MANAGE).study
     check_overlap(overlap)
     population = study.items.filter(ratable=True, pilot=False).count()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -22,11 +22,9 @@ from annotator.studies.access import Access, Right, slug_for
 from annotator.studies.models import Study
 from annotator.workbench.gold import is_blind_to_some_gold
 from assertion import ALGORITHMS, ATTRIBUTES, InputError
+from assertion.learning.model import Model
 from assertion.rules import RuleSet
 from assertion.rules.lexicon import split_lines
-
-if TYPE_CHECKING:
-    from assertion.learning import Model
 
 Kind = Algorithm.Kind
 LONGEST_NAME = 80
@@ -106,7 +104,7 @@ def save_rules(access: Access, name: str, source: str, base: str | None = None) 
     return saved
 
 
-def save_model(access: Access, name: str, model: "Model", base: str | None = None) -> Algorithm:
+def save_model(access: Access, name: str, model: Model, base: str | None = None) -> Algorithm:
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         model.save(path := Path(folder, "model"))
         content = path.read_bytes()
@@ -115,8 +113,6 @@ def save_model(access: Access, name: str, model: "Model", base: str | None = Non
 
 def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorithm:
     """A file that was downloaded from a workbench, or made for `python -m assertion`. It is named after itself."""
-    from assertion.learning import Model
-
     name = checked_name(access, name or Path(file.name or "").stem[:LONGEST_NAME], kind)
     if (file.size or 0) > LARGEST_FILE:
         raise InputError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB", file.name)

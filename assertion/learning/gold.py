@@ -35,7 +35,7 @@ def labelled(documents: Iterable[Document]) -> list[Document]:
             raise InputError(cause, document.file, document.line)
         for mention in document.mentions or ():
             for attribute, value in mention.labels().items():
-                if value not in ATTRIBUTES[attribute]:
+                if attribute in ATTRIBUTES and value not in ATTRIBUTES[attribute]:
                     raise InputError(f"'{value}' is not a value of {attribute}", document.file, document.line)
     return sorted(kept, key=lambda document: (document.id, document.text))
 

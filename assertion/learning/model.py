@@ -2,15 +2,14 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import lshift
 from os import PathLike
-from struct import Struct
-from typing import Any, NamedTuple
+from typing import Any
 
 from assertion.learning.evidence import Evidence
+from assertion.learning.storage import Head, Weights, read_model, write_model
 from assertion.records import ATTRIBUTES, Mention
 from assertion.rules import RuleSet
 
@@ -19,43 +18,17 @@ HEAD_START = 3.0  # the score that the rules' verdict has before any clue is cou
 MARGIN = 0.25  # how far another label's score must pass it
 
 
-class Head(NamedTuple):
-    """How one attribute is decided."""
-
-    attribute: str
-    overrules: bool  # if not, the label is the rules' and the model adds only its confidence
-    slope: float  # these two turn a label's log-odds into those of its being right
-    intercept: float
-
-
 def decide(scores: Sequence[float], verdict: int, overrules: bool) -> tuple[int, float]:
-    """The label that an attribute's two or three scores lead to, and its log-odds before calibration."""
-    own = scores[verdict] + HEAD_START
-    best, other = (verdict + 1) % len(scores), (verdict + 2) % len(scores)
-    rival, third = scores[best], scores[other] if other != verdict else -math.inf
-    if third > rival:
-        best, rival, third = other, third, rival
-    if overrules and rival > own + MARGIN:
-        verdict, own, rival = best, rival, own
-        if third > rival:
-            rival, third = third, rival
-    return verdict, own - rival - math.log1p(math.exp(third - rival))
-
-
-class _Scorer:
-    """Adds up rows of weights. A row is packed into one integer, 32 bits a column, so one `sum` adds every column."""
-
-    def __init__(self, model: "Model") -> None:
-        width = sum(len(ATTRIBUTES[head.attribute]) for head in model.heads)
-        shifts, self._columns = range(0, 32 * width, 32), Struct(f"<{width}i")
-        self._offset = sum(1 << shift + 31 for shift in shifts)  # keeps a negative column from borrowing
-        packed = {bucket: sum(map(lshift, row, shifts)) for bucket, row in model.weights.items()}.get
-        self._evidence = Evidence(model.rules, lambda buckets: sum(filter(None, map(packed, buckets))))
-
-    def scores(self, text: str, mentions: list[Mention]) -> Iterator[tuple[Mention, list[float]]]:
-        for index, rows in self._evidence.read(text, mentions):
-            total = (sum(rows, self._offset) ^ self._offset).to_bytes(self._columns.size, "little")
-            yield mentions[index], [column / UNITS for column in self._columns.unpack(total)]
+    """The label that an attribute's scores lead to, and its log-odds before calibration."""
+    scores = list(scores)
+    scores[verdict] += HEAD_START
+    if overrules and max(scores) > scores[verdict] + MARGIN:
+        # Of equal rivals, the first after the verdict wins, as it did when the stored models were validated.
+        verdict = max([*range(verdict + 1, len(scores)), *range(verdict)], key=scores.__getitem__)
+    own = scores.pop(verdict)
+    scores.sort()
+    rival = scores.pop()
+    return verdict, own - rival - math.log1p(sum([math.exp(score - rival) for score in scores]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +37,7 @@ class Model:
 
     rules: RuleSet
     heads: tuple[Head, ...]
-    weights: dict[int, tuple[int, ...]]  # by a clue's hash: a score for each value of each head in turn
+    weights: Weights
     report: dict[str, Any]  # what cross-validation showed; docs/learning.md describes it
 
     name = "model"
@@ -81,7 +54,9 @@ class Model:
 
     def relabel(self, text: str, mentions: list[Mention]) -> list[Mention]:
         """Correct, in place, mentions that `rules` has labelled, and add confidence. An overruled cue is dropped."""
-        for mention, scores in self._scorer.scores(text, mentions) if mentions else ():
+        for index, rows in self._evidence.read(text, mentions) if mentions else ():
+            mention = mentions[index]
+            scores = [sum(column) / UNITS for column in zip(self._zeros, *filter(None, rows), strict=True)]
             mention.confidence = {}
             column = 0
             for attribute, overrules, slope, intercept in self.heads:
@@ -96,8 +71,16 @@ class Model:
         return mentions
 
     @cached_property
-    def _scorer(self) -> _Scorer:
-        return _Scorer(self)
+    def _zeros(self) -> tuple[int, ...]:
+        return (0,) * sum(len(ATTRIBUTES[head.attribute]) for head in self.heads)
+
+    @cached_property
+    def _evidence(self) -> Evidence[tuple[int, ...]]:
+        def summed(buckets: list[int]) -> tuple[int, ...]:
+            """Empty where none of the clues has a weight."""
+            return tuple(map(sum, zip(*filter(None, map(self.weights.get, buckets)), strict=True)))
+
+        return Evidence(self.rules, summed)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
         return Model, (self.rules, self.heads, self.weights, self.report)
@@ -110,16 +93,12 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as compressed JSON, whole or not at all."""
-        from assertion.learning.storage import write_model
-
-        write_model(self, path)
+        write_model(path, self.rules, self.heads, self.weights, self.report)
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "Model":
         """Read a model. Nothing in the file is ever run, and a damaged one raises InputError."""
-        from assertion.learning.storage import read_model
-
-        return read_model(path)
+        return Model(*read_model(path))
 
     def __repr__(self) -> str:
         return f"<Model {self.fingerprint} on {self.rules.name}>"

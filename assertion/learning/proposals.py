@@ -77,7 +77,7 @@ def propose_cues(
 
 def _errors(gold: Mention, verdict: Mention) -> set[tuple[str, str]]:
     """The gold's labels that the verdict contradicts."""
-    return {(name, value) for name, value in gold.labels().items() if getattr(verdict, name) not in (None, value)}
+    return {(name, value) for name, value in gold.labels().items() if verdict.get(name) not in (None, value)}
 
 
 def _phrases(tokens: list[str]) -> Iterator[tuple[str, int, int]]:

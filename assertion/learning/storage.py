@@ -8,11 +8,11 @@ import json
 import struct
 import zlib
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 from assertion.errors import InputError
+from assertion.formats.common.outputs import atomic_file
 from assertion.learning.evidence import BUCKETS
-from assertion.learning.model import Head, Model
 from assertion.records import ATTRIBUTES
 from assertion.rules import RuleSet
 
@@ -32,28 +32,42 @@ _DAMAGE = (
     RecursionError,
 )
 
+Weights = dict[int, tuple[int, ...]]  # by a clue's hash: a score for each value of each head in turn
+
+
+class Head(NamedTuple):
+    """How one attribute is decided."""
+
+    attribute: str
+    overrules: bool  # if not, the label is the rules' and the model adds only its confidence
+    slope: float  # these two turn a label's log-odds into those of its being right
+    intercept: float
+
+
+ModelParts = tuple[RuleSet, tuple[Head, ...], Weights, dict[str, Any]]
+
 
 def _row(heads: tuple[Head, ...]) -> struct.Struct:
     return struct.Struct(f"<I{sum(len(ATTRIBUTES[head.attribute]) for head in heads)}h")
 
 
-def write_model(model: Model, path: str | PathLike[str]) -> None:
-    from assertion.formats.common.outputs import atomic_file  # only here, so that a model loads without the formats
-
+def write_model(
+    path: str | PathLike[str], rules: RuleSet, heads: tuple[Head, ...], weights: Weights, report: dict[str, Any]
+) -> None:
     header = {
-        "rules": model.rules.source,
-        "rules_name": model.rules.name,
-        "heads": [head._asdict() for head in model.heads],
-        "report": model.report,
+        "rules": rules.source,
+        "rules_name": rules.name,
+        "heads": [head._asdict() for head in heads],
+        "report": report,
     }
     lines = f"{json.dumps({'format': FORMAT, 'version': VERSION})}\n{json.dumps(header)}\n".encode()
-    row = _row(model.heads)
-    weights = b"".join(row.pack(bucket, *scores) for bucket, scores in sorted(model.weights.items()))
+    row = _row(heads)
+    rows = b"".join(row.pack(bucket, *scores) for bucket, scores in sorted(weights.items()))
     with atomic_file(path) as stream:
-        stream.write(gzip.compress(lines + weights, mtime=0))
+        stream.write(gzip.compress(lines + rows, mtime=0))
 
 
-def read_model(path: str | PathLike[str]) -> Model:
+def read_model(path: str | PathLike[str]) -> ModelParts:
     try:
         with gzip.open(path) as stream:
             return _read(stream)
@@ -65,7 +79,7 @@ def read_model(path: str | PathLike[str]) -> Model:
         raise InputError(f"can't be read: {error.strerror}", str(path)) from None
 
 
-def _read(stream: gzip.GzipFile) -> Model:
+def _read(stream: gzip.GzipFile) -> ModelParts:
     stamp = json.loads(stream.readline(1000))
     _require(stamp["format"] == FORMAT and type(stamp["version"]) is int)
     if stamp["version"] != VERSION:
@@ -87,7 +101,7 @@ def _read(stream: gzip.GzipFile) -> Model:
     row = _row(heads)
     rows = list(row.iter_unpack(stream.read(BUCKETS * row.size)))
     _require(not stream.read(1))  # reading to the end also checks gzip's checksum
-    return Model(rules, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"])
+    return rules, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"]
 
 
 def _is_report(report: Any) -> bool:

@@ -12,10 +12,13 @@ from threadpoolctl import threadpool_limits
 from assertion.errors import InputError
 from assertion.learning.evidence import BUCKETS, WORD_BUCKETS, Evidence
 from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall, verdicts
-from assertion.learning.model import HEAD_START, UNITS, Head, Model, decide
+from assertion.learning.model import HEAD_START, UNITS, Model, decide
 from assertion.learning.regression import calibrate, fit
-from assertion.records import ATTRIBUTES, Document, Mention
+from assertion.learning.storage import Head
+from assertion.records import ATTRIBUTES, Document
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
+from assertion.schema import STANDARD
+from assertion.scoring import MentionRows
 from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools, Floats, Ints
@@ -46,7 +49,7 @@ def check_training(documents: Iterable[Document], *, group_by: str = "patient", 
 def _lacks(documents: list[Document], group_by: str, rules: RuleSet) -> dict[str, str | None]:
     lacks, counts = {}, {}
     for attribute in rules.attributes:
-        groups = [d.group(group_by) for d in documents for m in d.mentions or () if getattr(m, attribute)]
+        groups = [d.group(group_by) for d in documents for m in d.mentions or () if m.get(attribute)]
         counts[attribute] = len(groups)
         lacks[attribute] = shortfall(
             (len(groups), LEAST_MENTIONS, f"mentions labelled for {attribute}"),
@@ -85,9 +88,9 @@ def train(
     }
     with threadpool_limits(1):  # the vectors are too short for more threads to help
         for attribute in learnable:
-            truth = _codes(gold, attribute)
+            truth = gold.labels[attribute]
             rows = np.flatnonzero(truth != MISSING)
-            examples = _Examples(features[rows], truth[rows], _codes(ruled, attribute)[rows], groups[rows])
+            examples = _Examples(features[rows], truth[rows], ruled.labels[attribute][rows], groups[rows])
             head, reports[attribute] = _validate(attribute, examples, seed, steps)
             heads.append(head)
             blocks.append(_fit(attribute, examples, np.ones(len(rows), dtype=bool)))
@@ -101,7 +104,7 @@ def train(
 
 def _read(
     documents: list[Document], group_by: str, rules: RuleSet, steps: Steps
-) -> tuple["csr_array[np.float64]", list[Mention], list[Mention], list[str]]:
+) -> tuple["csr_array[np.float64]", MentionRows, MentionRows, list[str]]:
     """For each mention: its hashed clues, its gold, the rules' verdict and its group."""
     evidence = Evidence(rules, tuple)
     columns, edges = array("i"), [0]
@@ -117,12 +120,7 @@ def _read(
                 groups.append(document.group(group_by))
         steps.advance()
     features = csr_array((np.ones(len(columns)), np.array(columns), np.array(edges)), shape=(len(gold), BUCKETS))
-    return features, gold, ruled, groups
-
-
-def _codes(mentions: list[Mention], attribute: str) -> Ints:
-    codes = {value: code for code, value in enumerate(ATTRIBUTES[attribute])}
-    return np.array([codes.get(getattr(mention, attribute), MISSING) for mention in mentions], dtype=np.int64)
+    return features, MentionRows.of(STANDARD, [gold]), MentionRows.of(STANDARD, [ruled]), groups
 
 
 def _fit(attribute: str, examples: _Examples, chosen: Bools) -> Floats:

@@ -2,6 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from assertion.stats.intervals import KappaModel, wilson
+
 
 class Margins(NamedTuple):
     """Half the width of each 95% interval, to be read as "about ±". None where there is nothing to estimate from."""
@@ -34,11 +38,6 @@ def expected_margins(
     >>> round(expected_margins(1000, 0.2).sensitivity, 3)
     0.045
     """
-    # Imported here, so that a web server can import this module without NumPy.
-    import numpy as np
-
-    from assertion.stats.intervals import KappaModel, wilson
-
     shares = overlap, prevalence, sensitivity, specificity, kappa, correlation
     if min(items, mentions_per_item, items_per_cluster, *shares) < 0 or max(shares) > 1:
         raise ValueError("sizes must not be negative, and shares must lie between 0 and 1")

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,15 +74,19 @@ def test_an_overruled_cue_is_dropped(gold):
 
 
 @pytest.mark.parametrize("verdict", [0, 1, 2])
-@pytest.mark.parametrize("scores", [(0, 0, 0), (9, -2, 1), (-4, 7, 6), (1, 2, 8)])
+@pytest.mark.parametrize("scores", [(0, 0, 0), (9, -2, 1), (-4, 7, 6), (1, 2, 8), (1, 2, 0, 8, 7), (0, 0, 0, 0)])
 def test_a_decision_is_the_likeliest_label_with_its_softmax_odds(scores, verdict):
-    chances = softmax(scores + HEAD_START * np.eye(3)[verdict])
+    chances = softmax(scores + HEAD_START * np.eye(len(scores))[verdict])
     assert decide(scores, verdict, overrules=True) == (chances.argmax(), pytest.approx(logit(chances.max())))
     assert decide(scores, verdict, overrules=False) == (verdict, pytest.approx(logit(chances[verdict])))
 
 
 def test_the_same_gold_in_any_order_gives_the_same_model(model, gold):
     assert train(reversed(gold())).fingerprint == model.fingerprint
+
+
+def test_a_studys_own_labels_do_not_disturb_training(model, gold):
+    assert train(relabelled(gold(), lambda m: replace(m, own={"side": "left"}))).fingerprint == model.fingerprint
 
 
 def test_a_word_of_one_patient_never_enters_the_model(gold, document):
@@ -97,6 +102,25 @@ def test_the_file_holds_no_word_of_the_notes_and_loads_the_same(model, saved, go
     for copy in (Model.load(saved), pickle.loads(pickle.dumps(model))):
         assert (copy.fingerprint, copy.report) == (model.fingerprint, model.report)
         assert labels(copy, gold(3)) == labels(model, gold(3))
+
+
+def test_a_model_of_the_first_release_labels_as_it_did():
+    """Release 0.1 trained this model on the `gold` fixture, and gave these results. Never make the file anew."""
+    labeler = Labeler(model=Path(__file__).parent / "model-v1.gz")
+    text = (
+        "Looks well, zilch rash. An erstwhile gout is on the list. Her mother has angina. There is no fever. "
+        "Possible edema, return if cough."
+    )
+    assert labeler.fingerprint == "b8bbac541082f797"
+    assert [(text[m.start : m.end], *m.labels().values(), *m.confidence.values()) for m in labeler.label(text)] == [
+        ("Looks well", "present", "recent", "patient", 0.9534, 0.9663, 0.9976),
+        ("rash", "absent", "recent", "patient", 0.988, 0.9979, 0.9991),
+        ("gout", "present", "historical", "patient", 0.999, 0.9937, 0.9993),
+        ("angina", "present", "recent", "other", 0.9992, 0.9593, 0.9971),
+        ("fever", "absent", "recent", "patient", 0.9997, 0.9992, 0.9994),
+        ("edema", "ambiguous", "recent", "patient", 0.8801, 0.976, 0.9962),
+        ("cough", "present", "hypothetical", "patient", 0.8669, 0.8801, 0.9962),
+    ]
 
 
 def test_clues_hash_as_stored_models_expect():
