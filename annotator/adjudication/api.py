@@ -11,7 +11,6 @@ from annotator.adjudication.freezing import start_freezing
 from annotator.adjudication.reviewing import pilot_items, review
 from annotator.common.serializers import valid
 from annotator.jobs.serializers import JobSerializer
-from annotator.rating.submissions import read_mentions
 from annotator.studies.access import Right
 from annotator.studies.web import StudyAPIView
 
@@ -40,8 +39,14 @@ class CaseAPI(StudyAPIView):
     def put(self, request: Request, study: str, item: int) -> Response:
         """Decide it. 409 if a rater or another adjudicator has changed it since it was read."""
         found = get_object_or_404(cases(self.access).select_related("item__document"), item=item).item
-        given = valid(serializers.NewDecisionSerializer, request.data)
-        given["mentions"] = read_mentions(given["mentions"], found.text, found.start)
+        given = valid(
+            serializers.NewDecisionSerializer,
+            request.data,
+            schema=self.access.study.schema,
+            text=found.text,
+            offset=found.start,
+        )
+        given["mentions"] = [entry["mention"] for entry in given["mentions"]]
         return Response({"number": decide(self.access, item, **given).number, "next": next_case(self.access, item)})
 
 

@@ -12,8 +12,8 @@ from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.corpus.spans import bare, in_order
+from annotator.rating.checking import check_mentions, clean_remark
 from annotator.rating.importing import same_labels
-from annotator.rating.submissions import check_mentions, clean_remark
 from annotator.studies.access import Access
 from assertion import InputError, Mention
 

@@ -7,7 +7,8 @@ from rest_framework import serializers as s
 from annotator.adjudication.cases import LISTS
 from annotator.adjudication.freezing import MAX_NAME_LENGTH
 from annotator.adjudication.models import Release
-from annotator.rating.submissions import MAX_REMARK
+from annotator.rating.checking import MAX_REMARK
+from annotator.rating.serializers import LabelledSpanSerializer, list_of
 
 
 def objects(help_text: str) -> s.ListField:
@@ -51,7 +52,7 @@ class WholeCaseSerializer(s.Serializer[Any]):
 class NewDecisionSerializer(s.Serializer[Any]):
     number = s.IntegerField(min_value=0, help_text="As the case had it.")
     basis = s.CharField(help_text="As the case had it.")
-    mentions = objects("The item's whole gold: `start`, `end` and every attribute that the study asks for.")
+    mentions = list_of(LabelledSpanSerializer(), help_text="The item's whole gold, with every attribute asked for.")
     reason = s.CharField(default="", allow_blank=True, max_length=MAX_REMARK)
 
 

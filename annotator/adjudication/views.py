@@ -1,6 +1,5 @@
 from itertools import chain, repeat
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +11,7 @@ from annotator.adjudication.freezing import start_freezing
 from annotator.adjudication.reviewing import pilot_items, review
 from annotator.assignment.models import Task
 from annotator.jobs.models import Job
-from annotator.rating.views import label_choices
+from annotator.rating.choices import label_choices
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
 from assertion import InputError
@@ -47,9 +46,9 @@ def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
         request,
         access,
         "adjudication/case.html",
-        case={**shown, "csrfCookie": settings.CSRF_COOKIE_NAME},
+        case=shown,
         sides=list(zip(finished, chain(SIDE_KEYS, repeat("")), strict=False)),
-        choices=label_choices(access),
+        choices=label_choices(access.study),
         named=named,
         previous=previous if previous.isascii() and previous.isdigit() else None,
         left=cases(access, "queue").count(),

@@ -1,6 +1,6 @@
 """JSON in and out of the REST API, and its errors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 import orjson
@@ -39,4 +39,18 @@ def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response |
     if isinstance(error, InputError):
         code = status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST
         return Response({"detail": str(error)}, status=code)
+    if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        return Response({**error.detail, "detail": next(_faults(error.detail))}, status=error.status_code)
     return exception_handler(error, dict(context))
+
+
+def _faults(errors: Any, place: str = "") -> Iterator[str]:
+    """Each of a serializer's errors as a sentence that names its place, such as `mentions[2].start`."""
+    if isinstance(errors, str):
+        yield f"`{place.lstrip('.')}`: {errors}" if place else errors
+        return
+    for key, inner in errors.items() if isinstance(errors, dict) else enumerate(errors):
+        if isinstance(key, int):
+            yield from _faults(inner, place if isinstance(inner, str) else f"{place}[{key}]")
+        else:
+            yield from _faults(inner, place if key == "non_field_errors" else f"{place}.{key}")

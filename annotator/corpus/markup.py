@@ -5,19 +5,27 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import pairwise
 
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from assertion import ATTRIBUTES, Mention
+from assertion import STANDARD, Mention
+
+USUAL = STANDARD.defaults.items()
+
+
+def look(attribute: str, value: str | None) -> str:
+    """The class that styles a label. Each standard one has its own sign and outline; a study's own all look alike."""
+    return "unlabelled" if value is None else value if attribute in STANDARD.names else "own"
+
+
+def chip(attribute: str, value: str) -> SafeString:
+    return format_html('<span class="chip {}" title="{}">{}</span>', look(attribute, value), attribute, value)
 
 
 def chips(mention: Mention, *, brief: bool = False) -> SafeString:
-    """Its labels, each told apart by word, shape and colour. `brief` drops "recent" and "patient" beside a status."""
-    labels = mention.labels()
-    if brief and "status" in labels:
-        labels = {name: value for name, value in labels.items() if name == "status" or value != ATTRIBUTES[name][0]}
-    return SafeString(
-        "".join(f'<span class="chip {escape(value)}">{escape(value)}</span>' for value in labels.values())
-    )
+    """Its labels. `brief` keeps the first, and of the others only those that say something unusual."""
+    labels = enumerate(mention.labels().items())
+    return SafeString("".join(chip(*label) for n, label in labels if not (brief and n and label in USUAL)))
 
 
 def marked_text(
@@ -36,7 +44,8 @@ def marked_text(
 
     for mention in mentions:
         if mention.start < end and mention.end > start:
-            paint(mention.start, mention.end, ["mention", f"is-{mention.status or 'unlabelled'}"])
+            label = next(iter(mention.labels().items()), ("", None))
+            paint(mention.start, mention.end, ["mention", f"is-{look(*label)}"])
             ending[min(mention.end, end)].append(mention)
             for cue in mention.cues if cues else ():
                 paint(cue.start, cue.end, ["cue"])

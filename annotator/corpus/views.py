@@ -21,7 +21,7 @@ from annotator.studies import deleting
 from annotator.studies.access import Access, Right
 from annotator.studies.forms import ConfirmForm
 from annotator.studies.web import study_page, study_view
-from assertion import ATTRIBUTES, InputError
+from assertion import InputError
 
 
 @study_view(Right.MANAGE)
@@ -143,7 +143,7 @@ def try_page(request: HttpRequest) -> HttpResponse:
                     "words": text[each[0].start : each[0].end],
                     "code": each[0].code,
                     "verdicts": [(mention, reason(text, mention)) for mention in each],
-                    "differ": any(len({getattr(m, name) for m in each} - {None}) > 1 for name in ATTRIBUTES),
+                    "differ": any(len({m.get(name) for m in each} - {None}) > 1 for name in each[0].labels()),
                 }
                 for each in zip(*results.values(), strict=True)
             ]

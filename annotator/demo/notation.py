@@ -4,20 +4,20 @@ import re
 from importlib.resources import files
 from typing import Any
 
-from assertion import ATTRIBUTES, Document, Mention
+from assertion import STANDARD, Document, Mention
 
 
 def note(name: str, marked: str, **meta: Any) -> Document:
     """A document from, say, "No [edema|absent]; [gout|historical other]".
 
-    Attributes not named take their first value, and "[edema|]" is unlabelled. With no brackets, `mentions` is None.
+    Attributes not named take their default, and "[edema|]" is unlabelled. With no brackets, `mentions` is None.
     """
     text, mentions = "", []
     for plain, term, bar, values in re.findall(r"([^\[]+)|\[([^\]|]+)(\|?)([^\]]*)\]", marked):
         if term:
             mention, named = Mention(len(text), len(text) + len(term)), values.split()
-            for attribute, allowed in ATTRIBUTES.items() if named or not bar else ():
-                setattr(mention, attribute, next((value for value in named if value in allowed), allowed[0]))
+            for attribute in STANDARD.attributes if named or not bar else ():
+                mention.set(attribute.name, next((v for v in named if v in attribute.values), attribute.default))
             mentions.append(mention)
         text += plain or term
     return Document(name, text, meta, mentions or None)

@@ -5,7 +5,7 @@ from random import Random
 
 from annotator.corpus.spans import bare
 from annotator.rating.reading import OwnTask
-from assertion import ATTRIBUTES, Mention
+from assertion import STANDARD, Mention
 
 SLIP = {"status": 0.035, "temporality": 0.03, "experiencer": 0.004}  # the chance of a wrong label
 FOLLOWS_SUGGESTION = 0.4  # the chance of accepting a suggestion that is wrong
@@ -21,11 +21,11 @@ def simulate(task: OwnTask, truth: list[Mention], random: Random) -> tuple[list[
         if random.random() < MISSES:
             continue
         if suggested and random.random() < FOLLOWS_SUGGESTION:
-            answer.append(bare(suggested, ATTRIBUTES))
+            answer.append(bare(suggested, STANDARD.names))
             continue
         mention = replace(right)
-        for name, values in ATTRIBUTES.items():
+        for name, values in STANDARD.values.items():
             if random.random() < SLIP[name]:
-                setattr(mention, name, random.choice([value for value in values if value != getattr(right, name)]))
+                mention.set(name, random.choice([value for value in values if value != right.get(name)]))
         answer.append(mention)
     return answer, len(answer) * SECONDS_A_MENTION[task.aided] * random.uniform(0.7, 1.4)

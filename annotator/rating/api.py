@@ -6,22 +6,21 @@ from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from annotator.common.serializers import valid
 from annotator.rating import serializers
 from annotator.rating.listing import summaries, task_counts, task_ids
 from annotator.rating.presenting import mention_json, task_json
-from annotator.rating.reading import access_to_task, own_task
-from annotator.rating.requests import read_save
+from annotator.rating.reading import OwnTask, access_to_task, own_task
 from annotator.rating.saving import save_task
 from annotator.rating.serving import next_tasks, prelabel, serve_task, surroundings
-from annotator.rating.submissions import read_span
 from annotator.studies.access import Access, Right
 from annotator.studies.web import StudyAPIView, user_of
 
 
-def _query(request: Request, shape: type[serializers.Shape]) -> dict[str, Any]:
+def _query(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
     return valid(shape, request.query_params) if request.query_params else {}
 
 
@@ -77,6 +76,9 @@ class TaskAPIView(SameRater):
         super().initial(request, *args, **kwargs)
         self.access = access_to_task(user_of(request), kwargs["task"])
 
+    def read(self, shape: type[Serializer[Any]], task: OwnTask) -> dict[str, Any]:
+        return valid(shape, self.request.data, schema=self.access.study.schema, text=task.text, offset=task.start)
+
 
 class TaskAPI(TaskAPIView):
     @extend_schema(responses=serializers.TaskSerializer)
@@ -94,7 +96,7 @@ class TaskAPI(TaskAPIView):
     def put(self, request: Request, task: int) -> Response:
         """Replace your judgments. `done` needs every fixed mention, and every asked attribute on every mention."""
         own = own_task(self.access, task)
-        return Response(save_task(self.access, own, **read_save(request.data, own))._asdict())
+        return Response(save_task(self.access, own, **self.read(serializers.TaskSaveSerializer, own))._asdict())
 
 
 class PrelabelAPI(TaskAPIView):
@@ -103,7 +105,7 @@ class PrelabelAPI(TaskAPIView):
     @extend_schema(request=serializers.TaskSpanSerializer, responses=serializers.TaskMentionSerializer)
     def post(self, request: Request, task: int) -> Response:
         own = own_task(self.access, task)
-        span = read_span(request.data, own.text, own.start, "The span")
+        span = self.read(serializers.TaskSpanSerializer, own)["span"]
         return Response(mention_json(own, span, None, prelabel(self.access, own, span), self.access.study.attributes))
 
 

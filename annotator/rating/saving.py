@@ -14,9 +14,9 @@ from annotator.common.bulk import insert_rows
 from annotator.common.errors import Conflict
 from annotator.common.fields import encode_mentions
 from annotator.corpus.spans import bare, in_order
+from annotator.rating.checking import check_mentions, clean_remark
 from annotator.rating.models import Judgment
 from annotator.rating.reading import OwnTask, is_exposed, own_task
-from annotator.rating.submissions import check_mentions, clean_remark
 from annotator.studies.access import Access
 from assertion import InputError, Mention
 from assertion.records import Span

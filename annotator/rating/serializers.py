@@ -1,34 +1,78 @@
-"""The rating API's shapes. On the routes that a rater waits for they only document, being too slow to run there."""
+"""What the rating API takes and gives. Offsets count from the start of the item, and are stored from the document's."""
 
 from typing import Any
 
 from rest_framework import serializers
 
 from annotator.assignment.models import Task
+from annotator.common.serializers import TrueOrFalseField, WholeNumberField
+from annotator.rating.checking import MAX_MENTIONS, MAX_REMARK
 from annotator.rating.reading import LARGEST_ID
-from annotator.rating.submissions import MAX_MENTIONS, MAX_REMARK
-from assertion import ATTRIBUTES
+from assertion import STANDARD, Mention
 
 MAX_AHEAD = 50
 MAX_SECONDS = 86_400
 MAX_SAVE_ID = 64
 
-Shape = serializers.Serializer[Any]
+
+class TaskLabelsSerializer(serializers.Serializer[Any]):
+    """A field for each attribute of the study's schema."""
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for name, values in self.context.get("schema", STANDARD).values.items():
+            wrong = {"invalid_choice": f"It must be one of {', '.join(values)}."}
+            fields[name] = serializers.ChoiceField(values, required=False, allow_null=True, error_messages=wrong)
+        return fields
 
 
-class TaskLabelsSerializer(Shape):
-    status = serializers.ChoiceField(ATTRIBUTES["status"], required=False)
-    temporality = serializers.ChoiceField(ATTRIBUTES["temporality"], required=False)
-    experiencer = serializers.ChoiceField(ATTRIBUTES["experiencer"], required=False)
+class TaskSpanSerializer(serializers.Serializer[Any]):
+    """Words of an item."""
+
+    default_error_messages = {"invalid": "It must be an object with `start` and `end`."}
+
+    start = WholeNumberField(min_value=0, help_text="Code points from the start of the item's `text`.")
+    end = WholeNumberField(min_value=1, help_text="Exclusive.")
+    text = serializers.CharField(
+        required=False, allow_null=True, trim_whitespace=False, help_text="If sent, it must be what the offsets select."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Adds `span`, in the document's offsets. The context has the item's `text` and `offset`."""
+        start, end, text, offset = attrs["start"], attrs["end"], self.context["text"], self.context["offset"]
+        if not start < end <= len(text):
+            fault = "must end after it starts" if end <= start else f"is outside the text of {len(text):,} characters"
+            raise serializers.ValidationError(f"The span from {start} to {end} {fault}.")
+        if attrs.get("text") not in (None, text[start:end]):
+            raise serializers.ValidationError(
+                f"Its `text` is not what stands from {start} to {end}. Offsets count Unicode code points."
+            )
+        return {**attrs, "span": (offset + start, offset + end)}
 
 
-class TaskSpanSerializer(Shape):
-    start = serializers.IntegerField(min_value=0, help_text="Code points from the start of the task's `text`.")
-    end = serializers.IntegerField(min_value=1, help_text="Exclusive.")
-    text = serializers.CharField(required=False, help_text="If sent, it must be what the offsets select.")
+class LabelledSpanSerializer(TaskSpanSerializer, TaskLabelsSerializer):
+    """Words of an item, with a label for any of the study's attributes."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        attrs = super().validate(attrs)
+        labels = {name: attrs[name] for name in self.context["schema"].names if name in attrs}
+        return {**attrs, "mention": Mention.labelled(*attrs["span"], labels)}
 
 
-class TaskCueSerializer(Shape):
+def list_of(child: serializers.Serializer[Any], **options: Any) -> serializers.ListSerializer[Any]:
+    not_a_list = "It must be a list."
+    messages = {"null": not_a_list, "not_a_list": not_a_list, "max_length": f"The limit is {MAX_MENTIONS:,} entries."}
+    return serializers.ListSerializer(child=child, max_length=MAX_MENTIONS, error_messages=messages, **options)
+
+
+def remark_field(**options: Any) -> serializers.CharField:
+    messages = {"max_length": f"The limit is {MAX_REMARK:,} characters."}
+    return serializers.CharField(
+        required=False, allow_blank=True, allow_null=True, max_length=MAX_REMARK, error_messages=messages, **options
+    )
+
+
+class TaskCueSerializer(serializers.Serializer[Any]):
     attribute = serializers.CharField()
     value = serializers.CharField()
     start = serializers.IntegerField()
@@ -37,13 +81,15 @@ class TaskCueSerializer(Shape):
     scope_end = serializers.IntegerField()
 
 
-class TaskMentionSerializer(TaskSpanSerializer, TaskLabelsSerializer):
+class TaskMentionSerializer(LabelledSpanSerializer):
     confirmed = serializers.BooleanField(read_only=True, help_text="The labels are yours, and not a suggestion.")
-    suggested = TaskLabelsSerializer(required=False, help_text="Send it for a mention that you added, for the record.")
-    cues = serializers.ListField(child=TaskCueSerializer(), required=False, help_text="Ignored when sent.")
+    suggested = TaskLabelsSerializer(
+        required=False, allow_null=True, help_text="Send it for a mention that you added, for the record."
+    )
+    cues = serializers.ListField(child=TaskCueSerializer(), read_only=True)
 
 
-class TaskSerializer(Shape):
+class TaskSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
     text = serializers.CharField()
@@ -63,31 +109,47 @@ class TaskSerializer(Shape):
     guidelines_version = serializers.IntegerField(allow_null=True)
 
 
-class TaskSaveSerializer(Shape):
-    version = serializers.IntegerField(min_value=0, help_text="The version that you last read or saved.")
-    mentions = serializers.ListField(
-        child=TaskMentionSerializer(), max_length=MAX_MENTIONS, help_text="All your judgments, and nothing unconfirmed."
-    )
-    done = serializers.BooleanField(default=False)
-    rejected = TaskSpanSerializer(many=True, required=False, help_text="The suggested mentions that you turn down.")
-    skip = serializers.CharField(required=False, max_length=MAX_REMARK, help_text="Skips the task, for this reason.")
-    comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_REMARK)
+class TaskSaveSerializer(serializers.Serializer[Any]):
+    """Other keys are ignored, so that a client may send back a task as it came."""
+
+    version = WholeNumberField(min_value=0, help_text="The version that you last read or saved.")
+    mentions = list_of(TaskMentionSerializer(), help_text="All your judgments, and nothing unconfirmed.")
+    done = TrueOrFalseField(default=False)
+    rejected = list_of(TaskSpanSerializer(), required=False, help_text="The suggested mentions that you turn down.")
+    skip = remark_field(help_text="Skips the task, for this reason.")
+    comment = remark_field()
     seconds = serializers.FloatField(
         required=False, min_value=0, max_value=MAX_SECONDS, help_text="Active time since the last save."
     )
     save_id = serializers.CharField(
-        required=False, max_length=MAX_SAVE_ID, help_text="Unique to this save. It makes sending it again safe."
+        required=False,
+        allow_blank=True,
+        max_length=MAX_SAVE_ID,
+        help_text="Unique to this save. It makes sending it again safe.",
     )
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """The arguments of `save_task`."""
+        entries = attrs["mentions"]
+        attrs["mentions"] = [entry["mention"] for entry in entries]
+        attrs["prelabels"] = {
+            entry["span"]: {name: value for name, value in entry["suggested"].items() if value}
+            for entry in entries
+            if entry.get("suggested")
+        }
+        if "rejected" in attrs:
+            attrs["rejected"] = {entry["span"] for entry in attrs["rejected"]}
+        return attrs
 
-class TaskSavedSerializer(Shape):
+
+class TaskSavedSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
     state = serializers.CharField()
     exposed = serializers.BooleanField()
 
 
-class NextTasksQuerySerializer(Shape):
+class NextTasksQuerySerializer(serializers.Serializer[Any]):
     limit = serializers.IntegerField(required=False, min_value=1, max_value=MAX_AHEAD)
     exclude = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=LARGEST_ID),
@@ -97,11 +159,11 @@ class NextTasksQuerySerializer(Shape):
     )
 
 
-class OwnTasksQuerySerializer(Shape):
+class OwnTasksQuerySerializer(serializers.Serializer[Any]):
     state = serializers.ListField(child=serializers.ChoiceField(Task.State.values), required=False)
 
 
-class TaskSummarySerializer(Shape):
+class TaskSummarySerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
     state = serializers.CharField()
@@ -113,13 +175,13 @@ class TaskSummarySerializer(Shape):
     finished_at = serializers.DateTimeField(allow_null=True)
 
 
-class TaskCountsSerializer(Shape):
+class TaskCountsSerializer(serializers.Serializer[Any]):
     open = serializers.IntegerField()
     done = serializers.IntegerField()
     skipped = serializers.IntegerField()
 
 
-class SurroundingsSerializer(Shape):
+class SurroundingsSerializer(serializers.Serializer[Any]):
     before = serializers.CharField(allow_blank=True)
     after = serializers.CharField(allow_blank=True)
     whole = serializers.BooleanField(help_text="With the item between them, they make the whole document.")

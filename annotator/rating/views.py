@@ -1,37 +1,25 @@
-from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from annotator.assignment.models import Task
+from annotator.rating.checking import MAX_REMARK
+from annotator.rating.choices import label_choices
 from annotator.rating.listing import summaries, task_counts, task_ids
-from annotator.rating.submissions import MAX_REMARK
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import current_guidelines, guidelines_html
 from annotator.studies.web import study_page, study_view, user_of
-from assertion import ATTRIBUTES
 
 PAGE_SIZE = 50
-# A value keeps its digit in every study, whichever attributes are asked.
-KEYS = {value: key for key, value in enumerate((value for values in ATTRIBUTES.values() for value in values), 1)}
-
-
-def label_choices(access: Access) -> dict[str, list[tuple[str, int]]]:
-    """For rating/choices.html: the values of each attribute asked, with their keys."""
-    asked = [name for name in ATTRIBUTES if name in access.study.attributes]
-    return {name: [(value, KEYS[value]) for value in ATTRIBUTES[name]] for name in asked}
 
 
 @study_view(Right.RATE, methods=("GET",))
 def rate(request: HttpRequest, access: Access) -> HttpResponse:
     """The screen's frame. Its script fetches the tasks, so this holds no note text."""
     slug, guidelines = access.study.slug, current_guidelines(access.study)
-    asked = {name: values for name, values in ATTRIBUTES.items() if name in access.study.attributes}
     setup = {
-        "attributes": asked,
         "counts": task_counts(access),
         "rater": user_of(request).pk,
-        "csrfCookie": settings.CSRF_COOKIE_NAME,
         "urls": {
             "task": reverse("api-task", args=[0]).removesuffix("0/"),
             "next": reverse("api-next", args=[slug]),
@@ -45,7 +33,7 @@ def rate(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "rating/rate.html",
         setup=setup,
-        choices=label_choices(access),
+        choices=label_choices(access.study),
         guidelines=guidelines,
         guidelines_html=guidelines_html(guidelines),
         max_remark=MAX_REMARK,

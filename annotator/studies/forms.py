@@ -1,15 +1,13 @@
+from typing import Any, cast
+
 from django import forms
 from django.http import HttpRequest
+from django.utils.text import get_text_list
 
 from annotator.common.forms import PercentField
 from annotator.studies.models import Study
 from annotator.studies.presets import GENERAL, PRESETS
-
-ATTRIBUTE_CHOICES = [
-    ("status", "Status: present, absent or ambiguous"),
-    ("temporality", "Temporality: recent, historical or hypothetical"),
-    ("experiencer", "Experiencer: the patient or someone else"),
-]
+from assertion import Schema
 
 
 class PresetForm(forms.Form):
@@ -24,7 +22,6 @@ class DesignForm(forms.Form):
     name = forms.CharField(max_length=100)
     attributes = forms.MultipleChoiceField(
         label="Labels to ask for",
-        choices=ATTRIBUTE_CHOICES,
         widget=forms.CheckboxSelectMultiple,
         help_text="One that you add later stays unlabelled in finished work, unless you reopen that work.",
         error_messages={"required": "Ask for at least one."},
@@ -65,6 +62,13 @@ class DesignForm(forms.Form):
     seed = forms.IntegerField(
         min_value=0, help_text="The same seed and notes give the same split, sample, assignment and order."
     )
+
+    def __init__(self, schema: Schema, data: Any, **options: Any) -> None:
+        super().__init__(data, **options)
+        cast(forms.MultipleChoiceField, self.fields["attributes"]).choices = [
+            (name, f"{name.capitalize()}: {get_text_list(list(values), 'or')}")
+            for name, values in schema.values.items()
+        ]
 
 
 class GuidelinesForm(forms.Form):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 
 from annotator.studies.access import Access, Right
@@ -34,3 +35,8 @@ def study_tabs(context: template.RequestContext, access: Access) -> list[dict[st
         for label, part, right in TABS
         if access.can[right]
     ]
+
+
+@register.simple_tag
+def csrf_cookie_name() -> str:
+    return settings.CSRF_COOKIE_NAME

@@ -1,4 +1,4 @@
-"""`{% marked_text text mentions start end cues=True %}` and `{% chips mention %}`."""
+"""`{% marked_text text mentions start end cues=True %}`, `{% chips mention %}` and `{% chip attribute value %}`."""
 
 from django import template
 
@@ -7,3 +7,4 @@ from annotator.corpus import markup
 register = template.Library()
 register.simple_tag(markup.marked_text)
 register.simple_tag(markup.chips)
+register.simple_tag(markup.chip)

@@ -1,7 +1,8 @@
 // The adjudication screen: joins keys, buttons and the pointer to the draft, and saves it.
 
+import { send } from "../common/server.js";
 import { onKeys } from "../rating/keys.js";
-import { byId, csrfToken, setup } from "../rating/page.js";
+import { byId, setup } from "../rating/page.js";
 import { selectedSpan } from "../rating/selection.js";
 import { NoteText } from "../rating/text.js";
 import { Draft } from "./draft.js";
@@ -28,21 +29,13 @@ async function save() {
   }
   saving = true;
   const mentions = draft.mentions.map((mention) => ({ ...mention, text: text.slice(mention) }));
-  try {
-    const response = await fetch(form.action, {
-      method: "PUT",
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
-      body: JSON.stringify({ number: setup.number, basis: setup.basis, mentions, reason: form.reason.value }),
-    });
-    if (response.ok) {
-      draft.touched = false;
-      return location.assign(byId("later").href);
-    }
-    const signedOut = "You were signed out. Sign in from another tab, then save here again.";
-    draw(`Not saved. ${response.status === 401 ? signedOut : ((await response.json()).detail ?? "")}`);
-  } catch {
-    draw("Not saved: the server did not answer. Your choices are still here, so try again.");
+  const decision = { number: setup.number, basis: setup.basis, mentions, reason: form.reason.value };
+  const answer = await send("PUT", form.action, decision);
+  if (answer.ok) {
+    draft.touched = false;
+    return location.assign(byId("later").href);
   }
+  draw(`Not saved. ${answer.data.detail}${answer.lost ? " Your choices are still here, so try again." : ""}`);
   saving = false;
 }
 

@@ -1,12 +1,9 @@
 // Draws the note and the panel from a Draft.
 
 import { byId, element } from "../rating/page.js";
+import { chip, tint } from "../rating/schema.js";
 
 const WHAT = { none: "The raters agree", label: "Labels differ", marked: "Not marked by all", bounds: "Bounds differ" };
-
-function chip(value, differs) {
-  return element("span", `chip ${value}${differs ? " differs" : ""}`, value);
-}
 
 const spansOf = (point) => (point.answer?.length ? point.answer : [point]);
 
@@ -34,7 +31,7 @@ export function drawNote(draft, text) {
 }
 
 function mark(draft, point, words, disputed) {
-  const look = !draft.isSettled(point) ? "unsettled" : point.answer.length ? `is-${point.answer[0].status}` : "dropped";
+  const look = !draft.isSettled(point) ? "unsettled" : point.answer.length ? tint(point.answer[0]) : "dropped";
   const made = element("mark", `mention ${look}${disputed ? "" : " quiet"}${point === draft.current ? " focus" : ""}`, words);
   made.dataset.point = draft.points.indexOf(point);
   return made;
@@ -47,7 +44,9 @@ function describe(mentions, draft, text, nothing) {
     ...(difference === "bounds" || mention.start !== start || mention.end !== end
       ? [element("div", "words differs", text.slice(mention))]
       : []),
-    ...draft.attributes.filter((name) => mention[name]).map((name) => chip(mention[name], differing.includes(name))),
+    ...draft.attributes
+      .filter((name) => mention[name])
+      .map((name) => chip(name, mention[name], differing.includes(name) ? "differs" : "")),
   ]);
 }
 

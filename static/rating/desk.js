@@ -8,6 +8,7 @@ import { drawCounts, drawItem, drawPause, drawSubject, drawSurroundings } from "
 import { Picker } from "./picker.js";
 import { Queue } from "./queue.js";
 import { Saver } from "./saver.js";
+import { attributes } from "./schema.js";
 import { request, taskUrl } from "./server.js";
 
 const UNDO_STEPS = 200;
@@ -67,7 +68,7 @@ export class Desk {
 
   draw({ reveal = false } = {}) {
     // The buttons are those of the attributes that were asked when the page loaded.
-    if (String(this.sheet.task.attributes.toSorted()) !== String(Object.keys(setup.attributes).sort())) {
+    if (String(this.sheet.task.attributes.toSorted()) !== String(attributes.map((each) => each.name).sort())) {
       this.busy = true;
       this.saver.idle.then(() => location.reload());
     }

@@ -1,7 +1,8 @@
 // The screen's dialogs. Each is in the page already.
 
+import { csrfToken, send } from "../common/server.js";
 import { keyName } from "./keys.js";
-import { byId, csrfToken, setText } from "./page.js";
+import { byId, setText } from "./page.js";
 
 /** Open a dialog, and resolve to the value of the button that ends it, or "" for Escape. */
 export function ask(id) {
@@ -62,8 +63,8 @@ const typed = (id) => byId(id).value.replaceAll("\0", "").toWellFormed().trim();
 /** Guidelines that were edited since the page loaded are fetched again. True if they were. */
 export async function updateGuidelines(version) {
   if (!(version > Number(byId("guidelines-text").dataset.version))) return false;
-  const html = await fetch(location.pathname).then((response) => response.text(), String);
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("guidelines-text");
+  const { text } = await send("GET", location.pathname);
+  const fresh = new DOMParser().parseFromString(text, "text/html").getElementById("guidelines-text");
   if (fresh) byId("guidelines-text").replaceWith(fresh);
   return fresh !== null;
 }
@@ -104,15 +105,10 @@ export function signIn(isSignedIn) {
 
 /** What went wrong, or "". */
 async function sendPassword(form) {
-  try {
-    if (!csrfToken()) await fetch(form.action); // which sets the cookie
-    const body = new URLSearchParams(new FormData(form));
-    const headers = { "X-CSRFToken": csrfToken() };
-    const response = await fetch(form.action, { method: "POST", body, headers, redirect: "manual" });
-    if (response.type === "opaqueredirect") return "";
-    if (response.status === 429) return "Too many tries. Wait a while, and keep this tab open.";
-    return response.ok ? "That password doesn’t match." : "The server couldn’t sign you in. Try again.";
-  } catch {
-    return "The server can’t be reached. Try again in a moment.";
-  }
+  if (!csrfToken()) await send("GET", form.action); // which sets the cookie
+  const answer = await send("POST", form.action, new URLSearchParams(new FormData(form)));
+  if (answer.redirected) return "";
+  if (answer.status === 429) return "Too many tries. Wait a while, and keep this tab open.";
+  if (!answer.status) return "The server can’t be reached. Try again in a moment.";
+  return answer.ok ? "That password doesn’t match." : "The server couldn’t sign you in. Try again.";
 }

@@ -3,8 +3,9 @@
 import { askComment, askSkipReason } from "./dialogs.js";
 import { byId, say } from "./page.js";
 import { drawSurroundings } from "./panel.js";
+import { USUAL } from "./schema.js";
 import { request, taskUrl } from "./server.js";
-import { keyOf, USUAL } from "./sheet.js";
+import { keyOf } from "./sheet.js";
 
 const FIXED = "The mentions here are fixed. If one is wrong, press C to tell the adjudicator.";
 

@@ -1,13 +1,13 @@
 // Draws a note with its mentions. It is cut into lines, and a key redraws only those that it changes.
 
 import { element } from "./page.js";
-import { USUAL } from "./sheet.js";
+import { chip, tint, USUAL } from "./schema.js";
 import { firstIndex } from "./text.js";
 
 const LONGEST_LINE = 2_000; // a longer paragraph is cut, since the browser lays out each one whole
 const REACH = 4_000; // lines are marked up only within this many characters of the view or the focus
 const LONG_NOTE = 100_000; // beyond this, they are also laid out only as they come into view
-const SHORT_ITEM = 400; // up to this, there is room to spell out "recent" and "patient"
+const SHORT_ITEM = 400; // up to this, there is room to spell out the usual labels too
 
 function cutLines(text) {
   const spans = [];
@@ -91,7 +91,7 @@ export class NoteView {
     };
     for (const mention of this.sheet.mentions) {
       const look = `${mention.settled ? "settled" : "pending"}${mention === focus ? " focus" : ""}`;
-      paint(mention.start, mention.end, `mention is-${mention.labels.status ?? "unlabelled"} ${look}`, mention);
+      paint(mention.start, mention.end, `mention ${tint(mention.labels)} ${look}`, mention);
     }
     for (const cue of this.sheet.hints.get(focus?.key)?.cues ?? []) {
       paint(cue.start, cue.end, "cue");
@@ -135,13 +135,13 @@ export class NoteView {
     const group = element("span", `labels ${mention.settled ? "settled" : "pending"}${focused ? " current" : ""}`);
     group.dataset.key = mention.key;
     const { attributes } = this.sheet.task;
-    const values = attributes.map((name) => mention.labels[name]).filter(Boolean);
-    const telling = values.filter((value) => !Object.values(USUAL).includes(value));
-    const whole = values.length === attributes.length;
-    for (const value of this.brief && whole && telling.length ? telling : values) {
-      group.append(element("span", `chip ${value}`, value));
+    const given = attributes.filter((name) => mention.labels[name]);
+    const telling = given.filter((name) => mention.labels[name] !== USUAL[name]);
+    const whole = given.length === attributes.length;
+    for (const name of this.brief && whole && telling.length ? telling : given) {
+      group.append(chip(name, mention.labels[name]));
     }
-    if (!whole) group.append(element("span", "chip blank", values.length ? "…" : "label?"));
+    if (!whole) group.append(element("span", "chip blank", given.length ? "…" : "label?"));
     return group;
   }
 

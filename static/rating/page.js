@@ -4,13 +4,6 @@ export const byId = (id) => document.getElementById(id);
 
 export const setup = JSON.parse(byId("setup").textContent);
 
-/** Read afresh each time, since signing in again replaces it. */
-export function csrfToken() {
-  const prefix = `${setup.csrfCookie}=`;
-  const cookie = document.cookie.split("; ").find((each) => each.startsWith(prefix));
-  return cookie?.slice(prefix.length) ?? "";
-}
-
 export function element(tag, className, text) {
   const made = document.createElement(tag);
   made.className = className;

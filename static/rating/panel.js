@@ -1,7 +1,7 @@
 // Everything on the screen but the note itself.
 
-import { byId, setText, setup } from "./page.js";
-import { USUAL } from "./sheet.js";
+import { byId, setText } from "./page.js";
+import { isDefault, USUAL } from "./schema.js";
 
 const buttons = [...document.querySelectorAll("[data-command]")];
 const choices = [...document.querySelectorAll("[data-value]")];
@@ -84,7 +84,7 @@ function reasons(sheet, mention) {
       cue.start < cue.end ? `“${sheet.text.slice(cue)}”` : sheet.task.heading ? "Its section" : "The surrounding text";
     return `${source} suggests ${cue.value}.`;
   });
-  const first = Object.entries(hint.suggested).every(([name, value]) => setup.attributes[name][0] === value);
+  const first = Object.entries(hint.suggested).every(([name, value]) => isDefault(name, value));
   if (!lines.length) return first ? "No cue nearby." : `Suggested: ${Object.values(hint.suggested).join(", ")}.`;
   return [...new Set(lines)].join(" ");
 }

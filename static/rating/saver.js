@@ -34,7 +34,7 @@ export class Saver {
   }
 
   async #send(sheet) {
-    const onLost = ({ data }) => this.#fail(data.detail ?? "The server can’t be reached.");
+    const onLost = ({ data }) => this.#fail(data.detail);
     const submission = sheet.submission();
     const saved = await insist("PUT", taskUrl(sheet.id), submission.body, onLost);
     if (saved.ok) {

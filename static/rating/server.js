@@ -1,37 +1,25 @@
 // Talking to the server, through restarts, lost connections and expired sessions.
 
+import { send } from "../common/server.js";
 import { signIn } from "./dialogs.js";
-import { csrfToken, setup } from "./page.js";
+import { setup } from "./page.js";
 
 const TIMEOUT_MS = 20_000;
 const LONGEST_PAUSE_MS = 5_000;
 
 export const taskUrl = (id, part = "") => `${setup.urls.task}${id}/${part}`;
 
-/** `{ok, status, data, lost}`. `lost` means that the server gave no verdict, so that trying again may work. */
+/** As `send`, but a rater who was signed out signs in again first. */
 export async function request(method, url, body) {
   for (;;) {
-    const answer = await send(method, url, body);
+    const answer = await call(method, url, body);
     if (answer.status !== 401) return answer;
-    await signIn(async () => (await send("GET", setup.urls.counts)).ok);
+    await signIn(async () => (await call("GET", setup.urls.counts)).ok);
   }
 }
 
-async function send(method, url, body) {
-  try {
-    const response = await fetch(url, {
-      method,
-      body: body && JSON.stringify(body),
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Rater": setup.rater },
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    const { ok, status } = response;
-    return { ok, status, data: await response.json(), lost: status >= 500 || status === 429 };
-  } catch {
-    // No connection, or a proxy's own error page.
-    return { ok: false, status: 0, data: {}, lost: true };
-  }
-}
+const call = (method, url, body) =>
+  send(method, url, body, { headers: { "X-Rater": setup.rater }, timeout: TIMEOUT_MS });
 
 /** Send the same request until the server answers, calling `onLost(answer)` each time that it doesn't. */
 export async function insist(method, url, body, onLost) {

@@ -5,8 +5,6 @@
 
 import { NoteText } from "./text.js";
 
-export const USUAL = { temporality: "recent", experiencer: "patient" };
-
 export const keyOf = ({ start, end }) => `${start}-${end}`;
 
 function spanOf(key) {

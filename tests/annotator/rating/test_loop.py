@@ -179,7 +179,7 @@ def test_a_stale_save_is_refused_and_a_repeated_one_is_harmless(client, task_on)
         ({"seconds": -1}, "`seconds`"),
         ({"save_id": "\0"}, "`save_id`"),
         ({"comment": "x" * 2001}, "limit is 2,000"),
-        ({"comment": "\0"}, "plain text"),
+        ({"comment": "\0"}, "Null characters"),
         ({"skip": " "}, "reason"),
         ({"skip": "Why", "done": True}, "not both"),
         ({"rejected": [[3, 8]]}, "must be an object"),

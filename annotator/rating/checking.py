@@ -1,0 +1,52 @@
+"""Checking the mentions that a rater or an adjudicator submits."""
+
+from collections.abc import Collection, Sequence
+
+from assertion import InputError, Mention
+from assertion.records import Span
+
+MAX_MENTIONS = 50_000  # on one item
+MAX_REMARK = 2_000  # the characters of a comment or a reason
+
+
+def check_mentions(
+    mentions: Sequence[Mention],
+    bounds: Span,
+    fixed: Sequence[Mention] | None,
+    attributes: Collection[str],
+    *,
+    complete: bool,
+) -> None:
+    """Refuse what can't be an answer to the item with these bounds and `fixed` mentions (None where it is open).
+
+    A `complete` answer has every fixed mention, and every attribute on every mention.
+    """
+    first, last = bounds
+    allowed = None if fixed is None else {mention.span for mention in fixed}
+
+    def refuse(span: Span, fault: str) -> InputError:
+        return InputError(f"The mention from {span[0] - first} to {span[1] - first} {fault}.")
+
+    seen: set[Span] = set()
+    for mention in mentions:
+        span = mention.span
+        if not first <= mention.start < mention.end <= last:
+            raise refuse(span, "is outside the item")
+        if span in seen:
+            raise refuse(span, "is given twice")
+        if allowed is not None and span not in allowed:
+            raise refuse(span, "is not one of this item's fixed mentions")
+        if complete and (missing := [name for name in attributes if not mention.get(name)]):
+            raise refuse(span, f"has no {' or '.join(missing)} yet")
+        seen.add(span)
+    if complete and allowed and (left_out := allowed - seen):
+        raise refuse(min(left_out), "is fixed, and has no labels yet")
+
+
+def clean_remark(remark: str, name: str) -> str:
+    """A comment or a reason, trimmed."""
+    if "\0" in remark:
+        raise InputError(f"The {name} must be plain text.")
+    if len(remark) > MAX_REMARK:
+        raise InputError(f"The {name} has {len(remark):,} characters, and the limit is {MAX_REMARK:,}.")
+    return remark.strip()
