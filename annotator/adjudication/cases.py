@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
 
+from annotator.adjudication import gold
 from annotator.adjudication.comparing import Difference, Point, compare
 from annotator.adjudication.models import Decision, Outcome
 from annotator.adjudication.settling import basis_of
@@ -30,7 +31,7 @@ LISTS = {
 def cases(access: Access, which: str | None = None) -> QuerySet[Outcome]:
     """The items that this person may decide: none that wait for a rater, and none that they have yet to rate."""
     access.require(Right.ADJUDICATE)
-    ready = access.study.outcomes.exclude(item__in=access.unfinished().values("item")).order_by("item")
+    ready = gold.outcomes(access).order_by("item")
     return ready.filter(LISTS[which]) if which else ready.exclude(state=Outcome.State.WAITING)
 
 
@@ -44,21 +45,18 @@ def next_case(access: Access, after: int = 0) -> int | None:
     """Learning that an item is in the queue is seeing its answers, whether or not it is then opened."""
     queue = cases(access, "queue").values_list("item", flat=True)
     upcoming = queue.filter(item__gt=after).first() or queue.exclude(item=after).first()
-    access.saw([upcoming] if upcoming else [], answers=True)
-    return upcoming
+    return upcoming if upcoming and gold.show_outcomes(access, [upcoming]) else None
 
 
 def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
-    """A line for each item in a list. Learning that the raters differ, or don't, is seeing their answers."""
+    """A line for each item in a list."""
+    outcomes = gold.show_outcomes(access, [outcome.item_id for outcome in outcomes])
     ids = [outcome.item_id for outcome in outcomes]
-    access.saw(ids, answers=True)
     if ids:
         audit(access, "listed cases", f"items {', '.join(map(str, ids))}")
     places = Item.objects.filter(pk__in=ids).values("pk", "document__name", "heading", "pilot")
     items = {item["pk"]: item for item in places}
-    tasks: dict[int, list[Task]] = {pk: [] for pk in ids}
-    for task in Task.objects.filter(item__in=ids).only("item", "state", "comment", "mentions"):
-        tasks[task.item_id].append(task)
+    tasks = gold.show_tasks(access, Task.objects.filter(item__in=ids).only("item", "state", "comment", "mentions"))
 
     lines = []
     for outcome in outcomes:
@@ -85,16 +83,22 @@ def fixed_mentions(item: Item, answers: Iterable[Task | Decision]) -> list[Menti
     return item.spans if all(mention.span in spans for answer in answers for mention in answer.mentions) else None
 
 
+def show_case(access: Access, item_id: int) -> Outcome:
+    """With its item, all of whose answers and decisions the person may now see."""
+    outcome = get_object_or_404(cases(access).select_related("item__document"), item=item_id)
+    gold.show_items(access, [item_id], runs=False)
+    return outcome
+
+
 def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str, Any]:
     """Everything on the adjudication screen, with offsets into its `text`. The engine's opinion is no part of it."""
-    outcome = get_object_or_404(cases(access).select_related("item__document"), item=item_id)
+    outcome = show_case(access, item_id)
     item, attributes = outcome.item, access.study.attributes
     # A fresh order for each item, so that a column does not give its rater away.
     tasks = sorted(item.tasks.select_related("rater"), key=lambda task: salted_hmac("sides", str(task.pk)).digest())
     done = [task for task in tasks if task.state == Task.State.DONE]
     decisions = list(item.decisions.select_related("adjudicator").order_by("number"))
     standing = decisions[-1].mentions if decisions else outcome.mentions if outcome.state == "gold" else None
-    access.saw([item.pk], answers=True)
     audit(access, "viewed answers", f"item {item.pk} of {item.document}" + (", with raters' names" * named))
 
     def shown(mentions: Sequence[Mention]) -> list[dict[str, Any]]:

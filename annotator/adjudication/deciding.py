@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
 
-from annotator.adjudication.cases import cases, fixed_mentions
+from annotator.adjudication.cases import fixed_mentions, show_case
 from annotator.adjudication.models import Decision, Outcome
 from annotator.adjudication.settling import basis_of, lock_items, settle
 from annotator.assignment.models import Task
@@ -25,7 +24,7 @@ def decide(
     reason = clean_remark(reason, "reason")
     with transaction.atomic():
         lock_items([item_id])
-        outcome = get_object_or_404(cases(access).select_related("item__document"), item=item_id)
+        outcome = show_case(access, item_id)
         item, tasks = outcome.item, list(outcome.item.tasks.all())
         decisions = list(item.decisions.select_related("adjudicator").order_by("number"))
         last = decisions[-1] if decisions else None
@@ -57,6 +56,5 @@ def decide(
             design_version=access.study.design_version,
         )
         settle(access.study, [item.pk])
-        access.saw([item.pk], answers=True)
         audit(access, "corrected gold" if corrects else "decided", f"item {item.pk} of {item.document}")
     return decision

@@ -1,20 +1,24 @@
-"""Reading the gold."""
+"""The one reader of the gold, of raters' answers and of algorithms' output. It keeps raters blind.
 
+Everything here leaves out the items that the person has yet to rate. What `show_…` gives may be put before them, and
+is recorded as seen. What the other functions give is for counts and figures alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from annotator.adjudication.models import Outcome, Release, ReleaseItem
-from annotator.adjudication.settling import State
+from annotator.assignment.models import Task
+from annotator.corpus.models import Item
 from annotator.studies.access import Access
 from assertion import InputError, Mention
 
-
-def gold_items(access: Access, release: Release | None = None) -> QuerySet[Outcome] | QuerySet[ReleaseItem]:
-    """The gold that may reach this person, live or from a release."""
-    rows = release.entries.all() if release else access.study.outcomes.filter(state=State.GOLD)
-    return rows.exclude(item__in=access.unfinished().values("item"))
+M = TypeVar("M", bound=Model)
+Row = TypeVar("Row")
 
 
 @dataclass(slots=True)
@@ -27,10 +31,6 @@ class GoldMention(Mention):
         return {**Mention.to_json(self), "source": self.source}
 
 
-def with_source(m: Mention, source: str) -> Mention:
-    return GoldMention(m.start, m.end, m.status, m.temporality, m.experiencer, m.code, own=m.own, source=source)
-
-
 def find_release(access: Access, name: str) -> Release:
     release = access.study.releases.filter(name=name).first()
     if release is None:
@@ -39,3 +39,71 @@ def find_release(access: Access, name: str) -> Release:
     if release.withdrawn_at:
         raise InputError(f"The release {name!r} is withdrawn, since a document in it was deleted. Freeze a new one.")
     return release
+
+
+def withhold(access: Access, rows: QuerySet[M, Row]) -> QuerySet[M, Row]:
+    """Any rows that belong to items, less those of the items that this person has yet to rate."""
+    return rows.exclude(item__in=access.withheld())
+
+
+def outcomes(access: Access) -> QuerySet[Outcome]:
+    """Where each rated item stands."""
+    return withhold(access, access.study.outcomes.all())
+
+
+def gold_items(access: Access, release: Release | None = None) -> QuerySet[Outcome] | QuerySet[ReleaseItem]:
+    """The gold, live or from a release."""
+    return withhold(access, release.entries.all()) if release else outcomes(access).filter(state=Outcome.State.GOLD)
+
+
+def show_outcomes(access: Access, items: Collection[int]) -> list[Outcome]:
+    """Learning that the raters of an item differ, or don't, is seeing their answers."""
+    return _show(access, Outcome.objects.filter(item__in=items).order_by("item"))
+
+
+def show_gold(access: Access, items: QuerySet[Item], release: Release | None = None) -> dict[int, list[Mention]]:
+    """The gold of those of the study's items that have it, by item."""
+    # Not narrowed to the study, whose index SQLite would then go all through for each batch of items.
+    rows = release.entries.all() if release else Outcome.objects.filter(state=Outcome.State.GOLD)
+    shown = _show(access, rows.filter(item__in=items).values_list("item_id", "mentions", "sources", named=True))
+    return {item: [*map(_with_source, mentions, sources)] for item, mentions, sources in shown}
+
+
+def show_tasks(access: Access, tasks: QuerySet[Task, Row]) -> defaultdict[int, list[Row]]:
+    """Raters' answers, by item. Each row must have an `item_id`."""
+    by_item = defaultdict(list)
+    for task in _show(access, tasks):
+        by_item[task.item_id].append(task)
+    return by_item
+
+
+def show_output(access: Access, output: Mapping[int, list[Mention]]) -> dict[int, list[Mention]]:
+    """An algorithm's mentions by document, less those on the items that the person is to rate unaided."""
+    shown = dict(output)
+    if access.user:
+        withheld, seen = set(access.withheld(runs=True)), []
+        places = Item.objects.filter(document__in=list(output)).values_list("pk", "document", "start", "end")
+        for item, document, start, end in places:
+            if item in withheld:
+                shown[document] = [m for m in shown[document] if m.end <= start or end <= m.start]
+            else:
+                seen.append(item)
+        access.saw(seen, runs=True)
+    return shown
+
+
+def show_items(access: Access, items: Iterable[int], *, runs: bool) -> set[int]:
+    """Of the items behind a figure, those whose answers may now be shown, with algorithms' labels too if `runs`."""
+    shown = set(items) - set(access.withheld())
+    access.saw(shown, answers=True, runs=runs)
+    return shown
+
+
+def _show(access: Access, rows: QuerySet[Any, Any]) -> list[Any]:
+    shown = list(withhold(access, rows))
+    access.saw({row.item_id for row in shown}, answers=True)
+    return shown
+
+
+def _with_source(m: Mention, source: str) -> Mention:
+    return GoldMention(m.start, m.end, m.status, m.temporality, m.experiencer, m.code, own=m.own, source=source)

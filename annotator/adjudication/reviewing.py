@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
 from annotator.adjudication.comparing import Difference, compare
+from annotator.adjudication.gold import show_tasks
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.corpus.models import Item
@@ -16,7 +17,12 @@ from assertion import Mention
 
 def pilot_items(access: Access) -> QuerySet[Item]:
     """The one place where a rater sees other raters' labels: pilot items that they have rated, once a lead allows."""
-    items = access.items_with_answers().filter(pilot=True).select_related("document").order_by("pk")
+    items = (
+        access.study.items.filter(pilot=True)
+        .exclude(pk__in=access.withheld())
+        .select_related("document")
+        .order_by("pk")
+    )
     if access.can[Right.READ]:
         return items
     if not access.study.pilot_review_open:
@@ -26,11 +32,8 @@ def pilot_items(access: Access) -> QuerySet[Item]:
 
 def review(access: Access, items: Sequence[Item]) -> list[dict[str, Any]]:
     ids = [item.pk for item in items]
-    tasks: dict[int, list[Task]] = {pk: [] for pk in ids}
     finished = Task.objects.filter(item__in=ids, state=Task.State.DONE).select_related("rater")
-    for task in finished.order_by("rater__username"):
-        tasks[task.item_id].append(task)
-    access.saw([pk for pk in ids if tasks[pk]], answers=True)
+    tasks = show_tasks(access, finished.order_by("rater__username"))
     if ids:
         audit(access, "viewed pilot answers", f"items {', '.join(map(str, ids))}")
 

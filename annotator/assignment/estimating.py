@@ -43,7 +43,7 @@ def _corpus(access: Access, attribute: str, label: str) -> tuple[float, float, f
     rows = list(study.documents.order_by("pk").values_list("pk", "group")[:GROUPS_READ])
     documents = [pk for pk, _ in rows[:: max(len(rows) // DOCUMENTS_READ, 1)]]
     outputs = Output.objects.filter(run__in=study.runs.filter(suggests=True), document__in=documents)
-    unaided = access.unfinished().filter(item__unaided=True).values("item__document")
+    unaided = access.withheld(runs=True).values("item__document")
     found = dict(outputs.exclude(document__in=unaided).values_list("document", "mentions"))
     labels = [mention.get(attribute) for mentions in found.values() for mention in mentions]
     items = Item.objects.filter(document__in=list(found), ratable=True).count()

@@ -9,9 +9,7 @@ from django.db.models.functions import Left, Substr
 
 from annotator.audit.recording import audit
 from annotator.corpus.models import Document
-from annotator.corpus.runs import outputs, preannotator
 from annotator.studies.access import Access
-from assertion import Mention
 
 PAGE_SIZE = 50
 OPENING_CHARACTERS = 160
@@ -56,15 +54,3 @@ def search(access: Access, words: str, after: int = 0) -> Found:
         if len(window) == SEARCH_WINDOW and time.monotonic() > deadline:
             return Found(keys, after)
     return Found(keys, None)
-
-
-def suggestions_on(access: Access, document: Document) -> tuple[list[Mention], int]:
-    """Show the pre-annotation. Also returns how many items are withheld, as this person is to rate them unaided."""
-    withheld = list(
-        access.unfinished().filter(item__document=document, item__unaided=True).values_list("item__start", "item__end")
-    )
-    mentions = outputs(preannotator(access.study), [document])[document.pk]
-    access.saw(access.items_with_runs().filter(document=document).values_list("pk", flat=True), runs=True)
-    audit(access, "viewed pre-annotation", document.name)
-    shown = [m for m in mentions if not any(m.start < end and start < m.end for start, end in withheld)]
-    return shown, len(withheld)

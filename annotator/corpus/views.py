@@ -103,7 +103,7 @@ def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
             (mention, document.text[mention.start : mention.end], viewing.reason(document.text, mention))
             for mention in mentions
         ],
-        has_gold=bool(viewing.items_with_gold(access, document)),
+        has_gold=viewing.has_gold(access, document),
         unfinished=access.unfinished().filter(item__document=document).exists(),
     )
 

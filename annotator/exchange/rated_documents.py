@@ -1,17 +1,17 @@
 """People's finished work as documents: the gold, a release, or raters' judgments."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 import assertion
 from annotator.accounts.models import User
 from annotator.accounts.users import find_user
-from annotator.adjudication.gold import find_release, with_source
+from annotator.adjudication.gold import find_release, outcomes, show_gold, show_tasks
 from annotator.adjudication.models import Outcome
 from annotator.adjudication.settling import UNSETTLED
 from annotator.assignment.models import Task
@@ -43,33 +43,32 @@ class RatedDocuments:
 
     def __init__(self, access: Access, layer: Layer, counts: Counter[str], *, excerpts: bool) -> None:
         self.access, self.counts, self.excerpts = access, counts, excerpts
-        self.own = False
-        self.gold = layer.kind == LayerKind.GOLD
+        self.gold, self.every_rater = layer.kind == LayerKind.GOLD, layer == Layer(LayerKind.RATER)
+        self.release = find_release(access, layer.name) if self.gold and layer.name else None
+        self.rater = _find_rater(access, layer.name) if not self.gold and layer.name else None
+        self.own = self.rater is not None and self.rater == access.user
         # Not narrowed to the study, whose index SQLite would then go all through for each batch of its documents.
-        self.finished = self._gold(layer.name) if self.gold else self._judgments(layer.name)
-        self.every_rater = not self.gold and not layer.name
-        self.withheld = set() if self.own else set(access.unfinished().values_list("item", flat=True))
-        counts["Items withheld until you have rated them"] = len(self.withheld)
+        self.tasks = Task.objects.filter(rater=self.rater) if self.rater else Task.objects.all()
+        if self.release:
+            counts["Items left out of the release as unsettled"] = self.release.unsettled_count
+        elif self.gold:
+            counts["Items left out as unsettled"] = outcomes(access).filter(state__in=UNSETTLED).count()
+            counts["Items left out as waiting for a rater"] = (
+                outcomes(access).filter(state=Outcome.State.WAITING).count()
+            )
+        else:
+            unfinished = self.tasks.filter(study=access.study).exclude(state=Task.State.DONE)
+            counts["Tasks left out as unfinished or skipped"] = unfinished.count()
+        counts["Items withheld until you have rated them"] = 0 if self.own else access.withheld().count()
 
-    def _gold(self, name: str) -> QuerySet[Any]:
-        if name:
-            release = find_release(self.access, name)
-            self.counts["Items left out of the release as unsettled"] = release.unsettled_count
-            return release.entries.values_list("item", "mentions", "sources")
-        outcomes = self.access.study.outcomes
-        self.counts["Items left out as unsettled"] = outcomes.filter(state__in=UNSETTLED).count()
-        self.counts["Items left out as waiting for a rater"] = outcomes.filter(state=Outcome.State.WAITING).count()
-        return Outcome.objects.filter(state=Outcome.State.GOLD).values_list("item", "mentions", "sources")
-
-    def _judgments(self, name: str) -> QuerySet[Any]:
-        tasks = Task.objects.all()
-        if name:
-            rater = _find_rater(self.access, name)
-            self.own = rater == self.access.user
-            tasks = tasks.filter(rater=rater)
-        unfinished = tasks.filter(study=self.access.study).exclude(state=Task.State.DONE)
-        self.counts["Tasks left out as unfinished or skipped"] = unfinished.count()
-        return tasks.filter(state=Task.State.DONE).values_list("item", "mentions", "rater__username")
+    def _answers(self, items: QuerySet[Item]) -> Iterable[tuple[int, str | None, list[Mention]]]:
+        """Each finished item, with its rater's name where the layer is every rater's."""
+        if self.gold:
+            return ((item, None, mentions) for item, mentions in show_gold(self.access, items, self.release).items())
+        done = self.tasks.filter(state=Task.State.DONE, item__in=items)
+        rows = done.values_list("item_id", "rater__username", "mentions", named=True)
+        shown = rows if self.own else chain.from_iterable(show_tasks(self.access, rows).values())
+        return ((item, rater if self.every_rater else None, mentions) for item, rater, mentions in shown)
 
     def _pieces(self, documents: list[int]) -> tuple[list[FinishedItem], dict[int, set[int]]]:
         """The finished items, and by document those that need rating."""
@@ -79,18 +78,13 @@ class RatedDocuments:
             places[item] = item, document, start, end
             if ratable:
                 needed[document].add(item)
-        pieces = []
-        for item, mentions, more in self.finished.filter(item__in=items):
-            if item in places and item not in self.withheld:
-                labelled = list(map(with_source, mentions, more)) if self.gold else mentions
-                pieces.append(FinishedItem(*places[item], more if self.every_rater else None, labelled))
-        return pieces, needed
+        answers = self._answers(items)
+        return [
+            FinishedItem(*places[item], rater, mentions) for item, rater, mentions in answers if item in places
+        ], needed
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
         pieces, needed = self._pieces(list(notes))
-        if self.access.user and not self.own:
-            with transaction.atomic():
-                self.access.saw({piece.item for piece in pieces}, answers=True)
         found: dict[int, dict[str | None, list[FinishedItem]]] = defaultdict(dict)
         for piece in sorted(pieces, key=lambda piece: (piece.rater or "", piece.start)):
             found[piece.document].setdefault(piece.rater, []).append(piece)

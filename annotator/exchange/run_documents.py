@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db import transaction
-
 import assertion
+from annotator.adjudication.gold import show_output
 from annotator.corpus.engines import labeler, labeler_of
-from annotator.corpus.models import Algorithm, Document, Item, Run
+from annotator.corpus.models import Algorithm, Document, Run
 from annotator.corpus.preannotating import algorithm_choices
 from annotator.corpus.runs import annotate, preannotator, runs_of, spans_to_label
 from annotator.exchange.rated_documents import Notes
@@ -38,8 +37,8 @@ class RunDocuments:
         chosen = choices.get(name) or latest
         if chosen is None:
             raise InputError(f"There is no run or algorithm named {name!r}. Choose from: {', '.join(choices)}.")
-        unaided = access.unfinished().filter(item__unaided=True)
-        self.withheld = set(unaided.values_list("item__document", flat=True))
+        # Left out whole, since a stretch of text with no mention would say that the algorithm found none there.
+        self.withheld = set(access.withheld(runs=True).values_list("item__document", flat=True))
         self.run = chosen if isinstance(chosen, Run) else None
         if isinstance(chosen, Run):
             self.engine = labeler_of(chosen) if chosen.suggests else None
@@ -48,12 +47,9 @@ class RunDocuments:
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
         withheld = notes.keys() & self.withheld
-        found = self._mentions({key: note for key, note in notes.items() if key not in withheld})
+        found = show_output(self.access, self._mentions({key: notes[key] for key in notes.keys() - withheld}))
         self.counts["Documents withheld until you have rated them unaided"] += len(withheld)
         self.counts["Documents left out, since the run doesn't cover them"] += len(notes) - len(withheld) - len(found)
-        if self.access.user:
-            with transaction.atomic():
-                self.access.saw(Item.objects.filter(document__in=list(found)).values_list("pk", flat=True), runs=True)
         for key, note in notes.items():
             if key in found:
                 yield assertion.Document(note.id, note.text, note.meta, found[key])

@@ -80,7 +80,12 @@ class Evidence:
     def __getitem__(self, page: slice) -> list[Example]:
         """Reading a page counts as seeing its items, and is logged."""
         rows = self._rows[page].tolist()
-        items = self.access.items_with_answers().filter(pk__in={row[0] for row in rows}).defer("spans").in_bulk()
+        items = (
+            self.access.study.items.exclude(pk__in=self.access.withheld())
+            .filter(pk__in={row[0] for row in rows})
+            .defer("spans")
+            .in_bulk()
+        )
         notes = self.access.documents().defer("spans", "meta").in_bulk({item.document_id for item in items.values()})
         splits = {key: sentences(note.text) for key, note in notes.items()}
         examples = []

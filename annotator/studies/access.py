@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import Http404
 from django.utils.text import slugify
@@ -19,7 +20,7 @@ from assertion import InputError
 
 if TYPE_CHECKING:
     from annotator.assignment.models import Task
-    from annotator.corpus.models import Document, Item
+    from annotator.corpus.models import Document
 
 
 class Right(StrEnum):
@@ -70,23 +71,27 @@ class Access:
         """The tasks that keep this person blind to their items."""
         return self.study.tasks.filter(rater=self.user, state="open") if self.user else self.study.tasks.none()
 
-    def items_with_answers(self) -> "QuerySet[Item]":
-        """The items whose judgments and gold may reach this person, even as part of a figure."""
-        return self.study.items.exclude(pk__in=self.unfinished().values("item"))
+    def withheld(self, *, runs: bool = False) -> "QuerySet[Task, int]":
+        """The keys of the items whose answers must not reach this person, even as part of a figure.
 
-    def items_with_runs(self) -> "QuerySet[Item]":
-        """The items on which an algorithm's output may reach this person."""
-        return self.study.items.exclude(pk__in=self.unfinished().filter(item__unaided=True).values("item"))
+        With `runs`, those of the items on which no algorithm's output may.
+        """
+        return (self.unfinished().filter(item__unaided=True) if runs else self.unfinished()).values_list(
+            "item", flat=True
+        )
 
     def saw(self, item_ids: Iterable[int], *, answers: bool = False, runs: bool = False) -> None:
-        """Call on showing these items' answers (other people's, or gold) or an algorithm's labels on them.
+        """Whatever the person judges on these items from now on is marked, and left out of agreement.
 
-        Whatever the person judges on those items afterwards is marked, and left out of agreement.
+        The reader, `adjudication.gold`, calls this for all that it shows. Anyone else calls it only where a person
+        learns of answers in another way, as by an archive or a refused import.
         """
         if self.user:
             kinds = ["answers"] * answers + ["runs"] * runs
-            rows = [(item_id, kind) for item_id in item_ids for kind in kinds]
-            insert_rows(self.user.exposures.model, ["item_id", "kind"], rows, conflict="ignore", user_id=self.user.pk)
+            if rows := [(item_id, kind) for item_id in item_ids for kind in kinds]:
+                with transaction.atomic(savepoint=False):
+                    exposures = self.user.exposures.model
+                    insert_rows(exposures, ["item_id", "kind"], rows, conflict="ignore", user_id=self.user.pk)
 
 
 def slug_for(name: str) -> str:
