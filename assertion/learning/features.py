@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from assertion.learning.sentence import TRIGGER_KINDS, Sentence, token_range
 from assertion.records import Span
-from assertion.text.headings import find_sections
+from assertion.text.headings import Headings
+from assertion.text.sectioning import find_sections
 from assertion.text.splitting import BULLET, boundaries
 
 # Each set's features, with their meanings, in the order of `paper_features`.
@@ -55,7 +56,7 @@ class Setting(NamedTuple):
     in_list: bool
 
 
-def settings(text: str, spans: Sequence[Span], headings: Mapping[bytes, str]) -> Iterator[tuple[int, Setting]]:
+def settings(text: str, spans: Sequence[Span], headings: Headings) -> Iterator[tuple[int, Setting]]:
     """Each span's index and setting, in the order of the text, so that one sentence at a time is in memory."""
     cuts = boundaries(text)
     sections = find_sections(text, headings)

@@ -23,6 +23,7 @@ class Rule:
     name: str
     attribute: str
     value: str
+    family: str
     direction: str  # forward, backward or itself
     bits: int
     takes_over: int  # the bits of the scopes that it ends
@@ -33,6 +34,10 @@ class Rule:
     inside: bool
     needs_stop: bool
     paired: bool
+    continues: bool
+    only_in: frozenset[str]  # kinds of section
+    not_in: frozenset[str]
+    looks_around: bool  # whether it depends on the sentence before or on the section
 
 
 @dataclass(slots=True, eq=False)
@@ -92,13 +97,15 @@ class Effects:
         names = [value, group.name] if group.name else [value]
         # A cue takes over from the one before it, unless it reaches only a few words or may lack its other half.
         takes_over = group.gap is None and not paired and group.direction != ITSELF
+        continues, only_in, not_in = "continues" in group.flags, group.sections("only in"), group.sections("not in")
         rules = tuple(
             Rule(
                 entry.rule,
                 attribute,
                 value,
+                group.name,
                 direction,
-                self._bits([group.name] if paired else names, direction),
+                self._bits([group.name] if paired or "own stops" in group.flags else names, direction),
                 self._bits(ATTRIBUTES[attribute], direction) if takes_over else 0,
                 group.gap or 0,
                 None if group.gap is None else _reach(group.gap),
@@ -107,6 +114,10 @@ class Effects:
                 "inside" in group.flags,
                 "needs stop" in group.flags,
                 paired,
+                continues,
+                only_in,
+                not_in,
+                bool(continues or only_in or not_in),
             )
             for direction in directions
         )

@@ -10,19 +10,21 @@ ATTRIBUTE_OF = {value: attribute for attribute, values in ATTRIBUTES.items() for
 DIRECTIONS = {"forward": (True, False), "backward": (False, True), "both": (True, True)}
 ITSELF = "itself"  # the direction of a cue that labels the mention that it is part of
 LONGEST_GAP = 50
+GRAMMAR_PARTS = ("and", "or", "but", "with", "denial", "verb")
 
 _FLAGS = {
-    "cue": ("until comma", "weak", "inside", "needs stop", "paired"),
+    "cue": ("until comma", "weak", "inside", "needs stop", "paired", "own stops", "continues"),
     "stop": ("soft", "with subject"),
     "add terms": ("exact case",),
 }
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
+_SECTIONS = re.compile(rf"(?:only|not) in(?: {_NAME.pattern})+")
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    role: str  # cue, pseudo, stop, heading, list, add terms or remove terms
-    name: str = ""  # of a list, a kind of section, or a family of cues
+    role: str  # cue, pseudo, stop, heading, subheading, list, grammar, add terms or remove terms
+    name: str = ""  # of a list, a kind of section, a part of the grammar, or a family of cues
     values: tuple[str, ...] = ()  # the labels that it gives, masks or stops; a stop may name families too
     direction: str = "both"
     gap: int | None = None  # the most words between cue and mention
@@ -34,6 +36,10 @@ class Group:
         if self.role == "cue":
             return f"{self.values[0]} {self.direction}"
         return f"{self.role} {self.name}".strip()
+
+    def sections(self, option: str) -> frozenset[str]:
+        """The kinds of section that follow its option "only in" or "not in"."""
+        return frozenset(kind for flag in self.flags if flag.startswith(option) for kind in flag.split()[2:])
 
 
 def parse_group(header: str) -> Group:
@@ -47,14 +53,16 @@ def parse_group(header: str) -> Group:
     if role in ("stop", "pseudo"):
         values = tuple(value for name in names or ATTRIBUTES for value in ATTRIBUTES.get(name, (name,)))
         return _with_options(role, values, options)
-    if role in ("list", "heading") and len(names) == 1 and _NAME.fullmatch(names[0]):
+    if role == "grammar" and (len(names) != 1 or names[0] not in GRAMMAR_PARTS):
+        raise InputError(f"say which part of the grammar these words are: {', '.join(GRAMMAR_PARTS)}")
+    if role in ("list", "heading", "subheading", "grammar") and len(names) == 1 and _NAME.fullmatch(names[0]):
         for option in options:
-            if role == "list" or option not in ATTRIBUTE_OF:
+            if role != "heading" or option not in ATTRIBUTE_OF:
                 raise InputError(f"'{option}' is not an option of a {role}")
         return Group(role, names[0], tuple(options))
     raise InputError(
         f"'{first}' is not a kind of group: use a label ({', '.join(ATTRIBUTE_OF)}), pseudo, stop, heading NAME, "
-        "list NAME, add terms or remove terms"
+        "subheading NAME, list NAME, grammar PART, add terms or remove terms"
     )
 
 
@@ -63,7 +71,7 @@ def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Gro
     for option in options:
         if (option in DIRECTIONS and role in ("cue", "stop")) or (option == ITSELF and role == "cue"):
             direction = option
-        elif option in _FLAGS.get(role, ()):
+        elif option in _FLAGS.get(role, ()) or (role == "cue" and _SECTIONS.fullmatch(option)):
             flags.add(option)
         elif role == "cue" and (match := re.fullmatch(r"gap ([0-9]{1,9})", option)):
             if (gap := int(match[1])) > LONGEST_GAP:
@@ -76,4 +84,6 @@ def _with_options(role: str, values: tuple[str, ...], options: list[str]) -> Gro
         raise InputError(f"say which way these cues look: [{values[0]}, forward], backward, both or itself")
     if "paired" in flags and (not name or direction == ITSELF):
         raise InputError("a paired cue looks forward or backward, and needs a family whose stops are its other half")
+    if "own stops" in flags and not name:
+        raise InputError("a cue with its own stops needs a family, for [stop NAME] to name")
     return Group(role, name, values, direction or "both", gap, tuple(sorted(flags)))

@@ -8,15 +8,17 @@ from typing import NamedTuple
 from assertion.errors import InputError
 from assertion.rules import patterns
 from assertion.rules.groups import ATTRIBUTE_OF, Group, parse_group
+from assertion.text.sectioning import UNKNOWN
 
 ALGORITHMS = ("baseline", "negex", "context", "pertinent")
 DEFAULT_ALGORITHM = "pertinent"
-FORMAT = "1"
+FORMATS = ("1", "2")  # docs/engine.md says how they differ
 
 LARGEST_SOURCE = 2_000_000  # characters
 LONGEST_LINE = 1_000
 MOST_GROUPS = 1_000
 MOST_FAMILIES = 30  # each needs its own index of stops
+MOST_GRAMMAR_WORDS = 200
 MOST_PHRASES = 150_000  # in the whole lexicon
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -37,6 +39,7 @@ class LexiconEntry(NamedTuple):
 @dataclass
 class Lexicon:
     algorithm: str = ""
+    format: int = 0
     entries: list[LexiconEntry] = field(default_factory=list)
     groups: list[tuple[int, Group]] = field(default_factory=list)  # each with its line
 
@@ -89,9 +92,9 @@ class _Reader:
     def _setting(self, line: str) -> None:
         name, _, value = (part.strip() for part in line.lower().partition(":"))
         if name not in ("format", "algorithm"):
-            raise InputError("expected 'format: 1', 'algorithm: NAME' or a group such as [absent, forward]")
-        if name == "format" and value != FORMAT:
-            raise InputError(f"this release reads rule sets of format {FORMAT}, not '{value}'")
+            raise InputError("expected 'format: 2', 'algorithm: NAME' or a group such as [absent, forward]")
+        if name == "format" and value not in FORMATS:
+            raise InputError(f"this release reads rule sets of format {' or '.join(FORMATS)}, not '{value}'")
         if name == "algorithm" and value not in ALGORITHMS:
             raise InputError(f"'{value}' is not an algorithm: use one of {', '.join(ALGORITHMS)}")
         self.settings[name] = value
@@ -101,8 +104,8 @@ class _Reader:
         if group.role.endswith("terms"):
             return LexiconEntry(rule, number, group, [line])
         before, phrase, after = patterns.split_contexts(line)
-        if group.role == "heading" and (before or after):
-            raise InputError("a heading can't depend on the words around it")
+        if group.role in ("heading", "subheading", "grammar") and (before or after):
+            raise InputError(f"a {group.role} line can't depend on the words around it")
         contexts = (() if side is None else tuple(self._expand(side)) for side in (before, after))
         return LexiconEntry(rule, number, group, self._expand(phrase), *contexts)
 
@@ -114,10 +117,11 @@ class _Reader:
         return phrases
 
     def finish(self) -> Lexicon:
-        for name, example in (("format", FORMAT), ("algorithm", DEFAULT_ALGORITHM)):
+        for name, example in (("format", FORMATS[-1]), ("algorithm", DEFAULT_ALGORITHM)):
             if name not in self.settings:
                 raise InputError(f"the rule set must begin with a line such as '{name}: {example}'", line=1)
         known = {*ATTRIBUTE_OF, *(group.name for _, group in self.lexicon.groups if group.role == "cue")}
+        sections = {UNKNOWN, *(group.name for _, group in self.lexicon.groups if group.role == "heading")}
         families = set()
         for number, group in self.lexicon.groups:
             if group.role == "cue" and group.name:
@@ -126,5 +130,18 @@ class _Reader:
                 raise InputError(f"a rule set holds at most {MOST_FAMILIES} families of cues", line=number)
             if unknown := [value for value in group.values if value not in known]:
                 raise InputError(f"'{unknown[0]}' is not an attribute, a label or a family of cues", line=number)
-        self.lexicon.algorithm = self.settings["algorithm"]
+            named = {group.name} if group.role == "subheading" else group.sections("only in") | group.sections("not in")
+            if unknown := sorted(named - sections):
+                raise InputError(f"no [heading {unknown[0]}] group says what that kind of section is", line=number)
+        self.lexicon.algorithm, self.lexicon.format = self.settings["algorithm"], int(self.settings["format"])
+        self._check_grammar()
         return self.lexicon
+
+    def _check_grammar(self) -> None:
+        words = 0
+        for entry in self.lexicon.entries:
+            if entry.group.role == "grammar":
+                if self.lexicon.format == 1:
+                    raise InputError("a [grammar] group needs 'format: 2' at the top", line=entry.line)
+                if (words := words + len(entry.phrases)) > MOST_GRAMMAR_WORDS:
+                    raise InputError(f"the grammar holds at most {MOST_GRAMMAR_WORDS} words", line=entry.line)

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from assertion.records import ATTRIBUTES, Cue, Mention, Span
+from assertion.rules.grammar import Grammar
 from assertion.rules.lexicon import Lexicon
 from assertion.rules.phrases import Phrases
 from assertion.rules.reader import SentenceReader
@@ -26,7 +27,7 @@ class NegexEngine:
                 others.append(entry)
         pseudo_negations = Phrases(masks, groups)
         self._masks = Scanner(pseudo_negations, pseudo_negations.effects)
-        self._reader = SentenceReader(Phrases(others, groups), asides=False)
+        self._reader = SentenceReader(Phrases(others, groups), Grammar(lexicon), asides=False)
         self._attributes = attributes
         self._joins_repeats = lexicon.algorithm == "negex"
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 
+from assertion.rules.grammar import Grammar
 from assertion.rules.phrases import Phrases
 from assertion.rules.scanner import Hit, Scanner
 from assertion.rules.scope import Scope, Scoper
@@ -11,16 +12,16 @@ from assertion.text.tokens import fold
 _SPACES = re.compile(r"\s\s+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ASIDE = re.compile(r"\([^()]{2,300}\)")
-_ITEM_BREAKS = (",", ")", ";", ":", " and ", " but ", " with ")
 _LONGEST_ITEM = 60
 
 
 class SentenceReader:
     """With `asides`, words in brackets neither stop a scope outside them nor, mostly, reach out of them."""
 
-    def __init__(self, phrases: Phrases, *, asides: bool) -> None:
+    def __init__(self, phrases: Phrases, grammar: Grammar, *, asides: bool) -> None:
         self._hits = Scanner(phrases, phrases.cue_keys()).hits
-        self._scopes = Scoper(phrases).scopes
+        self._scopes = Scoper(phrases, grammar).scopes
+        self._item_breaks = grammar.item_breaks
         self._asides = asides
 
     def scopes(self, written: str) -> list[Scope]:
@@ -68,7 +69,7 @@ class SentenceReader:
                 # "Stroke (2015)" and "rash (now resolved)" are about the words before the bracket.
                 if limit == low and rule.direction == "backward" and len(sentence[low:start].split()) <= 2:
                     floor = max(low - _LONGEST_ITEM, 0)
-                    limit = max(floor, *(sentence.rfind(mark, floor, low) + 1 for mark in _ITEM_BREAKS))
+                    limit = max(floor, *(sentence.rfind(mark, floor, low) + 1 for mark in self._item_breaks))
                 found.append((rule, start, end, limit))
         if outside := outside + hits[done:]:
             blanked = _ASIDE.sub(lambda aside: f"({'_' * (len(aside[0]) - 2)})", sentence)

@@ -11,11 +11,13 @@ from assertion.errors import InputError
 from assertion.records import ATTRIBUTES, Mention
 from assertion.rules.context_engine import ContextEngine
 from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, Group
-from assertion.rules.lexicon import ALGORITHMS, LARGEST_SOURCE, read_lexicon, split_lines
+from assertion.rules.lexicon import ALGORITHMS, LARGEST_SOURCE, Lexicon, read_lexicon, split_lines
 from assertion.rules.negex_engine import NegexEngine
 from assertion.rules.patterns import escape
 from assertion.rules.verdicts import START
-from assertion.text.headings import Section, find_sections, heading_key
+from assertion.text.headings import Heading, Headings, heading_key
+from assertion.text.line_breaks import restore_line_breaks
+from assertion.text.sectioning import Section, find_sections
 
 
 class AddedTerm(NamedTuple):
@@ -39,31 +41,26 @@ class RuleSet:
         self.name = name or lexicon.algorithm
         self.entries = lexicon.entries
         self._groups = lexicon.groups
+        self._format = lexicon.format
         self._lines = {entry.rule: entry.line for entry in reversed(self.entries)}
 
-        by_heading = {
-            heading_key(phrase): entry
-            for entry in reversed(self.entries)
-            if entry.group.role == "heading"
-            for phrase in entry.phrases
-        }
-        if b"" in by_heading:
-            raise InputError("a heading needs a letter or a digit", line=by_heading[b""].line)
-        self.headings = {key: entry.group.name for key, entry in by_heading.items()}
+        self.headings = _headings(lexicon)
         self.added_terms = [_term(e.phrases[0], e.group, e.line) for e in self.entries if e.group.role == "add terms"]
         self.removed_terms = [entry.phrases[0] for entry in self.entries if entry.group.role == "remove terms"]
 
         self._engine: ContextEngine | NegexEngine
         if self.algorithm in ("baseline", "negex"):
-            if by_heading:
-                line = min(entry.line for entry in by_heading.values())
-                raise InputError(f"{self.algorithm} reads no headings; use context or pertinent", line=line)
+            for entry in self.entries:
+                if entry.group.role == "heading":
+                    raise InputError(f"{self.algorithm} reads no headings; use context or pertinent", line=entry.line)
+                if "continues" in entry.group.flags:
+                    raise InputError(f"{self.algorithm} reads one sentence at a time", line=entry.line)
             cued = {ATTRIBUTE_OF[entry.group.values[0]] for entry in self.entries if entry.group.role == "cue"}
             self.attributes = tuple(name for name in ATTRIBUTES if name == "status" or name in cued)
             self._engine = NegexEngine(lexicon, self.attributes)
         else:
             self.attributes = tuple(ATTRIBUTES)
-            self._engine = ContextEngine(lexicon, by_heading)
+            self._engine = ContextEngine(lexicon, self.headings)
 
     @staticmethod
     @cache
@@ -100,7 +97,9 @@ class RuleSet:
     def fingerprint(self) -> str:
         """A hash of the rules. Comments and blank lines change no label, so they don't count."""
         meaning = [(entry.rule, str(entry.group), entry.phrases, entry.before, entry.after) for entry in self.entries]
-        return hashlib.sha256(ascii((self.algorithm, meaning)).encode()).hexdigest()[:16]
+        # Runs made with a lexicon of format 1 are stored under its hash, so that hash must never change.
+        engine = self.algorithm if self._format == 1 else f"{self.algorithm} {self._format}"
+        return hashlib.sha256(ascii((engine, meaning)).encode()).hexdigest()[:16]
 
     def label(self, text: str, mentions: list[Mention]) -> None:
         """Label these unlabelled mentions in place. Their spans must lie in the text."""
@@ -118,7 +117,7 @@ class RuleSet:
 
     def sections(self, text: str) -> list[Section]:
         """The note's sections, by this rule set's headings."""
-        return find_sections(text, self.headings)
+        return find_sections(text if self._format == 1 else restore_line_breaks(text), self.headings)
 
     def line_of(self, rule: str) -> int | None:
         """The line, from 1, of the rule that a `Cue` names; None if this rule set lacks it."""
@@ -154,6 +153,22 @@ class RuleSet:
 def _unpickle(source: str, name: str) -> RuleSet:
     """A worker that is sent the same rules with every batch reads them once."""
     return RuleSet(source, name)
+
+
+def _headings(lexicon: Lexicon) -> Headings:
+    known: dict[bytes, Heading] = {}
+    subheadings: dict[bytes, set[str]] = {}
+    for entry in lexicon.entries:
+        if entry.group.role in ("heading", "subheading"):
+            heading = Heading(entry.group.name, entry.group.values, entry.rule)
+            for key in map(heading_key, entry.phrases):
+                if not key:
+                    raise InputError("a heading needs a letter or a digit", line=entry.line)
+                if entry.group.role == "heading":
+                    known.setdefault(key, heading)
+                else:
+                    subheadings.setdefault(key, set()).add(heading.kind)
+    return Headings(known, subheadings, loose=lexicon.format > 1)
 
 
 def _term(line: str, group: Group, number: int) -> AddedTerm:

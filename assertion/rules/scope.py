@@ -1,28 +1,19 @@
 """How far each cue reaches in its sentence."""
 
-import re
-
 from assertion.rules.effects import LONGEST_WORD, Rule
+from assertion.rules.grammar import Grammar
 from assertion.rules.phrases import Phrases
 from assertion.rules.scanner import Hit, Scanner
 
 # A rule, where its cue starts and ends, and the far end of its scope.
 Scope = tuple[Rule, int, int, int]
 
-_TO_OR = r"(?:[^;:. ]{0,60}+ (?!(?:and|with|but|no|not|nil|without|denie[sd]) )){1,20}?n?or "
-_LIST_GOES_ON = re.compile(_TO_OR, re.IGNORECASE)
-_PASSES_COMMA = re.compile(rf"{_TO_OR}|(?:, (?!and )[^,;:.]{{1,40}}+){{1,8}}, and ", re.IGNORECASE)
-# Words in the middle of an item also give way to two more short items: "pain after meals, nausea, vomiting".
-_PASSES_SOFT_STOP = re.compile(
-    rf"{_TO_OR}|(?<!, )(?!and |with )[^,;:.]{{0,30}}+(?:, [^,;:.]{{1,25}}+(?![^,.])){{2}}", re.IGNORECASE
-)
-_CONJUNCTION = re.compile(r"\s(?:and|or|nor|&)\s", re.IGNORECASE)
-_NEW_CLAUSE = re.compile(r";| (?:but|was|were|is|are|showed|revealed) ", re.IGNORECASE)
 _WIDEST_PAIR = 250  # characters between the halves of a paired cue
 
 
 class Scoper:
-    def __init__(self, phrases: Phrases) -> None:
+    def __init__(self, phrases: Phrases, grammar: Grammar) -> None:
+        self._grammar = grammar
         # For each kind of cue, a scanner of only the phrases that stop it.
         self._stops = {bits: Scanner(phrases, phrases.stop_keys(bits)) for bits in phrases.cue_bits}
 
@@ -61,7 +52,7 @@ class Scoper:
         for candidate in candidates if forward else reversed(candidates):
             if (hit := stops.hit(sentence, folded, low, candidate)) and hit[2].stops & rule.bits:
                 limit, between = (hit[0], (end, hit[0])) if forward else (hit[1], (hit[1], start))
-                return -1 if _NEW_CLAUSE.search(sentence, *between) else limit
+                return -1 if self._grammar.new_clause.search(sentence, *between) else limit
         return -1
 
     def _ahead(
@@ -81,17 +72,17 @@ class Scoper:
         passed = None
         if index + 1 < len(hits):
             limit, passed = _next_cue(sentence, hits, index, rule, limit)
-        bits = rule.bits
+        bits, grammar = rule.bits, self._grammar
         stops = self._stops[bits]
         for candidate in stops.candidates(sentence, folded, origin, limit):
             if hit := stops.hit(sentence, folded, origin, candidate):
                 start, _, effect = hit
-                if effect.stops & bits or (effect.soft_stops & bits and not _PASSES_SOFT_STOP.match(sentence, start)):
-                    limit = _before_subject(sentence, origin, start) if effect.subject_stops & bits else start
+                if effect.stops & bits or (effect.soft_stops & bits and not grammar.passes_stop.match(sentence, start)):
+                    limit = _before_subject(grammar, sentence, origin, start) if effect.subject_stops & bits else start
                     break
         if rule.until_comma and (comma := sentence.find(",", origin, limit)) >= 0:
             # A weak cue such as "possible" often qualifies one item of an "and" list, so only "or" carries it on.
-            goes_on = _LIST_GOES_ON if rule.weak else _PASSES_COMMA
+            goes_on = grammar.list_goes_on if rule.weak else grammar.passes_comma
             limit = limit if not rule.reach and goes_on.match(sentence, comma, limit) else comma
         if passed:
             overruled.update(weak for weak in passed if weak[0] < limit)
@@ -104,7 +95,7 @@ class Scoper:
             floor = max(limit, origin - (rule.gap + 2) * LONGEST_WORD)
             if near := rule.reach.match(sentence[floor:origin][::-1]):
                 limit = origin - near.end()
-        bits = rule.bits
+        bits, grammar = rule.bits, self._grammar
         low = limit = _previous_cue(hits, index, bits, limit)
         stops = self._stops[bits]
         keeps_object = False
@@ -113,13 +104,14 @@ class Scoper:
             if not hit or not (hit[2].stops | hit[2].soft_stops) & bits:
                 continue
             start, end, effect = hit
-            if end < origin - 6 or sentence[end:origin].strip(" ,") not in ("", "and"):
-                limit = end if effect.stops & bits or keeps_object else _after_object(sentence, start, end, origin)
+            if end < origin - 6 or sentence[end:origin].strip(" ,") not in ("", *grammar.ands):
+                is_plain = effect.stops & bits or keeps_object
+                limit = end if is_plain else _after_object(grammar, sentence, start, end, origin)
                 break
             # A stop that touches the cue belongs to it, as in "Fever: none" and "had a rash, which has resolved".
             origin, keeps_object = min(start, origin), keeps_object or bool(effect.stops & bits)
         comma = sentence.rfind(",", limit, max(origin - 2, 0)) if rule.until_comma else -1
-        if comma >= 0 and (rule.reach or not _CONJUNCTION.search(sentence, comma, origin)):
+        if comma >= 0 and (rule.reach or not grammar.conjunction.search(sentence, comma, origin)):
             return comma + 1
         return limit
 
@@ -159,17 +151,18 @@ def _previous_cue(hits: list[Hit], index: int, bits: int, limit: int) -> int:
     return limit
 
 
-def _before_subject(sentence: str, origin: int, verb: int) -> int:
+def _before_subject(grammar: Grammar, sentence: str, origin: int, verb: int) -> int:
     """Where a list ends and a new clause starts: at the comma in "no fever, cough is worse"."""
-    cut = max(sentence.rfind(",", origin, verb), sentence.rfind(" and ", origin, verb))
-    return verb if cut < 0 or _LIST_GOES_ON.match(sentence, cut, verb) else cut
+    cut = max(sentence.rfind(",", origin, verb), grammar.last_and(sentence, origin, verb))
+    return verb if cut < 0 or grammar.list_goes_on.match(sentence, cut, verb) else cut
 
 
-def _after_object(sentence: str, start: int, end: int, limit: int) -> int:
+def _after_object(grammar: Grammar, sentence: str, start: int, end: int, limit: int) -> int:
     """Where a new subject starts: at "rash" in "she took it for pain, and a rash cleared" or "on it, rash cleared"."""
     if start <= 3:  # an opening phrase runs to the first comma
         return max(end, sentence.find(",", end, limit))
-    for cut in (sentence.rfind(", and ", end, limit), sentence.find(" and ", end, limit)):
+    comma_and = grammar.last_and(sentence, end, limit, after=",")
+    for cut in (comma_and, grammar.first_and(sentence, end, limit)):
         if cut >= 0 and sentence.find(",", cut + 1, limit) < 0:
             return cut + 1
-    return max(end, sentence.rfind(", and ", end, limit), sentence.find(",", end, limit))
+    return max(end, comma_and, sentence.find(",", end, limit))

@@ -1,6 +1,6 @@
 """Words, sentences and sections, as offsets into a text that never changes."""
 
-from assertion.text.headings import Section
+from assertion.text.sectioning import Section
 from assertion.text.splitting import sentences
 from assertion.text.tokens import words
 

@@ -4,6 +4,7 @@ import re
 from itertools import groupby, pairwise
 
 from assertion.records import Span
+from assertion.text.line_breaks import restore_line_breaks
 
 BULLET = r"(?:[-*•·▪◦‣●○■–—+>]|\(?\d{1,2}[.)](?!\d)|\(?[a-z]\)|o[ \t])"
 
@@ -89,6 +90,7 @@ def boundaries(text: str) -> list[int]:
 
 def sentences(text: str) -> list[Span]:
     """The sentences in order, without the white space around them. A heading's line or a list item is one."""
+    text = restore_line_breaks(text)
     spans = []
     for start, end in pairwise(boundaries(text)):
         piece = text[start:end].lstrip()

@@ -71,8 +71,8 @@ def test_each_part_of_the_format_does_as_documented(lines, marked):
         ("\n[missing, forward]", "not a kind of group"),
         ("\n[stop nothing]", "not an attribute"),
         ("\n[absent, forward", "must end with"),
-        ("\nno", "expected 'format: 1'"),
-        ("\nformat: 2", "format 1, not '2'"),
+        ("\nno", "expected 'format: 2'"),
+        ("\nformat: 3", "format 1 or 2, not '3'"),
         ("\nalgorithm: other", "not an algorithm"),
     ],
 )
