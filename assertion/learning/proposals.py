@@ -11,6 +11,7 @@ from assertion.learning.gold import Progress, Steps, labelled, verdicts
 from assertion.learning.sentence import STOPWORDS
 from assertion.records import ATTRIBUTES, Document, Mention
 from assertion.rules import RuleSet
+from assertion.text.headings import NO_HEADINGS
 from assertion.text.tokens import fold
 
 LONGEST = 3  # words in a phrase
@@ -106,7 +107,7 @@ def _likely_cues(documents: list[Document], ruled: list[list[Mention]]) -> list[
     right: Counter[_Cue] = Counter()  # how many right labels of each value stand near a phrase
     for number, document in enumerate(documents):
         gold = document.mentions or []
-        for index, setting in settings(document.text, [mention.span for mention in gold], {}):
+        for index, setting in settings(document.text, [mention.span for mention in gold], NO_HEADINGS):
             near, verdict = _nearby(setting), ruled[number][index]
             for attribute, value in _errors(gold[index], verdict) if near else ():
                 sentence_of[number, index] = number, setting.sentence.ends[0]

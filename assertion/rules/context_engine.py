@@ -11,10 +11,12 @@ from assertion.rules.phrases import Phrases
 from assertion.rules.reader import SentenceReader
 from assertion.rules.surroundings import Surroundings
 from assertion.rules.verdicts import by_sentence, decide, fill
+from assertion.rules.whole_note import WholeNote
 from assertion.text.headings import Headings
 from assertion.text.line_breaks import restore_line_breaks
 from assertion.text.sectioning import SectionFinder
 from assertion.text.splitting import BULLET, boundaries
+from assertion.text.tokens import fold
 
 # A colon that ends its line, and the bulleted items or else the short lines under it.
 _LIST = r":[^\S\n]*+(?=\n)((?:\s*+%s[^\n]*+)++|(?:\n[^\S\n]*+[^\s:][^\n:.]{0,60}+%s(?![^\n]))++)"
@@ -32,6 +34,7 @@ class ContextEngine:
         phrases = Phrases(entries, (group for _, group in lexicon.groups))
         self._scopes = SentenceReader(phrases, Grammar(lexicon), asides=self._reads_layout).scopes
         self._sections = SectionFinder(headings)
+        self._whole_note = WholeNote(lexicon.entries)
         self._headings_label = any(heading.labels for heading in headings.known.values())
 
     def label(self, text: str, mentions: list[Mention]) -> None:
@@ -57,8 +60,11 @@ class ContextEngine:
         # A cue in the mention's own sentence comes first, then the line that leads its list, then its heading.
         if has_lines:
             self._label_lists(text, cuts, mentions)
+        folded = fold(text)
         if self._headings_label and (":" in text or "\n" in text or "- " in text):
-            self._label_sections(text, mentions)
+            self._label_sections(text, folded, mentions)
+        for cue in self._whole_note.cues(folded):
+            fill(cue, mentions)
 
     def _label_lists(self, text: str, cuts: list[int], mentions: list[Mention]) -> None:
         """Apply the cues that are still open at the colon before a list, as in "Come back if you have:"."""
@@ -70,7 +76,7 @@ class ContextEngine:
                     cue = Cue(rule.attribute, rule.value, rule.name, offset + start, offset + end, *match.span(1))
                     fill(cue, mentions)
 
-    def _label_sections(self, text: str, mentions: list[Mention]) -> None:
-        for heading, (_, words, start, end) in self._sections.labelling(text):
+    def _label_sections(self, text: str, folded: bytes, mentions: list[Mention]) -> None:
+        for heading, (_, words, start, end) in self._sections.labelling(text, folded):
             for value in heading.labels:
                 fill(Cue(ATTRIBUTE_OF[value], value, heading.rule, start, start + len(words), start, end), mentions)

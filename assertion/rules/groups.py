@@ -23,7 +23,7 @@ _SECTIONS = re.compile(rf"(?:only|not) in(?: {_NAME.pattern})+")
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    role: str  # cue, pseudo, stop, heading, subheading, list, grammar, add terms or remove terms
+    role: str  # cue, pseudo, stop, heading, subheading, whole note, list, grammar, add terms or remove terms
     name: str = ""  # of a list, a kind of section, a part of the grammar, or a family of cues
     values: tuple[str, ...] = ()  # the labels that it gives, masks or stops; a stop may name families too
     direction: str = "both"
@@ -50,6 +50,10 @@ def parse_group(header: str) -> Group:
         return _with_options("cue", (first,), options)
     if first in ("add terms", "remove terms"):
         return _with_options(first, (), options)
+    if first == "whole note":
+        if len(options) != 1 or options[0] not in (*ATTRIBUTE_OF, "against"):
+            raise InputError("write [whole note, LABEL] or [whole note, against]")
+        return Group(first, values=() if options == ["against"] else tuple(options))
     if role in ("stop", "pseudo"):
         values = tuple(value for name in names or ATTRIBUTES for value in ATTRIBUTES.get(name, (name,)))
         return _with_options(role, values, options)
@@ -62,7 +66,7 @@ def parse_group(header: str) -> Group:
         return Group(role, names[0], tuple(options))
     raise InputError(
         f"'{first}' is not a kind of group: use a label ({', '.join(ATTRIBUTE_OF)}), pseudo, stop, heading NAME, "
-        "subheading NAME, list NAME, grammar PART, add terms or remove terms"
+        "subheading NAME, whole note, list NAME, grammar PART, add terms or remove terms"
     )
 
 

@@ -104,8 +104,10 @@ class _Reader:
         if group.role.endswith("terms"):
             return LexiconEntry(rule, number, group, [line])
         before, phrase, after = patterns.split_contexts(line)
-        if group.role in ("heading", "subheading", "grammar") and (before or after):
+        if group.role in ("heading", "subheading", "whole note", "grammar") and (before or after):
             raise InputError(f"a {group.role} line can't depend on the words around it")
+        if group.role == "whole note" and "*" in line:
+            raise InputError("a whole note line takes whole words, with no *")
         contexts = (() if side is None else tuple(self._expand(side)) for side in (before, after))
         return LexiconEntry(rule, number, group, self._expand(phrase), *contexts)
 

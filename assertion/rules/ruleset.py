@@ -53,7 +53,7 @@ class RuleSet:
             for entry in self.entries:
                 if entry.group.role == "heading":
                     raise InputError(f"{self.algorithm} reads no headings; use context or pertinent", line=entry.line)
-                if "continues" in entry.group.flags:
+                if "continues" in entry.group.flags or entry.group.role == "whole note":
                     raise InputError(f"{self.algorithm} reads one sentence at a time", line=entry.line)
             cued = {ATTRIBUTE_OF[entry.group.values[0]] for entry in self.entries if entry.group.role == "cue"}
             self.attributes = tuple(name for name in ATTRIBUTES if name == "status" or name in cued)

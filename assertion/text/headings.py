@@ -39,9 +39,7 @@ class Headings:
         last_word = key.split()[-1:]
         parts = [heading_key(part).split() for part in _JOINER.split(words)]
         # The halves of "family and social history" share their last word.
-        found = [
-            heading for part in parts if part and (heading := self._ending(part) or self._ending(part + last_word))
-        ]
+        found = filter(None, (self._ending(part) or self._ending(part + last_word) for part in parts if part))
         # Only what both halves say is true of the whole section.
         return min(found, key=lambda heading: len(heading.labels), default=None)
 
@@ -55,3 +53,6 @@ class Headings:
                 # One word is too little to give labels by: "postoperative comorbidities" are no past history.
                 return None if skipped and heading.labels and skipped == len(words) - 1 else heading
         return None
+
+
+NO_HEADINGS = Headings({}, {}, loose=False)

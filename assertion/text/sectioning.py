@@ -129,10 +129,10 @@ class SectionFinder:
         self._find_labelling = _last_word_finder(labelling)
         self._find_any = _last_word_finder(headings.known)
 
-    def labelling(self, text: str) -> Iterator[tuple[Heading, Section]]:
-        """The sections whose headings give labels."""
+    def labelling(self, text: str, folded: bytes) -> Iterator[tuple[Heading, Section]]:
+        """The sections whose headings give labels. `folded` is the text's fold."""
         done = -1
-        for _, _, end in self._find_labelling(fold(text)):
+        for _, _, end in self._find_labelling(folded):
             label = self._label_around(text, end)
             if label and label.heading and label.heading.labels and label.start > done:
                 done = label.start

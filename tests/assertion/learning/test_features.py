@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from assertion.learning import features
 from assertion.learning.gold import deal_folds
 from assertion.rules import RuleSet
+from assertion.text.headings import NO_HEADINGS
 
 
 def features_of(note):
@@ -44,7 +45,8 @@ def test_each_feature_means_what_the_paper_says(document, name, marked, values):
 def test_any_span_of_any_text_has_features(text, data):
     starts = data.draw(st.lists(st.integers(0, len(text) - 1), max_size=4))
     spans = [(start, data.draw(st.integers(start + 1, len(text)))) for start in starts]
-    rows = {index: features.paper_features(setting) for index, setting in features.settings(text, spans, {})}
+    found = features.settings(text, spans, NO_HEADINGS)
+    rows = {index: features.paper_features(setting) for index, setting in found}
     assert {index: len(row) for index, row in rows.items()} == dict.fromkeys(range(len(spans)), len(features.FEATURES))
 
 
