@@ -30,11 +30,14 @@ class Spread:
         squares = exact_sum_by(tally.subset_of, residual**2, tally.subsets, tally.counts)
         self.independent = divide(squares, self.size**2)
 
-    def scale(self, unit_variance: Floats, evidence: Floats, least: Floats | None = None) -> Floats:
+    def scale(
+        self, unit_variance: Floats, evidence: Floats, least: Floats | None = None, feared: Floats | None = None
+    ) -> Floats:
         """The reciprocal of the effective sample size, where one mention alone would have `unit_variance`.
 
         It lies between independent mentions (`least`) and the worst case, in which a cluster is worth one mention.
         Only clusters with the rarer outcome show where; the fewer they are (`evidence`), the nearer the worst case.
+        A caller who knows of a milder worst case gives its scale as `feared`.
         """
         tally = self.tally
         if least is None:
@@ -48,6 +51,8 @@ class Spread:
         df = np.maximum(divide(1, per_cluster) - 1, 1)
         seen = np.clip(least * divide(variance, self.independent) * (t_quantile(df) / Z) ** 2, least, worst)
 
+        if feared is not None:
+            worst = np.clip(feared, seen, worst)
         informative = (self.independent > 0) & (unit_variance > NEGLIGIBLE) & (tally.clusters_with(self.sizes) > 1)
         trust = informative * evidence / (evidence + CAUTION)
         return np.asarray(worst * divide(seen, worst) ** trust)

@@ -10,6 +10,9 @@ from assertion.stats.clustering import NEGLIGIBLE, Estimates, Spread, rarer
 from assertion.stats.intervals import KappaModel, wilson
 from assertion.stats.tally import Tally
 
+# A cluster may hold this many more telling mentions than those seen. Chosen with tests/benchmarks/rare_labels.py.
+UNSEEN = 0.5
+
 
 class Votes:
     """Coefficients for any number of raters. `votes` has a row for each kind: how many raters gave each label."""
@@ -68,7 +71,8 @@ class Votes:
         spread = Spread(self.tally, residual * size, size * defined[of])
         uncommon = np.arange(shares.shape[1]) != shares.argmax(axis=1)[of, None]
         evidence = rarer(self.tally, 1 - self.agreeing, ((self.votes > 1) & uncommon).sum(axis=1).astype(float))
-        return _kappa(1 - shortfall * correction, shares, spread, evidence, self.n)
+        telling = (self.votes * uncommon).any(axis=1) * size
+        return _kappa(1 - shortfall * correction, shares, spread, evidence, telling, self.n)
 
 
 def cohen(tally: Tally, codebook: Ints, n: Floats) -> Estimates:
@@ -103,9 +107,18 @@ def cohen(tally: Tally, codebook: Ints, n: Floats) -> Estimates:
     used = np.stack([add_by(of, column * (weight > 0), tally.subsets) for column in (first + second).T], axis=1)
     uncommon = codebook != used.argmax(axis=1)[of, None]
     evidence = rarer(tally, (~same * size).ravel(), (same * uncommon[:, :, None] * size).ravel())
-    return _kappa(mean, divide(used, 2 * total[:, None]), spread, evidence, n)
+    telling = ((uncommon[:, :, None] | uncommon[:, None, :]) * size).ravel()
+    return _kappa(mean, divide(used, 2 * total[:, None]), spread, evidence, telling, n)
 
 
-def _kappa(value: Floats, shares: Floats, spread: Spread, evidence: Floats, n: Floats) -> Estimates:
-    model = KappaModel(shares)
-    return Estimates(value, *model.interval(value, spread.scale(model.variance(value), evidence)), n, spread)
+def _kappa(value: Floats, shares: Floats, spread: Spread, evidence: Floats, telling: Floats, n: Floats) -> Estimates:
+    """Kappa rests on the `telling` mentions: those to which some rater gave other than the commonest label.
+
+    So the worst case is that a cluster's telling mentions are worth one, however many others it has. `telling` has
+    the size of each such kind, and 0 for the rest.
+    """
+    model, tally = KappaModel(shares), spread.tally
+    variance = model.variance(value)
+    together = divide(tally.over_clusters(tally.in_clusters(telling) ** 2) * n, tally.total(telling) * spread.size)
+    feared = (together + UNSEEN) * np.maximum(divide(spread.independent, variance), divide(1, n))
+    return Estimates(value, *model.interval(value, spread.scale(variance, evidence, feared=feared)), n, spread)

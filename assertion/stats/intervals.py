@@ -33,6 +33,7 @@ class KappaModel:
 
     def __init__(self, shares: Floats) -> None:
         chance = (shares**2).sum(axis=-1)
+        self._rare = np.clip(1 - shares.max(axis=-1), 0, 1)
         self._room = divide(1, 1 - chance)
         self._skew = 2 * ((shares**3).sum(axis=-1) - chance**2) * self._room**2
 
@@ -43,7 +44,7 @@ class KappaModel:
         return np.asarray(np.maximum(gap * (self._room - gap - self._skew * gap**2) * taper, 0))
 
     def interval(self, kappa: Floats, scale: Floats) -> tuple[Floats, Floats]:
-        """Both bounds, by bisection."""
+        """Both bounds, by bisection. Where the rarer labels have a share r, kappa can't be below -r / (1 - r)."""
         inside = np.stack([kappa, kappa])
         step = np.stack([-1 - kappa, 1 - kappa])
         pull = Z**2 * scale
@@ -51,4 +52,5 @@ class KappaModel:
             step = step / 2
             trial = inside + step
             inside = np.where((trial - kappa) ** 2 <= pull * self.variance(trial), trial, inside)
-        return inside[0], inside[1]
+        rare = np.minimum(wilson(self._rare, scale)[1], 0.5)
+        return np.maximum(inside[0], -rare / (1 - rare)), inside[1]

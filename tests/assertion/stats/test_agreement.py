@@ -10,6 +10,7 @@ from statsmodels.stats import inter_rater
 
 from assertion.stats import MISSING
 from assertion.stats.agreement import COEFFICIENTS, Agreement
+from tests.benchmarks.rare_labels import Design, behaviour
 
 
 def agreement(grid, clusters=None):
@@ -59,6 +60,25 @@ def test_ac1_stays_high_where_a_rare_label_sinks_kappa():
     chance = 2 * (7 / 250) * (243 / 250)
     assert raters.coefficient("gwet_ac1", 1).value == pytest.approx((118 / 125 - chance) / (1 - chance))
     assert raters.coefficient("cohen_kappa").value < 0
+
+
+@pytest.mark.parametrize("name", ["cohen_kappa", "fleiss_kappa", "krippendorff_alpha"])
+def test_a_rare_labels_interval_depends_on_how_its_own_mentions_cluster(name):
+    def interval(disputed):
+        grid = np.zeros((420, 2), dtype=int)
+        grid[disputed, np.arange(7) % 2] = 1
+        estimate = agreement(grid, np.arange(420) // 35).coefficient(name)
+        return estimate.low, estimate.high
+
+    (low, high), (_, high_if_bunched) = interval(np.arange(7) * 35), interval(np.arange(7))
+    assert -0.05 < low < 0 < 0.4 < high < 0.6 < 0.8 < high_if_bunched
+
+
+@pytest.mark.parametrize("design", [Design(20, 0.005, 0.5, 0.005, 0.02), Design(100, 0.01, 0.1, 0.002, 0.2)])
+def test_a_rare_labels_interval_holds_the_truth_without_being_vacuous(design):
+    held, width, _ = behaviour(design, 500)
+    assert held > 0.93
+    assert width < 0.8
 
 
 def test_undefined_coefficients_say_why():
