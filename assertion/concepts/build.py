@@ -63,12 +63,15 @@ def _own_terms(icd_codes: dict[str, str | None]) -> Iterator[Term]:
 
 def compile_default() -> Packed:
     """The default vocabulary, as the source lists have it now."""
-    unwanted = {concept.synonyms[0] for concept in read_concepts(DATA / "unwanted.txt")}
+    unwanted, uncoded = (
+        {c.synonyms[0] for c in read_concepts(DATA / name)} for name in ("unwanted.txt", "uncoded.txt")
+    )
     spellings = [(re.compile(american), uk) for american, uk in map(str.split, _lines(DATA / "spellings.txt"))]
-    icd = [term for term in icd_terms() if term.text not in unwanted]
+    icd = [Term(term.text) if term.text in uncoded else term for term in icd_terms() if term.text not in unwanted]
     own = list(_own_terms({term.text: term.code for term in reversed(icd)}))
     # One word of a title means less than the title, so it does not get the title's code.
-    icd += [Term(word, _local_code(word)) for word in disease_words() if word not in unwanted]
+    icd += [Term(word) for word in disease_words() if word not in unwanted]
+    icd = [term._replace(code=term.code or _local_code(term.text)) for term in icd]
     terms = own + icd
     # A long ICD title is seldom written at all, and its plural never. Lower-case abbreviations would give "sobs".
     abbreviations = {term.text.lower() for term in own if term.match_case}

@@ -16,6 +16,8 @@ _FILLER = re.compile(
     r"|, (?:site |organism |part )?unspecified\b.*|, uncomplicated$"
     r"|^other (?:and unspecified |specified )?| of unspecified site|\bunspecified "
 )
+# What follows ", unspecified" is cut from a phrase. That loses nothing if it is one of these, and else it loses a site.
+_LOST_SITE = re.compile(r", unspecified\b(?!(?: (?:site|organism|side|trimester|type|cause|stage|degree))?$)")
 # Coders' wording; wording that holds an assertion cue, which must stay outside the mention; and lists of findings.
 _UNMATCHABLE = re.compile(
     r"[,:;()\[\]<>=%/]|\b(?:other|specified|unspecified|elsewhere|classified|classifiable|conditions?|encounter"
@@ -43,6 +45,10 @@ def phrase_of(title: str) -> str | None:
     return phrase
 
 
+def _loses_site(title: str) -> bool:
+    return bool(_LOST_SITE.search(_OPTIONAL.sub("", title)))
+
+
 def _titles() -> Iterator[tuple[str, str]]:
     import simple_icd_10_cm as icd  # parses 10 MB of XML on import
 
@@ -53,14 +59,17 @@ def _titles() -> Iterator[tuple[str, str]]:
 
 
 def icd_terms() -> Iterator[Term]:
-    """Every matchable phrase. Where codes share one, the code that claims least about the patient comes first."""
+    """Every matchable phrase. Where codes share one, the code that claims least about the patient comes first.
+
+    A phrase that lost its title's site has no code: "effusion" is not "Effusion, unspecified joint".
+    """
     ranked = [
-        (title.startswith("Other"), "NOS" not in title, len(code), code, phrase)
+        (_loses_site(title), title.startswith("Other"), "NOS" not in title, len(code), code, phrase)
         for code, title in _titles()
         if (phrase := phrase_of(title))
     ]
-    for *_, code, phrase in sorted(ranked):
-        yield Term(phrase, code)
+    for lost_site, *_, code, phrase in sorted(ranked):
+        yield Term(phrase, None if lost_site else code)
 
 
 def disease_words() -> list[str]:

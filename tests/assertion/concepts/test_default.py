@@ -48,6 +48,18 @@ def test_synonyms_share_a_code():
     }
 
 
+def test_a_term_without_its_titles_site_does_not_get_that_sites_code():
+    assert found("Small effusions. AV fistula. A blister, exostosis. Pleural effusion, tinnitus, pneumonia.") == {
+        "effusions": "local:effusion",
+        "fistula": "local:fistula",
+        "blister": "local:blister",
+        "exostosis": "local:exostosis",
+        "Pleural effusion": "J90",
+        "tinnitus": "H93.19",
+        "pneumonia": "J18.9",
+    }
+
+
 def test_everyday_words_are_no_findings():
     assert found("Ms Amelia Cad aids us all with a pad, a cap and caffeine, as the diagnosis pres. ALL AS IS.") == {}
 
