@@ -16,6 +16,7 @@ from annotator.corpus.spans import hashed_form
 from annotator.jobs.models import Job
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
+from annotator.studies.steadying import require_steady
 from assertion import InputError, Mention
 
 MAX_NAME_LENGTH = 100
@@ -27,6 +28,7 @@ def check_release(access: Access, name: str) -> None:
         raise InputError(f"A release needs a name of up to {MAX_NAME_LENGTH} printable characters.")
     if access.study.releases.filter(name=name).exists():
         raise InputError(f"There is a release named {name!r} already, and a release never changes.")
+    require_steady(access.study)
     if not access.study.outcomes.filter(state=Outcome.State.GOLD).exists():
         raise InputError("There is no gold to freeze yet.")
 

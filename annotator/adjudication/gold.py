@@ -15,6 +15,7 @@ from annotator.adjudication.models import Outcome, Release, ReleaseItem
 from annotator.assignment.models import Task
 from annotator.corpus.models import Item
 from annotator.studies.access import Access
+from annotator.studies.steadying import require_steady
 from assertion import InputError, Mention
 
 M = TypeVar("M", bound=Model)
@@ -48,6 +49,7 @@ def withhold(access: Access, rows: QuerySet[M, Row]) -> QuerySet[M, Row]:
 
 def outcomes(access: Access) -> QuerySet[Outcome]:
     """Where each rated item stands."""
+    require_steady(access.study)
     return withhold(access, access.study.outcomes.all())
 
 
@@ -63,6 +65,8 @@ def show_outcomes(access: Access, items: Collection[int]) -> list[Outcome]:
 
 def show_gold(access: Access, items: QuerySet[Item], release: Release | None = None) -> dict[int, list[Mention]]:
     """The gold of those of the study's items that have it, by item."""
+    if release is None:
+        require_steady(access.study)
     # Not narrowed to the study, whose index SQLite would then go all through for each batch of items.
     rows = release.entries.all() if release else Outcome.objects.filter(state=Outcome.State.GOLD)
     shown = _show(access, rows.filter(item__in=items).values_list("item_id", "mentions", "sources", named=True))

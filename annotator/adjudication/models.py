@@ -26,10 +26,13 @@ class Decision(models.Model):
     adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     imported = models.BooleanField(default=False)
     basis = models.CharField(max_length=64, blank=True)  # a hash of the judgments that it settled
+    policy = models.CharField(max_length=20, blank=True)  # the gold policy, which filled in what it could settle
+    excluded = models.BooleanField(default=False)  # the item is to have no gold
     reason = models.TextField(blank=True)
     design_version = models.PositiveIntegerField(null=True)
     at = models.DateTimeField(default=timezone.now)
     mentions = MentionsField()
+    answers = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "number"], name="one_decision_at_a_time")]
@@ -45,6 +48,7 @@ class GoldItem(models.Model):
     design_version = models.PositiveIntegerField(null=True)
     sources = models.JSONField(default=list)  # a `Source` for each mention
     mentions = MentionsField(default=list)
+    answers = models.JSONField(default=dict)  # to the study's questions about the whole item
 
     class Meta:
         abstract = True
@@ -58,6 +62,7 @@ class Outcome(GoldItem):
         DISPUTED = "disputed", "raters disagree"
         SKIPPED = "skipped", "skipped by a rater"
         STALE = "stale", "a judgment changed after the decision"
+        EXCLUDED = "excluded", "excluded by an adjudicator"
         GOLD = "gold"
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="outcome")

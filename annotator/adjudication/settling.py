@@ -16,6 +16,7 @@ from annotator.adjudication.policy import by_span, combine, combine_mention
 from annotator.assignment.models import Task
 from annotator.common.bulk import chunks, insert_rows
 from annotator.common.fields import decode_mentions
+from annotator.common.progress import Progress, no_progress
 from annotator.corpus.models import Item
 from annotator.corpus.spans import bare, hashed_form
 from annotator.studies.models import Study
@@ -64,6 +65,8 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
     """Work out these items' outcomes afresh. Call inside the transaction that changed them."""
     for ids in chunks(item_ids):
         lock_items(ids)
+        # The design may have changed since the caller read it, and these items may have been passed already.
+        study = Study.objects.filter(pk=study.pk, design_version__gt=study.design_version).first() or study
         answers: dict[int, list[Answer]] = defaultdict(list)
         for answer in _rows_on(ids, Task, Answer):
             answers[answer.item_id].append(answer)
@@ -92,11 +95,16 @@ def settle_on_change(*, study: Study, item_ids: Collection[int], **_: Any) -> No
     settle(study, item_ids)
 
 
-def settle_study(study: Study) -> None:
+def settle_study(study: Study, progress: Progress = no_progress) -> None:
     """After a change of gold policy or of the attributes asked. Short transactions let raters go on saving."""
-    for ids in chunks(list(study.outcomes.values_list("item", flat=True))):
+    # Not only the items with an outcome: a save that began under the old design may be about to write a first one.
+    keys = sorted({*study.tasks.values_list("item", flat=True), *study.outcomes.values_list("item", flat=True)})
+    done = 0
+    for ids in chunks(keys):
+        progress(done, len(keys))
         with transaction.atomic():
             settle(study, ids)
+        done += len(ids)
 
 
 def lock_items(ids: Collection[int]) -> None:

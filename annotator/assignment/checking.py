@@ -8,11 +8,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.accounts.models import User
 from annotator.assignment.models import UNSTARTED, Task
-from annotator.common.errors import Conflict
-from annotator.common.locks import exclusive
 from annotator.corpus.models import Item
 from annotator.studies.access import RIGHTS, Access, Right
 from annotator.studies.models import Membership, Study
+from annotator.studies.steadying import CHANGING_ITEMS, require_steady, study_lock
 from assertion import InputError
 
 Scheme = Study.Scheme
@@ -52,14 +51,12 @@ def named_raters(access: Access, names: Sequence[str]) -> list[User]:
 def arranging(access: Access) -> Iterator[Study]:
     """One sample, pilot or assignment at a time in a study, and each under the design as it then stands."""
     access.require(Right.MANAGE)
-    with exclusive(f"arranging-{access.study.pk}"):
-        access.study.refresh_from_db()
+    with study_lock(access.study):
         yield access.study
 
 
 def check_ready(study: Study) -> None:
-    if study.reshaping:
-        raise Conflict("The items are being made again for the changed design. Try again when that has finished.")
+    require_steady(study, CHANGING_ITEMS)
     if not study.items.filter(ratable=True).exists():
         cause = "no item has a mention to label" if study.documents.exists() else "it has no notes yet"
         raise InputError(f"There is nothing to rate in this study: {cause}.")

@@ -30,12 +30,15 @@ class Task(models.Model):
     seconds = models.FloatField(default=0)
     served_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)  # when it was first done
+    remarked_at = models.DateTimeField(null=True)  # when the rater last skipped it, or wrote a comment
     comment = models.TextField(blank=True)
     skip_reason = models.TextField(blank=True)
     rejected = models.JSONField(default=list)  # suggested spans that the rater turned down
     mentions = MentionsField(default=list)
     # The judgments as last finished before the rater saw other answers. Agreement uses these alone.
     blind = MentionsField(null=True)
+    answers = models.JSONField(default=dict)  # to the study's questions about the whole item
+    blind_answers = models.JSONField(default=dict)  # those that went with `blind`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "rater"], name="one_task_for_a_rater")]

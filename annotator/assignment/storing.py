@@ -85,8 +85,6 @@ def carry_out(study: Study, team: Collection[int], plan: Callable[[], Sequence[S
 @transaction.atomic
 def _write(study: Study, team: Collection[int], slots: Sequence[Slot], changes: Changes) -> bool:
     """Write the slots whose items are still as they were read, and say whether all were."""
-    if Study.objects.filter(pk=study.pk, reshaping=True).exists():
-        raise Conflict("The study's design has just changed. Assign again once its items are ready.")
     if study.memberships.filter(user__in=team).count() < len(team):
         raise Conflict("One of these raters has just left the study. Assign again without them.")
     fresh, now = _unchanged(slots, team)

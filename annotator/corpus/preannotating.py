@@ -18,6 +18,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
+from annotator.studies.steadying import DesignStep, applying
 from assertion import InputError, concepts
 
 
@@ -65,9 +66,10 @@ def use_vocabulary(access: Access, vocabulary: Vocabulary | None, progress: Prog
 
 def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
     """Find again the fixed mentions that came from a vocabulary, where nobody has used them; then pre-annotate."""
-    run = preannotator(access.study)
-    changed, kept = _find_again(access.study, run, progress)
-    preannotate(access, progress)
+    with applying(access.study, DesignStep.FIND):
+        run = preannotator(access.study)
+        changed, kept = _find_again(access.study, run, progress)
+        preannotate(access, progress)
     notes = [f"Documents whose fixed mentions changed: {changed:,}."] if changed else []
     if kept:
         notes.append(f"Documents that keep their fixed mentions, being sampled, assigned or rated: {kept:,}.")

@@ -14,6 +14,7 @@ from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
 from annotator.studies.access import Access
 from annotator.studies.models import Study
+from annotator.studies.steadying import DesignStep, schedule
 from annotator.studies.versioning import record_design
 from assertion import DEFAULT_ALGORITHM, Labeler, Mention, __version__
 
@@ -36,7 +37,9 @@ def set_preannotator(access: Access, algorithm: str | Algorithm, vocabulary: Voc
     """Tasks that a rater has been shown keep their suggestions; the rest get the new run's."""
     with transaction.atomic():
         audit(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
-        return _start_run(access.study, algorithm, vocabulary, access.user)
+        run = _start_run(access.study, algorithm, vocabulary, access.user)
+        schedule(access.study, [DesignStep.FIND])
+    return run
 
 
 def _start_run(

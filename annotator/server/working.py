@@ -18,6 +18,7 @@ from django_tasks_db.models import DBTaskResult
 
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.running import requeue_stale_jobs
+from annotator.studies.reshaping import resume_changes
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def work() -> None:
             if time.monotonic() >= sweep_at:
                 sweep_at = time.monotonic() + SWEEP_SECONDS
                 requeue_stale_jobs()
+                resume_changes()
             if time.monotonic() >= tidy_at:
                 tidy_at = time.monotonic() + TIDY_SECONDS
                 _tidy()

@@ -1,7 +1,6 @@
 """Making a study, and changing its design."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext
 from copy import copy
 from typing import Any
 
@@ -10,25 +9,31 @@ from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.adjudication.models import Decision
-from annotator.assignment.checking import arranging
 from annotator.assignment.models import UNSTARTED
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.jobs.models import ACTIVE
-from annotator.jobs.running import JobOrResult, now_or_later
+from annotator.jobs.running import JobOrResult
 from annotator.studies.access import Access, Right, require_creator
 from annotator.studies.creating import check_name, create_study
 from annotator.studies.guidelines import save_guidelines, standard_text
 from annotator.studies.models import Study
 from annotator.studies.presets import preset_design
-from annotator.studies.reshaping import apply_design
+from annotator.studies.reshaping import start_applying
+from annotator.studies.steadying import CHANGING_ITEMS, DesignStep, schedule, study_lock
 from annotator.studies.versioning import record_design
 from assertion import STANDARD, InputError, Schema
 
-CUTTING = {"unit", "mentions"}
-SPLITTING = {"group_by", "seed"}
-SHAPING = CUTTING | SPLITTING
-SETTLING = {"gold_policy", "attributes", "merge_repeated_terms"}
+FOLLOWED_BY = {
+    "unit": DesignStep.RECUT,
+    "mentions": DesignStep.RECUT,
+    "group_by": DesignStep.REGROUP,
+    "seed": DesignStep.REGROUP,
+    "gold_policy": DesignStep.SETTLE,
+    "attributes": DesignStep.SETTLE,
+    "unaided_share": DesignStep.REDRAW,
+}
+SHAPING = {name for name, step in FOLLOWED_BY.items() if step in CHANGING_ITEMS}
 SETTINGS = [
     "name",
     "unit",
@@ -68,26 +73,15 @@ def change_design(access: Access, **settings: Any) -> JobOrResult:
     preset = settings.pop("preset", None)
     wanted = (preset_design(preset) if preset is not None else {}) | _cleaned(settings, study.schema)
     changes = {name: value for name, value in wanted.items() if value != getattr(study, name)}
-    # A job that was cut short left the items half made, so saving again finishes it.
-    unfinished = study.reshaping and not study.jobs.filter(state__in=ACTIVE).exists()
-    if not changes and not unfinished:
+    if not changes and not study.unapplied:
         return {"message": "Nothing has changed."}
-    shaping = preset is not None or bool(changes.keys() & SHAPING)
-    if shaping:
-        _check_reshaping(study, changes)
-    with arranging(access) if shaping else nullcontext(), transaction.atomic():
-        if shaping and (reason := why_locked(study)):
-            raise Conflict(f"The preset, items, mentions, grouping and seed are locked. {reason}")
+    if changes.keys() & SHAPING or (changes and preset is not None):
+        with study_lock(study, wait=False) as free, transaction.atomic():
+            _check_reshaping(study, changes, free)
+            _store(access, changes)
+    elif changes:
         _store(access, changes)
-        steps = {
-            "recut": study.reshaping and (unfinished or bool(changes.keys() & CUTTING)),
-            "regroup": study.reshaping and (unfinished or bool(changes.keys() & SPLITTING)),
-            "settle": bool(changes.keys() & SETTLING) and study.outcomes.exists(),
-            "redraw": "unaided_share" in changes and study.tasks.exists(),
-        }
-    if not any(steps.values()):
-        return {"message": "The design is saved."}
-    return now_or_later(access, "Applying the new design", apply_design, **steps)
+    return start_applying(access) if study.unapplied else {"message": "The design is saved."}
 
 
 def _cleaned(settings: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
@@ -111,28 +105,29 @@ def _cleaned(settings: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     return cleaned
 
 
-def _check_reshaping(study: Study, changes: Mapping[str, Any]) -> None:
-    if study.jobs.filter(state__in=ACTIVE).exists():
+def _check_reshaping(study: Study, changes: Mapping[str, Any], free: bool) -> None:
+    if not free or study.jobs.filter(state__in=ACTIVE).exists():
         raise Conflict("A job is at work on this study. Change its items or splits when that has finished.")
+    if reason := why_locked(study):
+        raise Conflict(f"The preset, items, mentions, grouping and seed are locked. {reason}")
     field, documents = changes.get("group_by"), study.documents
     if field and documents.exists() and not documents.filter(meta__has_key=field).exists():
         known = sorted({key for meta in documents.values_list("meta", flat=True)[:500] for key in meta})
         raise InputError(f"No note has a field {field!r} to group by. Their fields: {', '.join(known) or 'none'}.")
 
 
+@transaction.atomic
 def _store(access: Access, changes: Mapping[str, Any]) -> None:
     study, before = access.study, copy(access.study)
     for name, value in changes.items():
         setattr(study, name, value)
     Study.objects.filter(pk=study.pk).update(**changes)
-    if changes.keys() & SHAPING and study.documents.exists():
-        study.reshaping = True
-        study.save(update_fields=["reshaping"])
-    if changes:
-        detail = "; ".join(f"{name} from {getattr(before, name)} to {value}" for name, value in changes.items())
-        audit(access, "changed design", detail)
+    detail = "; ".join(f"{name} from {getattr(before, name)} to {value}" for name, value in changes.items())
+    audit(access, "changed design", detail)
     # Guidelines that nobody has edited follow the design.
     stored = study.guidelines.order_by("-version").first()
     if stored and stored.text == standard_text(before):
         save_guidelines(access, standard_text(study))
     record_design(study, access.user)
+    if study.documents.exists():
+        schedule(study, {FOLLOWED_BY[name] for name in changes.keys() & FOLLOWED_BY.keys()})

@@ -52,8 +52,8 @@ class Study(models.Model):
     scheme = models.CharField(max_length=20, choices=Scheme, default=Scheme.OVERLAP)
     overlap = models.FloatField(default=0.2)
     raters_per_item = models.PositiveSmallIntegerField(default=2)
-    # From a change of the design until the items and splits have been made again to match it.
-    reshaping = models.BooleanField(default=False)
+    # The steps that changes of the design have left to do, each with the version that asked for it. See `steadying`.
+    unapplied = models.JSONField(default=dict)
     design_version = models.PositiveIntegerField(default=0)  # of its latest `Design`
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -62,6 +62,11 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def reshaping(self) -> bool:
+        """Whether a change of the design is still being applied."""
+        return bool(self.unapplied)
 
     @property
     def asked(self) -> Schema:

@@ -1,44 +1,79 @@
 """Bringing what a study holds into line with its changed design."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Q
+from django.utils import timezone
 
 import assertion
 from annotator.adjudication.settling import settle_study
 from annotator.assignment.changing import redraw_unaided
 from annotator.common.bulk import chunks
-from annotator.common.progress import Progress
+from annotator.common.progress import Progress, no_progress
 from annotator.corpus import storing
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document
+from annotator.corpus.preannotating import refresh
 from annotator.corpus.runs import preannotator
-from annotator.studies.access import Access
+from annotator.jobs.models import ACTIVE
+from annotator.jobs.running import JobOrResult, is_large, start_job
+from annotator.studies.access import Access, open_studies
 from annotator.studies.models import Study
+from annotator.studies.steadying import DesignStep, applying, study_lock
+
+APPLYING = "Applying the new design"
+RETRY_AFTER = timedelta(minutes=1)  # a full disk would otherwise fail a new job at every sweep
 
 
-def apply_design(
-    access: Access, progress: Progress, *, recut: bool, regroup: bool, settle: bool, redraw: bool
-) -> dict[str, Any]:
+def start_applying(access: Access) -> JobOrResult:
+    """Do what the design's changes have left to do: at once in a small study that is not busy, or else in a job."""
+    study = access.study
+    if DesignStep.FIND not in study.unapplied and not is_large(study):
+        with study_lock(study, wait=False) as free:
+            if free:
+                return apply_design(access, no_progress)
+    return start_job(access, APPLYING, apply_design)
+
+
+def resume_changes() -> None:
+    """For the worker's sweep: take up the changes that a crash or a full disk cut short."""
+    for study in open_studies().exclude(unapplied={}):
+        just_tried = Q(title=APPLYING, created_at__gt=timezone.now() - RETRY_AFTER)
+        if not study.jobs.filter(Q(state__in=ACTIVE) | just_tried).exists():
+            with study_lock(study, wait=False) as free:
+                if free and study.unapplied:
+                    start_job(Access(study), APPLYING, apply_design)
+
+
+def apply_design(access: Access, progress: Progress) -> dict[str, Any]:
     study, said = access.study, ["The design is saved."]
-    if regroup:
-        _regroup(study, progress)
-        said.append("The notes are grouped and split afresh.")
-    if recut:
-        kept = _recut(study, progress)
-        said.append(f"Items to rate: {study.items.filter(ratable=True).count():,}.")
-        if kept:
-            said.append(f"Notes that keep their old items, as labels were imported for them meanwhile: {kept:,}.")
-    if recut or regroup:
-        study.reshaping = False
-        study.save(update_fields=["reshaping"])
-    if settle:
-        settle_study(study)
-        said.append("The gold is worked out afresh.")
-    if redraw:
-        redraw_unaided(access, progress)
-        said.append("The new unaided share is drawn from the items that no rater has been shown.")
-    return {"message": " ".join(said)}
+    with study_lock(study):
+        while step := next((step for step in DesignStep if step in study.unapplied), None):
+            with applying(study, step):
+                said.append(_do(step, access, progress))
+    return {"message": " ".join(dict.fromkeys(said))}
+
+
+def _do(step: DesignStep, access: Access, progress: Progress) -> str:
+    study = access.study
+    match step:
+        case DesignStep.REGROUP:
+            _regroup(study, progress)
+            return "The notes are grouped and split afresh."
+        case DesignStep.RECUT:
+            kept = _recut(study, progress)
+            left = f" Notes that keep their old items, as labels were imported for them meanwhile: {kept:,}."
+            return f"Items to rate: {study.items.filter(ratable=True).count():,}." + left * bool(kept)
+        case DesignStep.FIND:
+            return str(refresh(access, progress)["message"])
+        case DesignStep.SETTLE:
+            settle_study(study, progress)
+            return "The gold is worked out afresh."
+        case DesignStep.REDRAW:
+            redraw_unaided(access, progress)
+            return "The new unaided share is drawn from the items that no rater has been shown."
 
 
 def _regroup(study: Study, progress: Progress) -> None:

@@ -13,11 +13,12 @@ class DesignSerializer(serializers.ModelSerializer[Study]):
     preset = serializers.ChoiceField(list(PRESETS), required=False, help_text="Supplies the settings not given.")
     attributes = serializers.ListField(child=serializers.CharField(), required=False, help_text="Those to ask for.")
     locked = serializers.SerializerMethodField(help_text="Why preset, unit, mentions, group_by and seed can't change.")
+    reshaping = serializers.BooleanField(read_only=True, help_text="A change of the design is still being applied.")
 
     class Meta:
         model = Study
         fields = ["slug", "preset", *designing.SETTINGS, "locked", "reshaping"]
-        read_only_fields = ["slug", "reshaping"]
+        read_only_fields = ["slug"]
 
     def to_representation(self, instance: Study) -> dict[str, Any]:
         return super().to_representation(instance) | {"preset": instance.preset or GENERAL}

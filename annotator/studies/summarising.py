@@ -6,8 +6,8 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from annotator.accounts.models import User
-from annotator.adjudication.cases import cases
-from annotator.adjudication.gold import gold_items
+from annotator.adjudication.gold import withhold
+from annotator.adjudication.models import Outcome
 from annotator.assignment.checking import possible_raters
 from annotator.assignment.models import Task
 from annotator.assignment.tracking import coverage, own_progress, pilot_progress, team_progress
@@ -26,10 +26,12 @@ def my_studies(user: User) -> QuerySet[Study]:
 def summarise(access: Access) -> dict[str, Any]:
     study = access.study
     facts: dict[str, Any] = {"role": access.role, "mine": own_progress(access)}
+    # These two only tell progress, so the page stays open while a change of design moves them.
+    outcomes = withhold(access, study.outcomes.all())
     if access.can[Right.REPORT]:
-        facts["gold"] = gold_items(access).count()
+        facts["gold"] = outcomes.filter(state=Outcome.State.GOLD).count()
     if access.can[Right.ADJUDICATE]:
-        facts["to_adjudicate"] = cases(access, "queue").count()
+        facts["to_adjudicate"] = outcomes.filter(queued=True).count()
     if access.can[Right.MANAGE]:
         facts |= coverage(study)
         facts |= {

@@ -13,6 +13,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.accounts.models import User
+from annotator.common.errors import Conflict
 from annotator.studies.access import Access, Right, access_to
 
 View = Callable[..., HttpResponseBase]
@@ -36,7 +37,11 @@ def study_view(right: Right, methods: tuple[str, ...] = ("GET", "POST")) -> Call
         @wraps(view)
         @require_http_methods(list(methods))
         def guarded(request: HttpRequest, study: str, **parts: Any) -> HttpResponseBase:
-            return view(request, _enter(request, right, study, **parts), **parts)
+            access = _enter(request, right, study, **parts)
+            try:
+                return view(request, access, **parts)
+            except Conflict as error:
+                return study_page(request, access, "server/error.html", 409, title="Not just now", detail=str(error))
 
         return guarded
 

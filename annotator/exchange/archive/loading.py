@@ -143,6 +143,8 @@ class _Loader:
         if isinstance(field, MentionsField) and self.archive.version == 1:
             read = cells.reader(field)
             return lambda rows: read(name_labels(rows))
+        if field is Study._meta.get_field("unapplied") and self.archive.version == 1:
+            return lambda reshaping: {"regroup": 0, "recut": 0} if reshaping else {}
         return cells.reader(field)
 
     def _rows(self, model: ModelClass) -> Iterator[list[list[Any]]]:

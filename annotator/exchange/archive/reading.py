@@ -49,6 +49,10 @@ class Archive:
             raise
         except (AttributeError, KeyError, TypeError, ValueError):
             raise self.damaged(f"{MANIFEST} is incomplete") from None
+        if self.version == 1 and "study" in listed:
+            listed["study"].columns[:] = [
+                "unapplied" if name == "reshaping" else name for name in listed["study"].columns
+            ]
         self.tables = {model: listed[name_of(model)] for model in archived_tables() if name_of(model) in listed}
         unknown_columns = any(set(table.columns) - columns(model).keys() for model, table in self.tables.items())
         if unknown_columns or len(self.tables) < len(listed):

@@ -11,7 +11,7 @@ from django.db.models import Field
 from annotator.studies.ownership import ModelClass, study_tables
 
 FORMAT = "pertinent-study"
-VERSION = 2  # version 1 had a mention's three labels by position
+VERSION = 2  # version 1 had a mention's three labels by position, and a flag for the steps of a design left to apply
 MANIFEST = "manifest.json"
 
 ARCHIVED = {

@@ -34,7 +34,7 @@ def test_a_large_study_is_cut_by_a_job_and_is_not_assigned_meanwhile(access, stu
     monkeypatch.setattr("annotator.jobs.running.SMALL_STUDY", 0)
     load(access, note("a", "No [edema]. Has a [cough]."))
     job = change_design(access, unit="sentence")
-    with pytest.raises(Conflict, match="being made again"):
+    with pytest.raises(Conflict, match="still being applied"):
         assign(access, [ann])
     with pytest.raises(Conflict, match="A job is at work"):
         change_design(access, seed=1)
