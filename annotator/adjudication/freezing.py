@@ -14,6 +14,7 @@ from annotator.common.bulk import insert_rows
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.spans import hashed_form
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.steadying import require_steady
@@ -38,6 +39,7 @@ def start_freezing(access: Access, name: str) -> Job:
     return start_job(access, f"Freezing release {name}", freeze_job, name=name)
 
 
+@job_named("freeze")
 def freeze_job(access: Access, progress: Progress, name: str) -> dict[str, str]:
     # The release is there already if an earlier try was killed just after making it.
     release = access.study.releases.filter(name=name).first() or freeze(access, name, progress)

@@ -63,7 +63,7 @@ def releases(request: HttpRequest, access: Access) -> HttpResponse:
         except InputError as error:
             messages.error(request, str(error))
         return redirect("releases", access.study.slug)
-    job = access.study.jobs.filter(user=access.user, function__endswith=".freeze_job").order_by("pk").last()
+    job = access.study.jobs.filter(user=access.user, name="freeze").order_by("pk").last()
     return study_page(
         request,
         access,

@@ -25,6 +25,7 @@ from annotator.common.bulk import chunks
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.exposure import TELLING
 from annotator.corpus.models import Exposure
+from annotator.jobs.names import job_named
 from annotator.jobs.running import is_large, start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import record_guidelines
@@ -90,6 +91,7 @@ def _deal(
     dealer.level()
 
 
+@job_named("assign")
 def assign_by_key(access: Access, progress: Progress, raters: list[int], **plan: Any) -> dict[str, Any]:
     """`assign`, as a job calls it."""
     users = User.objects.in_bulk(raters)
@@ -150,6 +152,7 @@ def release_rater(access: Access, user: User) -> None:
         hand_over(access, no_progress, user.pk)
 
 
+@job_named("hand-over")
 def hand_over(access: Access, progress: Progress, rater: int) -> None:
     # Not under `arranging`: a caller inside a transaction would wait for an assignment that waits for it.
     study, user = access.study, User.objects.get(pk=rater)

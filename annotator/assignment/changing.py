@@ -17,6 +17,7 @@ from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.models import Item
+from annotator.jobs.names import job_named
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import current_guidelines
 from annotator.studies.models import Study
@@ -30,6 +31,7 @@ def withdraw(study: Study, items: QuerySet[Item], progress: Progress = no_progre
     return carry_out(study, (), lambda: read_slots(study, items, ()), progress)["removed"]
 
 
+@job_named("take-back")
 def take_back(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
     """Undo the assignment, as far as it is unstarted."""
     with arranging(access) as study:
@@ -73,6 +75,7 @@ def check_reopening(access: Access, rater: User, reason: str, document: str = ""
         raise InputError(f"{rater} has finished nothing {f'in a document named {document!r}' if document else 'yet'}.")
 
 
+@job_named("reopen")
 def reopen(
     access: Access, progress: Progress, rater: int, reason: str, document: str = "", tasks: Collection[int] = ()
 ) -> dict[str, Any]:

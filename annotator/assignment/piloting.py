@@ -13,6 +13,7 @@ from annotator.assignment.sampling import begun, in_draw_order
 from annotator.audit.recording import audit
 from annotator.common.progress import Progress
 from annotator.corpus.models import Item, Split
+from annotator.jobs.names import job_named
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import record_guidelines
 from annotator.studies.models import Study
@@ -30,6 +31,7 @@ def check_pilot(access: Access, raters: Sequence[int], size: int) -> list[int]:
     return check_team(access, [users[key] for key in raters]) if size else []
 
 
+@job_named("draw-pilot")
 def draw_pilot(access: Access, progress: Progress, raters: Sequence[int], size: int) -> dict[str, Any]:
     """Make the pilot this many items, for these raters and any who share the main round. 0 drops it."""
     with arranging(access) as study:

@@ -15,6 +15,7 @@ from annotator.common.bulk import chunks
 from annotator.common.progress import Progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Item
+from annotator.jobs.names import job_named
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 from annotator.studies.versioning import record_design
@@ -36,6 +37,7 @@ def check_sample(access: Access, sizes: Sequence[int]) -> None:
         raise InputError("A sample needs at least one item, and a stratified one at least one in each stratum.")
 
 
+@job_named("draw-sample")
 def draw_sample(access: Access, progress: Progress, sizes: Sequence[int]) -> dict[str, Any]:
     """One size draws a simple sample. Two draw that many items with a negation phrase, and that many without.
 

@@ -15,6 +15,7 @@ from annotator.corpus.cutting import Cut
 from annotator.corpus.models import Algorithm, Item, Run, Vocabulary
 from annotator.corpus.runs import preannotate, preannotator, set_preannotator
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
@@ -64,6 +65,7 @@ def use_vocabulary(access: Access, vocabulary: Vocabulary | None, progress: Prog
     return refresh(access, progress)
 
 
+@job_named("preannotate")
 def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
     """Find again the fixed mentions that came from a vocabulary, where nobody has used them; then pre-annotate."""
     with applying(access.study, DesignStep.FIND):

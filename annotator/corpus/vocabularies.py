@@ -9,6 +9,7 @@ from annotator.common.progress import Progress
 from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
 from annotator.jobs.files import Folder, receive
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from assertion import InputError
@@ -34,6 +35,7 @@ def start_vocabulary_upload(access: Access, files: Sequence[UploadedFile], umls:
     return start_job(access, title, vocabulary_job, token=folder.token, umls=[list(each) for each in umls])
 
 
+@job_named("load-vocabulary")
 def vocabulary_job(access: Access, progress: Progress, token: str, umls: list[list[str]]) -> dict[str, Any]:
     folder = Folder.find(access, "vocabulary", token)
     if result := folder.recall("result"):

@@ -16,6 +16,7 @@ from annotator.exchange.exporting import WRITABLE, export_layer, open_layer
 from annotator.exchange.layers import Layer
 from annotator.jobs.files import Folder
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right, slug_for
 
@@ -26,6 +27,7 @@ def start_export(access: Access, layer: Layer, format: str) -> Job:
     return start_job(access, title, export_job, cancellable=True, token=token, layer=str(layer), format=format)
 
 
+@job_named("export")
 def export_job(access: Access, progress: Progress, token: str, layer: str, format: str) -> dict[str, Any]:
     name = _file_name(access, layer, WRITABLE[format].suffix)
     return _fill(access, token, name, lambda path: export_layer(access, Layer.parse(layer), format, path, progress))
@@ -37,6 +39,7 @@ def start_archiving(access: Access) -> Job:
     return start_job(access, "Archiving the study", archive_job, cancellable=True, token=token)
 
 
+@job_named("export-archive")
 def archive_job(access: Access, progress: Progress, token: str) -> dict[str, Any]:
     name = _file_name(access, "archive", ".zip")
     return _fill(access, token, name, lambda path: write_archive(access, path, progress))

@@ -14,6 +14,7 @@ from annotator.exchange.importing import import_file
 from annotator.exchange.layers import Layer
 from annotator.jobs.files import Folder
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from assertion import Document, InputError, formats
@@ -94,6 +95,7 @@ def start_import(access: Access, upload: Folder, layer: Layer, *, keep_if_refuse
         return start_job(access, f"Importing {upload.name}", import_job, cancellable=False, **arguments)
 
 
+@job_named("import")
 def import_job(access: Access, progress: Progress, token: str, layer: str, keep_if_refused: bool) -> dict[str, Any]:
     upload = find_upload(access, token)
     if result := upload.recall("result"):

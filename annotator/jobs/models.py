@@ -18,7 +18,7 @@ class Job(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     title = models.CharField(max_length=300)
-    function = models.CharField(max_length=200)
+    name = models.CharField(max_length=200)  # see `jobs.names`
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
     cancellable = models.BooleanField(default=False)

@@ -11,7 +11,6 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F
 from django.http import Http404
-from django.utils.module_loading import import_string
 from django_tasks import task
 from django_tasks_db.models import DBTaskResult
 
@@ -20,6 +19,7 @@ from annotator.common.locks import exclusive
 from annotator.common.progress import no_progress
 from annotator.common.storage import NO_DATABASE, storage_fault
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.names import function_of_job, name_of_job
 from annotator.studies.access import Access, Right, access_to
 from annotator.studies.models import Study
 from assertion import InputError
@@ -40,11 +40,11 @@ class Stopped(Exception):
 
 
 def start_job(
-    who: Access | User, title: str, function: Callable[..., Any], *, cancellable: bool = False, **arguments: Any
+    who: Access | User | None, title: str, function: Callable[..., Any], *, cancellable: bool = False, **arguments: Any
 ) -> Job:
     """Have a worker call `function(who, progress, **arguments)`, with arguments and result that fit JSON.
 
-    A result's "message" is shown beside the job, and its "url" is linked.
+    The function needs `@job_named`. A result's "message" is shown beside the job, and its "url" is linked.
     """
     study, user = (who.study, who.user) if isinstance(who, Access) else (None, who)
     with transaction.atomic():
@@ -52,7 +52,7 @@ def start_job(
             study=study,
             user=user,
             title=title[:300],
-            function=f"{function.__module__}.{function.__qualname__}",
+            name=name_of_job(function),
             arguments=arguments,
             cancellable=cancellable,
         )
@@ -114,7 +114,7 @@ def _run(job: Job) -> None:
                 raise Stopped
 
     try:
-        result = import_string(job.function)(_owner(job), progress, **job.arguments)
+        result = function_of_job(job.name)(_owner(job), progress, **job.arguments)
         message = result.get("message", "") if isinstance(result, dict) else ""
         ours.update(state=Job.State.DONE, done=F("total"), result=result, message=message)
     except Stopped:

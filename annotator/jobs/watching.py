@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from annotator.accounts.models import User
 from annotator.jobs.files import KEPT_FOR
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.names import name_of_job
 from annotator.studies.access import RIGHTS, Access, Right
 from annotator.studies.web import user_of
 
@@ -44,6 +45,6 @@ def jobs_to_show(access: Access) -> list[Job]:
 
 def recent_jobs(access: Access, *functions: Callable[..., Any], most: int = 3) -> list[Job]:
     """This person's own, newest first, since a job's message may quote a note."""
-    names = [f"{function.__module__}.{function.__qualname__}" for function in functions]
-    jobs = access.study.jobs.filter(user=access.user, function__in=names, created_at__gt=timezone.now() - KEPT_FOR)
+    names = list(map(name_of_job, functions))
+    jobs = access.study.jobs.filter(user=access.user, name__in=names, created_at__gt=timezone.now() - KEPT_FOR)
     return list(jobs.order_by("-pk")[:most])

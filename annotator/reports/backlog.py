@@ -8,6 +8,7 @@ from django.db import transaction
 from annotator.adjudication.models import Release
 from annotator.common.progress import Progress
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access
 from annotator.studies.models import Study
@@ -34,6 +35,7 @@ def start_catching_up(study: Study, backlog: Backlog, options: Mapping[str, Any]
         return start_job(Access(study), TITLE, catch_up_job, cancellable=False, **arguments)
 
 
+@job_named("update-reports")
 def catch_up_job(access: Access, progress: Progress, release: int | None, algorithms: list[str]) -> None:
     """For every page at once. `algorithms` names any earlier versions that are wanted as well."""
     from annotator.reports.derived.ledger import catch_up

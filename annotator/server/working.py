@@ -7,6 +7,7 @@ import time
 import uuid
 from contextlib import suppress
 from datetime import timedelta
+from importlib import import_module
 
 import psutil
 from django.conf import settings
@@ -34,6 +35,7 @@ LEFT_BEHIND = timedelta(days=1)
 
 def work() -> None:
     """Do jobs, and return at the first lull after a heavy one: only a new process gives back all that it took."""
+    import_module(settings.ROOT_URLCONF)  # and with it every job's module
     gc.freeze()
     gc.set_threshold(COLLECT_EVERY)
     process = psutil.Process()

@@ -20,6 +20,7 @@ from annotator.common.progress import Progress, no_progress
 from annotator.corpus.models import Document
 from annotator.jobs import files
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.erasing import empty_log, erase
@@ -99,6 +100,7 @@ def delete_study(access: Access, confirmation: str) -> Job | None:
     return None
 
 
+@job_named("delete-study")
 def purge_job(user: User | None, progress: Progress) -> dict[str, str]:
     """This also finishes any earlier deletion that was cut short, since no list shows its study."""
     for study in Study.objects.filter(slug__regex=f"^{DELETED}"):

@@ -18,6 +18,7 @@ from annotator.corpus.models import Document
 from annotator.corpus.preannotating import refresh
 from annotator.corpus.runs import preannotator
 from annotator.jobs.models import ACTIVE
+from annotator.jobs.names import job_named
 from annotator.jobs.running import JobOrResult, is_large, start_job
 from annotator.studies.access import Access, open_studies
 from annotator.studies.models import Study
@@ -47,6 +48,7 @@ def resume_changes() -> None:
                     start_job(Access(study), APPLYING, apply_design)
 
 
+@job_named("apply-design")
 def apply_design(access: Access, progress: Progress) -> dict[str, Any]:
     study, said = access.study, ["The design is saved."]
     with study_lock(study):

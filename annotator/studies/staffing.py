@@ -8,6 +8,7 @@ from annotator.accounts.models import User
 from annotator.assignment.assigning import release_rater
 from annotator.audit.recording import audit
 from annotator.common.progress import Progress
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import RIGHTS, Access, Right
 from annotator.studies.models import Membership, Role, Study
@@ -67,5 +68,6 @@ def _give_up_role(access: Access, member: Membership, *, still_rates: bool) -> N
         release_rater(access, member.user)
 
 
+@job_named("free-tasks")
 def free_tasks(access: Access, progress: Progress, user_id: int) -> None:
     release_rater(access, User.objects.get(pk=user_id))

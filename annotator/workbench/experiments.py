@@ -10,6 +10,7 @@ from annotator.audit.recording import audit
 from annotator.common.progress import Progress
 from annotator.corpus.models import Split
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.reports.exhibits import files
 from annotator.studies.access import Access, Right
 from annotator.workbench.gold import GROUP, SAMPLE, is_blind_to_some_gold, read_part
@@ -31,6 +32,7 @@ def start_experiment(access: Access) -> Job:
     return start_once(access, "The 2012 experiment", run)
 
 
+@job_named("run-experiment")
 def run(access: Access, progress: Progress) -> dict[str, Any]:
     development, test = (read_part(access, split, SAMPLE) for split in (Split.DEVELOPMENT, Split.TEST))
     result = learning.run_experiment(

@@ -14,6 +14,7 @@ from annotator.corpus.models import Algorithm, Item, Split
 from annotator.corpus.runs import annotate, spans_to_label
 from annotator.corpus.spans import deal
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.studies.access import Access
 from annotator.workbench.algorithms import Kind, version, vocabulary_of
 from annotator.workbench.jobs import start_once
@@ -28,6 +29,7 @@ def start_ordering(access: Access, model: Algorithm) -> Job:
     return start_once(access, f"Ordering tasks by the certainty of {model}", order_tasks, key=model.pk)
 
 
+@job_named("order-tasks")
 def order_tasks(access: Access, progress: Progress, key: int) -> dict[str, Any]:
     """A rater's unstarted development tasks trade places among themselves. The test part and the pilot keep theirs."""
     tasks = access.study.tasks.filter(UNSTARTED, item__pilot=False, item__document__split=Split.DEVELOPMENT)

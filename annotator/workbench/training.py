@@ -4,6 +4,7 @@ from typing import Any
 
 from annotator.common.progress import Progress
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.studies.access import Access
 from annotator.workbench.algorithms import Kind, checked_name, rules_named, save_model
 from annotator.workbench.gold import GROUP, SAMPLE, read_part
@@ -18,6 +19,7 @@ def start_training(access: Access, name: str, base: str) -> Job:
     return start_once(access, f"Training “{name}”", train, name=name, base=base)
 
 
+@job_named("train-model")
 def train(access: Access, progress: Progress, name: str, base: str) -> dict[str, Any]:
     documents, rules = read_part(access).documents(), rules_named(access, base)
     model = learning.train(documents, group_by=GROUP, rules=rules, progress=progress, seed=access.study.seed)

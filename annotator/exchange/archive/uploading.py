@@ -12,6 +12,7 @@ from annotator.exchange.archive.loading import check_archive, load_archive
 from annotator.exchange.archive.reading import open_archive
 from annotator.jobs.files import Folder, receive
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import require_creator
 from assertion import InputError
@@ -29,6 +30,7 @@ def start_archive_import(user: User, file: UploadedFile, name: str, me: str) -> 
     return start_job(user, f"Importing the study {name}", archive_import_job, token=folder.token, name=name, me=me)
 
 
+@job_named("import-archive")
 def archive_import_job(user: User, progress: Progress, token: str, name: str, me: str) -> dict[str, Any]:
     folder = Folder.find(user, "archive", token)
     if result := folder.recall("result"):

@@ -18,13 +18,14 @@ from orjson import dumps
 from annotator.audit.models import Event
 from annotator.corpus.models import Exposure
 from annotator.exchange.downloading import archive_job, export_job
+from annotator.jobs.names import name_of_job
 from tests.addresses import routes
 from tests.annotator.access.planted import files, restore_files, rolled_back
 from tests.helpers import run_jobs
 
 WRITE = re.compile(r'\s*(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "?(\w+)', re.IGNORECASE)
 TELLING = ["Location", "Content-Disposition", "Pertinent-Summary"]
-EXPORTING = [f"{job.__module__}.{job.__name__}" for job in (export_job, archive_job)]
+EXPORTING = [name_of_job(job) for job in (export_job, archive_job)]
 
 
 IN_A_STUDY = {route.name for route in routes() if "study" in route.pattern.converters}
@@ -64,7 +65,7 @@ class Walker:
         with rolled_back(), connection.execute_wrapper(watch):
             response = self._send(rule, method, ids)
             content = "\n".join([*(response.get(name, "") for name in TELLING), _text(response.getvalue())])
-            if "annotator_job" in changed and self.planted.study.jobs.filter(function__in=EXPORTING, state="queued"):
+            if "annotator_job" in changed and self.planted.study.jobs.filter(name__in=EXPORTING, state="queued"):
                 run_jobs()
             seen = set(Exposure.objects.values_list("item", "kind")) if Exposure._meta.db_table in changed else set()
         if method != "GET" and (now := files()) != self.planted.files:

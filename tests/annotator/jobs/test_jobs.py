@@ -6,18 +6,22 @@ from django_tasks_db.models import DBTaskResult
 from annotator.common.locks import exclusive
 from annotator.jobs import running
 from annotator.jobs.models import Job
+from annotator.jobs.names import job_named
 from assertion import InputError
 from tests.helpers import run_jobs
 
 
+@job_named("test-succeed")
 def succeed(access, progress):
     return {"message": "fine"}
 
 
+@job_named("test-fill-disk")
 def fill_disk(access, progress):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+@job_named("test-quote-a-broken-file")
 def quote_a_broken_file(access, progress):
     raise InputError("“a\0b\ud83d” is no label")
 
@@ -70,3 +74,13 @@ def test_a_refusal_is_stored_whatever_characters_it_quotes(access):
     run_jobs()
     job.refresh_from_db()
     assert (job.state, job.message) == ("failed", "“a\ufffdb\ufffd” is no label")
+
+
+def test_a_job_is_stored_by_its_name_and_an_unknown_name_fails_with_a_reason(access):
+    job = running.start_job(access, "Work", succeed)
+    assert Job.objects.get().name == "test-succeed"
+    Job.objects.update(name="withdrawn")
+    run_jobs()
+    job.refresh_from_db()
+    assert job.state == "failed"
+    assert "another release" in job.message
