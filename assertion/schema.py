@@ -1,4 +1,4 @@
-"""What a study labels: the attributes of a mention, the types of mention, and the questions about a whole item."""
+"""What a study labels: the attributes of a mention, its type among them, and the questions about a whole item."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,8 @@ from typing import Any
 from assertion.errors import InputError
 
 # An attribute's name is a key of the mention in the exchange format, beside these.
-RESERVED_NAMES = frozenset({"start", "end", "text", "type", "code", "cues", "confidence"})
+RESERVED_NAMES = frozenset({"start", "end", "text", "code", "cues", "confidence"})
+TYPE = "type"  # a mention's type is an attribute like any other, under this name
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
@@ -43,7 +44,6 @@ class Schema:
     """The labels that a study uses. Two attributes may share a value's name, so a label is always a pair."""
 
     attributes: tuple[Attribute, ...] = ()
-    types: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()
 
     def __post_init__(self) -> None:
@@ -51,13 +51,16 @@ class Schema:
         for name in names:
             if names.count(name) > 1:
                 raise InputError(f"the schema has “{name}” twice")
-        if not _are_distinct_words(self.types):
-            raise InputError("the types of mention must be names, all different")
 
     @property
     def names(self) -> tuple[str, ...]:
         """The attributes' names, in order."""
         return tuple(attribute.name for attribute in self.attributes)
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """The types of mention, where there is more than one."""
+        return self.values.get(TYPE, ())
 
     @property
     def values(self) -> dict[str, tuple[str, ...]]:
@@ -89,11 +92,19 @@ class Schema:
             if value not in known[name]:
                 raise InputError(f"“{value}” is not a value of {name}; its values are {', '.join(known[name])}")
 
+    def check_answers(self, answers: Mapping[str, object]) -> None:
+        """Refuse an answer that no question has."""
+        known = {question.name: question.values for question in self.questions}
+        for name, value in answers.items():
+            if name not in known:
+                raise InputError(f"“{name}” is not a question; the questions are {', '.join(known) or 'none'}")
+            if value not in known[name]:
+                raise InputError(f"“{value}” is not an answer to {name}; its answers are {', '.join(known[name])}")
+
     def to_json(self) -> dict[str, Any]:
         """Lists, not objects, since a database's JSON may not keep the order of keys."""
         return {
             "attributes": [{"name": a.name, "values": list(a.values), "default": a.default} for a in self.attributes],
-            "types": list(self.types),
             "questions": [{"name": q.name, "text": q.text, "values": list(q.values)} for q in self.questions],
         }
 
@@ -103,11 +114,10 @@ class Schema:
         try:
             return cls(
                 tuple(Attribute(a["name"], _listed(a["values"]), a["default"]) for a in data["attributes"]),
-                _listed(data["types"]),
                 tuple(Question(q["name"], q["text"], _listed(q["values"])) for q in data["questions"]),
             )
         except (KeyError, TypeError) as error:
-            raise InputError("a schema must list its attributes, types and questions") from error
+            raise InputError("a schema must list its attributes and questions") from error
 
 
 def _listed(values: object) -> tuple[str, ...]:

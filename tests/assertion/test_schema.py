@@ -7,7 +7,7 @@ from assertion import STANDARD, Attribute, InputError, Mention, Question, Schema
 
 SEVERITY = Attribute("severity", ("mild", "absent", "severe"), default="absent")
 SIDE = Attribute("side", ("left", "right"))
-OWN = Schema((*STANDARD.attributes, SEVERITY, SIDE), ("drug",), (Question("embolism", "Is there one?", ("yes", "no")),))
+OWN = Schema((*STANDARD.attributes, SEVERITY, SIDE), (Question("embolism", "Is there one?", ("yes", "no")),))
 
 
 def test_a_schema_is_a_value_that_survives_json_with_sorted_keys():
@@ -32,11 +32,18 @@ def test_a_default_need_not_come_first_or_exist():
         (lambda: Question("side", "Which?", ("a", "")), "two or more values"),
         (lambda: Attribute("side", ("a", "b"), "c"), "not one of its values"),
         (lambda: Schema((SIDE,), questions=(Question("side", "Which?", ("a", "b")),)), "“side” twice"),
-        (lambda: Schema(types=("drug", "drug")), "types"),
+        (lambda: Attribute("type", ("drug", "drug")), "all different"),
         (lambda: Schema.from_json([]), "must list"),
         (lambda: Schema.from_json({"attributes": []}), "must list"),
-        (lambda: Schema.from_json({"attributes": [], "types": "drug", "questions": []}), "must list"),
-        (lambda: Schema.from_json({"attributes": [], "types": [5], "questions": []}), "types"),
+        (
+            lambda: Schema.from_json(
+                {"attributes": [{"name": "type", "values": "ab", "default": None}], "questions": []}
+            ),
+            "must list",
+        ),
+        (lambda: Attribute("type", (5, "drug")), "two or more values"),
+        (lambda: OWN.check_answers({"side": "left"}), "“side” is not a question"),
+        (lambda: OWN.check_answers({"embolism": "maybe"}), "“maybe” is not an answer to embolism"),
         (lambda: OWN.check({"size": "big"}), "“size” is not an attribute"),
         (lambda: OWN.check({"status": "absent", "side": "absent"}), "“absent” is not a value of side"),
     ],
