@@ -2,7 +2,7 @@
 
 from assertion.errors import InputError
 from assertion.labeler import Engine, Labeler
-from assertion.records import ATTRIBUTES, Cue, Document, Mention
+from assertion.records import ATTRIBUTES, Cue, Document, Mention, Quote
 from assertion.rules import ALGORITHMS, DEFAULT_ALGORITHM
 from assertion.schema import STANDARD, Attribute, Question, Schema
 from assertion.version import __version__
@@ -20,6 +20,7 @@ __all__ = [
     "Labeler",
     "Mention",
     "Question",
+    "Quote",
     "Schema",
     "__version__",
 ]

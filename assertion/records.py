@@ -87,6 +87,14 @@ class Mention:
         return data
 
 
+class Quote(NamedTuple):
+    """A mention given by its words alone, as a language model gives it."""
+
+    text: str
+    labels: dict[str, str]
+    code: str | None = None
+
+
 @dataclass(slots=True)
 class Document:
     """A note. `mentions` is None where nobody has looked for them, and empty where there are none."""
@@ -98,6 +106,9 @@ class Document:
     rater: str | None = None  # whose labels these are, where the file says
     file: str | None = field(default=None, compare=False)  # where it was read, for error messages
     line: int | None = field(default=None, compare=False)
+    answers: dict[str, str] = field(default_factory=dict)  # to the questions about the whole note, by name
+    unplaced: list[Quote] = field(default_factory=list)  # a system's quotes that are not in the text: false positives
+    id_made_up: bool = field(default=False, compare=False)  # the file gave it no id
 
     def group(self, by: str = "patient") -> str:
         """The cluster that splits, folds and intervals keep together. With no such field, the document's own."""

@@ -7,6 +7,7 @@ from assertion.formats.common.outputs import write
 from assertion.formats.common.previewing import Preview, preview
 from assertion.formats.common.reading import read
 from assertion.formats.common.registry import FORMATS, Format
+from assertion.formats.common.schema_file import load_schema
 from assertion.formats.common.summary import Summary
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "add_read_arguments",
     "decode",
     "label_targets",
+    "load_schema",
     "options_from",
     "preview",
     "read",

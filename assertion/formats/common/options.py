@@ -1,13 +1,14 @@
 """The user's corrections to what a reader would guess."""
 
 import argparse
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from assertion.errors import InputError
 from assertion.formats.common.labels import LABEL_TARGETS, parse_target
 from assertion.formats.common.registry import READABLE
+from assertion.formats.common.schema_file import load_schema
 from assertion.schema import STANDARD, Schema
 
 VERSION = 1
@@ -33,6 +34,9 @@ class ReadOptions:
     sheet: str | None = None
     name: str | None = None  # the file's own name, where an upload is stored under another
     schema: Schema = STANDARD  # the labels to read; it is not stored with the other options
+    skip_faulty: bool = False  # take the other documents, and name the faulty ones in the summary
+    # For a system's output: the known text of an id, so that the file may lack it. It is not stored either.
+    text_of: Callable[[str], str | None] | None = None
 
     def __post_init__(self) -> None:
         for pairs in self.columns, self.label_map:
@@ -40,20 +44,24 @@ class ReadOptions:
                 raise InputError("columns and label_map must each pair a name with a name")
         if not all(isinstance(name, str | None) for name in (self.sheet, self.name)):
             raise InputError("sheet and name must be text")
+        if not isinstance(self.skip_faulty, bool):
+            raise InputError("skip_faulty must be true or false")
         if unknown := self.columns.keys() - COLUMN_ROLES.keys():
             raise InputError(f"“{min(unknown)}” is not a column's role; those are {', '.join(COLUMN_ROLES)}")
         for target in self.label_map.values():
             parse_target(target, self.schema)
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": VERSION, **{name: value for name, value in asdict(self).items() if name != "schema"}}
+        stored = "columns", "label_map", "sheet", "name", "skip_faulty"
+        return {"version": VERSION, **{name: getattr(self, name) for name in stored}}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any] | None, schema: Schema = STANDARD) -> "ReadOptions":
         data = data or {}
         if not isinstance(data, Mapping) or data.get("version", VERSION) != VERSION:
             raise InputError("these import options are not ones that this release can read")
-        return cls(data.get("columns") or {}, data.get("label_map") or {}, data.get("sheet"), data.get("name"), schema)
+        columns, label_map = data.get("columns") or {}, data.get("label_map") or {}
+        return cls(columns, label_map, data.get("sheet"), data.get("name"), schema, data.get("skip_faulty", False))
 
 
 def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--format") -> None:
@@ -69,10 +77,13 @@ def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--fo
         metavar="LABEL:TARGET",
         help=f"what one of the file's labels means, as in POLARITY=NEG:absent; targets are {', '.join(LABEL_TARGETS)}",
     )
+    group.add_argument("--schema", metavar="FILE", help="a TOML file of further attributes, types and questions")
+    group.add_argument("--skip-faulty", action="store_true", help="leave out faulty documents, and take the others")
 
 
-def options_from(args: Mapping[str, Any], schema: Schema = STANDARD) -> ReadOptions:
-    """The options given by the flags of `add_read_arguments`."""
+def options_from(args: Mapping[str, Any], schema: Schema | None = None) -> ReadOptions:
+    """The options given by the flags of `add_read_arguments`. A `schema` takes the place of the flag's."""
+    schema = schema or (load_schema(args["schema"]) if args.get("schema") else STANDARD)
     columns = {role: name for role in COLUMN_ROLES if (name := args.get(f"{role}_column")) is not None}
     label_map = {}
     for pair in args.get("map") or ():
@@ -80,4 +91,4 @@ def options_from(args: Mapping[str, Any], schema: Schema = STANDARD) -> ReadOpti
         if not label:
             raise InputError(f"--map takes LABEL:TARGET, as in POLARITY=NEG:absent, not “{pair}”")
         label_map[label] = target
-    return ReadOptions(columns, label_map, args.get("sheet"), schema=schema)
+    return ReadOptions(columns, label_map, args.get("sheet"), schema=schema, skip_faulty=bool(args.get("skip_faulty")))

@@ -84,6 +84,7 @@ def checked_documents(reading: FileReading) -> Iterator[Document]:
         marked[key] = labels
         summary.documents += 1
         summary.mentions += len(document.mentions or ())
+        summary.labelled.update(name for mention in document.mentions or () for name in mention.labels())
         summary.progress = reading.source.progress()
         yield document
     if not texts:

@@ -3,6 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from assertion.errors import InputError
+
+NAMED = 100  # faults, or files, that one message names
+
 
 @dataclass
 class Summary:
@@ -13,6 +17,9 @@ class Summary:
     mentions: int = 0
     progress: float = 0.0  # the share of the input that has been read
     counts: Counter[str] = field(default_factory=Counter)
+    faults: list[InputError] = field(default_factory=list)  # one for each document left out
+    unread_files: list[str] = field(default_factory=list)  # those of a folder or zip that the format doesn't use
+    labelled: Counter[str] = field(default_factory=Counter)  # how many labels each attribute and question got
 
     def count(self, what: str, number: int = 1) -> None:
         """Record things that were changed or left out. `what` describes them in the plural."""
@@ -22,4 +29,11 @@ class Summary:
     @property
     def notes(self) -> list[str]:
         """What was changed or left out, in sentences fit to show to the user."""
-        return [f"{what}: {number:,}." for what, number in self.counts.items()]
+        notes = [f"{what}: {number:,}." for what, number in self.counts.items()]
+        if self.unread_files:
+            notes.append(f"Files that were not read: {', '.join(first_few(self.unread_files))}.")
+        return notes + first_few([f"Left out: {fault}." for fault in self.faults])
+
+
+def first_few(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= NAMED else [*lines[:NAMED], f"and {len(lines) - NAMED:,} more"]
