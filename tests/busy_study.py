@@ -15,7 +15,7 @@ import assertion
 from annotator.accounts.tokens import create_token
 from annotator.adjudication.freezing import freeze
 from annotator.adjudication.models import Decision
-from annotator.adjudication.settling import Answer, basis_of, settle
+from annotator.adjudication.settling import Rating, basis_of, settle
 from annotator.assignment.models import Task
 from annotator.audit.models import Event
 from annotator.common.bulk import chunks, insert_rows
@@ -124,7 +124,7 @@ def _add_tasks(access, run, items, team, when, rng):
             answer, shown = _rate(truth, rng), None if unaided else run.pk
             seconds = len(answer) * rng.lognormvariate(1, 0.5)
             done.append((item, rater.pk, position, shown, seconds, comment, answer, answer))
-            answers[item].append(Answer(item, "done", when, shown, comment, answer))
+            answers[item].append(Rating(item, "done", when, None, shown, comment, answer, {}))
             for action in "viewed items to rate", "started task", "finished task":
                 events.append((rater.username, action, f"item {item}"))
 

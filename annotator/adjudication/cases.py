@@ -1,21 +1,26 @@
 """What an adjudicator is shown: the queue, and one item with its raters side by side."""
 
+import hashlib
 import string
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import orjson
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
 
 from annotator.adjudication import gold
-from annotator.adjudication.comparing import Difference, Point, compare
+from annotator.adjudication.comparing import Difference, compare
 from annotator.adjudication.models import Decision, Outcome
+from annotator.adjudication.policy import Policy, combine_answers
+from annotator.adjudication.prefilling import prefill
 from annotator.adjudication.settling import basis_of
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.corpus.models import Item
 from annotator.studies.access import Access, Right
+from annotator.studies.models import Study
 from assertion import Mention
 
 SURROUNDINGS = 400  # characters shown on each side of a sentence
@@ -24,6 +29,7 @@ _decided = Exists(Decision.objects.filter(item=OuterRef("item"), imported=False)
 LISTS = {
     "queue": Q(queued=True),
     "decided": Q(_decided, state=Outcome.State.GOLD),
+    "excluded": Q(state=Outcome.State.EXCLUDED),
     "agreed": Q(~_decided, state=Outcome.State.GOLD, queued=False),
 }
 
@@ -56,12 +62,16 @@ def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any
         audit(access, "listed cases", f"items {', '.join(map(str, ids))}")
     places = Item.objects.filter(pk__in=ids).values("pk", "document__name", "heading", "pilot")
     items = {item["pk"]: item for item in places}
-    tasks = gold.show_tasks(access, Task.objects.filter(item__in=ids).only("item", "state", "comment", "mentions"))
+    tasks = gold.show_tasks(
+        access, Task.objects.filter(item__in=ids).only("item", "state", "comment", "mentions", "answers")
+    )
 
     lines = []
     for outcome in outcomes:
         item, theirs = items[outcome.item_id], tasks[outcome.item_id]
-        points = compare([task.mentions for task in theirs if task.state == Task.State.DONE], access.study.attributes)
+        done = [task for task in theirs if task.state == Task.State.DONE]
+        points = compare([task.mentions for task in done], access.study.attributes)
+        _, questions = combine_answers([task.answers for task in done], access.study.questions, Policy.ADJUDICATED)
         lines.append(
             {
                 "id": outcome.item_id,
@@ -69,7 +79,7 @@ def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any
                 "heading": item["heading"],
                 "pilot": item["pilot"],
                 "state": outcome.state,
-                "label_differences": sum(point.difference == Difference.LABEL for point in points),
+                "label_differences": sum(point.difference == Difference.LABEL for point in points) + len(questions),
                 "span_differences": sum(point.difference in (Difference.MARKED, Difference.BOUNDS) for point in points),
                 "commented": any(task.comment for task in theirs),
             }
@@ -90,6 +100,13 @@ def show_case(access: Access, item_id: int) -> Outcome:
     return outcome
 
 
+def case_basis(study: Study, tasks: Sequence[Task]) -> str:
+    """A hash of all that the screen shows, so that nothing is decided unseen: judgments, remarks and what is asked."""
+    remarks = sorted((task.state, task.comment, task.skip_reason) for task in tasks)
+    shown = basis_of(tasks), remarks, study.gold_policy, study.attributes, study.questions
+    return hashlib.sha256(orjson.dumps(shown)).hexdigest()
+
+
 def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str, Any]:
     """Everything on the adjudication screen, with offsets into its `text`. The engine's opinion is no part of it."""
     outcome = show_case(access, item_id)
@@ -98,7 +115,6 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
     tasks = sorted(item.tasks.select_related("rater"), key=lambda task: salted_hmac("sides", str(task.pk)).digest())
     done = [task for task in tasks if task.state == Task.State.DONE]
     decisions = list(item.decisions.select_related("adjudicator").order_by("number"))
-    standing = decisions[-1].mentions if decisions else outcome.mentions if outcome.state == "gold" else None
     audit(access, "viewed answers", f"item {item.pk} of {item.document}" + (", with raters' names" * named))
 
     def shown(mentions: Sequence[Mention]) -> list[dict[str, Any]]:
@@ -107,8 +123,8 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
             for m in mentions
         ]
 
-    points = compare([task.mentions for task in done], attributes)
     fixed = fixed_mentions(item, [*tasks, *decisions])
+    filled, answers = prefill(access.study, done, decisions[-1] if decisions else None, fixed)
     return {
         "id": item.pk,
         "document": item.document.name,
@@ -120,7 +136,7 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
         "attributes": attributes,
         "state": outcome.state,
         "number": decisions[-1].number if decisions else 0,
-        "basis": basis_of(tasks),
+        "basis": case_basis(access.study, tasks),
         "raters": [
             {
                 "name": task.rater.username if named else f"Rater {_letter(index)}",
@@ -133,18 +149,32 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
         ],
         "points": [
             {
-                "start": point.start - item.start,
-                "end": point.end - item.start,
-                "difference": point.difference,
-                "differing": point.differing,
-                "agreed": point.agreed,
-                "sides": [shown(side) for side in point.sides],
-                "answer": None if answer is None else shown(answer),
+                "start": each.point.start - item.start,
+                "end": each.point.end - item.start,
+                "difference": each.point.difference,
+                "differing": each.point.differing,
+                "agreed": each.point.agreed,
+                "sides": [shown(side) for side in each.point.sides],
+                "answer": None if each.answer is None else shown(each.answer),
+                "ruled": each.ruled,
+                "by_policy": each.by_policy,
+                "changed": each.changed,
             }
-            for point, answer in _with_answers(points, standing, fixed, len(done))
+            for each in filled
+        ],
+        "questions": [
+            {"name": name, "sides": [task.answers.get(name) for task in done], "answer": answers.get(name)}
+            for name in access.study.questions
         ],
         "decisions": [
-            {"number": d.number, "by": str(d.adjudicator or ""), "imported": d.imported, "at": d.at, "reason": d.reason}
+            {
+                "number": d.number,
+                "by": str(d.adjudicator or ""),
+                "imported": d.imported,
+                "excluded": d.excluded,
+                "at": d.at,
+                "reason": d.reason,
+            }
             for d in decisions
         ],
     }
@@ -152,24 +182,3 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
 
 def _letter(index: int) -> str:
     return string.ascii_uppercase[index] if index < len(string.ascii_uppercase) else str(index + 1)
-
-
-def _with_answers(
-    points: list[Point], standing: list[Mention] | None, fixed: list[Mention] | None, raters: int
-) -> list[tuple[Point, list[Mention] | None]]:
-    """Each point with its answer so far: the standing gold or decision, or else whatever the raters agree on."""
-    answers: list[list[Mention] | None] = [_agreed_answer(point) if standing is None else [] for point in points]
-    place = {m.span: index for index, point in enumerate(points) for side in point.sides for m in side}
-    extra: list[tuple[Point, list[Mention] | None]] = []
-    for mention in (fixed or []) if standing is None else standing:
-        if mention.span not in place:
-            extra.append((Point(*mention.span, [[] for _ in range(raters)], Difference.NONE, [], {}), [mention]))
-        elif standing is not None:
-            answers[place[mention.span]] = [*(answers[place[mention.span]] or ()), mention]
-    return sorted([*zip(points, answers, strict=True), *extra], key=lambda pair: (pair[0].start, pair[0].end))
-
-
-def _agreed_answer(point: Point) -> list[Mention] | None:
-    if point.difference in (Difference.MARKED, Difference.BOUNDS):
-        return None
-    return [Mention.labelled(point.start, point.end, point.agreed)]

@@ -27,14 +27,18 @@ class Point:
     differing: list[str]  # the attributes on which those who marked it differ
     agreed: dict[str, str]  # the labels on which they don't
 
+    @property
+    def spans(self) -> list[Span]:
+        return sorted({mention.span for side in self.sides for mention in side})
 
-def compare(answers: Sequence[Sequence[Mention]], attributes: Collection[str]) -> list[Point]:
+
+def compare(ratings: Sequence[Sequence[Mention]], attributes: Collection[str]) -> list[Point]:
     """A span that everyone marked is a point of its own. The other spans make one point where they overlap."""
     groups: list[list[Span]] = []
     tangle: list[Span] = []
     reach = 0
-    for span, votes in by_span(answers).items():
-        if len(votes) == len(answers):
+    for span, votes in by_span(ratings).items():
+        if len(votes) == len(ratings):
             groups.append([span])
             continue
         if span[0] >= reach:
@@ -42,7 +46,7 @@ def compare(answers: Sequence[Sequence[Mention]], attributes: Collection[str]) -
             groups.append(tangle)
         tangle.append(span)
         reach = max(reach, span[1])
-    lookups = [{mention.span: mention for mention in mentions} for mentions in answers]
+    lookups = [{mention.span: mention for mention in mentions} for mentions in ratings]
     return [_point(spans, lookups, attributes) for spans in groups]
 
 

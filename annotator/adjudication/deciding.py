@@ -1,27 +1,43 @@
 """Recording an adjudicator's decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
-from annotator.adjudication.cases import fixed_mentions, show_case
+from annotator.adjudication.cases import case_basis, fixed_mentions, show_case
 from annotator.adjudication.models import Decision, Outcome
 from annotator.adjudication.settling import basis_of, lock_items, settle
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
-from annotator.corpus.spans import bare, in_order
-from annotator.rating.checking import check_mentions, clean_remark
+from annotator.corpus.coding import add_codes
+from annotator.corpus.models import Item
+from annotator.corpus.spans import bare, in_order, relabelled
+from annotator.rating.checking import check_answers, check_mentions, clean_remark
 from annotator.rating.importing import same_labels
 from annotator.studies.access import Access
+from annotator.studies.models import Study
 from assertion import InputError, Mention
 
 
 def decide(
-    access: Access, item_id: int, *, number: int, basis: str, mentions: Sequence[Mention], reason: str = ""
+    access: Access,
+    item_id: int,
+    *,
+    number: int,
+    basis: str,
+    mentions: Sequence[Mention] = (),
+    answers: Mapping[str, str] | None = None,
+    reason: str = "",
+    exclude: bool = False,
 ) -> Decision:
-    """Settle an item. `number` and `basis` are those of the case as it was shown; offsets are the document's."""
-    reason = clean_remark(reason, "reason")
+    """Settle an item, or `exclude` it from the gold.
+
+    `number` and `basis` are those of the case as it was shown. Offsets are the document's.
+    """
+    study, reason = access.study, clean_remark(reason, "reason")
+    if exclude and not reason:
+        raise InputError("Give a reason for excluding this item.")
     with transaction.atomic():
         lock_items([item_id])
         outcome = show_case(access, item_id)
@@ -31,30 +47,49 @@ def decide(
         if number != (last.number if last else 0):
             who = last.adjudicator if last and last.adjudicator else "Someone"
             raise Conflict(f"{who} decided this item while you were looking at it. Reload to see their decision.")
-        if basis != basis_of(tasks):
-            raise Conflict("A rater changed this item while you were looking at it. Reload to see it as it is now.")
+        if basis != case_basis(study, tasks):
+            raise Conflict(
+                "A rater changed this item, or the lead changed the design, while you were looking at it. "
+                "Reload to see it as it is now."
+            )
 
-        answers: list[Task | Decision] = [*tasks, *decisions]
-        gold = in_order(bare(mention, access.study.attributes) for mention in mentions)
-        bounds = item.start, item.end
-        check_mentions(gold, bounds, fixed_mentions(item, answers), access.study.attributes, complete=True)
-        known = [*(item.spans or ()), *(mention for answer in answers for mention in answer.mentions)]
-        codes = {mention.span: mention.code for mention in known if mention.code}
-        for mention in gold:
-            mention.code = codes.get(mention.span)
-        corrects = outcome.state == Outcome.State.GOLD and not same_labels(gold, outcome.mentions)
+        gold, given = ([], {}) if exclude else (_gold(study, item, mentions, tasks, decisions), dict(answers or {}))
+        check_answers(given, study, complete=not exclude)
+        same = same_labels([bare(m, study.attributes) for m in gold], outcome.mentions) and given == outcome.answers
+        corrects = outcome.state == Outcome.State.GOLD and not same
+        takes_back = outcome.state == Outcome.State.EXCLUDED
         second_thought = last and not last.imported and last.adjudicator == access.user
-        if corrects and not second_thought and not reason:
-            raise InputError("This changes gold that was already settled, so give a reason for the record.")
+        if (corrects or takes_back) and not second_thought and not reason:
+            raise InputError("This changes what was already settled, so give a reason for the record.")
 
         decision = item.decisions.create(
             number=number + 1,
             adjudicator=access.user,
-            basis=basis,
+            basis=basis_of(tasks),
+            policy=study.gold_policy,
+            excluded=exclude,
             mentions=gold,
+            answers=given,
             reason=reason,
-            design_version=access.study.design_version,
+            design_version=study.design_version,
         )
-        settle(access.study, [item.pk])
-        audit(access, "corrected gold" if corrects else "decided", f"item {item.pk} of {item.document}")
+        settle(study, [item.pk])
+        action = "excluded item" if exclude else "corrected gold" if corrects else "decided"
+        audit(access, action, f"item {item.pk} of {item.document}")
     return decision
+
+
+def _gold(
+    study: Study, item: Item, mentions: Sequence[Mention], tasks: Sequence[Task], decisions: Sequence[Decision]
+) -> list[Mention]:
+    """The mentions as stored: checked, in order and coded."""
+    work: list[Task | Decision] = [*tasks, *decisions]
+    earlier = {mention.span: mention for mention in decisions[-1].mentions} if decisions else {}
+    gold = in_order(relabelled(earlier.get(mention.span), mention, study.attributes) for mention in mentions)
+    check_mentions(gold, (item.start, item.end), fixed_mentions(item, work), study.attributes, complete=True)
+    known = [*(item.spans or ()), *(mention for each in work for mention in each.mentions)]
+    codes = {mention.span: mention.code for mention in known if mention.code}
+    for mention in gold:
+        mention.code = codes.get(mention.span)
+    add_codes(study, gold, item.document.text)
+    return gold

@@ -6,6 +6,9 @@ from annotator.common.fields import MentionsField
 from annotator.corpus.models import Item
 from annotator.studies.models import Study
 
+# Reports name these reasons alone, since one that was typed may quote a note.
+EXCLUSION_REASONS = ["Wrong patient", "Not a clinical note", "Unreadable or cut short", "Duplicate of another note"]
+
 
 class Source(models.TextChoices):
     """Which way a gold mention came."""

@@ -1,7 +1,8 @@
-"""What several raters' answers to one item come to, under each gold policy. No database here."""
+"""What several raters' work on one item comes to, under each gold policy. No database here."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from annotator.adjudication.models import Source
 from annotator.studies.models import Study
@@ -9,62 +10,90 @@ from assertion import Mention
 from assertion.records import Span
 
 Policy = Study.GoldPolicy
+# A mention came by the last of these ways that its span or any of its labels needed.
+WAYS = [Source.AGREED, Source.SINGLE, Source.MAJORITY, Source.RULE]
+BY_POLICY = {Source.MAJORITY, Source.RULE}
 
 
-def by_span(answers: Sequence[Sequence[Mention]]) -> dict[Span, list[Mention]]:
+class Verdict(NamedTuple):
+    """What a policy makes of one span."""
+
+    kept: bool | None  # whether there is a mention here; None where the policy can't say
+    mention: Mention  # with the labels that the policy could settle
+    disputed: list[str]  # the attributes that it could not
+    source: Source
+
+    @property
+    def settled(self) -> bool:
+        return self.kept is False or (self.kept is True and not self.disputed)
+
+
+def by_span(ratings: Sequence[Sequence[Mention]]) -> dict[Span, list[Mention]]:
     """Every span that some rater marked, in order, with the mentions of those who did."""
     marked: dict[Span, list[Mention]] = {}
-    for mentions in answers:
+    for mentions in ratings:
         for mention in mentions:
             marked.setdefault(mention.span, []).append(mention)
     return dict(sorted(marked.items()))
 
 
+def vote(name: str, values: Iterable[str | None], policy: str) -> tuple[str | None, Source] | None:
+    """The label for one attribute or question, or None if it needs an adjudicator. A missing label is no vote."""
+    counts = Counter(filter(None, values))
+    value, most = counts.most_common(1)[0] if counts else (None, 0)
+    if most == counts.total():
+        return value, Source.SINGLE if most == 1 else Source.AGREED
+    if policy == Policy.MAJORITY and 2 * most > counts.total():
+        return value, Source.MAJORITY
+    if policy == Policy.AMBIGUOUS and name == "status":
+        return "ambiguous", Source.RULE
+    return None
+
+
+def verdicts(ratings: Sequence[Sequence[Mention]], attributes: Collection[str], policy: str) -> dict[Span, Verdict]:
+    """For every span that some rater marked, in order."""
+    marked, raters, found = by_span(ratings), len(ratings), {}
+    for span, votes in marked.items():
+        mention = Mention(*span, code=min((each.code for each in votes if each.code), default=None))
+        ways = [Source.SINGLE if raters == 1 else Source.AGREED if len(votes) == raters else Source.MAJORITY]
+        disputed = []
+        for name in attributes:
+            if result := vote(name, (each.get(name) for each in votes), policy):
+                mention.set(name, result[0])
+                ways.append(result[1])
+            else:
+                disputed.append(name)
+        found[span] = Verdict(_kept(span, marked, raters, policy), mention, disputed, max(ways, key=WAYS.index))
+    return found
+
+
 def combine(
-    answers: Sequence[Sequence[Mention]], attributes: Collection[str], policy: str
+    ratings: Sequence[Sequence[Mention]], attributes: Collection[str], policy: str
 ) -> list[tuple[Mention, Source]] | None:
     """The item's gold, or None if any of it needs an adjudicator."""
-    gold, raters = [], len(answers)
-    marked = by_span(answers)
-    for votes in marked.values():
-        if len(votes) < raters:
-            if policy != Policy.MAJORITY or 2 * len(votes) == raters:
-                return None
-            if 2 * len(votes) < raters:
-                # Raters who differ only on the bounds all found something, so it must not vanish unseen.
-                if _found_by_most(votes[0], marked, raters):
-                    return None
-                continue
-        settled = combine_mention(votes, raters, attributes, policy)
-        if settled is None:
-            return None
-        gold.append(settled)
-    return gold
+    found = verdicts(ratings, attributes, policy).values()
+    if not all(verdict.settled for verdict in found):
+        return None
+    return [(verdict.mention, verdict.source) for verdict in found if verdict.kept]
 
 
-def combine_mention(
-    votes: Sequence[Mention], raters: int, attributes: Collection[str], policy: str
-) -> tuple[Mention, Source] | None:
-    """One span's gold. A rater who left an attribute unlabelled has no vote on it."""
-    mention = Mention(*votes[0].span, code=next((vote.code for vote in votes if vote.code), None))
-    source = Source.SINGLE if raters == 1 else Source.AGREED if len(votes) == raters else Source.MAJORITY
-    for name in attributes:
-        counts = Counter(value for vote in votes if (value := vote.get(name)))
-        if not counts:
-            continue
-        value, most = counts.most_common(1)[0]
-        if len(counts) > 1:
-            if policy == Policy.MAJORITY and 2 * most > counts.total():
-                source = Source.MAJORITY
-            elif policy == Policy.AMBIGUOUS and name == "status":
-                value, source = "ambiguous", Source.RULE
-            else:
-                return None
-        mention.set(name, value)
-    return mention, source
+def combine_answers(
+    answers: Sequence[Mapping[str, str]], questions: Iterable[str], policy: str
+) -> tuple[dict[str, str], list[str]]:
+    """The answers that the policy settles, and the questions that need an adjudicator."""
+    results = {name: vote(name, (each.get(name) for each in answers), policy) for name in questions}
+    settled = {name: result[0] for name, result in results.items() if result and result[0]}
+    return settled, [name for name, result in results.items() if result is None]
 
 
-def _found_by_most(mention: Mention, marked: dict[Span, list[Mention]], raters: int) -> bool:
-    """Whether half the raters marked something here, though no bounds have a majority."""
-    counts = [len(votes) for (start, end), votes in marked.items() if start < mention.end and mention.start < end]
-    return 2 * sum(counts) >= raters and 2 * max(counts) <= raters
+def _kept(span: Span, marked: dict[Span, list[Mention]], raters: int, policy: str) -> bool | None:
+    votes = len(marked[span])
+    if votes == raters:
+        return True
+    if policy != Policy.MAJORITY or 2 * votes == raters:
+        return None
+    if 2 * votes > raters:
+        return True
+    # Raters who differ only on the bounds all found something, so it must not vanish unseen.
+    near = [len(others) for (start, end), others in marked.items() if start < span[1] and span[0] < end]
+    return None if 2 * sum(near) >= raters and 2 * max(near) <= raters else False

@@ -8,7 +8,7 @@ from annotator.adjudication.cases import LISTS
 from annotator.adjudication.freezing import MAX_NAME_LENGTH
 from annotator.adjudication.models import Release
 from annotator.rating.checking import MAX_REMARK
-from annotator.rating.serializers import LabelledSpanSerializer, list_of
+from annotator.rating.serializers import LabelledSpanSerializer, answers_field, list_of
 
 
 def objects(help_text: str) -> s.ListField:
@@ -43,9 +43,13 @@ class WholeCaseSerializer(s.Serializer[Any]):
     attributes = s.ListField(child=s.CharField())
     state = s.CharField()
     number = s.IntegerField(help_text="Of the standing decision; 0 if there is none.")
-    basis = s.CharField(help_text="A hash of the raters' judgments.")
+    basis = s.CharField(help_text="A hash of the raters' judgments and remarks, and of what the study asks.")
     raters = objects("Those who finished come first, in the order of each point's `sides`.")
-    points = objects("Each place that a rater marked: its `difference`, the `sides`, and the `answer` so far.")
+    points = objects(
+        "Each place that a rater marked: its `difference`, the `sides`, the `answer` so far, whether that is "
+        "`by_policy`, and whether the place has `changed` since the standing decision."
+    )
+    questions = objects("Each question about the whole item: its `name`, the `sides`, and the `answer` so far.")
     decisions = objects("The earlier decisions: who, when and why.")
 
 
@@ -53,6 +57,8 @@ class NewDecisionSerializer(s.Serializer[Any]):
     number = s.IntegerField(min_value=0, help_text="As the case had it.")
     basis = s.CharField(help_text="As the case had it.")
     mentions = list_of(LabelledSpanSerializer(), help_text="The item's whole gold, with every attribute asked for.")
+    answers = answers_field(required=False)
+    exclude = s.BooleanField(default=False, help_text="The item is to have no gold. This needs a reason.")
     reason = s.CharField(default="", allow_blank=True, max_length=MAX_REMARK)
 
 

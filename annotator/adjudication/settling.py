@@ -3,7 +3,8 @@
 import hashlib
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +13,8 @@ from django.db import connection, transaction
 from django.db.models import Model
 
 from annotator.adjudication.models import Decision, Outcome, Source
-from annotator.adjudication.policy import by_span, combine, combine_mention
+from annotator.adjudication.policy import combine, combine_answers
+from annotator.adjudication.upholding import uphold
 from annotator.assignment.models import Task
 from annotator.common.bulk import chunks, insert_rows
 from annotator.common.fields import decode_mentions
@@ -26,15 +28,17 @@ State = Outcome.State
 UNSETTLED = [State.DISPUTED, State.SKIPPED, State.STALE]
 
 
-class Answer(NamedTuple):
+class Rating(NamedTuple):
     """The fields of a `Task` that the gold depends on."""
 
     item_id: int
     state: str
-    finished_at: object
+    finished_at: datetime | None
+    remarked_at: datetime | None
     run_id: int | None
     comment: str
     mentions: list[Mention]
+    answers: dict[str, str]
 
 
 class Ruling(NamedTuple):
@@ -43,20 +47,30 @@ class Ruling(NamedTuple):
     item_id: int
     number: int
     imported: bool
+    excluded: bool
     basis: str
+    policy: str
+    at: datetime
     mentions: list[Mention]
+    answers: dict[str, str]
 
 
-Row = TypeVar("Row", Answer, Ruling)
+class Settled(NamedTuple):
+    state: State
+    gold: Sequence[tuple[Mention, Source]] = ()
+    answers: Mapping[str, str] = {}
 
 
-def basis_of(answers: Iterable[Answer | Task]) -> str:
+Row = TypeVar("Row", Rating, Ruling)
+
+
+def basis_of(ratings: Iterable[Rating | Task]) -> str:
     """A hash of the judgments that an adjudicator has before them."""
-    # Stored decisions hold this hash, so its form, with the two empty places at the end, must never change.
+    # Stored decisions hold this hash, so its form, with the two empty places after the code, must never change.
     finished = sorted(
-        orjson.dumps([(*hashed_form(m), m.code, (), None) for m in answer.mentions])
-        for answer in answers
-        if answer.finished_at
+        orjson.dumps([*((*hashed_form(m), m.code, (), None) for m in each.mentions), *sorted(each.answers.items())])
+        for each in ratings
+        if each.finished_at
     )
     return hashlib.sha256(b"".join(finished)).hexdigest()
 
@@ -67,19 +81,18 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
         lock_items(ids)
         # The design may have changed since the caller read it, and these items may have been passed already.
         study = Study.objects.filter(pk=study.pk, design_version__gt=study.design_version).first() or study
-        answers: dict[int, list[Answer]] = defaultdict(list)
-        for answer in _rows_on(ids, Task, Answer):
-            answers[answer.item_id].append(answer)
+        ratings: dict[int, list[Rating]] = defaultdict(list)
+        for rating in _rows_on(ids, Task, Rating):
+            ratings[rating.item_id].append(rating)
         decisions = {each.item_id: each for each in sorted(_rows_on(ids, Decision, Ruling), key=attrgetter("number"))}
         rows = [
-            (item, secrets.randbits(62), *_outcome(study, answers[item], decisions.get(item)))
+            (item, secrets.randbits(62), *_outcome(study, ratings[item], decisions.get(item)))
             for item in ids
-            if item in decisions
-            or any(answer.finished_at or answer.state != Task.State.OPEN for answer in answers[item])
+            if item in decisions or any(each.finished_at or each.state != Task.State.OPEN for each in ratings[item])
         ]
         if untouched := set(ids) - {row[0] for row in rows}:
             Outcome.objects.filter(item__in=untouched).delete()
-        names = ["item_id", "stamp", "state", "queued", "suggested", "mentions", "sources"]
+        names = ["item_id", "stamp", "state", "queued", "suggested", "mentions", "sources", "answers"]
         insert_rows(Outcome, names, rows, conflict="update", study_id=study.pk, design_version=study.design_version)
 
 
@@ -88,7 +101,8 @@ def _rows_on(ids: Sequence[int], model: type[Model], shape: type[Row]) -> list[R
     columns, marks = ", ".join(shape._fields), ", ".join(["%s"] * len(ids))
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {columns} FROM {model._meta.db_table} WHERE item_id IN ({marks}) ORDER BY id", ids)
-        return [shape._make([*row, decode_mentions(mentions)]) for *row, mentions in cursor.fetchall()]
+        rows = cursor.fetchall()
+    return [shape._make([*row, decode_mentions(mentions), orjson.loads(answers)]) for *row, mentions, answers in rows]
 
 
 def settle_on_change(*, study: Study, item_ids: Collection[int], **_: Any) -> None:
@@ -113,43 +127,46 @@ def lock_items(ids: Collection[int]) -> None:
         list(Item.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True).values_list("pk"))
 
 
-def _outcome(
-    study: Study, answers: Sequence[Answer], decision: Ruling | None
-) -> tuple[str, bool, bool, list[Mention], list[str]]:
-    state, gold = _decided(study, answers, decision) if decision else _undecided(study, answers)
-    commented = not (decision and not decision.imported) and any(answer.comment for answer in answers)
+def _outcome(study: Study, ratings: Sequence[Rating], decision: Ruling | None) -> tuple[Any, ...]:
+    state, gold, answers = _decided(study, ratings, decision) if decision else _undecided(study, ratings)
+    unread = any((each.comment or each.state == Task.State.SKIPPED) and _is_news(each, decision) for each in ratings)
     return (
         state.value,
-        state in UNSETTLED or (state == State.GOLD and commented),
-        not (decision and decision.imported) and any(answer.run_id for answer in answers),
+        state in UNSETTLED or (state != State.WAITING and unread),
+        not (decision and decision.imported) and any(each.run_id for each in ratings),
         [mention for mention, _ in gold],
         [source.value for _, source in gold],
+        answers,
     )
 
 
-def _undecided(study: Study, answers: Sequence[Answer]) -> tuple[State, list[tuple[Mention, Source]]]:
-    states = {answer.state for answer in answers}
+def _is_news(rating: Rating, decision: Ruling | None) -> bool:
+    """Whether no adjudicator has seen this rater's skip or comment."""
+    return decision is None or decision.imported or bool(rating.remarked_at and rating.remarked_at > decision.at)
+
+
+def _undecided(study: Study, ratings: Sequence[Rating]) -> Settled:
+    states = {each.state for each in ratings}
     if Task.State.OPEN in states:
-        return State.WAITING, []
+        return Settled(State.WAITING)
     if Task.State.SKIPPED in states:
-        return State.SKIPPED, []
-    gold = combine([answer.mentions for answer in answers], study.attributes, study.gold_policy)
-    return (State.DISPUTED, []) if gold is None else (State.GOLD, gold)
+        return Settled(State.SKIPPED)
+    gold = combine([each.mentions for each in ratings], study.attributes, study.gold_policy)
+    answers, disputed = combine_answers([each.answers for each in ratings], study.questions, study.gold_policy)
+    return Settled(State.DISPUTED) if gold is None or disputed else Settled(State.GOLD, gold, answers)
 
 
-def _decided(study: Study, answers: Sequence[Answer], decision: Ruling) -> tuple[State, list[tuple[Mention, Source]]]:
-    mentions = [bare(mention, study.attributes) for mention in decision.mentions]
+def _decided(study: Study, ratings: Sequence[Rating], decision: Ruling) -> Settled:
+    if decision.excluded:
+        return Settled(State.EXCLUDED)
     if decision.imported:
-        return State.GOLD, [(mention, Source.IMPORTED) for mention in mentions]
-    if decision.basis != basis_of(answers):
-        return State.WAITING if any(answer.state == Task.State.OPEN for answer in answers) else State.STALE, []
-
-    # A mention that the raters agreed on, and that the adjudicator let stand, came from the raters.
-    finished = [answer.mentions for answer in answers if answer.finished_at]
-    marked, gold = by_span(finished), []
-    for mention in mentions:
-        votes = marked.get(mention.span, [])
-        unanimous = votes and len(votes) == len(finished)
-        theirs = unanimous and combine_mention(votes, len(votes), study.attributes, Study.GoldPolicy.ADJUDICATED)
-        gold.append((mention, theirs[1] if theirs and theirs[0].labels() == mention.labels() else Source.ADJUDICATED))
-    return State.GOLD, gold
+        imported = [(bare(mention, study.attributes), Source.IMPORTED) for mention in decision.mentions]
+        return Settled(State.GOLD, imported, decision.answers)
+    if any(each.state == Task.State.OPEN for each in ratings):
+        return Settled(State.WAITING)
+    if any(each.state == Task.State.SKIPPED and _is_news(each, decision) for each in ratings):
+        return Settled(State.SKIPPED)
+    upheld = uphold(study, decision, [each for each in ratings if each.state == Task.State.DONE])
+    if decision.basis != basis_of(ratings) or upheld.undecided or upheld.unanswered:
+        return Settled(State.STALE)
+    return Settled(State.GOLD, upheld.gold, upheld.answers)

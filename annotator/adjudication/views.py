@@ -8,7 +8,9 @@ from django.urls import reverse
 
 from annotator.adjudication.cases import LISTS, cases, listed_cases, next_case, open_case, summaries
 from annotator.adjudication.freezing import start_freezing
+from annotator.adjudication.models import EXCLUSION_REASONS
 from annotator.adjudication.reviewing import pilot_items, review
+from annotator.adjudication.settling import UNSETTLED
 from annotator.assignment.models import Task
 from annotator.jobs.models import Job
 from annotator.rating.choices import label_choices
@@ -49,6 +51,7 @@ def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
         case=shown,
         sides=list(zip(finished, chain(SIDE_KEYS, repeat("")), strict=False)),
         choices=label_choices(access.study),
+        exclusion_reasons=EXCLUSION_REASONS,
         named=named,
         previous=previous if previous.isascii() and previous.isdigit() else None,
         left=cases(access, "queue").count(),
@@ -71,7 +74,7 @@ def releases(request: HttpRequest, access: Access) -> HttpResponse:
         which="releases",
         releases=access.study.releases.select_related("author").order_by("-pk"),
         job=job if job and job.state != Job.State.DONE else None,
-        unsettled=cases(access, "queue").exclude(state="gold").count(),
+        unsettled=cases(access, "queue").filter(state__in=UNSETTLED).count(),
     )
 
 

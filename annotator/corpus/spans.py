@@ -21,6 +21,12 @@ def bare(mention: Mention, attributes: Collection[str] = ()) -> Mention:
     return Mention.labelled(mention.start, mention.end, {name: mention.get(name) for name in attributes}, mention.code)
 
 
+def relabelled(earlier: Mention | None, given: Mention, asked: Collection[str]) -> Mention:
+    """`given`'s labels for what is asked now. Earlier labels for other attributes are kept, should those come back."""
+    labels = (earlier.labels() if earlier else {}) | {name: given.get(name) for name in asked}
+    return Mention.labelled(given.start, given.end, labels, earlier.code if earlier else None)
+
+
 def hashed_form(mention: Mention) -> list[object]:
     """Its span and labels as stored hashes take them, whatever the storage: the standard three, then any own pairs."""
     return [*mention.span, *map(mention.get, STANDARD.names), *sorted((mention.own or {}).items())]

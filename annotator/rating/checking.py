@@ -1,7 +1,8 @@
 """Checking the mentions that a rater or an adjudicator submits."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from annotator.studies.models import Study
 from assertion import InputError, Mention
 from assertion.records import Span
 
@@ -16,10 +17,11 @@ def check_mentions(
     attributes: Collection[str],
     *,
     complete: bool,
+    excused: Collection[Span] = (),
 ) -> None:
     """Refuse what can't be an answer to the item with these bounds and `fixed` mentions (None where it is open).
 
-    A `complete` answer has every fixed mention, and every attribute on every mention.
+    A `complete` answer has every fixed mention, and every attribute on every mention that is not `excused`.
     """
     first, last = bounds
     allowed = None if fixed is None else {mention.span for mention in fixed}
@@ -36,11 +38,17 @@ def check_mentions(
             raise refuse(span, "is given twice")
         if allowed is not None and span not in allowed:
             raise refuse(span, "is not one of this item's fixed mentions")
-        if complete and (missing := [name for name in attributes if not mention.get(name)]):
+        if complete and span not in excused and (missing := [name for name in attributes if not mention.get(name)]):
             raise refuse(span, f"has no {' or '.join(missing)} yet")
         seen.add(span)
     if complete and allowed and (left_out := allowed - seen):
         raise refuse(min(left_out), "is fixed, and has no labels yet")
+
+
+def check_answers(answers: Mapping[str, str], study: Study, *, complete: bool) -> None:
+    study.schema.check_answers(answers)
+    if complete and (missing := [each.text for each in study.schema.questions if each.name not in answers]):
+        raise InputError(f"This question has no answer yet: {missing[0]}")
 
 
 def clean_remark(remark: str, name: str) -> str:

@@ -22,3 +22,18 @@ class Judgment(models.Model):
 
     def __str__(self) -> str:
         return f"Judgment {self.pk}"
+
+
+class QuestionJudgment(models.Model):
+    """One change to the answer to one question about a whole item. Rows are only ever added."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="question_judgments")
+    version = models.PositiveIntegerField()  # of the task
+    question = models.CharField(max_length=40)
+    answer = models.TextField(blank=True)  # empty: it was taken back
+    exposed = models.BooleanField(default=False)
+    design_version = models.PositiveIntegerField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Answer to {self.question}"

@@ -23,6 +23,7 @@ def task_json(access: Access, task: OwnTask) -> dict[str, Any]:
             mention_json(task, span, task.judged.get(span), task.suggested.get(span), attributes)
             for span in sorted(spans)
         ],
+        "answers": task.answers,
         "rejected": [{"start": start - task.start, "end": end - task.start} for start, end in sorted(task.rejected)],
         "offset": task.start,
         "document": task.document_name,

@@ -29,7 +29,7 @@ SELECT = """
         item.id, item.start, item."end", item.heading, item.unaided, item.pilot,
         document.id, document.name, SUBSTR(document.text, item.start + 1, item."end" - item.start),
         EXISTS (SELECT 1 FROM annotator_exposure WHERE item_id = item.id AND user_id = task.rater_id),
-        task.mentions, task.rejected, item.spans,
+        task.mentions, task.answers, task.rejected, item.spans,
         (SELECT mentions FROM annotator_output WHERE run_id = task.run_id AND document_id = document.id)
     FROM annotator_task task
     JOIN annotator_item item ON item.id = task.item_id
@@ -63,6 +63,7 @@ class OwnTask:
     text: str
     has_exposures: bool
     stored_mentions: str
+    stored_answers: str
     stored_rejected: str
     stored_spans: str | None
     stored_output: str | None
@@ -74,6 +75,10 @@ class OwnTask:
     @cached_property
     def judged(self) -> dict[Span, Mention]:
         return {mention.span: mention for mention in decode_mentions(self.stored_mentions)}
+
+    @cached_property
+    def answers(self) -> dict[str, str]:
+        return dict(orjson.loads(self.stored_answers))
 
     @cached_property
     def rejected(self) -> set[Span]:

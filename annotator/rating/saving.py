@@ -13,11 +13,13 @@ from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
 from annotator.common.errors import Conflict
 from annotator.common.fields import encode_mentions
-from annotator.corpus.spans import bare, in_order
-from annotator.rating.checking import check_mentions, clean_remark
-from annotator.rating.models import Judgment
+from annotator.corpus.coding import add_codes
+from annotator.corpus.spans import bare, in_order, relabelled
+from annotator.rating.checking import check_answers, check_mentions, clean_remark
+from annotator.rating.models import Judgment, QuestionJudgment
 from annotator.rating.reading import OwnTask, is_exposed, own_task
 from annotator.studies.access import Access
+from annotator.studies.models import Study
 from assertion import InputError, Mention
 from assertion.records import Span
 
@@ -39,6 +41,7 @@ def save_task(
     version: int,
     mentions: Sequence[Mention],
     done: bool,
+    answers: Mapping[str, str] | None = None,
     seconds: float = 0,
     comment: str | None = None,
     skip: str | None = None,
@@ -48,8 +51,8 @@ def save_task(
 ) -> Saved:
     """Replace the judgments of one's own task, given by id or as just read. Offsets are the document's.
 
-    `seconds` is added to the task's time. `skip` is the reason for skipping it. `comment` and `rejected` stay as they
-    are when None. `prelabels` are the labels that the screen offered for spans that the rater marked.
+    `seconds` is added to the task's time. `skip` is the reason for skipping it. `answers`, `comment` and `rejected`
+    stay as they are when None. `prelabels` are the labels that the screen offered for spans that the rater marked.
     """
     task = own_task(access, task) if isinstance(task, int) else task
     if version != task.version:
@@ -57,40 +60,60 @@ def save_task(
 
     state, skip_reason = _state(done, skip)
     comment = task.comment if comment is None else clean_remark(comment, "comment")
-    check_mentions(mentions, (task.start, task.end), task.fixed, access.study.attributes, complete=done)
-    judged = _judged(task, mentions, access.study.attributes)
+    study, answers = access.study, task.answers if answers is None else dict(answers)
+    judged = _judged(study, task, mentions)
+    # Work that was finished before more was asked for stays finished, and can still be corrected or commented on.
+    revising = task.state == DONE
+    untouched = {span for span, mention in judged.items() if mention == task.judged.get(span)} if revising else ()
+    check_mentions(mentions, (task.start, task.end), task.fixed, study.attributes, complete=done, excused=untouched)
+    check_answers(answers, study, complete=done and not (revising and answers.keys() >= task.answers.keys()))
     turned_down = _turned_down(task, judged, task.rejected if rejected is None else rejected, done)
-    changes = _changes(task, judged, turned_down, access.study.attributes, prelabels or {})
+    changes = _changes(task, judged, turned_down, study.attributes, prelabels or {})
+    answered = [
+        (name, answers.get(name, "")) for name in study.questions if answers.get(name) != task.answers.get(name)
+    ]
     exposed = is_exposed(access, task)
-    marked = exposed and bool(changes or (done and not task.once_finished))
+    marked = exposed and bool(changes or answered or (done and not task.once_finished))
 
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
     columns: dict[str, Any] = {
         "state": state,
         "save_id": save_id,
-        "design_version": access.study.design_version,
+        "design_version": study.design_version,
         "comment": comment,
         "skip_reason": skip_reason,
         "mentions": encode_mentions(judged.values()),
+        "answers": orjson.dumps(answers).decode(),
         "rejected": orjson.dumps(sorted(turned_down)).decode(),
     }
     if done and not task.once_finished:
-        columns["finished_at"] = connection.ops.adapt_datetimefield_value(timezone.now())
+        columns["finished_at"] = now
+    if comment not in ("", task.comment) or (
+        state == SKIPPED and (state, skip_reason) != (task.state, task.skip_reason)
+    ):
+        columns["remarked_at"] = now
     if marked:
         columns["exposed"] = True
     if state != OPEN and not exposed:
-        columns["blind"] = columns["mentions"] if done else None
+        columns["blind"], columns["blind_answers"] = (columns["mentions"], columns["answers"]) if done else (None, "{}")
 
     with transaction.atomic():
         if not _update(task, columns, seconds):
             return _repeated(access, own_task(access, task.id), version, save_id)
-        names = ["start", "end", "labels", "suggested"]
-        made_under = {"version": version + 1, "design_version": access.study.design_version}
-        insert_rows(Judgment, names, changes, task_id=task.id, exposed=exposed, **made_under)
-        edited = bool(changes) or (comment, skip_reason) != (task.comment, task.skip_reason)
+        made: dict[str, Any] = {
+            "task_id": task.id,
+            "version": version + 1,
+            "exposed": exposed,
+            "design_version": study.design_version,
+        }
+        insert_rows(Judgment, ["start", "end", "labels", "suggested"], changes, **made)
+        if answered:
+            insert_rows(QuestionJudgment, ["question", "answer"], answered, **made)
+        edited = bool(changes or answered) or (comment, skip_reason) != (task.comment, task.skip_reason)
         if action := _action(task, state, edited, marked):
             audit(access, action, f"task {task.id}, item {task.item_id} of {task.document_name}")
         if state != task.state or (edited and (task.once_finished or state != OPEN)):
-            tasks_changed.send(Task, study=access.study, item_ids=[task.item_id])
+            tasks_changed.send(Task, study=study, item_ids=[task.item_id])
     return Saved(task.id, version + 1, state, exposed)
 
 
@@ -111,17 +134,20 @@ def _state(done: bool, skip: str | None) -> tuple[str, str]:
     raise InputError("Give a reason for skipping.")
 
 
-def _judged(task: OwnTask, mentions: Sequence[Mention], attributes: Collection[str]) -> dict[Span, Mention]:
-    """The mentions as stored: in order, with the asked attributes alone, and the codes that their spans came with."""
+def _judged(study: Study, task: OwnTask, mentions: Sequence[Mention]) -> dict[Span, Mention]:
+    """The mentions as stored: in order, and each with the code that its span came with, or else the vocabulary's."""
     known = task.suggested if task.fixed is None else {mention.span: mention for mention in task.fixed}
     judged = {}
     for given in in_order(mentions):
-        mention, span = bare(given, attributes), given.span
-        source = task.judged.get(span) or known.get(span)
-        mention.code = source.code if source else None
+        earlier = task.judged.get(given.span)
+        mention = relabelled(earlier, given, study.attributes)
+        if earlier is None and given.span in known:
+            mention.code = known[given.span].code
         # On an open item, marking a span is a judgment in itself.
         if task.fixed is None or mention.labels():
-            judged[span] = mention
+            judged[given.span] = mention
+    marked_now = [mention for span, mention in judged.items() if span not in task.judged and span not in known]
+    add_codes(study, marked_now, task.text, task.start)
     return judged
 
 

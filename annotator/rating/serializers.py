@@ -21,7 +21,7 @@ class TaskLabelsSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()
         for name, values in self.context.get("schema", STANDARD).values.items():
-            wrong = {"invalid_choice": f"It must be one of {', '.join(values)}."}
+            wrong: dict[str, Any] = {"invalid_choice": f"It must be one of {', '.join(values)}."}
             fields[name] = serializers.ChoiceField(values, required=False, allow_null=True, error_messages=wrong)
         return fields
 
@@ -56,17 +56,27 @@ class LabelledSpanSerializer(TaskSpanSerializer, TaskLabelsSerializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs = super().validate(attrs)
         labels = {name: attrs[name] for name in self.context["schema"].names if name in attrs}
-        return {**attrs, "mention": Mention.labelled(*attrs["span"], labels)}
+        start, end = attrs["span"]
+        return {**attrs, "mention": Mention.labelled(start, end, labels)}
 
 
 def list_of(child: serializers.Serializer[Any], **options: Any) -> serializers.ListSerializer[Any]:
     not_a_list = "It must be a list."
-    messages = {"null": not_a_list, "not_a_list": not_a_list, "max_length": f"The limit is {MAX_MENTIONS:,} entries."}
+    messages: dict[str, Any] = {
+        "null": not_a_list,
+        "not_a_list": not_a_list,
+        "max_length": f"The limit is {MAX_MENTIONS:,} entries.",
+    }
     return serializers.ListSerializer(child=child, max_length=MAX_MENTIONS, error_messages=messages, **options)
 
 
+def answers_field(**options: Any) -> serializers.DictField:
+    help_text = "To the study's questions about the whole item, by the question's name."
+    return serializers.DictField(child=serializers.CharField(trim_whitespace=False), help_text=help_text, **options)
+
+
 def remark_field(**options: Any) -> serializers.CharField:
-    messages = {"max_length": f"The limit is {MAX_REMARK:,} characters."}
+    messages: dict[str, Any] = {"max_length": f"The limit is {MAX_REMARK:,} characters."}
     return serializers.CharField(
         required=False, allow_blank=True, allow_null=True, max_length=MAX_REMARK, error_messages=messages, **options
     )
@@ -94,6 +104,7 @@ class TaskSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField()
     text = serializers.CharField()
     mentions = TaskMentionSerializer(many=True)
+    answers = answers_field()
     rejected = TaskSpanSerializer(many=True)
     offset = serializers.IntegerField(help_text="Where `text` starts in its document.")
     document = serializers.CharField()
@@ -114,6 +125,7 @@ class TaskSaveSerializer(serializers.Serializer[Any]):
 
     version = WholeNumberField(min_value=0, help_text="The version that you last read or saved.")
     mentions = list_of(TaskMentionSerializer(), help_text="All your judgments, and nothing unconfirmed.")
+    answers = answers_field(required=False)
     done = TrueOrFalseField(default=False)
     rejected = list_of(TaskSpanSerializer(), required=False, help_text="The suggested mentions that you turn down.")
     skip = remark_field(help_text="Skips the task, for this reason.")

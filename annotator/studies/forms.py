@@ -4,6 +4,7 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.text import get_text_list
 
+from annotator.common.errors import Conflict
 from annotator.common.forms import PercentField
 from annotator.studies.models import Study
 from annotator.studies.presets import GENERAL, PRESETS
@@ -12,6 +13,9 @@ from assertion import Schema
 
 class PresetForm(forms.Form):
     preset = forms.ChoiceField(choices=[(name, preset.title) for name, preset in PRESETS.items()], initial=GENERAL)
+
+    def changes(self) -> dict[str, Any]:
+        return self.cleaned_data
 
 
 class NewStudyForm(PresetForm):
@@ -62,13 +66,27 @@ class DesignForm(forms.Form):
     seed = forms.IntegerField(
         min_value=0, help_text="The same seed and notes give the same split, sample, assignment and order."
     )
+    shown = forms.JSONField(widget=forms.HiddenInput, required=False)  # the settings when the page was opened
 
-    def __init__(self, schema: Schema, data: Any, **options: Any) -> None:
-        super().__init__(data, **options)
+    def __init__(self, schema: Schema, data: Any, settings: dict[str, Any]) -> None:
+        super().__init__(data, initial={**settings, "shown": settings})
         cast(forms.MultipleChoiceField, self.fields["attributes"]).choices = [
             (name, f"{name.capitalize()}: {get_text_list(list(values), 'or')}")
             for name, values in schema.values.items()
         ]
+
+    def changes(self) -> dict[str, Any]:
+        """Only what this person changed, so that a page left open does not put old values back."""
+        wanted, now = dict(self.cleaned_data), self.initial["shown"]
+        shown = now | given if isinstance(given := wanted.pop("shown"), dict) else now
+        changes = {
+            name: value for name, value in wanted.items() if value != shown[name] and not self.fields[name].disabled
+        }
+        for name, value in changes.items():
+            if now[name] not in (shown[name], value):
+                changed = f"“{self[name].label}” has been changed since you opened this page."
+                raise Conflict(f"{changed} Nothing was saved: open Design again.")
+        return changes
 
 
 class GuidelinesForm(forms.Form):

@@ -69,6 +69,11 @@ class Study(models.Model):
         return bool(self.unapplied)
 
     @property
+    def questions(self) -> list[str]:
+        """The names of the questions about a whole item."""
+        return [question.name for question in self.schema.questions]
+
+    @property
     def asked(self) -> Schema:
         """The part of the schema that raters are asked for now."""
         return self.schema.only(self.attributes)

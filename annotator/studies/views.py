@@ -79,12 +79,12 @@ def design_page(request: HttpRequest, access: Access) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     preset_form = PresetForm(posted if "preset" in request.POST else None, initial={"preset": study.preset or None})
     initial = {name: getattr(study, name) for name in designing.SETTINGS}
-    form = DesignForm(study.schema, None if preset_form.is_bound else posted, initial=initial)
+    form = DesignForm(study.schema, None if preset_form.is_bound else posted, initial)
     for name in designing.SHAPING if locked else ():
         # A page opened before the lock still sends these, and its change must be refused, not dropped.
         form.fields[name].disabled = name not in request.POST
     sent = preset_form if preset_form.is_bound else form
-    if attempt(request, sent, lambda: designing.change_design(access, **sent.cleaned_data)):
+    if attempt(request, sent, lambda: designing.change_design(access, **sent.changes())):
         return redirect("design", study.slug)
     return study_page(
         request,

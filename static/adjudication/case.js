@@ -16,20 +16,32 @@ const savesItself = setup.state === "disputed" && !setup.raters.some((rater) => 
 let saving = false;
 
 function draw(message = "") {
+  draft.unseen.delete(draft.current);
   drawNote(draft, text);
   drawPanel(draft, text);
   byId("fault").textContent = message;
   byId("note").querySelector(".focus")?.scrollIntoView({ block: "center" });
 }
 
-async function save() {
+function proceed() {
+  if (draft.unseen.size) {
+    [draft.current] = draft.unseen;
+    return draw();
+  }
   if (draft.open.length) {
     [draft.current] = draft.open;
     return draw("Settle this mention first.");
   }
+  if (!draft.points.length && setup.state !== "gold") {
+    return draw("Nothing is marked here. Add the mentions, press Z if there are none, or exclude the item.");
+  }
+  return save();
+}
+
+async function save(instead = {}) {
   saving = true;
   const mentions = draft.mentions.map((mention) => ({ ...mention, text: text.slice(mention) }));
-  const decision = { number: setup.number, basis: setup.basis, mentions, reason: form.reason.value };
+  const decision = { number: setup.number, basis: setup.basis, mentions, reason: form.reason.value, ...instead };
   const answer = await send("PUT", form.action, decision);
   if (answer.ok) {
     draft.touched = false;
@@ -69,6 +81,8 @@ const commands = {
   },
   fit: () => draft.current && withSelection((span) => draft.fit(span)),
   add: () => withSelection((span) => draft.add(span)),
+  none: () => draft.points.length || save(),
+  exclude: () => byId("excluding").showModal(),
 };
 
 const keys = {
@@ -82,7 +96,11 @@ for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
 }
 onKeys(keys);
 for (const button of document.querySelectorAll("[data-command], [data-value]")) {
-  button.addEventListener("click", () => saving || commands[button.dataset.command ?? "label"](button.dataset));
+  button.addEventListener("click", ({ detail }) => {
+    // The second click of a double click would land on the next difference, which nobody has read.
+    const twice = detail > 1 && button.dataset.command !== "step";
+    if (!saving && !twice) commands[button.dataset.command ?? "label"](button.dataset);
+  });
   // So that it takes neither the selection nor the focus, and Enter goes on meaning "save".
   button.addEventListener("mousedown", (event) => event.preventDefault());
 }
@@ -93,7 +111,10 @@ byId("note").addEventListener("click", ({ target }) => {
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!saving) save();
+  if (!saving) proceed();
+});
+byId("exclusion").addEventListener("submit", ({ submitter, target }) => {
+  if (submitter.value === "exclude" && !saving) save({ mentions: [], exclude: true, reason: target.reason.value });
 });
 window.addEventListener("beforeunload", (event) => draft.touched && event.preventDefault());
 

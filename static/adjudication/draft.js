@@ -5,7 +5,9 @@ export class Draft {
 
   constructor({ points, attributes }) {
     Object.assign(this, { points, attributes });
-    this.current = this.open[0] ?? this.disputed[0] ?? points[0];
+    // What has changed since an earlier decision is shown once before that decision can be saved again.
+    this.unseen = new Set(points.filter((point) => point.changed));
+    this.current = this.unseen.values().next().value ?? this.open[0] ?? this.disputed[0] ?? points[0];
   }
 
   /** An answer of null is no choice yet, and an empty one is "no mention here". */
@@ -18,7 +20,7 @@ export class Draft {
   }
 
   get disputed() {
-    return this.points.filter((point) => point.difference !== "none" || point.changed || !this.isSettled(point));
+    return this.points.filter((point) => point.difference !== "none" || point.changed || point.edited || !this.isSettled(point));
   }
 
   get mentions() {
@@ -26,22 +28,23 @@ export class Draft {
   }
 
   #answer(mentions) {
-    Object.assign(this.current, { answer: mentions, changed: true });
+    Object.assign(this.current, { answer: mentions, edited: true });
     this.touched = true;
   }
 
-  /** The answer so far, or else the first span that a rater marked, with the labels that they agree on. */
+  /** The answer so far, or else the first span that a rater marked, with the labels that are settled. */
   get #base() {
-    const { answer, sides, agreed, start, end } = this.current;
+    const { answer, sides, agreed, ruled, start, end } = this.current;
     const marked = sides.flat()[0] ?? { start, end };
-    return answer?.length ? answer : [{ start: marked.start, end: marked.end, ...agreed }];
+    return answer?.length ? answer : [{ start: marked.start, end: marked.end, ...agreed, ...ruled }];
   }
 
+  /** A side settles only what the study's policy has left open. */
   pick(side) {
-    const { sides, agreed } = this.current;
+    const { sides, agreed, ruled } = this.current;
     // A rater whose file lacked an attribute has no view on it.
     const given = (mention) => Object.fromEntries(Object.entries(mention).filter(([, value]) => value !== null));
-    this.#answer(sides[side].map((mention) => ({ ...agreed, ...given(mention) })));
+    this.#answer(sides[side].map((mention) => ({ ...agreed, ...given(mention), ...ruled })));
   }
 
   label(attribute, value) {
@@ -60,7 +63,7 @@ export class Draft {
     const same = ({ start, end }) => start === span.start && end === span.end;
     this.current = this.points.find((point) => point.answer?.some(same));
     if (this.current) return;
-    this.current = { ...span, difference: "none", differing: [], agreed: {}, sides: [] };
+    this.current = { ...span, difference: "none", differing: [], agreed: {}, ruled: {}, sides: [] };
     this.points.push(this.current);
     this.points.sort((one, other) => one.start - other.start);
     this.#answer([span]);

@@ -50,17 +50,27 @@ function describe(mentions, draft, text, nothing) {
   ]);
 }
 
+function whatDiffers({ changed, edited, by_policy, sides, difference }, rated) {
+  if (changed) return "Changed since the decision";
+  if (!rated) return "No rater’s answer here";
+  if (by_policy && !edited) return "Settled by the study’s policy";
+  return sides.length > 1 ? WHAT[difference] : "One rater’s answer";
+}
+
 export function drawPanel(draft, text) {
-  const { current, disputed, open } = draft;
+  const { current, disputed, open, unseen } = draft;
   byId("point").hidden = !current;
-  byId("left").textContent = open.length ? `${open.length} to settle` : "All settled";
-  byId("left").className = `badge ${open.length ? "warn" : "good"}`;
+  if (byId("none")) byId("none").hidden = Boolean(current);
+  const left = open.length ? `${open.length} to settle` : unseen.size ? `${unseen.size} more changed` : "";
+  byId("left").textContent = left || (current ? "All settled" : "Nothing marked");
+  byId("left").className = `badge ${left || !current ? "warn" : "good"}`;
+  byId("proceed").firstChild.data = unseen.size ? "Next change " : "Save and go on ";
   if (!current) return;
 
   const rated = current.sides.some((side) => side.length);
   const place = disputed.includes(current) ? ` · ${disputed.indexOf(current) + 1} of ${disputed.length}` : "";
-  const what = current.sides.length > 1 ? WHAT[current.difference] : "One rater’s answer";
-  byId("what").textContent = (rated ? what : "No rater’s answer here") + place;
+  byId("what").textContent = whatDiffers(current, rated) + place;
+  byId("what").classList.toggle("changed", Boolean(current.changed));
   byId("term").textContent = text.slice(current);
   byId("sides").hidden = !rated;
   for (const button of rated ? document.querySelectorAll("[data-side]") : []) {

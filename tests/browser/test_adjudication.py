@@ -2,7 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from annotator.adjudication.models import Decision, Outcome
-from tests.helpers import item_of, load, note
+from annotator.studies.designing import change_design
+from tests.annotator.adjudication.support import rate
+from tests.helpers import give_task, item_of, load, note
 
 SELECT = """word => {
     const node = [...document.getElementById("note").childNodes].find(each => each.data?.includes(word));
@@ -76,3 +78,45 @@ def test_one_raters_answer_is_not_called_agreement(transactional_db, access, stu
     page = page_for(adjudicator)
     page.goto(f"/studies/trial/adjudicate/{item_of(study, 'n1').pk}/")
     expect(page.locator("#what")).to_contain_text("One rater")
+
+
+def test_nothing_is_decided_unseen(transactional_db, access, study, ann, ben, adjudicator, page_for):
+    change_design(access, gold_policy="ambiguous")
+    load(access, note("n1", "[Gout|absent], [rash|absent], [cough|historical]."), rater=ann)
+    load(access, note("n1", "[Gout], [rash|historical], [cough]."), rater=ben)
+    load(access, note("n2", "Seen today."), note("n3", "Seen again."))
+    for name in ("n2", "n3"):
+        give_task(item_of(study, name), ann)
+        rate(study, ann, name, done=False, skip="Wrong patient")
+    page = page_for(adjudicator)
+    page.goto("/studies/trial/adjudicate/next/")
+    expect(page.locator("#left")).to_have_text("2 to settle")
+    page.locator("[data-side]", has_text="historical").dblclick()
+    expect(page.locator("#left")).to_have_text("1 to settle")
+    page.keyboard.press(side_with(page, "recent"))
+
+    expect(page.locator("#document")).to_have_text("n2")
+    expect(page.locator("#left")).to_have_text("Nothing marked")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing is marked here")
+    page.keyboard.press("z")
+    expect(page.locator("#document")).to_have_text("n3")
+    expect(page.locator("#left")).to_have_text("Nothing marked")
+    page.keyboard.press("o")
+    page.keyboard.type("Wrong patient")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Nothing to settle")).to_be_visible()
+    assert list(study.outcomes.order_by("item").values_list("state", flat=True)) == ["gold", "gold", "excluded"]
+    assert [each[1:] for each in gold(study, "n1")] == [
+        ("ambiguous", "recent"),
+        ("ambiguous", "historical"),
+        ("present", "recent"),
+    ]
+
+    rate(study, ben, "n1", "[Gout], [rash|hypothetical], [cough|other].")
+    page.goto("/studies/trial/adjudicate/next/")
+    expect(page.locator("#term")).to_have_text("rash")
+    page.keyboard.press("Enter")
+    expect(page.locator("#term")).to_have_text("cough")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Nothing to settle")).to_be_visible()

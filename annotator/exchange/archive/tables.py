@@ -29,6 +29,7 @@ ARCHIVED = {
     "output",
     "task",
     "judgment",
+    "questionjudgment",
     "exposure",
     "decision",
     "outcome",

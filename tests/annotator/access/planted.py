@@ -16,6 +16,7 @@ from annotator.accounts.credentials import password_path
 from annotator.accounts.first_run import first_run_path
 from annotator.accounts.models import User
 from annotator.accounts.tokens import create_token
+from annotator.adjudication.cases import case_basis
 from annotator.adjudication.freezing import freeze
 from annotator.adjudication.models import Decision, ReleaseItem
 from annotator.adjudication.settling import basis_of, settle_study
@@ -176,7 +177,7 @@ class Planted:
             "blind_document": self.items["blind-gold"].document_id,
             "item": self.items["disputed"].pk,
             "blind_item": self.items["blind-gold"].pk,
-            "basis": basis_of(self.items["disputed"].tasks.all()),
+            "basis": case_basis(self.study, self.items["disputed"].tasks.all()),
             "member": User.objects.get(username="ben").pk,
             "invitation": invitation.pk,
             "secret": secret,

@@ -20,7 +20,7 @@ def answers(*marked):
         ("adjudicated", ["gout", "gout"], []),
         ("adjudicated", ["[gout|absent]", "[gout|absent]", "[gout]"], None),
         ("adjudicated", ["[gout]", "gout"], None),
-        ("adjudicated", ["[gout|]", "[gout|absent]"], [("absent", "agreed")]),
+        ("adjudicated", ["[gout|]", "[gout|absent]"], [("absent", "single")]),
         ("majority", ["[gout|absent]", "[gout|absent]", "[gout]"], [("absent", "majority")]),
         ("majority", ["[gout|absent]", "[gout]"], None),
         ("majority", ["[gout|absent]", "[gout]", "[gout|ambiguous]"], None),

@@ -116,3 +116,16 @@ def test_markup_in_guidelines_stays_text(access):
     html = guidelines_html(save_guidelines(access, text))
     assert "<td><strong>b</strong></td>" in html
     assert not [part for part in ("<script", "<img", 'href="javascript', "style=") if part in html]
+
+
+def test_a_page_left_open_changes_only_what_was_changed_on_it(access, study, lead, signed_in):
+    browser = signed_in(lead)
+    form = browser.get("/studies/trial/design/").context["form"]
+    page = {field.name: field.value() for field in form if field.value() is not False}
+    change_design(access, gold_policy="majority", attributes=["status"])
+
+    browser.post("/studies/trial/design/", page | {"name": "Renamed"})
+    refused = browser.post("/studies/trial/design/", page | {"gold_policy": "ambiguous"})
+    study.refresh_from_db()
+    assert (study.name, study.gold_policy, study.attributes) == ("Renamed", "majority", ["status"])
+    assert "“When raters disagree” has been changed since you opened this page" in refused.text

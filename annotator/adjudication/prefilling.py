@@ -1,0 +1,128 @@
+"""What the adjudication screen opens with: the answer so far at each point, and what has changed since a decision."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from annotator.adjudication.comparing import Difference, Point, compare
+from annotator.adjudication.models import Decision
+from annotator.adjudication.policy import Verdict, by_span, combine_answers, verdicts, vote
+from annotator.adjudication.upholding import uphold
+from annotator.assignment.models import Task
+from annotator.corpus.spans import in_order
+from annotator.rating.models import Judgment
+from annotator.studies.models import Study
+from assertion import Mention
+from assertion.records import Span
+
+
+@dataclass
+class Filled:
+    """A point with its answer so far. None is no choice yet, and an empty list is "no mention here"."""
+
+    point: Point
+    answer: list[Mention] | None
+    ruled: dict[str, str] = field(default_factory=dict)  # labels that the policy settles, where it leaves others open
+    by_policy: bool = False  # the policy gave the whole answer, though the raters differ
+    changed: bool = False  # since the standing decision
+
+
+def prefill(
+    study: Study, done: Sequence[Task], decision: Decision | None, fixed: Sequence[Mention] | None
+) -> tuple[list[Filled], dict[str, str]]:
+    """The points and the answers to the questions: from the standing decision, or else by the study's policy."""
+    ratings = [task.mentions for task in done]
+    found = verdicts(ratings, study.attributes, study.gold_policy)
+    filled = [_by_policy(point, found, study.gold_policy) for point in compare(ratings, study.attributes)]
+    if decision is None or decision.excluded:
+        filled += [_unrated(Mention(*each.span), len(done)) for each in fixed or () if each.span not in found]
+        answers, _ = combine_answers([task.answers for task in done], study.questions, study.gold_policy)
+    elif decision.imported:
+        _place(decision.mentions, filled, len(done))
+        answers = decision.answers
+    else:
+        upheld = uphold(study, decision, done)
+        earlier = _ratings_at(decision.at, done)
+        asked = by_span(earlier).keys() - upheld.undecided
+        _place([m for m, _ in upheld.gold if m.span not in upheld.undecided], filled, len(done), asked)
+        changed = upheld.undecided | _changed_spans(earlier, ratings, study.attributes)
+        for each in filled:
+            each.changed = not changed.isdisjoint([*each.point.spans, *(m.span for m in each.answer or ())])
+        answers = upheld.answers
+    return sorted(filled, key=lambda each: (each.point.start, each.point.end)), answers
+
+
+def _by_policy(point: Point, found: Mapping[Span, Verdict], policy: str) -> Filled:
+    here = [found[span] for span in point.spans]
+    answer = None if any(each.kept is None for each in here) else [each.mention for each in here if each.kept]
+    if all(each.settled for each in here):
+        return Filled(point, answer, by_policy=point.difference != Difference.NONE)
+    if any(len(side) > 1 for side in point.sides):
+        return Filled(point, answer)  # these are not several views of one mention
+    results = {
+        name: vote(name, (m.get(name) for side in point.sides for m in side), policy) for name in point.differing
+    }
+    return Filled(point, answer, {name: result[0] for name, result in results.items() if result and result[0]})
+
+
+def _unrated(mention: Mention, raters: int) -> Filled:
+    return Filled(Point(*mention.span, [[] for _ in range(raters)], Difference.NONE, [], {}), [mention])
+
+
+def _place(
+    decided: Sequence[Mention], filled: list[Filled], raters: int, asked: Collection[Span] | None = None
+) -> None:
+    """Put a decision in place of the policy's answers, but at points that its adjudicator was not `asked` about."""
+    exact = {span: index for index, each in enumerate(filled) for span in each.point.spans}
+    taken = {exact[mention.span] for mention in decided if mention.span in exact}
+    placed: dict[int | None, list[Mention]] = defaultdict(list)
+    for mention in in_order(decided):
+        # A mention whose bounds were fitted belongs to the point that it came from.
+        overlapping = (
+            index
+            for index, each in enumerate(filled)
+            if index not in taken and each.point.start < mention.end and mention.start < each.point.end
+        )
+        placed[exact[mention.span] if mention.span in exact else next(overlapping, None)].append(mention)
+    for index, each in enumerate(filled):
+        if index in placed or asked is None or all(span in asked for span in each.point.spans):
+            each.by_policy &= _labels(each.answer or ()) == _labels(placed[index])
+            each.answer = placed[index]
+    filled += [_unrated(mention, raters) for mention in placed[None]]
+
+
+def _labels(mentions: Iterable[Mention]) -> list[tuple[Span, dict[str, str]]]:
+    return [(mention.span, mention.labels()) for mention in mentions]
+
+
+def _ratings_at(when: datetime, done: Sequence[Task]) -> list[list[Mention]]:
+    """What those who had finished by then had marked, from the history of their judgments."""
+    marked: dict[int, dict[Span, dict[str, str] | None]] = {
+        task.pk: {} for task in done if task.finished_at and task.finished_at <= when
+    }
+    history = Judgment.objects.filter(task__in=marked, at__lte=when).order_by("pk")
+    for task, start, end, labels in history.values_list("task", "start", "end", "labels"):
+        marked[task][start, end] = labels
+    return [
+        [Mention.labelled(start, end, labels) for (start, end), labels in theirs.items() if labels is not None]
+        for theirs in marked.values()
+    ]
+
+
+def _changed_spans(
+    earlier: Sequence[Sequence[Mention]], now: Sequence[Sequence[Mention]], attributes: Collection[str]
+) -> set[Span]:
+    """Where the share of the raters who hold each view has changed."""
+
+    def views(ratings: Sequence[Sequence[Mention]]) -> dict[Span, dict[tuple[str | None, ...], float]]:
+        return {
+            span: {
+                view: count / len(ratings)
+                for view, count in Counter(tuple(map(m.get, attributes)) for m in votes).items()
+            }
+            for span, votes in by_span(ratings).items()
+        }
+
+    before, after = views(earlier), views(now)
+    return {span for span in before.keys() | after.keys() if before.get(span) != after.get(span)}

@@ -1,0 +1,77 @@
+"""What a decision comes to under the study's design as it now stands. No database here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from annotator.adjudication.models import Source
+from annotator.adjudication.policy import BY_POLICY, Policy, Verdict, combine_answers, verdicts
+from annotator.corpus.spans import bare
+from annotator.studies.models import Study
+from assertion import Mention
+from assertion.records import Span
+
+
+class Work(Protocol):
+    """A rater's finished task."""
+
+    @property
+    def mentions(self) -> list[Mention]: ...
+
+    @property
+    def answers(self) -> dict[str, str]: ...
+
+
+class Decided(Work, Protocol):
+    @property
+    def policy(self) -> str: ...
+
+
+class Upheld(NamedTuple):
+    gold: list[tuple[Mention, Source]]
+    answers: dict[str, str]
+    # What the adjudicator was never asked, and today's policy does not settle as it was saved.
+    undecided: set[Span]
+    unanswered: set[str]
+
+
+def uphold(study: Study, decision: Decided, finished: Sequence[Work]) -> Upheld:
+    """What the raters or the policy filled in, and the adjudicator let stand, came from them, not the adjudicator."""
+    policy_then = decision.policy or Policy.ADJUDICATED  # release 0.1 filled in only what raters agreed on
+    gold, undecided = _mentions(study, decision.mentions, [each.mentions for each in finished], policy_then)
+    given = [each.answers for each in finished]
+    then, _ = combine_answers(given, study.questions, policy_then)
+    now, disputed = combine_answers(given, study.questions, study.gold_policy)
+    overruled = {name: value for name, value in decision.answers.items() if value != then.get(name)}
+    return Upheld(gold, now | overruled, undecided, set(disputed) - overruled.keys())
+
+
+def _mentions(
+    study: Study, decided: Sequence[Mention], ratings: Sequence[Sequence[Mention]], policy_then: str
+) -> tuple[list[tuple[Mention, Source]], set[Span]]:
+    attributes = study.attributes
+    then = verdicts(ratings, attributes, policy_then)
+    now = then if policy_then == study.gold_policy else verdicts(ratings, attributes, study.gold_policy)
+    mentions = {mention.span: bare(mention, attributes) for mention in decided}
+
+    undecided = set()
+    for span, verdict in now.items():
+        if mention := mentions.get(span):
+            # An attribute that was not asked for at the time is taken from the raters.
+            for name in (name for name in attributes if not mention.get(name)):
+                mention.set(name, verdict.mention.get(name))
+                if name in verdict.disputed:
+                    undecided.add(span)
+        if then[span].source in BY_POLICY and _gives(then[span], mention) and not _gives(verdict, mention):
+            undecided.add(span)
+
+    def source(mention: Mention) -> Source:
+        filled_in = mention.span in then and _gives(then[mention.span], mention)
+        return now[mention.span].source if filled_in else Source.ADJUDICATED
+
+    return [(mention, source(mention)) for mention in mentions.values()], undecided
+
+
+def _gives(verdict: Verdict, mention: Mention | None) -> bool:
+    if mention is None:
+        return verdict.kept is False
+    return bool(verdict.kept) and verdict.settled and verdict.mention.labels() == mention.labels()

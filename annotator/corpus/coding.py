@@ -1,0 +1,18 @@
+"""Giving a concept's code to the mentions that people mark."""
+
+from collections.abc import Iterable
+
+from annotator.corpus.engines import labeler_of
+from annotator.corpus.runs import preannotator
+from annotator.studies.models import Study
+from assertion import Mention
+
+
+def add_codes(study: Study, mentions: Iterable[Mention], text: str, offset: int = 0) -> None:
+    """Code those that have no code, where their words hold just one concept. `text` starts at `offset`."""
+    if uncoded := [mention for mention in mentions if not mention.code]:
+        vocabulary = labeler_of(preannotator(study)).vocabulary
+        for mention in uncoded:
+            found = vocabulary.find(text[mention.start - offset : mention.end - offset])
+            codes = {term.code for term in found if term.code}
+            mention.code = codes.pop() if len(codes) == 1 else None
