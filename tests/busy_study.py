@@ -26,8 +26,8 @@ from annotator.rating.models import Judgment
 from annotator.studies.enrolling import ensure_rater
 from annotator.studies.guidelines import save_guidelines
 from annotator.studies.inviting import invite
-from annotator.workbench.algorithms import rules_named, save_rules
-from annotator.workbench.drafts import keep_draft
+from annotator.workbench.drafting import keep_draft
+from annotator.workbench.versioning import rules_named, save_rules
 from assertion import ATTRIBUTES
 
 OVERLAP, UNAIDED, FINISHED, DECIDED = 0.31, 0.2, 0.9, 0.7

@@ -1,4 +1,4 @@
-"""The development part, held ready so that an edit costs one pass of the engine. It loads NumPy."""
+"""The development part, held ready so that an edit costs one pass of the engine."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,7 +10,7 @@ from annotator.corpus.engines import labeler
 from annotator.corpus.models import Vocabulary
 from annotator.corpus.spans import deal
 from annotator.studies.access import Access
-from annotator.workbench.gold import SAMPLE, GoldItem, Note, Part, outcomes, read_part
+from annotator.workbench.sampling import SAMPLE, GoldItem, Note, Part, outcomes, read_part
 from assertion import STANDARD, Labeler, Mention
 from assertion.concepts import Term
 from assertion.rules import RuleSet

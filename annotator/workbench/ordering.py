@@ -16,15 +16,15 @@ from annotator.corpus.spans import deal
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.studies.access import Access
-from annotator.workbench.algorithms import Kind, version, vocabulary_of
-from annotator.workbench.jobs import start_once
+from annotator.workbench.starting import start_once
+from annotator.workbench.versioning import version, vocabulary_of
 from assertion import InputError, learning
 
 UNSTARTED = Q(state=Task.State.OPEN, version=0, served_at=None)
 
 
 def start_ordering(access: Access, model: Algorithm) -> Job:
-    if model.kind != Kind.MODEL:
+    if model.kind != Algorithm.Kind.MODEL:
         raise InputError("Only a model says how certain it is. Train one first.")
     return start_once(access, f"Ordering tasks by the certainty of {model}", order_tasks, key=model.pk)
 

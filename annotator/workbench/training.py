@@ -3,19 +3,21 @@
 from typing import Any
 
 from annotator.common.progress import Progress
+from annotator.corpus.models import Algorithm
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.studies.access import Access
-from annotator.workbench.algorithms import Kind, checked_name, rules_named, save_model
-from annotator.workbench.gold import GROUP, SAMPLE, read_part
-from annotator.workbench.jobs import start_once
+from annotator.workbench.sampling import GROUP, SAMPLE, explaining_lack, read_part
+from annotator.workbench.starting import start_once
+from annotator.workbench.versioning import checked_name, rules_named, save_model
 from assertion import learning
 
 
 def start_training(access: Access, name: str, base: str) -> Job:
     """`base` names the rules to build on. Too little gold is refused here, before any job."""
-    name, rules = checked_name(access, name, Kind.MODEL), rules_named(access, base)
-    learning.check_training(read_part(access, most=SAMPLE).documents(), group_by=GROUP, rules=rules)
+    name, rules = checked_name(access, name, Algorithm.Kind.MODEL), rules_named(access, base)
+    with explaining_lack(access):
+        learning.check_training(read_part(access, most=SAMPLE).documents(), group_by=GROUP, rules=rules)
     return start_once(access, f"Training “{name}”", train, name=name, base=base)
 
 

@@ -1,8 +1,24 @@
 // Keeps the edits on the server as they are made, and holds the page open until they are there.
 
-import { call, inTurn } from "./server.js";
+import { send } from "../common/server.js";
 
 const RETRY_MS = 5000;
+
+// Runs `work` one call at a time. Calls made meanwhile become a single further run.
+export function inTurn(work) {
+  let last = Promise.resolve();
+  let waiting = false;
+  return () => {
+    if (!waiting) {
+      waiting = true;
+      last = last.then(() => {
+        waiting = false;
+        return work();
+      });
+    }
+    return last;
+  };
+}
 
 // `report(error)` shows what went wrong, and `report()` clears it.
 export function keepDraft(sheet, data, report) {
@@ -22,17 +38,18 @@ export function keepDraft(sheet, data, report) {
   const keep = inTurn(async () => {
     const source = sheet.text;
     if ((source === kept && !failed) || leaving) return;
-    try {
-      ({ revision, edited } = await call("PUT", data.draft, { source, revision }));
+    const answer = await send("PUT", data.draft, { source, revision });
+    if (answer.ok) {
+      ({ revision, edited } = answer.data);
       kept = source;
       if (failed) report();
       failed = false;
       overwrite.hidden = true;
-    } catch (error) {
+    } else {
       failed = true;
-      overwrite.hidden = error.status !== 409;
-      report(`${error.message} Your latest changes are only in this window.`);
-      if (!error.status || error.status >= 500) setTimeout(keep, RETRY_MS);
+      overwrite.hidden = answer.status !== 409;
+      report(`${answer.data.detail} Your latest changes are only in this window.`);
+      if (answer.lost) setTimeout(keep, RETRY_MS);
     }
     show();
   });

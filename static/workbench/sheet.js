@@ -1,10 +1,11 @@
 // The rule set's text. An unseen copy lies under it, a row a line, to carry line numbers and marks as lines wrap.
 
 const MOST_MATCHES = 50;
+const STEP_MS = 1000; // typing with no pause this long is undone as one step
 
 const isGroup = (text) => text.trim().startsWith("[");
 
-// How many leading and how many trailing members two lists or strings share.
+// How many leading and how many trailing members two lists share.
 function shared(a, b) {
   const shorter = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
@@ -16,6 +17,10 @@ function shared(a, b) {
 export class Sheet {
   #rows = [];
   #marked;
+  #earlier = [];
+  #undone = [];
+  #last;
+  #typedAt = 0;
   lines = [];
   line = 0;
   onMove = () => {};
@@ -23,7 +28,16 @@ export class Sheet {
   constructor(area, underlay) {
     this.area = area;
     this.underlay = underlay;
+    this.#last = this.text;
+    area.addEventListener("input", () => this.#remember());
     area.addEventListener("input", () => this.#read());
+    area.addEventListener("keydown", (event) => {
+      const key = event.key.toLowerCase();
+      if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
+      event.preventDefault();
+      if (key === "z" && !event.shiftKey) this.undo();
+      else this.#travel(this.#undone, this.#earlier);
+    });
     for (const name of ["input", "keyup", "click"]) area.addEventListener(name, () => this.#follow());
     this.#read();
   }
@@ -45,15 +59,11 @@ export class Sheet {
     this.#follow();
   }
 
-  // Changes only the part that differs, as typing would, so that Undo takes it back.
   replace(text) {
-    const [old, next] = [[...this.text], [...text]];
-    const [head, tail] = shared(old, next);
-    const offset = (count) => old.slice(0, count).join("").length;
-    this.area.focus({ preventScroll: true });
-    this.area.setSelectionRange(offset(head), offset(old.length - tail));
-    const typed = next.slice(head, next.length - tail).join("");
-    document.execCommand(typed ? "insertText" : "delete", false, typed);
+    this.#typedAt = 0;
+    this.area.value = text;
+    this.area.dispatchEvent(new Event("input"));
+    this.#typedAt = 0;
   }
 
   removeLine() {
@@ -63,9 +73,23 @@ export class Sheet {
   }
 
   undo() {
-    this.area.focus({ preventScroll: true });
-    document.execCommand("undo");
-    this.goTo(this.line);
+    this.#travel(this.#earlier, this.#undone);
+  }
+
+  // The browser has one history for the whole page, in which Undo would take back typing in the search box.
+  #remember() {
+    if (this.text === this.#last) return;
+    if (Date.now() - this.#typedAt > STEP_MS) this.#earlier.push(this.#last);
+    [this.#last, this.#typedAt, this.#undone] = [this.text, Date.now(), []];
+  }
+
+  #travel(from, to) {
+    if (!from.length || this.area.readOnly) return;
+    to.push(this.text);
+    this.#last = from.pop();
+    const [same] = shared(this.lines, this.#last.split("\n"));
+    this.replace(this.#last);
+    this.goTo(same + 1);
   }
 
   // The bracketed line that governs this one.

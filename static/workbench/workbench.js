@@ -1,11 +1,12 @@
 // The rule editor: each edit is kept as a draft, and tried on the gold.
 
-import { keepDraft } from "./draft.js";
+import { send } from "../common/server.js";
+import { inTurn, keepDraft } from "./draft.js";
 import { offerFinding } from "./finding.js";
-import { call, inTurn, part } from "./server.js";
 import { Sheet } from "./sheet.js";
 
 const PAUSE_MS = 200; // in typing, before an edit is tried
+const POLL_MS = 500;
 
 const byId = (id) => document.getElementById(id);
 const data = byId("bench").dataset;
@@ -20,13 +21,13 @@ function report(message) {
   byId("trouble").firstChild.textContent = message ?? "";
 }
 
+// Puts a part of the page in place, and gives the status. A fault in the rules comes as such a part too.
 async function fill(element, url, fields) {
-  try {
-    element.innerHTML = await part(url, fields);
-  } catch (error) {
-    const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: error.message });
-    element.replaceChildren(notice);
-  }
+  const { ok, status, text, data: refusal } = await send("POST", url, new URLSearchParams(fields));
+  const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: refusal.detail });
+  if (ok || status === 400) element.innerHTML = text;
+  else element.replaceChildren(notice);
+  return status;
 }
 
 const keep = keepDraft(sheet, data, report);
@@ -55,11 +56,11 @@ byId("undo").addEventListener("click", () => sheet.undo());
 async function add(entry) {
   if (sheet.area.readOnly) return false;
   sheet.area.readOnly = true;
-  const answer = await call("POST", data.entry, { ...entry, source: sheet.text }).catch((error) => ({ error }));
+  const { ok, data: answer } = await send("POST", data.entry, { ...entry, source: sheet.text });
   sheet.area.readOnly = false;
-  byId("added").classList.toggle("refused", Boolean(answer.error));
-  byId("added").textContent = answer.error?.message ?? `Added “${entry.phrase}” on line ${answer.line}.`;
-  if (answer.error) return false;
+  byId("added").classList.toggle("refused", !ok);
+  byId("added").textContent = ok ? `Added “${entry.phrase}” on line ${answer.line}.` : answer.detail;
+  if (!ok) return false;
   sheet.replace(answer.source);
   sheet.goTo(answer.line);
   return true;
@@ -80,8 +81,11 @@ adding.addEventListener("submit", async (event) => {
 
 byId("propose").addEventListener("click", async ({ target }) => {
   target.disabled = true;
-  proposals.textContent = "Trying cues…";
-  await fill(proposals, data.proposals, rules());
+  let fields = rules();
+  while ((await fill(proposals, data.proposals, fields)) === 202) {
+    fields = { base: data.base, job: proposals.querySelector("[data-job]").dataset.job };
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
   target.disabled = false;
 });
 
@@ -100,12 +104,9 @@ byId("bench").addEventListener("click", async ({ target }) => {
 byId("save").addEventListener("submit", async (event) => {
   event.preventDefault();
   await keep();
-  try {
-    await call("POST", data.save, { ...rules(), name: byId("name").value });
-    location.assign(data.home);
-  } catch (error) {
-    report(`Not saved. ${error.message}`);
-  }
+  const answer = await send("POST", data.save, { ...rules(), name: byId("name").value, only_after_base: true });
+  if (answer.ok) location.assign(data.home);
+  else report(`Not saved. ${answer.data.detail}`);
 });
 
 offerFinding(sheet);

@@ -8,7 +8,7 @@ from django.test import Client
 
 from annotator.adjudication.cases import next_case, open_case
 from annotator.studies.guidelines import current_guidelines
-from annotator.workbench.algorithms import rules_named
+from annotator.workbench.versioning import rules_named
 from tests import addresses
 from tests.benchmarks.calls import USUAL, Timing
 from tests.benchmarks.scale_study import lead_access

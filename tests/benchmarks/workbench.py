@@ -64,8 +64,8 @@ def measure(args):
     def post(part, added=""):
         return lambda: client.post(PAGES + part, {"base": "pertinent", "source": source + added})
 
-    def job(route):
-        timed(f"start {route}", lambda: client.post(API + route, {}, "application/json"))
+    def job(route, **fields):
+        timed(f"start {route}", lambda: client.post(API + route, fields, "application/json"))
         timed("  its job", run_jobs)
         assert access.study.jobs.latest("pk").state == "done"
 
@@ -74,7 +74,7 @@ def measure(args):
     words = ["with", "after", "shows", "has", "for"]
     timed("scores after a new cue", *[post("trial/", f"\n[absent, forward]\n{word}") for word in words])
     timed("scores after a new term", *[post("trial/", f"\n[add terms]\n{word}") for word in words])
-    timed("propose cues", post("proposals/"))
+    job("proposals/", source=source)
     job("training/")
     load(access, *[replace(each, id=f"new {each.id}") for each in documents])
     assign(access, [member(access.study, "ann", "rater")])

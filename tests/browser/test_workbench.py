@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.helpers import run_jobs
 from tests.workbench_gold import load_gold, site_notes
 
 EDITOR = "/studies/trial/workbench/rule/?algorithm=negex"
@@ -30,6 +31,8 @@ def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page
     page = page_for(lead)
     page.goto(EDITOR)
     page.get_by_role("button", name="Propose cues").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    run_jobs()
     page.get_by_role("button", name="Add the cue").first.click()
     expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
     expect(page.locator("#kept")).to_have_text("Kept as your draft")
@@ -39,7 +42,9 @@ def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page
     page.locator("#source").press("Control+End")
     page.keyboard.insert_text("(a+)+")
     expect(page.locator("#results")).to_contain_text("not a regular expression")
+    page.get_by_role("searchbox").press_sequentially("zz")
     page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("searchbox")).to_have_value("zz")
     expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
 
     page.context.set_offline(True)

@@ -34,7 +34,7 @@ from annotator.studies.creating import create_study
 from annotator.studies.guidelines import save_guidelines
 from annotator.studies.inviting import invite
 from annotator.studies.staffing import remove_member
-from annotator.workbench.algorithms import save_rules
+from annotator.workbench.versioning import save_rules
 from assertion import ATTRIBUTES, learning
 from assertion.papers.grounding.classifiers import CLASSIFIERS
 from assertion.rules import RuleSet

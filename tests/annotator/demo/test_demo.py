@@ -1,7 +1,7 @@
 from annotator.demo.loading import load_demo
 from annotator.studies.access import Access
 from annotator.studies.models import Study
-from annotator.workbench.gold import GROUP, read_part
+from annotator.workbench.sampling import GROUP, read_part
 from assertion.papers.grounding.tasks import TASKS
 
 

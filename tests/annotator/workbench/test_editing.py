@@ -1,7 +1,7 @@
 import pytest
 
-from annotator.workbench.algorithms import save_rules
-from annotator.workbench.entries import add_entry
+from annotator.workbench.editing import add_entry
+from annotator.workbench.versioning import save_rules
 from assertion import InputError, Labeler
 from assertion.rules import RuleSet
 from tests.helpers import member

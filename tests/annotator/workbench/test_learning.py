@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotator.assignment.models import Task
 from annotator.corpus.models import Item
 from annotator.jobs.running import cancel_job
-from annotator.workbench.algorithms import save_rules
+from annotator.workbench.versioning import save_rules
 from assertion import Labeler
 from assertion.learning import certainty
 from assertion.papers.grounding import classifiers

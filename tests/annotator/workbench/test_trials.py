@@ -1,10 +1,12 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotator.adjudication.models import Outcome
 from annotator.workbench import bench
-from annotator.workbench.entries import add_entry
+from annotator.workbench.editing import add_entry
 from assertion.rules import RuleSet
-from tests.helpers import give_task, load, note
+from tests.helpers import give_task, load, note, run_jobs
 from tests.workbench_gold import load_gold, site_notes
 
 API, PAGES = "/api/studies/trial/workbench/", "/studies/trial/workbench/"
@@ -108,13 +110,30 @@ def test_a_bad_or_runaway_pattern_gets_a_message_with_its_line(client, page, pat
 
 def test_a_proposed_cue_gains_what_it_promised(access, client):
     load_gold(access, *site_notes(4))
-    best = tried(client, NEGEX, "proposals/")["proposals"][0]
+    job = client.post(API + "proposals/", {"source": NEGEX}).json()["id"]
+    run_jobs()
+    best = client.get(f"/api/jobs/{job}/").json()["result"]["proposals"][0]
     assert (best["value"], best["gain"]) == ("absent", 4)
     added = client.post(API + "entry/", {"source": NEGEX, "kind": "cue", **best}).json()
     assert tried(client, added["source"])["counts"]["fixed"] == 4
 
 
-def test_queries_do_not_grow_with_the_gold(access, page, django_assert_max_num_queries):
-    load_gold(access, *site_notes(40))
-    with django_assert_max_num_queries(16):
-        page.post(PAGES + "trial/", {"base": "negex", "source": NEGEX, "mentions": "wrong"})
+def test_queries_do_not_grow_with_the_gold(access, page):
+    counts, fields = [], {"base": "negex", "source": NEGEX, "mentions": "wrong"}
+    page.get(PAGES)
+    for added, listed in (3, 3), (17, 20):
+        load_gold(access, *site_notes(added), prefix=f"batch{added}-")
+        with CaptureQueriesContext(connection) as queries:
+            assert page.post(PAGES + "trial/", fields).text.count('class="example"') == listed
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_gold_that_is_withheld_is_not_called_missing(access, client, page, lead):
+    for item in load_gold(access, *site_notes(8)):
+        give_task(item, lead)
+    withheld = "The gold of 8 items is withheld from you"
+    assert withheld in page.post(PAGES + "trial/", {"base": "negex", "source": NEGEX}).text
+    assert [withheld in client.post(API + route, {}).json()["detail"] for route in ("training/", "experiments/")] == [
+        True
+    ] * 2

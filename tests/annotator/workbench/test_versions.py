@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.corpus.runs import outputs, preannotator
 from annotator.studies.models import Study
-from annotator.workbench.algorithms import save_rules
+from annotator.workbench.versioning import save_rules
 from assertion import Labeler
 from assertion.rules import RuleSet
 from tests.helpers import load, note, run_jobs
@@ -77,3 +77,14 @@ def test_another_studys_versions_are_out_of_reach(access, api, outsider):
 def test_only_a_lead_may_enter(signed_in, api, adjudicator):
     assert signed_in(adjudicator).get(PAGES).status_code == 403
     assert api(adjudicator).post(API + "trial/", {"source": OURS}).status_code == 403
+
+
+def test_a_fresh_copy_does_not_take_the_place_of_earlier_changes(access, client, page):
+    def save(name, source, base):
+        return client.post(API + "algorithms/", {"name": name, "source": source, "base": base, "only_after_base": True})
+
+    assert save("my negex", OURS, "negex").status_code == 201
+    assert page.get(PAGES + "rule/", {"algorithm": "negex"}).context["name"] == "my negex 2"
+    assert "lacks the changes in my negex v1" in save("my negex", NEGEX.source + "nil", "negex").json()["detail"]
+    assert [save("my negex", OURS + "nil", "my negex v1").json()["title"] for _ in range(2)] == ["my negex v2"] * 2
+    assert access.study.algorithms.count() == 2

@@ -1,6 +1,8 @@
 """The gold that the workbench works on: one part of it, and only what this person may see."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
@@ -10,9 +12,10 @@ from annotator.adjudication.gold import gold_items
 from annotator.adjudication.models import Source
 from annotator.common.bulk import chunks
 from annotator.common.errors import Conflict
+from annotator.common.wording import counted
 from annotator.corpus.models import Document, Split
 from annotator.studies.access import Access, Right
-from assertion import Mention
+from assertion import InputError, Mention
 
 GROUP = "group"  # the meta field by which the library keeps a patient's notes together
 SAMPLE = 20_000  # mentions, where an answer must come soon
@@ -79,6 +82,20 @@ def read_part(access: Access, split: Split = Split.DEVELOPMENT, most: int | None
     return Part(notes, sampled)
 
 
-def is_blind_to_some_gold(access: Access) -> bool:
-    """If so, figures that others worked out may rest on answers that must not reach this person."""
-    return access.unfinished().filter(item__outcome__state="gold").exists()
+def withheld_gold(access: Access) -> int:
+    """How many items' gold is kept from this person. Figures that others worked out may rest on it."""
+    return access.unfinished().filter(item__outcome__state="gold").count()
+
+
+@contextmanager
+def explaining_lack(access: Access) -> Iterator[None]:
+    """A refusal for too little gold says so when there is more than this person may see."""
+    try:
+        yield
+    except InputError as error:
+        if not (withheld := withheld_gold(access)):
+            raise
+        raise InputError(
+            f"The gold of {counted(withheld, 'item')} is withheld from you until you have finished rating there. "
+            f"The rest is not enough: {error}"
+        ) from None

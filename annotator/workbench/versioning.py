@@ -1,5 +1,6 @@
 """A study's own rule sets and models. A version never changes: saving again adds one."""
 
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from annotator.audit.recording import audit
+from annotator.common.errors import Conflict
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Vocabulary
 from annotator.corpus.preannotating import algorithm_choices, change_preannotation
@@ -20,16 +22,18 @@ from annotator.jobs.models import Job
 from annotator.reports.systems import suggesting_run
 from annotator.studies.access import Access, Right, slug_for
 from annotator.studies.models import Study
-from annotator.workbench.gold import is_blind_to_some_gold
-from assertion import ALGORITHMS, ATTRIBUTES, InputError
+from annotator.workbench.sampling import withheld_gold
+from assertion import ALGORITHMS, STANDARD, InputError
 from assertion.learning.model import Model
 from assertion.rules import RuleSet
 from assertion.rules.lexicon import split_lines
 
-Kind = Algorithm.Kind
 LONGEST_NAME = 80
 LARGEST_FILE = 64 * 2**20
-FILES = {Kind.RULES.value: ("txt", "text/plain; charset=utf-8"), Kind.MODEL.value: ("model", "application/gzip")}
+FILES = {
+    Algorithm.Kind.RULES.value: ("txt", "text/plain; charset=utf-8"),
+    Algorithm.Kind.MODEL.value: ("model", "application/gzip"),
+}
 
 
 def versions(access: Access) -> QuerySet[Algorithm]:
@@ -63,7 +67,7 @@ def vocabulary_of(study: Study) -> Vocabulary | None:
 
 def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any]]:
     """What pages and the API say of each."""
-    run, blind = suggesting_run(access.study), is_blind_to_some_gold(access)
+    run, blind = suggesting_run(access.study), withheld_gold(access)
     return [
         {
             "id": each.pk,
@@ -94,12 +98,25 @@ def checked_name(access: Access, name: str, kind: str) -> str:
     return name
 
 
-def save_rules(access: Access, name: str, source: str, base: str | None = None) -> Algorithm:
+def unused_name(access: Access, wanted: str) -> str:
+    taken = set(versions(access).values_list("name", flat=True))
+    return next(name for name in chain([wanted], (f"{wanted} {n}" for n in count(2))) if name not in taken)
+
+
+def save_rules(
+    access: Access, name: str, source: str, base: str | None = None, *, only_after_base: bool = False
+) -> Algorithm:
     """`base` names what it was copied from. The draft that it came from has then done its work."""
     source = "\n".join(split_lines(source))
     fingerprint = RuleSet.parse(source).fingerprint
     with transaction.atomic():
-        saved = _store(access, name, Kind.RULES, fingerprint, source.encode(), base)
+        saved = _store(access, name, Algorithm.Kind.RULES, fingerprint, source.encode(), base)
+        before = f"{saved.name} v{saved.version - 1}"
+        if only_after_base and saved.version > 1 and base not in (before, str(saved)):
+            raise Conflict(
+                f"This is a copy of {base}, so it lacks the changes in {before}. "
+                f"Give it another name, or make your changes in a copy of {before}."
+            )
         access.study.drafts.filter(author=access.user, base=base, source=source).delete()
     return saved
 
@@ -108,7 +125,9 @@ def save_model(access: Access, name: str, model: Model, base: str | None = None)
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         model.save(path := Path(folder, "model"))
         content = path.read_bytes()
-    return _store(access, name, Kind.MODEL, model.fingerprint, content, base, training=_training(model.report))
+    return _store(
+        access, name, Algorithm.Kind.MODEL, model.fingerprint, content, base, training=_training(model.report)
+    )
 
 
 def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorithm:
@@ -119,7 +138,7 @@ def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorith
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         (path := Path(folder, "upload")).write_bytes(file.read())
         try:
-            loaded = Model.load(path) if kind == Kind.MODEL else RuleSet.load(path)
+            loaded = Model.load(path) if kind == Algorithm.Kind.MODEL else RuleSet.load(path)
         except InputError as error:
             raise InputError(error.cause, file.name, error.line) from None
     return save_rules(access, name, loaded.source) if isinstance(loaded, RuleSet) else save_model(access, name, loaded)
@@ -141,7 +160,7 @@ def make_preannotator(access: Access, algorithm: Algorithm) -> Job:
 
 @transaction.atomic
 def _store(
-    access: Access, name: str, kind: Kind, fingerprint: str, content: bytes, base: str | None, **details: Any
+    access: Access, name: str, kind: Algorithm.Kind, fingerprint: str, content: bytes, base: str | None, **details: Any
 ) -> Algorithm:
     """The same content twice running is one version, so a double click or a job that runs again adds nothing."""
     study = Study.objects.select_for_update(no_key=True).get(pk=access.study.pk)
@@ -175,12 +194,12 @@ def _split_seen(access: Access, base: str) -> list[Any]:
 
 def _training(report: dict[str, Any]) -> dict[str, Any]:
     """What is shown of a model's report. An uploaded one may hold what a database refuses."""
-    outcomes = [(name, report["attributes"].get(name)) for name in ATTRIBUTES]
+    trained = [(name, report["attributes"].get(name)) for name in STANDARD.names]
     return {
-        **{count: min(abs(report[count]), 2**31) for count in ("mentions", "groups")},
+        **{size: min(abs(report[size]), 2**31) for size in ("mentions", "groups")},
         "attributes": [
             {"attribute": name, "learned": one["learned"], "reason": "".join(filter(str.isprintable, one["reason"]))}
-            for name, one in outcomes
+            for name, one in trained
             if one
         ],
     }

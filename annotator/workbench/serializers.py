@@ -1,15 +1,85 @@
-"""What the workbench's API routes give."""
+"""What the workbench's API takes and gives."""
 
 from typing import Any
 
 from rest_framework import serializers
 
+from annotator.corpus.models import Algorithm
 from annotator.corpus.serializers import ExchangeMentionSerializer
+from annotator.workbench.comparing import LISTS
+from annotator.workbench.editing import DIRECTIONS, RULE_KINDS
 from annotator.workbench.models import Draft, Experiment
-from annotator.workbench.requests import source_field
+from annotator.workbench.versioning import LONGEST_NAME
+from assertion import DEFAULT_ALGORITHM
+from assertion.rules.groups import ATTRIBUTE_OF
+from assertion.rules.lexicon import LARGEST_SOURCE
 
 
-class AttributeOutcome(serializers.Serializer[Any]):
+def source_field() -> Any:
+    purpose = "A rule set's whole text."
+    return serializers.CharField(max_length=LARGEST_SOURCE, trim_whitespace=False, allow_blank=True, help_text=purpose)
+
+
+def base_field(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=100, help_text='A built-in algorithm, or a version: "site v2".', **options)
+
+
+class RulesQuery(serializers.Serializer[Any]):
+    algorithm = base_field(default=DEFAULT_ALGORITHM)
+
+
+class RuleQuery(RulesQuery):
+    rule = serializers.CharField(default="", allow_blank=True, help_text="A cue's `rule`, whose line is wanted.")
+
+
+class NewDraft(serializers.Serializer[Any]):
+    source = source_field()
+    revision = serializers.CharField(required=False, help_text="Of the copy that was edited; 409 if it has changed.")
+
+
+class NewRule(serializers.Serializer[Any]):
+    source = source_field()
+    kind = serializers.ChoiceField(list(RULE_KINDS.items()))
+    phrase = serializers.CharField(max_length=200)
+    value = serializers.ChoiceField(list(ATTRIBUTE_OF), default="absent", help_text="For a cue or a heading.")
+    direction = serializers.ChoiceField(list(DIRECTIONS), default="forward", help_text="For a cue.")
+
+
+class EditedRules(serializers.Serializer[Any]):
+    base = base_field(default=DEFAULT_ALGORITHM)
+    source = source_field()
+
+
+class ListedRules(EditedRules):
+    mentions = serializers.ChoiceField(list(LISTS), help_text="Which list of sentences.")
+
+
+class NewRules(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=LONGEST_NAME)
+    source = source_field()
+    base = base_field(required=False)
+    only_after_base = serializers.BooleanField(
+        default=False, help_text="409 if this name has a latest version other than `base`, whose rules would be lost."
+    )
+
+
+class AlgorithmUpload(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(Algorithm.Kind.choices)
+    file = serializers.FileField()
+    name = serializers.CharField(max_length=LONGEST_NAME, default="", allow_blank=True, help_text="Or the file's own.")
+
+
+class NewModel(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=LONGEST_NAME, default="model")
+    base = base_field(default=DEFAULT_ALGORITHM)
+
+
+class Window(serializers.Serializer[Any]):
+    limit = serializers.IntegerField(required=False)
+    offset = serializers.IntegerField(required=False)
+
+
+class TrainedAttribute(serializers.Serializer[Any]):
     attribute = serializers.CharField()
     learned = serializers.BooleanField(help_text="If not, it is left to the rules.")
     reason = serializers.CharField()
@@ -18,7 +88,7 @@ class AttributeOutcome(serializers.Serializer[Any]):
 class TrainingReport(serializers.Serializer[Any]):
     mentions = serializers.IntegerField()
     groups = serializers.IntegerField()
-    attributes = AttributeOutcome(many=True)
+    attributes = TrainedAttribute(many=True)
 
 
 class AlgorithmVersion(serializers.Serializer[Any]):
@@ -52,7 +122,7 @@ class WorkingCopy(KeptDraft):
     line = serializers.IntegerField(allow_null=True, help_text="Of the rule that was asked for.")
 
 
-class AddedEntry(serializers.Serializer[Any]):
+class AddedRule(serializers.Serializer[Any]):
     source = source_field()
     line = serializers.IntegerField()
 
@@ -97,20 +167,6 @@ class TrialSentence(serializers.Serializer[Any]):
     before = ExchangeMentionSerializer()
     after = ExchangeMentionSerializer()
     rules = RuleLine(many=True)
-
-
-class ProposedCue(serializers.Serializer[Any]):
-    phrase = serializers.CharField()
-    attribute = serializers.CharField()
-    value = serializers.CharField()
-    direction = serializers.CharField()
-    fixed = serializers.IntegerField()
-    broken = serializers.IntegerField()
-    gain = serializers.IntegerField()
-
-
-class ProposedCues(serializers.Serializer[Any]):
-    proposals = ProposedCue(many=True)
 
 
 class ExperimentLine(serializers.ModelSerializer[Experiment]):

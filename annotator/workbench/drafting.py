@@ -10,8 +10,8 @@ from django.utils import timezone
 from annotator.common.errors import Conflict
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
-from annotator.workbench.algorithms import rules_named
 from annotator.workbench.models import Draft
+from annotator.workbench.versioning import rules_named
 from assertion import InputError
 from assertion.rules import RuleSet
 from assertion.rules.lexicon import split_lines

@@ -1,4 +1,4 @@
-"""What an edit to a rule set does on the development part. It loads NumPy."""
+"""What an edit to a rule set does on the development part."""
 
 from functools import cached_property, lru_cache
 from typing import Any
@@ -7,22 +7,29 @@ import numpy as np
 
 from annotator.audit.recording import audit
 from annotator.studies.access import Access
-from annotator.workbench.algorithms import rules_named, vocabulary_of
 from annotator.workbench.bench import Place, TermEdits, bench_for
-from annotator.workbench.examples import Example, example
+from annotator.workbench.quoting import Example, example
+from annotator.workbench.versioning import rules_named, vocabulary_of
 from assertion import ATTRIBUTES
-from assertion.learning import Proposal, propose_cues
 from assertion.rules import RuleSet
 from assertion.stats import MISSING, Estimate
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools
 
 MEASURES = ("sensitivity", "ppv", "f1")
+# Each list of sentences that a comparison gives, with its title and meaning.
+LISTS = {
+    "broken": ("Broken", "A label that was right is now wrong."),
+    "fixed": ("Fixed", "A label that was wrong is now right."),
+    "found": ("Newly found", "Your terms find these mentions, which were not found before."),
+    "lost": ("No longer found", "These mentions were found before your changes to the terms."),
+    "wrong": ("Still wrong", "With your rules as they stand, a label differs from the gold."),
+}
 
 _parse = lru_cache(2)(RuleSet.parse)  # paging through a list sends the same text again
 
 
-class Trial:
+class RuleComparison:
     """The rules of the algorithm named `base`, against the edited `source`."""
 
     def __init__(self, access: Access, base: str, source: str) -> None:
@@ -97,11 +104,6 @@ class Trial:
             self.access.saw(items, answers=True, runs=True)
             audit(self.access, "viewed sentences in the workbench", f"items {', '.join(map(str, items))}")
         return shown
-
-    def proposals(self) -> list[Proposal]:
-        """Cues that would mend the edited rules' errors, the greatest net gain first."""
-        audit(self.access, "viewed proposed cues")
-        return propose_cues(self.bench.part.documents(), self.after)
 
 
 def _pair(before: Estimate, after: Estimate) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from annotator.workbench.gold import GoldItem, Note
+from annotator.workbench.sampling import GoldItem, Note
 from assertion import Labeler, Mention
 from assertion.records import Span
 from assertion.rules import RuleSet

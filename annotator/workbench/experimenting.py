@@ -13,9 +13,9 @@ from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.reports.exhibits import files
 from annotator.studies.access import Access, Right
-from annotator.workbench.gold import GROUP, SAMPLE, is_blind_to_some_gold, read_part
-from annotator.workbench.jobs import start_once
 from annotator.workbench.models import Experiment
+from annotator.workbench.sampling import GROUP, SAMPLE, explaining_lack, read_part, withheld_gold
+from annotator.workbench.starting import start_once
 from assertion import learning
 from assertion.papers.grounding.tables import all_exhibits
 
@@ -23,12 +23,13 @@ from assertion.papers.grounding.tables import all_exhibits
 def experiments_of(access: Access) -> QuerySet[Experiment]:
     """Newest first. Someone who is blind to part of the gold gets only their own, which left that part out."""
     found = access.require(Right.MANAGE).study.experiments.select_related("author").order_by("-pk")
-    return found.filter(author=access.user) if is_blind_to_some_gold(access) else found
+    return found.filter(author=access.user) if withheld_gold(access) else found
 
 
 def start_experiment(access: Access) -> Job:
     """Too little gold is refused here, before any job."""
-    learning.check_experiment(read_part(access, most=SAMPLE).documents(), group_by=GROUP)
+    with explaining_lack(access):
+        learning.check_experiment(read_part(access, most=SAMPLE).documents(), group_by=GROUP)
     return start_once(access, "The 2012 experiment", run)
 
 

@@ -8,7 +8,7 @@ from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import split_lines
 from assertion.rules.patterns import escape
 
-KINDS = {
+RULE_KINDS = {
     "cue": "A cue, which labels mentions near it",
     "stop": "A terminator, which ends a cue’s reach",
     "pseudo": "A phrase that only looks like a cue",
