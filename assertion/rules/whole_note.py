@@ -9,8 +9,8 @@ from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import LexiconEntry
 from assertion.rules.neighbours import search_key
 
-FEWEST_SIGNS = 5
-LEAD = 4  # how many times the signs for a label must outnumber those against it
+FEWEST_SIGNS = 5  # different ones: a letter to the patient repeats "you" as often as a leaflet does
+LEAD = 2  # how many times they must outnumber the signs against
 
 
 class WholeNote:
@@ -30,7 +30,8 @@ class WholeNote:
         cues = []
         for value, finder, rules in self._signs:
             found = finder.find_matches_as_indexes(folded)
-            if len(found) >= FEWEST_SIGNS and len(found) >= LEAD * len(self._against.find_matches_as_indexes(folded)):
+            signs = len({index for index, _, _ in found})
+            if signs >= FEWEST_SIGNS and signs >= LEAD * len(self._against.find_matches_as_indexes(folded)):
                 index, start, end = found[0]
                 end -= folded[end - 1] == 32
                 cues.append(Cue(ATTRIBUTE_OF[value], value, rules[index], start, end, 0, len(folded) - 1))
