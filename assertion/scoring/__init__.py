@@ -5,12 +5,16 @@ or traced to its mentions. `score_documents` and `agree_documents` first join do
 """
 
 from assertion.scoring.documents import agree_documents, score_documents
+from assertion.scoring.positivity import POSITIVE_RULE, ConceptResult, PositiveRule
 from assertion.scoring.raters import RaterAgreement, agree, agreement_json
 from assertion.scoring.rows import MentionRows, encode_labels
 from assertion.scoring.systems import Scores, evaluation_json, score
 
 __all__ = [
+    "POSITIVE_RULE",
+    "ConceptResult",
     "MentionRows",
+    "PositiveRule",
     "RaterAgreement",
     "Scores",
     "agree",

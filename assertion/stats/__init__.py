@@ -11,7 +11,8 @@ Import what you need from its module:
     spans        find_spans (an algorithm against the gold), SpanAgreement (raters against each other)
     comparison   difference (of any two estimates), paired_test (of two algorithms)
     means        mean (time for each mention)
-    planning     expected_margins (for a sample that is not yet drawn)
+    stratified   StratifiedSample (a system against the gold, weighted from a sample back to its corpus)
+    planning     expected_margins, expected_sample (for a sample that is not yet drawn)
 """
 
 from assertion.stats.arrays import MISSING

@@ -1,10 +1,12 @@
 """About how wide a study's intervals will be, before its sample is drawn."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from assertion.stats.intervals import KappaModel, wilson
+from assertion.stats.stratified import StratifiedSample, confusion_cells
 
 
 class Margins(NamedTuple):
@@ -57,4 +59,30 @@ def expected_margins(
         margin(sensitivity, prevalence),
         margin(specificity, 1 - prevalence),
         margin(kappa, overlap if 0 < prevalence < 1 else 0, KappaModel(np.array([prevalence, 1 - prevalence]))),
+    )
+
+
+def expected_sample(
+    population: Sequence[int], sizes: Sequence[int], *, sensitivity: float = 0.8, ppv: float = 0.8
+) -> StratifiedSample:
+    """The average sample from strata by a system's result: positive, mentioned but not positive, and any others.
+
+    Two thirds of what the system misses is taken to lie where it found a mention, as far as there is room.
+
+    >>> str(expected_sample([400, 2000, 17_600], [100, 100, 200]).measure("ppv"))
+    '0.800 (0.713 to 0.870)'
+    """
+    units = np.array(population)
+    found = units[0] * ppv
+    missed = found * (1 / sensitivity - 1)
+    mentioned = min(missed * 2 / 3, units[1] / 2)
+    unmentioned = min((missed - mentioned) / max(units[2:].sum(), 1), 0.5)
+    real = np.array([ppv, mentioned / max(units[1], 1), *[unmentioned] * (len(units) - 2)])
+    strata = np.tile(np.arange(len(units)), 2)
+    return StratifiedSample(
+        confusion_cells(np.repeat([True, False], len(units)), strata == 0),
+        strata,
+        population=units,
+        calls=np.arange(len(units)) == 0,
+        copies=np.concatenate([real * sizes, (1 - real) * sizes]),
     )
