@@ -1,5 +1,7 @@
 """Short ways to put data in a study."""
 
+from copy import deepcopy
+
 from django.db import transaction
 from django_tasks_db.models import DBTaskResult
 
@@ -7,7 +9,7 @@ from annotator.accounts.models import User
 from annotator.assignment.models import Task
 from annotator.assignment.signals import tasks_changed
 from annotator.demo.notation import note as note
-from annotator.exchange.ingesting import ingest
+from annotator.exchange.importing import ImportOptions, import_documents
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.studies.models import Membership
 
@@ -15,9 +17,10 @@ PASSWORD = "correct horse battery"
 
 
 def load(access, *notes, rater=None, gold=False, run=None):
-    """Import documents, as `pertinent ingest` would with the same option."""
+    """Import documents, as `pertinent ingest` would with the same option, but leaving the study's attributes alone."""
     kind = LayerKind.RATER if rater else LayerKind.GOLD if gold else LayerKind.RUN if run else LayerKind.NOTES
-    return ingest(access, lambda: notes, Layer(kind, str(rater or run or "")))
+    options = ImportOptions(Layer(kind, str(rater or run or "")), take_attributes=False)
+    return import_documents(access, deepcopy(notes), options)
 
 
 def member(study, name, role):

@@ -20,7 +20,8 @@ def load_gold(access, *texts, part="development", prefix=None):
     prefix = prefix or part
     patients = (f"{prefix}{n}" for n in count() if split_of(access.study, f"patient:{prefix}{n}") == part)
     named = zip(islice(patients, len(texts)), texts, strict=True)
-    notes = [note(patient, text, patient=patient) for patient, text in named]
+    ending = "\n" * (part == "test")  # an identical text would be kept in one part
+    notes = [note(patient, text + ending, patient=patient) for patient, text in named]
     load(access, *notes, gold=True)
     return [access.study.items.get(document__name=each.id, document__split=part) for each in notes]
 

@@ -35,7 +35,7 @@ def show_labels(access: Access, document: Document, layer: str) -> Labels:
     """What this person judges on these items from now on is marked as not blind."""
     if layer == "preannotation":
         audit(access, "viewed pre-annotation", document.name)
-        mentions = show_output(access, outputs(preannotator(access.study), [document]))[document.pk]
+        mentions = show_output(access, outputs(preannotator(access.study), [document])).get(document.pk, [])
         return Labels(mentions, access.withheld(runs=True).filter(item__document=document).count())
     audit(access, "viewed gold", document.name)
     gold = show_gold(access, document.items.all())

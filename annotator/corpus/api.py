@@ -10,7 +10,7 @@ from annotator.adjudication import viewing
 from annotator.audit.recording import audit
 from annotator.common.serializers import valid
 from annotator.corpus import browsing
-from annotator.corpus.preannotating import algorithm_choices, change_preannotation
+from annotator.corpus.preannotating import change_preannotation, preannotator_choices
 from annotator.corpus.runs import preannotator
 from annotator.corpus.serializers import (
     DocumentLabelsSerializer,
@@ -93,7 +93,7 @@ class PreannotationAPI(StudyAPIView):
     @extend_schema(responses=PreannotationSerializer)
     def get(self, request: Request, study: str) -> Response:
         """The algorithm and vocabulary whose suggestions raters are shown."""
-        run, choices = preannotator(self.access.study), list(algorithm_choices(self.access))
+        run, choices = preannotator(self.access.study), list(preannotator_choices(self.access))
         return Response({"algorithm": run.name, "vocabulary": run.vocabulary_id, "algorithms": choices})
 
     @extend_schema(request=PreannotationSerializer, responses=STARTED)

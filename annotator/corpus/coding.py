@@ -6,13 +6,19 @@ from annotator.corpus.engines import labeler_of
 from annotator.corpus.runs import preannotator
 from annotator.studies.models import Study
 from assertion import Mention
+from assertion.concepts import Vocabulary
 
 
 def add_codes(study: Study, mentions: Iterable[Mention], text: str, offset: int = 0) -> None:
     """Code those that have no code, where their words hold just one concept. `text` starts at `offset`."""
     if uncoded := [mention for mention in mentions if not mention.code]:
-        vocabulary = labeler_of(preannotator(study)).vocabulary
-        for mention in uncoded:
+        code_from(labeler_of(preannotator(study)).vocabulary, uncoded, text, offset)
+
+
+def code_from(vocabulary: Vocabulary, mentions: Iterable[Mention], text: str, offset: int = 0) -> None:
+    """`add_codes`, for a caller with many texts."""
+    for mention in mentions:
+        if not mention.code:
             found = vocabulary.find(text[mention.start - offset : mention.end - offset])
             codes = {term.code for term in found if term.code}
             mention.code = codes.pop() if len(codes) == 1 else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from annotator.corpus.spans import bare, deal
 from annotator.studies.models import Study
-from assertion import Mention
+from assertion import Document, Mention
 from assertion.records import Span
 from assertion.text import sections, sentences
 
@@ -25,20 +25,16 @@ def is_fixed(study: Study, given: Sequence[Mention] | None) -> bool:
     return study.mentions == Study.Mentions.FIXED or (study.mentions == Study.Mentions.AUTO and given is not None)
 
 
-def cut_items(
-    study: Study, text: str, suggested: Sequence[Mention], *, fixed: bool, keep_whole: Iterable[Mention] = ()
-) -> list[Cut]:
-    """Sentences are joined where a suggested mention, or one to keep whole, runs from one into the next."""
+def cut_items(study: Study, note: Document, suggested: Sequence[Mention], *, fixed: bool) -> list[Cut]:
+    """Sentences are joined where a suggested mention, or one of the note's own, runs from one into the next."""
+    spans = [bare(mention) for mention in suggested] if fixed else None
     if study.unit == Study.Unit.DOCUMENT:
-        bounds, headings = [(0, len(text))], [""]
-    else:
-        bounds = _merge([*sentences(text), *(mention.span for mention in (*suggested, *keep_whole))])
-        headings = _headings(text, bounds)
-    if not fixed:
-        return [Cut(*span, heading, None, True) for span, heading in zip(bounds, headings, strict=True)]
-    shares, _ = deal(map(bare, suggested), bounds)
+        return [Cut(0, len(note.text), "", spans, spans != [])]
+    bounds = _merge([*sentences(note.text), *(mention.span for mention in (*suggested, *(note.mentions or ())))])
+    shares = [None] * len(bounds) if spans is None else deal(spans, bounds)[0]
     return [
-        Cut(*span, heading, share, bool(share)) for span, heading, share in zip(bounds, headings, shares, strict=True)
+        Cut(*span, heading, share, share != [])
+        for span, heading, share in zip(bounds, _headings(note.text, bounds), shares, strict=True)
     ]
 
 

@@ -23,7 +23,8 @@ def labeler(algorithm: str | Algorithm = DEFAULT_ALGORITHM, vocabulary: Vocabula
 
 
 def labeler_of(run: Run) -> Labeler:
-    return labeler(run.algorithm or run.name, run.vocabulary)
+    """An imported run has no engine here, so it gets the default one, for the sake of the study's vocabulary."""
+    return labeler(DEFAULT_ALGORITHM if run.imported else run.algorithm or run.name, run.vocabulary)
 
 
 @lru_cache(maxsize=16)

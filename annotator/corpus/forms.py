@@ -5,6 +5,7 @@ from django import forms
 from annotator.common.forms import FilesField
 from annotator.common.wording import counted
 from annotator.corpus import preannotating, vocabularies
+from annotator.corpus.models import Run
 from annotator.corpus.runs import preannotator
 from annotator.corpus.trying import DESCRIPTIONS, MAX_CHARACTERS
 from annotator.studies.access import Access
@@ -32,8 +33,10 @@ class PreannotatorForm(forms.Form):
         run = preannotator(access.study)
         self.fields["algorithm"] = forms.ChoiceField(
             choices=[
-                (name, f"{name}: {DESCRIPTIONS.get(name, 'made in the workbench')}")
-                for name in preannotating.algorithm_choices(access)
+                (name, f"{name}: an imported run")
+                if isinstance(choice, Run)
+                else (name, f"{name}: {DESCRIPTIONS.get(name, 'made in the workbench')}")
+                for name, choice in preannotating.preannotator_choices(access).items()
             ],
             initial=run.name,
             help_text="It suggests each mention's labels.",

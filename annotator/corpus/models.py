@@ -1,3 +1,5 @@
+import json
+
 from django.db import models
 from django.utils import timezone
 
@@ -11,6 +13,35 @@ class Split(models.TextChoices):
     TEST = "test"
 
 
+class Import(models.Model):
+    """One file's way into a study: how far it came, and what is needed to undo it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="imports")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    file = models.TextField(blank=True)
+    layer = models.TextField()  # whose labels it held, as in "rater:ann"
+    total = models.PositiveIntegerField()  # the file's records: one for each note and rater
+    done = models.PositiveIntegerField(default=0)
+    new_documents = models.PositiveIntegerField(default=0)
+    labelled = models.PositiveIntegerField(default=0)  # items that gained a rater's labels or gold; a run's documents
+    replaced = models.PositiveIntegerField(default=0)  # documents on which it overwrote a run's earlier output
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.file or f"import {self.pk}"
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.total
+
+
+class MetaDecoder(json.JSONDecoder):
+    """A whole number too long for 64 bits is an identifier. It is read as text, which no program will round."""
+
+    def __init__(self) -> None:
+        super().__init__(parse_int=lambda digits: int(digits) if -(2**63) <= int(digits) < 2**63 else digits)
+
+
 class Document(models.Model):
     """A note. Its text never changes after import."""
 
@@ -18,12 +49,16 @@ class Document(models.Model):
     name = models.CharField(max_length=255)  # the id that it came with
     group = models.TextField()
     split = models.CharField(max_length=20, choices=Split)
-    meta = models.JSONField(default=dict)
+    meta = models.JSONField(default=dict, decoder=MetaDecoder)
     spans = MentionsField(null=True)  # the mentions that came with it, unlabelled
+    text_hash = models.BigIntegerField(null=True)  # by which identical texts are found; see `twins`
+    from_import = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="documents")
     text = models.TextField()  # last, so that SQLite reads the other columns without passing through it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_document_of_a_name")]
+        # An import reads these of every document, and finds them here without going through the texts.
+        indexes = [models.Index(fields=["study", "text_hash", "name", "group", "split"], name="document_listing")]
 
     def __str__(self) -> str:
         return self.name
@@ -70,6 +105,29 @@ class Item(models.Model):
     @property
     def text(self) -> str:
         return self.document.text[self.start : self.end]
+
+
+class ImportedLabels(models.Model):
+    """An import gave this item a rater's labels or, with no rater, its gold."""
+
+    from_import = models.ForeignKey(Import, models.CASCADE, related_name="labels")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    rater = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    position = models.IntegerField(null=True)  # of the rater's unstarted task, if the import finished one
+
+    def __str__(self) -> str:
+        return f"Labels imported for item {self.item_id}"
+
+
+class EarlierSpans(models.Model):
+    """The spans that a document had before an import gave it new ones."""
+
+    from_import = models.ForeignKey(Import, models.CASCADE, related_name="earlier_spans")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    spans = MentionsField(null=True)
+
+    def __str__(self) -> str:
+        return f"Earlier spans of document {self.document_id}"
 
 
 class Vocabulary(models.Model):
@@ -139,6 +197,11 @@ class Output(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="outputs", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="outputs")
     mentions = MentionsField()
+    # The rest is for imported runs alone.
+    has_mentions = models.BooleanField(default=True)  # False where it gave only answers
+    answers = models.JSONField(default=dict)  # to the study's questions
+    unplaced = models.JSONField(default=list)  # its quotes that are not in the note: {"text", "labels", "code"}
+    from_import = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="outputs", db_index=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_output_of_a_run")]

@@ -45,9 +45,15 @@ def algorithm_choices(access: Access) -> dict[str, str | Algorithm]:
     return {name: name for name in assertion.ALGORITHMS} | {str(each): each for each in own}
 
 
+def preannotator_choices(access: Access) -> dict[str, str | Algorithm | Run]:
+    """The algorithms, and the imported runs."""
+    imported = access.study.runs.filter(imported=True).order_by("name")
+    return {**algorithm_choices(access), **{run.name: run for run in imported}}
+
+
 def change_preannotation(access: Access, algorithm: str, vocabulary_key: int | None) -> Job:
-    """To one of `algorithm_choices`, and one of the study's vocabularies or the default."""
-    choices = algorithm_choices(access.require(Right.MANAGE))
+    """To one of `preannotator_choices`, and one of the study's vocabularies or the default."""
+    choices = preannotator_choices(access.require(Right.MANAGE))
     if algorithm not in choices:
         raise InputError(f"There is no algorithm named {algorithm[:100]!r}. Choose from: {', '.join(choices)}.")
     vocabulary = access.study.vocabularies.defer("content").filter(pk=vocabulary_key or 0).first()
@@ -61,7 +67,7 @@ def use_vocabulary(access: Access, vocabulary: Vocabulary | None, progress: Prog
     """Change the vocabulary alone, and bring the study up to date. None is the default vocabulary."""
     access.require(Right.MANAGE)
     run = preannotator(access.study)
-    set_preannotator(access, run.algorithm or run.name, vocabulary)
+    set_preannotator(access, run if run.imported else run.algorithm or run.name, vocabulary)
     return refresh(access, progress)
 
 

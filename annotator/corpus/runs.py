@@ -1,6 +1,7 @@
 """Pre-annotation. Running the engine adds outputs, and touches no human work."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -8,15 +9,16 @@ from django.db.models import QuerySet
 from annotator.accounts.models import User
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
+from annotator.common.errors import Conflict
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
-from annotator.studies.access import Access
+from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
-from annotator.studies.steadying import DesignStep, schedule
+from annotator.studies.steadying import DesignStep, schedule, study_lock
 from annotator.studies.versioning import record_design
-from assertion import DEFAULT_ALGORITHM, Labeler, Mention, __version__
+from assertion import DEFAULT_ALGORITHM, InputError, Labeler, Mention, __version__
 
 
 def runs_of(study: Study) -> QuerySet[Run]:
@@ -28,12 +30,14 @@ def preannotator(study: Study) -> Run:
     run = runs_of(study).filter(suggests=True).first()
     if run is None:
         return _start_run(study, DEFAULT_ALGORITHM, None)
+    if run.imported:
+        return run
     if (run.engine_version, run.fingerprint) != (__version__, labeler(run.algorithm or run.name).fingerprint):
         return _start_run(study, run.algorithm or run.name, run.vocabulary)
     return run
 
 
-def set_preannotator(access: Access, algorithm: str | Algorithm, vocabulary: Vocabulary | None) -> Run:
+def set_preannotator(access: Access, algorithm: str | Algorithm | Run, vocabulary: Vocabulary | None) -> Run:
     """Tasks that a rater has been shown keep their suggestions; the rest get the new run's."""
     with transaction.atomic():
         audit(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
@@ -43,42 +47,45 @@ def set_preannotator(access: Access, algorithm: str | Algorithm, vocabulary: Voc
 
 
 def _start_run(
-    study: Study, algorithm: str | Algorithm, vocabulary: Vocabulary | None, author: User | None = None
+    study: Study, algorithm: str | Algorithm | Run, vocabulary: Vocabulary | None, author: User | None = None
 ) -> Run:
-    fingerprint = labeler(algorithm).fingerprint
+    if isinstance(algorithm, Run):
+        identity: dict[str, Any] = {"pk": algorithm.pk}
+    else:
+        identity = {
+            "name": str(algorithm),
+            "imported": False,
+            "algorithm": algorithm if isinstance(algorithm, Algorithm) else None,
+            "vocabulary": vocabulary,
+            "engine_version": __version__,
+            "fingerprint": labeler(algorithm).fingerprint,
+        }
     with transaction.atomic():
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         study.runs.filter(suggests=True).update(suggests=False)
-        run, _ = study.runs.update_or_create(
-            name=str(algorithm),
-            imported=False,
-            algorithm=algorithm if isinstance(algorithm, Algorithm) else None,
-            vocabulary=vocabulary,
-            engine_version=__version__,
-            fingerprint=fingerprint,
-            defaults={"suggests": True},
-        )
+        run, _ = study.runs.update_or_create(defaults={"suggests": True, "vocabulary": vocabulary}, **identity)
         record_design(study, author)
     return run
 
 
-def annotate(engine: Labeler, text: str, given: Sequence[Mention] | None) -> list[Mention]:
-    """Label the given mentions, which keep their codes, or find some where none are given."""
-    if given is None:
-        return engine.label(text)
-    mentions = engine.label(text, [mention.span for mention in given])
-    for mention, source in zip(mentions, given, strict=True):
-        mention.code = source.code
-    return mentions
+def annotate(engine: Labeler, texts: Sequence[str], given: Sequence[Sequence[Mention] | None]) -> list[list[Mention]]:
+    """For each text, label the given mentions, which keep their codes, or find some where none are given."""
+    spans = [None if mentions is None else [mention.span for mention in mentions] for mentions in given]
+    labelled = engine.label_many(zip(texts, spans, strict=True))
+    for mentions, sources in zip(labelled, given, strict=True):
+        for mention, source in zip(mentions, sources or (), strict=False):
+            mention.code = source.code
+    return labelled
 
 
-def spans_to_label(documents: Sequence[Document]) -> dict[int, list[Mention] | None]:
-    """By document: its items' fixed mentions, or else those that came with it, or else None."""
+def label_documents(engine: Labeler, documents: Sequence[Document]) -> dict[int, list[Mention]]:
+    """By document, the engine's labels on its items' fixed mentions, or those that came with it, or those it finds."""
     fixed: dict[int, list[Mention]] = {}
     items = Item.objects.filter(document__in=documents, spans__isnull=False).order_by("start")
     for document_id, spans in items.values_list("document", "spans"):
         fixed.setdefault(document_id, []).extend(spans or ())
-    return {document.pk: fixed.get(document.pk, document.spans) for document in documents}
+    labelled = annotate(engine, [each.text for each in documents], [fixed.get(d.pk, d.spans) for d in documents])
+    return {document.pk: mentions for document, mentions in zip(documents, labelled, strict=True)}
 
 
 def outputs(run: Run, documents: Iterable[Document]) -> dict[int, list[Mention]]:
@@ -87,8 +94,7 @@ def outputs(run: Run, documents: Iterable[Document]) -> dict[int, list[Mention]]
     found = dict(run.outputs.filter(document__in=list(wanted)).values_list("document", "mentions"))
     missing = [document for pk, document in wanted.items() if pk not in found]
     if missing and not run.imported:
-        engine, given = labeler_of(run), spans_to_label(missing)
-        made = {document.pk: annotate(engine, document.text, given[document.pk]) for document in missing}
+        made = label_documents(labeler_of(run), missing)
         with transaction.atomic():
             insert_rows(Output, ["document_id", "mentions"], made.items(), conflict="ignore", run_id=run.pk)
         found |= made
@@ -98,7 +104,26 @@ def outputs(run: Run, documents: Iterable[Document]) -> dict[int, list[Mention]]
 def preannotate(access: Access, progress: Progress = no_progress) -> dict[str, str]:
     """Bring the pre-annotator's run up to date, so that no rater waits for it."""
     run = preannotator(access.study)
+    if run.imported:
+        return {"message": f"Raters are shown the labels of {run}."}
     count = 0
     for batch in document_batches(access.study.documents.exclude(outputs__run=run), progress):
         count += len(outputs(run, batch))
     return {"message": f"Pre-annotated {count:,} documents with {run}."}
+
+
+def delete_run(access: Access, name: str) -> None:
+    """Remove an imported run, unless raters' work rests on it."""
+    with study_lock(access.require(Right.MANAGE).study), transaction.atomic():
+        run = access.study.runs.filter(imported=True, name=name).first()
+        if run is None:
+            known = ", ".join(access.study.runs.filter(imported=True).values_list("name", flat=True)) or "none"
+            raise InputError(f"There is no imported run named {name[:100]!r}. This study's: {known}.")
+        if run.suggests:
+            raise Conflict(f"{run} is the study's pre-annotator. Choose another first.")
+        if access.study.tasks.filter(run=run).exists():
+            raise Conflict(f"Raters were shown the labels of {run}, so it is part of the record of their work.")
+        run.outputs.all().delete()
+        run.delete()
+        access.study.imports.filter(layer=f"run:{name}").update(labelled=0, replaced=0)
+        audit(access, "deleted run", name)

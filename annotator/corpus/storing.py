@@ -1,10 +1,9 @@
 """Adding documents to a study."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from django.apps import apps
 from django.db import connection
 from django.db.models import Q
 
@@ -12,7 +11,7 @@ import assertion
 from annotator.common.bulk import insert_rows
 from annotator.corpus.cutting import Cut, cut_items, is_fixed
 from annotator.corpus.engines import labeler_of
-from annotator.corpus.models import Document, Item, Output, Run, Split
+from annotator.corpus.models import Document, Exposure, Import, Item, Output, Run, Split
 from annotator.corpus.runs import annotate
 from annotator.corpus.spans import bare, in_order
 from annotator.studies.models import Study
@@ -27,6 +26,10 @@ def split_of(study: Study, group: str) -> str:
     return Split.DEVELOPMENT.value if draw < DEVELOPMENT_SHARE else Split.TEST.value
 
 
+def text_hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
 class Prepared(NamedTuple):
     """A document with the engine's work on it done, so that storing it holds the database only briefly."""
 
@@ -37,32 +40,42 @@ class Prepared(NamedTuple):
 
 
 def prepare(study: Study, run: Run, records: Sequence[assertion.Document], *, take_spans: bool) -> list[Prepared]:
-    """Pre-annotate and cut. With `take_spans`, a record's mentions are the ones to rate; otherwise the engine's are."""
-    engine, prepared = labeler_of(run), []
-    for record in records:
-        given = in_order(map(bare, record.mentions)) if take_spans and record.mentions is not None else None
-        suggested = annotate(engine, record.text, given)
-        cuts = cut_items(study, record.text, suggested, fixed=is_fixed(study, given), keep_whole=record.mentions or ())
-        prepared.append(Prepared(record, given, suggested, cuts))
-    return prepared
+    """Pre-annotate and cut. With `take_spans`, a record's mentions are the ones to rate; otherwise the run's are."""
+    given = [
+        in_order(map(bare, record.mentions)) if take_spans and record.mentions is not None else None
+        for record in records
+    ]
+    if run.imported:
+        documents = study.documents.filter(name__in=[record.id for record in records])
+        said = dict(run.outputs.filter(document__in=documents).values_list("document__name", "mentions"))
+        suggested = [said.get(r.id, []) if spans is None else spans for r, spans in zip(records, given, strict=True)]
+    else:
+        suggested = annotate(labeler_of(run), [record.text for record in records], given)
+    return [
+        Prepared(record, spans, found, cut_items(study, record, found, fixed=is_fixed(study, spans)))
+        for record, spans, found in zip(records, given, suggested, strict=True)
+    ]
 
 
-def store(study: Study, run: Run, prepared: Sequence[Prepared]) -> None:
-    """Write new documents with their items and suggestions. Call inside a transaction."""
+def store(study: Study, run: Run, prepared: Sequence[Prepared], parts: Mapping[str, str], source: Import) -> None:
+    """Write new documents with their items and suggestions. `parts` is by group. Call inside a transaction."""
     rows = []
     for record, given, _, _ in prepared:
         group = record.group(study.group_by)
-        rows.append((record.id, record.text, record.meta, given, group, split_of(study, group)))
-    insert_rows(Document, ["name", "text", "meta", "spans", "group", "split"], rows, study_id=study.pk)
-    ids = dict(study.documents.filter(name__in=[row[0] for row in rows]).values_list("name", "pk"))
-    store_items(study, run, [(ids[each.record.id], each) for each in prepared])
+        rows.append((record.id, record.text, text_hash(record.text), record.meta, given, group, parts[group]))
+    names = ["name", "text", "text_hash", "meta", "spans", "group", "split"]
+    insert_rows(Document, names, rows, study_id=study.pk, from_import_id=source.pk)
+    keys = dict(source.documents.order_by("-pk").values_list("name", "pk")[: len(rows)])
+    _store_items(study, run, [(keys[each.record.id], each) for each in prepared])
 
 
-def store_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
+def _store_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
     """Write the items and suggestions of documents, given by key, that have none."""
     items = [(pk, *cut) for pk, each in prepared for cut in each.cuts]
     insert_rows(Item, ["document_id", *Cut._fields], items, study_id=study.pk)
-    insert_rows(Output, ["document_id", "mentions"], [(pk, each.suggested) for pk, each in prepared], run_id=run.pk)
+    if not run.imported:
+        suggestions = [(pk, each.suggested) for pk, each in prepared]
+        insert_rows(Output, ["document_id", "mentions"], suggestions, run_id=run.pk)
 
 
 def in_use(documents: Collection[int]) -> set[int]:
@@ -89,7 +102,14 @@ def replace_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared
         viewers.setdefault(document, []).append((user, kind))
     items.delete()
     Output.objects.filter(document__in=keys, run__imported=False).delete()
-    store_items(study, run, prepared)
+    _store_items(study, run, prepared)
     new = Item.objects.filter(document__in=list(viewers)).values_list("pk", "document")
     rows = [(item, *viewer) for item, document in new for viewer in viewers[document]]
-    insert_rows(apps.get_model("annotator", "Exposure"), ["item_id", "user_id", "kind"], rows)
+    insert_rows(Exposure, ["item_id", "user_id", "kind"], rows)
+
+
+def replace_spans(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
+    """As `replace_items`, for documents that come with other spans than before."""
+    for key, each in prepared:
+        Document.objects.filter(pk=key).update(spans=each.given)
+    replace_items(study, run, prepared)

@@ -14,7 +14,7 @@ from annotator.adjudication.freezing import freeze
 from annotator.assignment.assigning import assign
 from annotator.demo.notation import demo_notes
 from annotator.demo.simulation import simulate
-from annotator.exchange.ingesting import ingest
+from annotator.exchange.importing import ImportOptions, import_documents
 from annotator.exchange.layers import Layer
 from annotator.rating.saving import save_task
 from annotator.rating.serving import serve_task
@@ -71,7 +71,7 @@ def _join(study: Study, name: str, role: Role) -> Access:
 
 
 def _add(access: Access, notes: list[Document]) -> None:
-    ingest(access, lambda: [Document(note.id, note.text, note.meta) for note in notes], Layer())
+    import_documents(access, [Document(note.id, note.text, note.meta) for note in notes], ImportOptions(Layer()))
 
 
 def _rate(rater: Access, truth: dict[str, list[Mention]], random: Random) -> None:

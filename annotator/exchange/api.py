@@ -1,6 +1,7 @@
 """Imports, exports and archives."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from django.http import FileResponse
@@ -16,7 +17,6 @@ from annotator.exchange.archive.uploading import start_archive_import
 from annotator.exchange.checking import check_layer
 from annotator.exchange.downloading import start_archiving
 from annotator.exchange.exporting import WRITABLE, layer_choices
-from annotator.exchange.layers import Layer
 from annotator.exchange.serializers import (
     ArchiveUploadSerializer,
     ExportChoicesSerializer,
@@ -74,7 +74,7 @@ class ExportAPI(StudyAPIView):
     def post(self, request: Request, study: str) -> FileResponse:
         """The export itself. It counts as seeing those labels, should you rate their items later."""
         given = valid(ExportSerializer, request.data)
-        response, result = downloading.export_now(self.access, Layer.parse(given["layer"]), given["format"])
+        response, result = downloading.export_now(self.access, **given)
         response[SUMMARY] = json.dumps({name: result[name] for name in ("documents", "mentions", "notes")})
         return response
 
@@ -84,7 +84,7 @@ class ExportJobAPI(StudyAPIView):
     def post(self, request: Request, study: str) -> Response:
         """Export by a job, whose result has the file's `api_url`."""
         given = valid(ExportSerializer, request.data)
-        return started(downloading.start_export(self.access, Layer.parse(given["layer"]), given["format"]))
+        return started(downloading.start_export(self.access, **given))
 
 
 class DownloadAPI(StudyAPIView):
@@ -94,24 +94,28 @@ class DownloadAPI(StudyAPIView):
         return downloading.download(self.access, token)
 
 
-def _reading(given: dict[str, Any]) -> uploading.Reading:
-    return uploading.Reading(given.get("format"), formats.ReadOptions.from_json(given))
+def _reading(access: Access, given: dict[str, Any]) -> uploading.Reading:
+    return uploading.Reading(given.get("format"), formats.ReadOptions.from_json(given, access.study.schema))
 
 
 def _receive(access: Access, given: dict[str, Any]) -> Folder:
-    reading = _reading(given)
+    reading = _reading(access, given)
     upload = receive(access, "notes", given["file"])
     uploading.correct(upload, reading)
     return upload
 
 
 def _preview(access: Access, upload: Folder) -> dict[str, Any]:
-    found = uploading.preview_upload(access, upload)
-    plain = ("ready", "format", "sheets", "header", "columns", "label_map", "unmapped", "raters", "complete")
+    found, counts, faults = uploading.preview_upload(access, upload)
+    skipping = uploading.reading_of(access, upload).options.skip_faulty
+    plain = ("format", "sheets", "header", "columns", "label_map", "unmapped", "raters", "complete")
     return {
         **WaitingUploadSerializer(upload).data,
         **{name: getattr(found, name) for name in plain},
         **{name: getattr(found.summary, name) for name in ("documents", "mentions", "notes")},
+        "ready": found.ready and (skipping or not faults),
+        "faults": faults,
+        "counts": asdict(counts),
         "error": found.error and str(found.error),
         "samples": [
             {"id": each.id, "text": each.text, "mentions": [mention.to_json() for mention in each.mentions or ()]}
@@ -127,9 +131,10 @@ class ImportAPI(StudyAPIView):
     def post(self, request: Request, study: str) -> Response:
         """Import files, with no preview. If they are refused, the job fails with the cause and nothing changes."""
         given = valid(ImportSerializer, request.data)
-        layer = Layer.parse(given["layer"])
+        layer, take = given["layer"], given["take_attributes"]
         check_layer(self.access, layer)
-        return started(uploading.start_import(self.access, _receive(self.access, given), layer, keep_if_refused=False))
+        upload = _receive(self.access, given)
+        return started(uploading.start_import(self.access, upload, layer, take_attributes=take, keep_if_refused=False))
 
 
 class UploadsAPI(StudyAPIView):
@@ -158,7 +163,7 @@ class UploadAPI(StudyAPIView):
     def put(self, request: Request, study: str, token: str) -> Response:
         """Replace the corrections to how it is read."""
         upload = uploading.find_upload(self.access, token)
-        uploading.correct(upload, _reading(valid(ReadingSerializer, request.data)))
+        uploading.correct(upload, _reading(self.access, valid(ReadingSerializer, request.data)))
         return Response(_preview(self.access, upload))
 
     @extend_schema(responses={204: None})
@@ -173,8 +178,4 @@ class UploadImportAPI(StudyAPIView):
     def post(self, request: Request, study: str, token: str) -> Response:
         """Import the upload as its preview shows it. If it is refused, it stays to be corrected."""
         upload = uploading.find_upload(self.access, token)
-        return started(
-            uploading.start_import(
-                self.access, upload, Layer.parse(valid(WhoseLabelsSerializer, request.data)["layer"])
-            )
-        )
+        return started(uploading.start_import(self.access, upload, **valid(WhoseLabelsSerializer, request.data)))

@@ -54,7 +54,8 @@ def export_layer(
     """Returns the counts, a `message`, and `notes` on what was left out."""
     counts = Counter[str]()
     label = open_layer(access, layer, format, counts)
-    summary = formats.write((each for notes in _notes(access, progress) for each in label(notes)), path, format)
+    documents = (each for notes in _notes(access, progress) for each in label(notes))
+    summary = formats.write(documents, path, format, access.study.schema)
     for what, number in counts.items():
         summary.count(what, number)
     if layer.kind == LayerKind.GOLD and format not in WITH_SOURCE:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from annotator.exchange.exporting import WRITABLE, layer_choices
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.uploading import Reading
 from annotator.studies.access import Access
+from annotator.studies.models import Study
 from assertion import InputError, formats
 
 WHOSE = {
@@ -58,31 +60,33 @@ def reading_from(posted: Any, before: Reading) -> Reading:
     def changed(name: str) -> bool:
         return name in posted and posted[name] != posted.get(f"initial-{name}", "")
 
+    options, afresh = before.options, formats.ReadOptions(schema=before.options.schema)
     if changed("format"):
-        return Reading(posted["format"] or None)
+        return Reading(posted["format"] or None, afresh)
     if changed("sheet"):
-        return Reading(before.format, formats.ReadOptions(sheet=posted["sheet"] or None))
+        return Reading(before.format, replace(afresh, sheet=posted["sheet"] or None))
     columns = {role: posted[f"column-{role}"] for role in formats.COLUMN_ROLES if changed(f"column-{role}")}
     labels = {
         bytes.fromhex(name.removeprefix("label-")).decode(): posted[name]
         for name in posted
         if name.startswith("label-") and changed(name) and posted[name]
     }
-    options = before.options
-    return Reading(
-        before.format, formats.ReadOptions(options.columns | columns, options.label_map | labels, options.sheet)
-    )
+    columns, labels, skip = options.columns | columns, options.label_map | labels, "skip_faulty" in posted
+    return Reading(before.format, replace(options, columns=columns, label_map=labels, skip_faulty=skip))
 
 
 class ReadingForm(forms.Form):
     """Never bound: it shows the reading as it stands, and `reading_from` takes what comes back."""
 
-    def __init__(self, found: formats.Preview, sheet: str | None) -> None:
+    def __init__(self, found: formats.Preview, options: formats.ReadOptions) -> None:
         super().__init__(use_required_attribute=False)
+        self.fields["skip_faulty"] = forms.BooleanField(
+            label="Leave out faulty documents, and import the others", required=False, initial=options.skip_faulty
+        )
         readable = {name: each.description for name, each in formats.FORMATS.items()}
         self._add("format", "Format", {"": "Guess it", **readable}, found.format)
         if len(found.sheets) > 1:
-            self._add("sheet", "Sheet", {"": "Guess it", **{name: name for name in found.sheets}}, sheet)
+            self._add("sheet", "Sheet", {"": "Guess it", **{name: name for name in found.sheets}}, options.sheet)
         self.note_columns: list[forms.BoundField] = []
         self.mention_columns: list[forms.BoundField] = []
         for role in ROLES_OF.get(found.format or "", NOTE_ROLES) if found.header else ():
@@ -97,7 +101,7 @@ class ReadingForm(forms.Form):
         asked = [*found.unmapped, EVERY_UNKNOWN] if len(found.unmapped) > 2 else found.unmapped
         meanings = [*((label, "") for label in asked[-MOST_LABELS:]), *found.label_map.items()]
         for label, target in meanings[:MOST_LABELS]:
-            choices = {target: target.replace("+", " and ") or "Choose…", **formats.LABEL_TARGETS}
+            choices = {target: target.replace("+", " and ") or "Choose…", **formats.label_targets(options.schema)}
             shown = (
                 "Every label not yet chosen" if label == EVERY_UNKNOWN else label + " (not given)" * label.endswith("=")
             )
@@ -121,10 +125,18 @@ class WhoseForm(forms.Form):
     )
     name = forms.CharField(label="Name of the rater or system", max_length=100, required=False)
 
-    def __init__(self, found: formats.Preview, data: Any = None, chosen: Any = None) -> None:
+    def __init__(self, study: Study, found: formats.Preview, data: Any = None, chosen: Any = None) -> None:
         # Labels are never dropped, or made gold, by a default.
-        guess = "raters" if found.raters else None if found.summary.mentions else "notes"
-        super().__init__(data, initial=chosen or {"whose": guess}, use_required_attribute=False)
+        guess = "raters" if found.raters else None if found.summary.mentions or found.summary.labelled else "notes"
+        initial = chosen or {"whose": guess, "take_attributes": not study.documents.exists()}
+        super().__init__(data, initial=initial, use_required_attribute=False)
+        lacking = [name for name in study.attributes if name not in found.summary.labelled]
+        if lacking and found.summary.labelled:
+            self.fields["take_attributes"] = forms.BooleanField(
+                label=f"Stop asking for {' and '.join(lacking)}, which this file has no labels for",
+                required=False,
+                help_text="Otherwise an adjudicator must add that to every mention. The Design page can change it.",
+            )
         if not found.raters and found.complete:
             choices = [choice for choice in WHOSE.items() if choice[0] != "raters"]
             self.fields["whose"].choices = choices  # type: ignore[attr-defined]

@@ -1,75 +1,178 @@
-"""Importing a file of any format, and saying what came of it."""
+"""Importing a file of any format: read it, check all of it, and only then store it."""
 
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, NamedTuple
 
-from annotator.common.progress import Progress
-from annotator.common.wording import counted
-from annotator.exchange import ingesting
+from django.conf import settings
+from django.db import transaction
+
+from annotator.audit.recording import audit
+from annotator.common.progress import Progress, no_progress
+from annotator.common.storage import NO_DATABASE, storage_fault
+from annotator.corpus.models import Import
+from annotator.corpus.preannotating import refresh
+from annotator.corpus.twins import SplitPlan, move_to_development, plan_split
+from annotator.exchange import summarising
+from annotator.exchange.checking import Checker
+from annotator.exchange.fitting import attributes_to_take, widened_design
 from annotator.exchange.layers import Layer, LayerKind
-from annotator.studies.access import Access, command_access, slug_for
+from annotator.exchange.spooling import Spool
+from annotator.exchange.storing import Storer
+from annotator.studies.access import Access, Right, command_access, slug_for
 from annotator.studies.creating import check_name, create_study
+from annotator.studies.designing import change_design
 from annotator.studies.models import Study
-from assertion import InputError, formats
+from annotator.studies.reshaping import apply_design
+from annotator.studies.steadying import study_lock
+from assertion import Document, InputError, formats
 
 
-def import_file(
-    access: Access, path: Path, format: str | None, options: formats.ReadOptions, layer: Layer, progress: Progress
+@dataclass(frozen=True)
+class ImportOptions:
+    layer: Layer
+    file: str = ""  # its name, for the list of imports
+    skip_faulty: bool = False
+    take_attributes: bool | None = None  # whether to ask for only those that the file has; None: in a new study
+
+
+class Checked(NamedTuple):
+    records: Spool
+    checker: Checker
+    summary: formats.Summary
+    attributes: list[str] | None  # those that the study is to ask for from now on, if that changes
+
+
+def import_documents(
+    access: Access,
+    records: Iterable[Document],
+    options: ImportOptions,
+    progress: Progress = no_progress,
+    summary: formats.Summary | None = None,
 ) -> dict[str, Any]:
-    """Returns the counts, a `message`, and `notes` on what was changed or left out."""
-    summary = formats.Summary()
-    with ingesting.check(access, formats.read(path, format, options, summary), layer, progress) as checked:
-        return _store(access, checked, summary, progress)
+    """Returns the counts, a `message`, and `notes` on what was changed or left out. A refusal changes nothing."""
+    with _steady(access, progress), _check(access, records, options, progress, summary or formats.Summary()) as checked:
+        return _store(access, checked, options, progress)
+
+
+def read_file(
+    study: Study, path: Path, format: str | None, reading: formats.ReadOptions, layer: Layer
+) -> tuple[Iterator[Document], formats.Summary]:
+    """The reader goes on past a faulty record, so that its faults and the study's can be told together."""
+    summary, reading = formats.Summary(), replace(reading, skip_faulty=True)
+    if layer.kind != LayerKind.NOTES:
+        reading = with_known_texts(study, reading)
+    return formats.read(path, format, reading, summary), summary
+
+
+def with_known_texts(study: Study, reading: formats.ReadOptions) -> formats.ReadOptions:
+    """So that a file of labels may name the study's notes by id alone."""
+    texts = study.documents.values_list("text", flat=True)
+    return replace(reading, text_of=lambda name: None if "\0" in name else texts.filter(name=name).first())
 
 
 def import_into_named_study(
     name: str,
     path: Path,
     format: str | None,
-    options: formats.ReadOptions,
-    layer: Layer,
+    reading: formats.ReadOptions,
+    options: ImportOptions,
     progress: Progress,
     group_by: str | None = None,
 ) -> dict[str, Any]:
-    """For the command line, where a study that is new is made, but only once the file has passed."""
+    """For the command line. The study is made, or given `reading`'s schema, only once the file has passed."""
     new = not Study.objects.filter(slug=slug_for(name)).exists()
     # No row has the key 0, so the file is checked against a study with nothing in it.
     access = Access(Study(pk=0, slug=check_name(name))) if new else command_access(name)
-    study, summary = access.study, formats.Summary()
-    if group_by and group_by != study.group_by and study.documents.exists():
-        raise InputError(f"This study's documents are grouped by {study.group_by!r}. Change that on its Design page.")
-    with ingesting.check(access, formats.read(path, format, options, summary), layer, progress) as checked:
-        regroup = bool(group_by) and group_by != study.group_by
-        if regroup and group_by not in checked.fields:
-            fields = ", ".join(sorted(checked.fields)[:20]) or "none"
-            raise InputError(f"No document has a field {group_by!r} to group by. Their fields: {fields}.", str(path))
-        if new:
-            access = create_study(None, name, group_by=group_by or study.group_by)
-        elif group_by and regroup:
-            study.group_by = group_by
-            study.save(update_fields=["group_by"])
-        return _store(access, checked, summary, progress)
+    with _steady(access, progress):
+        design = widened_design(access.study, reading.schema, group_by)
+        planned = replace(access, study=copy(access.study))
+        vars(planned.study).update(design)
+        reading = replace(reading, schema=planned.study.schema)
+        records, summary = read_file(planned.study, path, format, reading, options.layer)
+        with _check(planned, records, options, progress, summary) as checked:
+            if "group_by" in design and group_by not in checked.checker.fields:
+                fields = ", ".join(sorted(checked.checker.fields)[:20]) or "none"
+                raise InputError(
+                    f"No document has a field {group_by!r} to group by. Their fields: {fields}.", str(path)
+                )
+            if new:
+                access = create_study(None, name, **design)
+            elif design:
+                change_design(access, **design)
+            with _steady(access, progress):
+                return _store(access, checked, options, progress)
 
 
-def _store(access: Access, checked: ingesting.Checked, summary: formats.Summary, progress: Progress) -> dict[str, Any]:
-    layer = checked.layer
-    counts = ingesting.store(access, checked, progress)
-    message = f"Imported {counted(counts.new_documents, 'new document')}."
-    if counts.known_documents:
-        message += f" The study had {counts.known_documents:,} of the file's already."
-    notes = summary.notes
-    if layer.kind == LayerKind.RUN:
-        message += f" The run {layer.name} has labels on {counted(counts.labelled, 'document')} from it."
-    elif layer.kind == LayerKind.GOLD:
-        message += f" {counted(counts.labelled, 'item')} became gold."
-    elif layer.kind == LayerKind.RATER:
-        message += f" Added {counted(counts.labelled, 'finished task')}."
-    if counts.in_other_groups:
-        field = access.study.group_by
-        notes.append(f"Known documents that keep the study's {field}, not the file's: {counts.in_other_groups:,}.")
-    if layer.kind == LayerKind.NOTES and checked.has_labels:
-        notes.append("The file's labels were left out. To take them, import it again and say whose they are.")
-    elif layer.kind != LayerKind.NOTES and not checked.has_labels:
-        notes.append("No mention in the file has a status, temporality or experiencer.")
-    return {"message": message, "notes": notes, "format": summary.format, **asdict(counts)}
+@contextmanager
+def _steady(access: Access, progress: Progress) -> Iterator[None]:
+    """Hold the study still. A change of its vocabulary or design waits, and then reaches the new notes too."""
+    if not access.require(Right.MANAGE).study.pk:
+        yield
+        return
+    with study_lock(access.study):
+        apply_design(access, progress)
+        yield
+
+
+@contextmanager
+def _check(
+    access: Access, records: Iterable[Document], options: ImportOptions, progress: Progress, summary: formats.Summary
+) -> Iterator[Checked]:
+    checker = Checker(access, options.layer, summary.faults)
+    with TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as file:
+        spool = Spool(file)
+        for chunk in checker.sound_chunks(records):
+            spool.add(chunk)
+            progress(0, spool.count)
+        if summary.faults and not (options.skip_faulty and spool.count):
+            raise summarising.refusal(summary.faults, others=bool(spool.count))
+        if not spool.count:
+            raise InputError("There are no documents in this file.")
+        yield Checked(spool, checker, summary, attributes_to_take(access.study, checker, options.take_attributes))
+
+
+def _store(access: Access, checked: Checked, options: ImportOptions, progress: Progress) -> dict[str, Any]:
+    study, notes = access.study, checked.checker.notes
+    if checked.attributes is not None:
+        change_design(access, attributes=checked.attributes)
+    plan = plan_split(study, notes.new.values(), notes.known.values())
+    entry, moved = _begin(access, options, checked.records.count, plan)
+    storer = Storer(access, entry, set(notes.new), plan.parts)
+    try:
+        for records in checked.records:
+            progress(entry.done, entry.total)
+            storer.store(records)
+    except Exception as error:
+        cause = str(error) if isinstance(error, InputError) else storage_fault(error)
+        if cause in (None, NO_DATABASE):
+            raise
+        entry.refresh_from_db()
+        raise InputError(f"{cause} {summarising.half_done(entry)}") from error
+    audit(access, "imported", f"{entry.layer}: {entry.new_documents} new documents, {notes.counts.known} known")
+    if storer.run.imported and options.layer == Layer(LayerKind.RUN, storer.run.name):
+        refresh(access, progress)
+
+    summary = checked.summary
+    summary.faults += storer.faults
+    summary.counts += storer.counts
+    summary.count("Known documents moved to the development part, since a new text ties them to it", moved)
+    summary.count("Stock phrases, which so many patients share that they may lie in both parts", plan.stock_phrases)
+    return summarising.result(study, entry, checked.checker, summary, took_attributes=checked.attributes is not None)
+
+
+@transaction.atomic
+def _begin(access: Access, options: ImportOptions, total: int, plan: SplitPlan) -> tuple[Import, int]:
+    """A file that comes again after it was cut short goes on under its first entry, so that one undo takes it all."""
+    fields = {"file": options.file, "layer": str(options.layer), "total": total}
+    entry = access.study.imports.filter(done__lt=total, **fields).last()
+    entry = entry or access.study.imports.create(author=access.user, **fields)
+    entry.done = 0
+    audit(access, "began import", f"import {entry.pk}, {entry.layer}: {total} records")
+    if moved := move_to_development(access.study, plan.moved):
+        audit(access, "moved to development", f"{moved} documents, tied to it by identical texts")
+    return entry, moved

@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 import assertion
 from annotator.accounts.models import User
 from annotator.accounts.users import find_user
-from annotator.adjudication.gold import find_release, outcomes, show_gold, show_tasks
+from annotator.adjudication.gold import find_release, gold_items, outcomes, show_gold, show_tasks
 from annotator.adjudication.models import Outcome
 from annotator.adjudication.settling import UNSETTLED
 from annotator.assignment.models import Task
@@ -24,14 +24,13 @@ Notes = dict[int, assertion.Document]  # by key, without mentions
 
 
 class FinishedItem(NamedTuple):
-    """One finished item."""
-
     item: int
     document: int
     start: int
     end: int
     rater: str | None
     mentions: list[Mention]
+    answers: dict[str, str]
 
 
 class RatedDocuments:
@@ -53,6 +52,7 @@ class RatedDocuments:
             counts["Items left out of the release as unsettled"] = self.release.unsettled_count
         elif self.gold:
             counts["Items left out as unsettled"] = outcomes(access).filter(state__in=UNSETTLED).count()
+            counts["Items that an adjudicator excluded"] = outcomes(access).filter(state=Outcome.State.EXCLUDED).count()
             counts["Items left out as waiting for a rater"] = (
                 outcomes(access).filter(state=Outcome.State.WAITING).count()
             )
@@ -61,16 +61,21 @@ class RatedDocuments:
             counts["Tasks left out as unfinished or skipped"] = unfinished.count()
         counts["Items withheld until you have rated them"] = 0 if self.own else access.withheld().count()
 
-    def _answers(self, items: QuerySet[Item]) -> Iterable[tuple[int, str | None, list[Mention]]]:
-        """Each finished item, with its rater's name where the layer is every rater's."""
+    def _labels(self, items: QuerySet[Item]) -> Iterable[tuple[int, str | None, list[Mention], dict[str, str]]]:
+        """Each finished item's mentions and answers, with its rater's name where the layer is every rater's."""
         if self.gold:
-            return ((item, None, mentions) for item, mentions in show_gold(self.access, items, self.release).items())
+            gold, answers = show_gold(self.access, items, self.release), {}
+            if self.access.study.schema.questions:
+                answers = dict(
+                    gold_items(self.access, self.release).filter(item__in=items).values_list("item", "answers")
+                )
+            return ((item, None, mentions, answers.get(item, {})) for item, mentions in gold.items())
         done = self.tasks.filter(state=Task.State.DONE, item__in=items)
-        rows = done.values_list("item_id", "rater__username", "mentions", named=True)
+        rows = done.values_list("item_id", "rater__username", "mentions", "answers", named=True)
         shown = rows if self.own else chain.from_iterable(show_tasks(self.access, rows).values())
-        return ((item, rater if self.every_rater else None, mentions) for item, rater, mentions in shown)
+        return ((item, rater if self.every_rater else None, *labels) for item, rater, *labels in shown)
 
-    def _pieces(self, documents: list[int]) -> tuple[list[FinishedItem], dict[int, set[int]]]:
+    def _finished(self, documents: list[int]) -> tuple[list[FinishedItem], dict[int, set[int]]]:
         """The finished items, and by document those that need rating."""
         items = Item.objects.filter(document__in=documents)
         places, needed = {}, defaultdict(set)
@@ -78,40 +83,45 @@ class RatedDocuments:
             places[item] = item, document, start, end
             if ratable:
                 needed[document].add(item)
-        answers = self._answers(items)
-        return [
-            FinishedItem(*places[item], rater, mentions) for item, rater, mentions in answers if item in places
-        ], needed
+        return [FinishedItem(*places[row[0]], *row[1:]) for row in self._labels(items) if row[0] in places], needed
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
-        pieces, needed = self._pieces(list(notes))
+        finished, needed = self._finished(list(notes))
         found: dict[int, dict[str | None, list[FinishedItem]]] = defaultdict(dict)
-        for piece in sorted(pieces, key=lambda piece: (piece.rater or "", piece.start)):
-            found[piece.document].setdefault(piece.rater, []).append(piece)
+        for each in sorted(finished, key=lambda each: (each.rater or "", each.start)):
+            found[each.document].setdefault(each.rater, []).append(each)
 
         for key, note in notes.items():
             if key not in found:
                 self.counts["Documents left out, since none of their items is finished"] += 1
             excerpts = []
             for rater, own in found.get(key, {}).items():
-                whole = needed[key] <= {piece.item for piece in own}
-                if not whole and self.excerpts:
+                whole = needed[key] <= {each.item for each in own}
+                # A sentence's answers are not the note's.
+                if len(own) > 1 and any(each.answers for each in own):
+                    self.counts["Documents with answers by sentence, each of which became a document"] += 1
+                    excerpts += own
+                elif not whole and self.excerpts:
                     self.counts["Partly rated documents, whose finished sentences each became a document"] += 1
                     excerpts += own
-                    continue
-                if not whole:
-                    self.counts["Partly rated documents, with the mentions of their finished sentences alone"] += 1
-                mentions = [mention for piece in own for mention in piece.mentions]
-                yield assertion.Document(note.id, note.text, note.meta, mentions, rater)
-            for piece in sorted(excerpts, key=lambda piece: piece.start):
-                yield _excerpt(note, piece)
+                else:
+                    self.counts[
+                        "Partly rated documents, with the mentions of their finished sentences alone"
+                    ] += not whole
+                    mentions = [mention for each in own for mention in each.mentions]
+                    # Where raters mark no mentions, an empty list would wrongly say that there are none.
+                    marked = mentions if mentions or self.access.study.attributes else None
+                    yield assertion.Document(note.id, note.text, note.meta, marked, rater, answers=own[0].answers)
+            for each in sorted(excerpts, key=lambda each: each.start):
+                yield _excerpt(note, each)
 
 
-def _excerpt(note: assertion.Document, piece: FinishedItem) -> assertion.Document:
-    start, end = piece.start, piece.end
-    mentions = [replace(mention, start=mention.start - start, end=mention.end - start) for mention in piece.mentions]
+def _excerpt(note: assertion.Document, item: FinishedItem) -> assertion.Document:
+    start, end = item.start, item.end
+    mentions = [replace(mention, start=mention.start - start, end=mention.end - start) for mention in item.mentions]
     meta = {**note.meta, "excerpt_of": note.id, "excerpt_start": start}
-    return assertion.Document(f"{note.id}@{start}-{end}", note.text[start:end], meta, mentions, piece.rater)
+    name = f"{note.id}@{start}-{end}"
+    return assertion.Document(name, note.text[start:end], meta, mentions, item.rater, answers=item.answers)
 
 
 def raters_of(access: Access) -> list[User]:

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import assertion
 from annotator.adjudication.gold import show_output
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Run
 from annotator.corpus.preannotating import algorithm_choices
-from annotator.corpus.runs import annotate, preannotator, runs_of, spans_to_label
+from annotator.corpus.runs import label_documents, preannotator, runs_of
 from annotator.exchange.rated_documents import Notes
 from annotator.studies.access import Access
-from assertion import InputError, Mention
+from assertion import InputError, Quote
 
 
 def run_choices(access: Access) -> dict[str, Run | Algorithm | str]:
@@ -41,24 +42,22 @@ class RunDocuments:
         self.withheld = set(access.withheld(runs=True).values_list("item__document", flat=True))
         self.run = chosen if isinstance(chosen, Run) else None
         if isinstance(chosen, Run):
-            self.engine = labeler_of(chosen) if chosen.suggests else None
+            self.engine = labeler_of(chosen) if chosen.suggests and not chosen.imported else None
         else:
             self.engine = labeler(chosen, preannotator(access.study).vocabulary)
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
-        withheld = notes.keys() & self.withheld
-        found = show_output(self.access, self._mentions({key: notes[key] for key in notes.keys() - withheld}))
-        self.counts["Documents withheld until you have rated them unaided"] += len(withheld)
-        self.counts["Documents left out, since the run doesn't cover them"] += len(notes) - len(withheld) - len(found)
+        wanted = notes.keys() - self.withheld
+        stored = {each.document_id: each for each in self.run.outputs.filter(document__in=wanted)} if self.run else {}
+        found = {key: output.mentions for key, output in stored.items()}
+        if self.engine and (missing := wanted - found.keys()):
+            found |= label_documents(self.engine, list(Document.objects.filter(pk__in=missing).only("text", "spans")))
+        found = show_output(self.access, found)
+        self.counts["Documents withheld until you have rated them unaided"] += len(notes) - len(wanted)
+        self.counts["Documents left out, since the run doesn't cover them"] += len(wanted) - len(found)
         for key, note in notes.items():
-            if key in found:
-                yield assertion.Document(note.id, note.text, note.meta, found[key])
-
-    def _mentions(self, notes: Notes) -> dict[int, list[Mention]]:
-        found = {}
-        if self.run:
-            found = dict(self.run.outputs.filter(document__in=list(notes)).values_list("document", "mentions"))
-        if self.engine and (missing := notes.keys() - found.keys()):
-            for key, given in spans_to_label(list(Document.objects.filter(pk__in=missing).only("spans"))).items():
-                found[key] = annotate(self.engine, notes[key].text, given)
-        return found
+            if output := stored.get(key):
+                mentions, unplaced = found[key] if output.has_mentions else None, [Quote(**q) for q in output.unplaced]
+                yield replace(note, mentions=mentions, answers=output.answers, unplaced=unplaced)
+            elif key in found:
+                yield replace(note, mentions=found[key])

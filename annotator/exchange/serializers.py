@@ -1,11 +1,13 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annotator.common.serializers import files_field
 from annotator.corpus.serializers import ExchangeMentionSerializer
 from annotator.exchange.exporting import WRITABLE
-from assertion import formats
+from annotator.exchange.layers import Layer
+from assertion import InputError, formats
 from assertion.formats.common.registry import READABLE
 
 
@@ -15,11 +17,28 @@ class ArchiveUploadSerializer(serializers.Serializer[Any]):
     me = serializers.CharField(default="", allow_blank=True, help_text="Your name in it, if you took part.")
 
 
+class LayerField(serializers.CharField):
+    def run_validation(self, *data: Any) -> Any:
+        try:
+            return Layer.parse(super().run_validation(*data))
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "string"}})
+class PairsField(serializers.JSONField):
+    """Names paired with names. In a multipart request it comes as JSON text."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        pairs = serializers.DictField(child=serializers.CharField(allow_blank=True, trim_whitespace=False))
+        return pairs.run_validation(super().to_internal_value(data))
+
+
 class ExportSerializer(serializers.Serializer[Any]):
-    layer = serializers.CharField(
+    layer = LayerField(
         default="gold", help_text="gold, gold:RELEASE, rater:NAME, rater (all of them), run:NAME or notes."
     )
-    format = serializers.CharField(default="jsonl", help_text=f"One of {', '.join(WRITABLE)}.")
+    format = serializers.ChoiceField(list(WRITABLE), default="jsonl")
 
 
 class ExportChoicesSerializer(serializers.Serializer[Any]):
@@ -32,19 +51,25 @@ class ReadingSerializer(serializers.Serializer[Any]):
 
     format = serializers.ChoiceField(READABLE, required=False)
     sheet = serializers.CharField(required=False)
-    columns = serializers.JSONField(
+    columns = PairsField(
         required=False, help_text=f"A JSON object from role to column. Roles: {', '.join(formats.COLUMN_ROLES)}."
     )
-    label_map = serializers.JSONField(
+    label_map = PairsField(
         required=False,
         help_text=f"A JSON object from the file's label, such as POLARITY=NEG, to {', '.join(formats.LABEL_TARGETS)}.",
     )
+    skip_faulty = serializers.BooleanField(default=False, help_text="Leave out faulty documents, and take the others.")
 
 
 class WhoseLabelsSerializer(serializers.Serializer[Any]):
-    layer = serializers.CharField(
+    layer = LayerField(
         default="notes",
         help_text="notes (texts and spans alone), gold, rater:NAME, rater (as the file names them) or run:NAME.",
+    )
+    take_attributes = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Ask raters only for the attributes that the file has labels for. Default: if the study is empty.",
     )
 
 
@@ -67,6 +92,15 @@ class SampleSerializer(serializers.Serializer[Any]):
     mentions = ExchangeMentionSerializer(many=True)
 
 
+class NoteCountsSerializer(serializers.Serializer[Any]):
+    new = serializers.IntegerField()
+    known = serializers.IntegerField()
+    clashing = serializers.IntegerField(help_text="Their id is in the study with another text.")
+    repeated = serializers.IntegerField(help_text="New, with a text that another id has too.")
+    without_group = serializers.IntegerField(help_text="New, with no patient.")
+    in_other_groups = serializers.IntegerField(help_text="Known, and another patient's in the study.")
+
+
 class UploadPreviewSerializer(WaitingUploadSerializer):
     ready = serializers.BooleanField(help_text="No fault or unmapped label was met.")
     error = serializers.CharField(allow_null=True)
@@ -81,4 +115,6 @@ class UploadPreviewSerializer(WaitingUploadSerializer):
     documents = serializers.IntegerField()
     mentions = serializers.IntegerField()
     notes = serializers.ListField(child=serializers.CharField())
+    faults = serializers.ListField(child=serializers.CharField())
+    counts = NoteCountsSerializer()
     samples = SampleSerializer(many=True)

@@ -1,7 +1,7 @@
 """An upload of notes: kept while its reading is previewed and corrected, and then imported by a job."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -9,15 +9,17 @@ from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.common.progress import Progress
 from annotator.corpus.spans import bare, within
-from annotator.exchange.checking import check_layer
-from annotator.exchange.importing import import_file
+from annotator.exchange.checking import check_layer, fault
+from annotator.exchange.importing import ImportOptions, import_documents, read_file, with_known_texts
 from annotator.exchange.layers import Layer
+from annotator.exchange.matching import NoteCounts, NoteMatcher
 from annotator.jobs.files import Folder
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from assertion import Document, InputError, formats
+from assertion.formats.common.summary import first_few
 
 SAMPLE_CHARACTERS = 400
 
@@ -28,6 +30,12 @@ class Reading:
 
     format: str | None = None
     options: formats.ReadOptions = field(default_factory=formats.ReadOptions)
+
+
+class UploadPreview(NamedTuple):
+    found: formats.Preview
+    notes: NoteCounts
+    faults: list[str]  # the reader's, and the ids that clash
 
 
 def find_upload(access: Access, token: str) -> Folder:
@@ -42,9 +50,9 @@ def waiting_uploads(access: Access) -> list[Folder]:
     ]
 
 
-def reading_of(upload: Folder) -> Reading:
+def reading_of(access: Access, upload: Folder) -> Reading:
     stored = upload.recall("reading") or {}
-    options = replace(formats.ReadOptions.from_json(stored.get("options")), name=upload.name)
+    options = replace(formats.ReadOptions.from_json(stored.get("options"), access.study.schema), name=upload.name)
     return Reading(stored.get("format"), options)
 
 
@@ -53,17 +61,24 @@ def correct(upload: Folder, reading: Reading) -> None:
     upload.remember("reading", {"format": reading.format, "options": reading.options.to_json()})
 
 
-def preview_upload(access: Access, upload: Folder) -> formats.Preview:
+def preview_upload(access: Access, upload: Folder) -> UploadPreview:
     """With any labels that an import met further into the file than a preview reads."""
-    reading = reading_of(upload)
-    found = formats.preview(upload.content, reading.format, reading.options)
+    reading, matcher, clashes = reading_of(access, upload), NoteMatcher(access.study), []
+
+    def match(record: Document) -> None:
+        if cause := matcher.match(record):
+            clashes.append(fault(record, cause))
+
+    options = with_known_texts(access.study, replace(reading.options, skip_faulty=True))
+    found = formats.preview(upload.content, reading.format, options, each=match)
+    faults, found.summary.faults = [*found.summary.faults, *clashes], []
     for label in upload.recall("unmapped") or ():
         if label in reading.options.label_map:
             found.label_map.setdefault(label, reading.options.label_map[label])
         elif not found.complete and label not in found.unmapped and label not in found.label_map:
             found.unmapped.append(label)
     audit(access, "previewed upload", upload.token)
-    return found
+    return UploadPreview(found, matcher.counts, first_few(list(map(str, faults))))
 
 
 def samples(access: Access, found: formats.Preview) -> list[Document]:
@@ -87,22 +102,34 @@ def discard(upload: Folder) -> None:
     upload.remove()
 
 
-def start_import(access: Access, upload: Folder, layer: Layer, *, keep_if_refused: bool = True) -> Job:
+def start_import(
+    access: Access, upload: Folder, layer: Layer, *, take_attributes: bool | None = None, keep_if_refused: bool = True
+) -> Job:
     check_layer(access.require(Right.MANAGE), layer)
+    arguments = {"layer": str(layer), "keep_if_refused": keep_if_refused, "take_attributes": take_attributes}
     with transaction.atomic():
         _refuse_if_busy(upload)
-        arguments = {"token": upload.token, "layer": str(layer), "keep_if_refused": keep_if_refused}
-        return start_job(access, f"Importing {upload.name}", import_job, cancellable=False, **arguments)
+        title = f"Importing {upload.name}"
+        return start_job(access, title, import_job, cancellable=False, token=upload.token, **arguments)
 
 
 @job_named("import")
-def import_job(access: Access, progress: Progress, token: str, layer: str, keep_if_refused: bool) -> dict[str, Any]:
+def import_job(
+    access: Access,
+    progress: Progress,
+    token: str,
+    layer: str,
+    keep_if_refused: bool,
+    take_attributes: bool | None = None,
+) -> dict[str, Any]:
     upload = find_upload(access, token)
     if result := upload.recall("result"):
         return dict(result)
-    reading = reading_of(upload)
     try:
-        result = import_file(access, upload.content, reading.format, reading.options, Layer.parse(layer), progress)
+        reading = reading_of(access, upload)
+        options = ImportOptions(Layer.parse(layer), upload.name, reading.options.skip_faulty, take_attributes)
+        records, summary = read_file(access.study, upload.content, reading.format, reading.options, options.layer)
+        result = import_documents(access, records, options, progress, summary)
     except InputError as error:
         if not keep_if_refused:
             upload.remove()

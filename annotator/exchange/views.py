@@ -81,23 +81,23 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
         return redirect("notes", access.study.slug)
     if request.method == "POST":
         try:
-            uploading.correct(upload, reading_from(request.POST, uploading.reading_of(upload)))
+            uploading.correct(upload, reading_from(request.POST, uploading.reading_of(access, upload)))
         except ValueError:
             fault = "That correction was not understood, and has been left out."
-    found = uploading.preview_upload(access, upload)
+    found, counts, faults = uploading.preview_upload(access, upload)
+    options, labelled = uploading.reading_of(access, upload).options, found.summary.mentions or found.summary.labelled
     if action == "import":
         # Nobody was asked whose labels they are if none were found, but a correction may have just found some.
-        unasked = {"whose": "notes"} if not found.summary.mentions else {}
-        whose = WhoseForm(found, unasked | request.POST.dict())
-        if whose.is_valid() and found.ready and not fault:
+        whose = WhoseForm(access.study, found, ({} if labelled else {"whose": "notes"}) | request.POST.dict())
+        if whose.is_valid() and found.ready and not fault and (options.skip_faulty or not faults):
             try:
-                uploading.start_import(access, upload, whose.layer())
+                take = whose.cleaned_data.get("take_attributes", False)
+                uploading.start_import(access, upload, whose.layer(), take_attributes=take)
                 return redirect("notes", access.study.slug)
             except InputError as error:
                 whose.add_error("name", str(error))
     else:
-        chosen = {name: request.POST.get(name) for name in ("whose", "name")} if "whose" in request.POST else None
-        whose = WhoseForm(found, chosen=chosen)
+        whose = WhoseForm(access.study, found, chosen=request.POST.dict() if "whose" in request.POST else None)
     return study_page(
         request,
         access,
@@ -105,9 +105,11 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
         upload=upload,
         found=found,
         fault=fault or found.error,
-        has_labels=found.summary.mentions or not (found.complete or found.error),
+        counts=counts,
+        faults=faults,
+        has_labels=labelled or not (found.complete or found.error),
         samples=[(each, each.meta.get(access.study.group_by)) for each in uploading.samples(access, found)],
         sample_length=uploading.SAMPLE_CHARACTERS,
-        reading=ReadingForm(found, uploading.reading_of(upload).options.sheet),
+        reading=ReadingForm(found, options),
         whose=whose,
     )

@@ -67,13 +67,13 @@ def _log_view(access: Access, tasks: Sequence[OwnTask], action: str = "viewed it
 
 
 def prelabel(access: Access, task: OwnTask, span: Span) -> Mention | None:
-    """What the task's own engine says of a span that the rater marked. None where the task is unaided."""
+    """What the task's own engine says of a span that the rater marked. None if unaided, or the run imported."""
     if not task.aided or task.run_id is None:
         return None
     if span in task.suggested:
         return task.suggested[span]
-    engine = labeler_of(runs_of(access.study).get(pk=task.run_id))
-    return engine.label(_document_text(task), [span])[0]
+    run = runs_of(access.study).get(pk=task.run_id)
+    return None if run.imported else labeler_of(run).label(_document_text(task), [span])[0]
 
 
 class Surroundings(NamedTuple):

@@ -17,9 +17,16 @@ def check_rater(access: Access, name: str) -> User | None:
     if role and Right.RATE not in RIGHTS[role]:
         raise InputError(f"{user} is a {role} in this study. Change their role before they rate.")
     # A name in a file must not open these notes to a stranger who happens to have that name.
-    if not role and access.user and user != access.user and not access.study.tasks.filter(rater=user).exists():
+    known = role or user == access.user or access.study.tasks.filter(rater=user).exists()
+    if access.user and not known and not _is_nobodys(user):
         raise InputError(f"An account named {user} exists outside this study. Invite them, or use another name.")
     return user
+
+
+def _is_nobodys(user: User) -> bool:
+    """A name that a file or command made and nobody claimed, such as a deleted study leaves behind."""
+    can_enter = user.has_usable_password() or user.last_login or user.is_superuser or user.tokens.exists()
+    return not (can_enter or user.memberships.exists() or user.tasks.exists())
 
 
 def ensure_rater(access: Access, name: str, *, readmit: bool = True) -> User:

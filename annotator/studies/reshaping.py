@@ -17,6 +17,7 @@ from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document
 from annotator.corpus.preannotating import refresh
 from annotator.corpus.runs import preannotator
+from annotator.corpus.twins import known_documents, plan_split
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.names import job_named
 from annotator.jobs.running import JobOrResult, is_large, start_job
@@ -79,14 +80,15 @@ def _do(step: DesignStep, access: Access, progress: Progress) -> str:
 
 
 def _regroup(study: Study, progress: Progress) -> None:
-    keys, done = list(study.documents.values_list("pk", flat=True)), 0
+    hashes = {each.name: each.text_hash for each in known_documents(study).values()}
+    rows = study.documents.values_list("pk", "name", "meta").iterator()
+    texts = {pk: (assertion.Document(name, "", meta).group(study.group_by), hashes[name]) for pk, name, meta in rows}
+    parts, done = plan_split(study, texts.values()).parts, 0
     # Plain SQL, since `bulk_update` would hold the write lock many times as long.
     sql = f'UPDATE {Document._meta.db_table} SET "group" = %s, split = %s WHERE id = %s'
-    for some in chunks(keys):
-        progress(done, len(keys))
-        rows = Document.objects.filter(pk__in=some).values_list("pk", "name", "meta")
-        groups = {pk: assertion.Document(name, "", meta).group(study.group_by) for pk, name, meta in rows}
-        values = [(group, storing.split_of(study, group), pk) for pk, group in groups.items()]
+    for some in chunks(texts.items()):
+        progress(done, len(texts))
+        values = [(group, parts[group], pk) for pk, (group, _) in some]
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(sql, values)
         done += len(some)

@@ -11,7 +11,7 @@ from annotator.common.progress import Progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Item, Split
-from annotator.corpus.runs import annotate, spans_to_label
+from annotator.corpus.runs import label_documents
 from annotator.corpus.spans import deal
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
@@ -38,10 +38,9 @@ def order_tasks(access: Access, progress: Progress, key: int) -> dict[str, Any]:
         documents, items = list(batch), defaultdict(list)
         for item in Item.objects.filter(document__in=documents).only("document", "start", "end").order_by("start"):
             items[item.document_id].append(item)
-        given = spans_to_label(documents)
+        labelled = label_documents(engine, documents)
         for document in documents:
-            mentions = annotate(engine, document.text, given[document.pk])
-            shares, _ = deal(mentions, [(item.start, item.end) for item in items[document.pk]])
+            shares, _ = deal(labelled[document.pk], [(item.start, item.end) for item in items[document.pk]])
             for item, share in zip(items[document.pk], shares, strict=True):
                 certainty[item.pk] = learning.certainty(share)
 

@@ -20,6 +20,9 @@ ARCHIVED = {
     "design",
     "guidelines",
     "event",
+    "import",
+    "importedlabels",
+    "earlierspans",
     "document",
     "stratum",
     "item",
@@ -39,6 +42,7 @@ ARCHIVED = {
     "experiment",
 }
 TRANSIENT = {"job", "invitation"}  # of use on this server alone
+RECOMPUTED = {"document.text_hash"}  # columns that are worked out again, so that an archive can't misstate them
 
 
 def name_of(model: ModelClass) -> str:
@@ -50,4 +54,6 @@ def archived_tables() -> list[ModelClass]:
 
 
 def columns(model: ModelClass) -> "dict[str, Field[Any, Any]]":
-    return {field.name: field for field in model._meta.concrete_fields}
+    return {
+        field.name: field for field in model._meta.concrete_fields if f"{name_of(model)}.{field.name}" not in RECOMPUTED
+    }

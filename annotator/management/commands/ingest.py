@@ -1,10 +1,10 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
 from annotator.common import commands
 from annotator.common.progress import describe, progress_bar
-from annotator.exchange.importing import import_into_named_study
+from annotator.exchange.importing import ImportOptions, import_into_named_study
 from annotator.exchange.layers import Layer, LayerKind
 from assertion import formats
 
@@ -22,6 +22,11 @@ class Command(commands.Command):
         whose.add_argument("--gold", action="store_true", help="they are the gold")
         whose.add_argument("--run", metavar="NAME", help="another system's")
         parser.add_argument("--group-by", metavar="FIELD", help="the field of meta that groups documents (patient)")
+        parser.add_argument(
+            "--take-attributes",
+            action=BooleanOptionalAction,
+            help="ask raters only for the attributes that the file has labels for (the default in a new study)",
+        )
         formats.add_read_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -34,8 +39,9 @@ class Command(commands.Command):
                 LayerKind.RATER if options["raters"] else LayerKind.GOLD if options["gold"] else LayerKind.NOTES
             )
         study, path, reading = options["study"], Path(options["path"]), formats.options_from(options)
+        how = ImportOptions(layer, path.name, reading.skip_faulty, options["take_attributes"])
         with progress_bar() as progress:
             result = import_into_named_study(
-                study, path, options["format"], reading, layer, progress, options["group_by"]
+                study, path, options["format"], reading, how, progress, options["group_by"]
             )
         self.stdout.write(describe(result))

@@ -1,5 +1,6 @@
 """Show how a file would be read, so that the guesses can be corrected first."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -36,9 +37,13 @@ class Preview:
 
 
 def preview(
-    path: StrPath, format: str | None = None, options: ReadOptions | None = None, limit: int | None = PREVIEWED
+    path: StrPath,
+    format: str | None = None,
+    options: ReadOptions | None = None,
+    limit: int | None = PREVIEWED,
+    each: Callable[[Document], None] | None = None,
 ) -> Preview:
-    """Read up to `limit` documents. A fault is returned, not raised, along with what is needed to correct it."""
+    """Read up to `limit` documents, and hand them to `each`. A fault is returned, with what is needed to correct it."""
     found = Preview()
     raters: dict[str | None, None] = {}
     reading = None
@@ -46,6 +51,8 @@ def preview(
         with open_reading(path, format, options, found.summary) as reading:
             for document in islice(checked_documents(reading), limit):
                 raters[document.rater] = None
+                if each:
+                    each(document)
                 if len(found.documents) < SHOWN:
                     found.documents.append(document)
             found.complete = limit is None or found.summary.documents < limit

@@ -6,6 +6,7 @@ format, and never replace one that a release has written.
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,14 +16,19 @@ def fill(access):
     from annotator.adjudication.settling import basis_of, settle_study
     from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
     from assertion.rules import RuleSet
+    from assertion.schema import Question
     from tests.helpers import give_task, item_of, load, note
 
     study = access.study
     first, second = "Wheeze 🫁 but no [edema|absent].\r\nHad [gout|{}].", "Return if [fever|hypothetical]."
     load(access, note("n1", first.format("historical"), patient="007"), note("n2", second, patient="008"), rater="ann")
-    load(access, note("n1", first.format("recent")), note("n2", second), rater="ben")
+    load(access, note("n1", first.format("recent")), rater="ben")
+    study.schema = replace(study.schema, questions=(Question("ill", "Is the patient ill?", ("yes", "no")),))
+    study.save()
+    load(access, replace(note("n2", second), answers={"ill": "no"}), rater="ben")
     load(access, note("n3", "Mother has [asthma|other]."), gold=True)
     load(access, note("n3", "Mother has [asthma]."), run="theirs")
+    load(access, note("n4", "No zorp."))
     load(access, note("n4", "No [zorp|]."))
 
     ann, disputed = study.memberships.get(user__username="ann").user, item_of(study, "n1")

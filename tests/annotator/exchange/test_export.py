@@ -20,6 +20,7 @@ from tests.helpers import give_task, item_of, load, note, run_jobs
 pytestmark = pytest.mark.usefixtures("transfers")
 
 EDEMA, GOUT = note("n1", "No [edema|absent].", patient="007"), note("n2", "Had [gout|historical].")
+EDEMA.mentions[0].code, GOUT.mentions[0].code = "R60.9", "M10.9"
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_only_settled_gold_goes_out_and_says_how_it_came(access, ben, export):
             "id": "n1",
             "text": "No edema.",
             "meta": {"patient": "007"},
-            "mentions": [{"start": 3, "end": 8, **labels}],
+            "mentions": [{"start": 3, "end": 8, "code": "R60.9", **labels}],
         },
         "n4": {"id": "n4", "text": "Well.", "meta": {}, "mentions": []},
     }
@@ -60,6 +61,7 @@ def test_only_settled_gold_goes_out_and_says_how_it_came(access, ben, export):
 
 def test_a_partly_rated_document_goes_out_as_its_finished_sentences(access, ben, export, tmp_path):
     access.study.unit = "sentence"
+    access.study.save()
     load(access, note("17", "Has a [cough]. No [edema|absent]."), note("18", "Has [gout]. Is well."), rater="ann")
     give_task(item_of(access.study, "17"), ben)
     documents, notes = export(access, "gold")

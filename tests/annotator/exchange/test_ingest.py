@@ -5,10 +5,11 @@ from annotator.adjudication.models import Decision, Outcome
 from annotator.assignment.models import Task
 from annotator.corpus.models import Document, Item, Output
 from annotator.exchange import checking
-from annotator.exchange.ingesting import ingest
+from annotator.exchange.importing import ImportOptions, import_documents
 from annotator.exchange.layers import Layer
 from annotator.rating.models import Judgment
-from annotator.studies.models import Study
+from annotator.studies.access import command_access
+from annotator.studies.designing import change_design
 from assertion import InputError, Mention
 from tests.helpers import give_task, item_of, load, note
 
@@ -39,7 +40,7 @@ def test_importing_twice_makes_no_duplicates(access, layer):
     before = rows()
     counts = load(access, *notes, **layer)
     assert rows() == before
-    assert (counts.new_documents, counts.known_documents) == (0, 2)
+    assert (counts["new_documents"], counts["known_documents"]) == (0, 2)
 
 
 def test_a_fault_at_the_end_of_a_file_imports_nothing(access, monkeypatch):
@@ -92,7 +93,7 @@ def test_spans_can_be_given_later_until_the_document_is_assigned(access, ann):
 
 
 def test_sentence_items_keep_their_heading_and_share_out_the_gold(access):
-    access.study.unit = "sentence"
+    change_design(access, unit="sentence")
     load(access, note("n1", "FAMILY HISTORY:\nFather had [gout|other]. Nobody had [asthma|absent other]."), gold=True)
     outcomes = [each for each in Outcome.objects.order_by("item__start") if each.mentions]
     assert [each.mentions[0].status for each in outcomes] == ["present", "absent"]
@@ -101,18 +102,15 @@ def test_sentence_items_keep_their_heading_and_share_out_the_gold(access):
 
 
 def test_a_patients_documents_share_a_split(access):
-    load(access, *(note(f"n{i}", "Well.", patient=i % 100) for i in range(300)))
+    load(access, *(note(f"n{i}", f"Well on day {i}.", patient=i % 100) for i in range(300)))
     pairs = set(Document.objects.values_list("group", "split"))
     assert len(pairs) == 100
     assert 55 < sum(split == "development" for _, split in pairs) < 85
 
 
-def test_an_import_follows_a_design_that_changes_while_it_runs(access):
-    def read():
-        yield note("n1", "No edema. Has gout.")
-        Study.objects.update(unit="sentence")
-
-    ingest(access, read, Layer())
+def test_an_import_takes_the_design_as_it_stands_when_its_turn_comes(access):
+    change_design(command_access("trial"), unit="sentence")
+    import_documents(access, [note("n1", "No edema. Has gout.")], ImportOptions(Layer()))
     assert [item.text for item in Item.objects.order_by("start")] == ["No edema.", "Has gout."]
 
 

@@ -29,9 +29,10 @@ def ingest(tmp_path):
 
 
 def test_it_makes_the_study_and_the_raters_account(ingest):
-    assert (
-        ingest(LINE, "--rater", "Dr Lee", "--group-by", "report") == "Imported 1 new document. Added 1 finished task.\n"
-    )
+    assert ingest(LINE, "--rater", "Dr Lee", "--group-by", "report").splitlines() == [
+        "Imported 1 new document. Added 1 finished task.",
+        "The study now asks only for status, as the file does. The Design page can change that.",
+    ]
     task = Task.objects.get()
     assert (task.study.slug, task.rater.username, task.item.document.group) == ("new-study", "Dr-Lee", "report:4")
 

@@ -114,7 +114,7 @@ def test_the_api_previews_corrects_and_imports(study, lead, ann, api, upload):
     assert client.post(address + "import/", {"layer": "gold"}).status_code == client.delete(address).status_code == 409
     run_jobs()
     result = client.get(f"/api/jobs/{job['id']}/").json()["result"]
-    assert (result["new_documents"], result["labelled"], len(result["notes"])) == (2, 2, 1)
+    assert (result["new_documents"], result["labelled"], len(result["notes"])) == (2, 2, 2)
 
 
 @pytest.mark.parametrize(("label_map", "state", "count"), [("{}", "failed", 0), ('{"yep-ish": "present"}', "done", 2)])

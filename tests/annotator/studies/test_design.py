@@ -22,7 +22,7 @@ def test_a_preset_after_upload_cuts_the_notes_again(access, study):
 
 
 def test_a_new_grouping_or_seed_splits_the_notes_again(access, study):
-    load(access, *(note(f"n{n}", "No [edema].", ward=n % 5) for n in range(30)))
+    load(access, *(note(f"n{n}", f"No [edema] on day {n}.", ward=n % 5) for n in range(30)))
     with pytest.raises(InputError, match=r"No note has a field 'wing'.*: ward"):
         change_design(access, group_by="wing")
     change_design(access, group_by="ward", seed=7)

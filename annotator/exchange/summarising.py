@@ -1,0 +1,81 @@
+"""Saying what came of an import."""
+
+from typing import Any
+
+from annotator.common.wording import counted
+from annotator.corpus.models import Import
+from annotator.exchange.checking import Checker
+from annotator.exchange.layers import LayerKind
+from annotator.studies.models import Study
+from assertion import InputError, formats
+from assertion.formats.common.summary import first_few
+
+
+def refusal(faults: list[InputError], *, others: bool) -> InputError:
+    """Every fault, a line each. `others` says that the file also has sound documents."""
+    advice = ["Nothing was imported. To take the other documents, choose to leave out faulty ones (--skip-faulty)."]
+    return InputError("\n".join(first_few(list(map(str, faults))) + advice * others))
+
+
+def half_done(entry: Import) -> str:
+    return (
+        f"{entry.done:,} of the file's {entry.total:,} records are in. "
+        "Import it again to finish, or undo it under Notes, Imports."
+    )
+
+
+def result(
+    study: Study, entry: Import, checker: Checker, summary: formats.Summary, *, took_attributes: bool
+) -> dict[str, Any]:
+    counts, layer, field = checker.notes.counts, checker.layer, study.group_by
+    said = [f"Imported {counted(counts.new, 'new document')}."]
+    if counts.known:
+        said.append(f"The study had {counts.known:,} of the file's already.")
+    if layer.kind == LayerKind.RUN:
+        said.append(f"The run {layer.name} has labels on {counted(entry.labelled, 'document')} from it.")
+    elif layer.kind == LayerKind.GOLD:
+        said.append(f"{counted(entry.labelled, 'item')} became gold.")
+    elif layer.kind == LayerKind.RATER:
+        said.append(f"Added {counted(entry.labelled, 'finished task')}.")
+    if summary.faults:
+        said.append(f"Left out {counted(len(summary.faults), 'faulty record')}.")
+
+    summary.count(f"Known documents that keep the study's {field}, not the file's", counts.in_other_groups)
+    summary.count("New documents with the same text as another", counts.repeated)
+    if field in checker.fields or any(each.group.startswith(f"{field}:") for each in checker.notes.known.values()):
+        summary.count(f"New documents with no {field}, each of which is a group of its own", counts.without_group)
+    summary.count("Documents on which the run's earlier output was replaced", entry.replaced)
+    if layer.kind != LayerKind.NOTES:
+        summary.count("Notes that nobody has labelled, taken as unrated", checker.unlabelled)
+    return {
+        "message": " ".join(said),
+        "notes": _on_attributes(study, checker, took_attributes) + summary.notes,
+        "format": summary.format,
+        "import": entry.pk,
+        "new_documents": counts.new,
+        "known_documents": counts.known,
+        "labelled": entry.labelled,
+        "in_other_groups": counts.in_other_groups,
+        "left_out": len(summary.faults),
+    }
+
+
+def _on_attributes(study: Study, checker: Checker, taken: bool) -> list[str]:
+    has_labels, kind = checker.attributes or checker.has_answers, checker.layer.kind
+    if kind == LayerKind.NOTES:
+        left_out = "The file's labels were left out. To take them, import it again and say whose they are."
+        return [left_out] if has_labels else []
+    if not has_labels:
+        return [f"No mention in the file has a label for {' or '.join(study.schema.names)}."]
+    if taken:
+        asked = ", ".join(study.attributes) or "its questions"
+        return [f"The study now asks only for {asked}, as the file does. The Design page can change that."]
+    notes = []
+    if kind != LayerKind.RUN and (lacking := [name for name in study.attributes if name not in checker.attributes]):
+        notes.append(
+            f"The file has no {' or '.join(lacking)}, which an adjudicator would have to add to every mention. "
+            "To stop asking for that, untick it on the Design page, or import again with --take-attributes."
+        )
+    if kind != LayerKind.RUN and (unasked := sorted(checker.attributes - set(study.attributes))):
+        notes.append(f"The labels for {', '.join(unasked)} are kept, but count only once that is ticked on Design.")
+    return notes
