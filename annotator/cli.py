@@ -1,11 +1,12 @@
 """The `pertinent` command."""
 
+import io
 import os
 import pkgutil
 import sys
-import tempfile
 from pathlib import Path
 
+from annotator.server.data_folder import keep_sqlite_inside
 from assertion import InputError, __version__
 
 HELP = {"-h", "--help"}
@@ -19,19 +20,23 @@ def main() -> None:
     if arguments in (["--version"], ["version"]):
         print(f"Pertinent {__version__}")
         return
+    _print_any_name()
+    keep_sqlite_inside()
 
+    # Not at the top: the line above must come before sqlite3 is imported, and `setup` before any model is.
     import django
     from django.core.management import execute_from_command_line
 
-    from annotator.common.storage import NO_DATABASE, storage_fault
-
     django.setup()
+    from annotator.common.storage import NO_DATABASE, storage_fault
+    from annotator.server.starting import prepare_for
+
     if not arguments or arguments == ["help"] or arguments[0] in HELP:
         print(_usage())
         return
     try:
-        if HELP.isdisjoint(arguments):
-            _prepare_for(*arguments)
+        if HELP.isdisjoint(arguments) and arguments[0] in (*_our_commands(), "migrate"):
+            prepare_for(*arguments)
         execute_from_command_line(["pertinent", *arguments])
     except KeyboardInterrupt:
         sys.exit(130)
@@ -40,6 +45,12 @@ def main() -> None:
             # Why a connection failed, such as a wrong password, is what its operator needs to know.
             sys.exit(f"{reason}\n{error}".strip() if reason == NO_DATABASE else reason)
         raise
+
+
+def _print_any_name() -> None:
+    """Windows gives a pipe or a file an encoding that lacks most letters, and so do some terminals."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _our_commands() -> list[str]:
@@ -61,25 +72,3 @@ def _usage() -> str:
             f"The data is in {settings.DATA_DIR}; PERTINENT_DATA can name another folder.",
         ]
     )
-
-
-def _prepare_for(command: str, *options: str) -> None:
-    from django.conf import settings
-
-    from annotator.server import supervising, upgrading
-
-    if command not in (*_our_commands(), "migrate"):
-        return
-    # Whatever we write, a temporary file or an export included, may hold notes.
-    os.umask(0o077)
-    tempfile.tempdir = os.environ["SQLITE_TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
-    if command == "migrate" and options:
-        upgrading.back_up_before_migrating()
-    elif command == "migrate":
-        upgrading.prepare_database()
-        sys.exit()
-    elif command not in ("backup", "restore") and "--supervised" not in options:
-        # A server would hold on to the memory that migrating takes.
-        if command == "serve" and not upgrading.is_up_to_date() and (code := supervising.run_apart("migrate")):
-            sys.exit(code)
-        upgrading.prepare_database()

@@ -12,16 +12,17 @@ from csp.constants import NONE, SELF
 from django.http.request import split_domain_port
 
 from annotator.server import environment
+from annotator.server.data_folder import data_folder
 
 django_stubs_ext.monkeypatch()
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = environment.data_folder()
-SECRET_KEY = (DATA_DIR / "secret-key").read_text()
+DATA_DIR = data_folder()
+SECRET_KEY = environment.secret_key(DATA_DIR)
 
-DEBUG = False
+DEBUG = environment.debug()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 
 PUBLIC_URL = environment.public_url()
@@ -98,6 +99,8 @@ TEMPLATES = [
 DATABASES: dict[str, Any]
 if database_url := environment.database_url():
     DATABASES = {"default": dj_database_url.parse(database_url, conn_max_age=None, conn_health_checks=True)}
+    # PostgreSQL logs a statement that fails, so a note must not be part of the statement.
+    DATABASES["default"].setdefault("OPTIONS", {})["server_side_binding"] = True
 else:
     DATABASES = {
         "default": {
@@ -149,8 +152,8 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # a 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "annotator.server.logs.DiscreetFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "formatters": {"log": {"()": "logging.Formatter" if DEBUG else "annotator.server.logs.DiscreetFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "log"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("axes", "django", "waitress.queue")},
 }

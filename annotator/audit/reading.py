@@ -15,6 +15,7 @@ from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
+from assertion.formats.common.tables import csv_chunks
 
 
 def events(
@@ -43,8 +44,6 @@ def study_names() -> dict[int | None, str]:
 
 
 def export_events(who: Access | User, **filters: Any) -> StreamingHttpResponse:
-    from assertion.formats.common.tables import csv_chunks
-
     found, names = events(who, **filters), study_names()
     audit(who, "exported audit log")
 

@@ -16,7 +16,6 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404
 from django.utils import timezone
-from django_tasks import task
 
 from annotator.accounts.models import User
 from annotator.jobs.models import ACTIVE, Job
@@ -50,7 +49,6 @@ class Folder:
     @staticmethod
     def make(owner: Owner, purpose: Purpose) -> "Folder":
         folder = Folder(_root() / (_prefix(owner, purpose) + secrets.token_hex(16)))
-        expire.using(run_after=timezone.now() + KEPT_FOR).enqueue(folder.path.name)
         folder.files.mkdir(parents=True)
         return folder
 
@@ -140,15 +138,8 @@ def remove_all(study: Study) -> None:
         Folder(path).remove()
 
 
-@task()
-def expire(name: str) -> None:
-    folder = Folder(_root() / name)
-    if folder.job():
-        expire.using(run_after=timezone.now() + timedelta(hours=1)).enqueue(name)
-    else:
-        folder.remove()
-    # A folder's own task is lost if its worker is killed, or a backup is restored.
-    for other in map(Folder, _root().glob("*")):
+def remove_expired() -> None:
+    for folder in map(Folder, _root().glob("*")):
         with suppress(FileNotFoundError):
-            if other.path.stat().st_mtime < (timezone.now() - KEPT_FOR).timestamp() and not other.job():
-                other.remove()
+            if folder.path.stat().st_mtime < (timezone.now() - KEPT_FOR).timestamp() and not folder.job():
+                folder.remove()

@@ -2,44 +2,44 @@
 
 import os
 import secrets
-import stat
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from filelock import FileLock
-from platformdirs import user_data_path
+
+from annotator.server.data_folder import unusable
+from assertion.formats.common.outputs import atomic_file
 
 
-def data_folder() -> Path:
-    """The folder that holds all state, made if need be, and closed to other users."""
-    folder = Path(os.environ.get("PERTINENT_DATA") or user_data_path("pertinent", appauthor=False))
-    folder = folder.expanduser().resolve()
+def secret_key(folder: Path) -> str:
+    """Made on first use."""
+    path = folder / "secret-key"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        mode = folder.stat().st_mode
-        if mode & stat.S_ISVTX and any(folder.iterdir()):
-            sys.exit(f"{folder} is shared by all users. Set PERTINENT_DATA to a folder for Pertinent alone.")
-        if mode & 0o077:
-            folder.chmod(0o700)
-        for name in ("locks", "temporary-files"):
-            (folder / name).mkdir(mode=0o700, exist_ok=True)
-        _make_secret_key(folder)
+        if not path.exists():
+            with FileLock(folder / "locks" / "secret-key"):
+                if not path.exists():
+                    with atomic_file(path) as stream:
+                        stream.write(secrets.token_urlsafe(50).encode())
+        return path.read_text(encoding="utf-8")
     except OSError as error:
-        sys.exit(f"Can't use {folder} as the data folder: {error.strerror}. PERTINENT_DATA can name another.")
-    return folder
+        sys.exit(unusable(folder, error))
 
 
-def _make_secret_key(folder: Path) -> None:
-    with FileLock(folder / "locks" / "secret-key"):
-        if not (folder / "secret-key").exists():
-            draft = folder / "secret-key.new"
-            draft.touch(0o600)
-            with draft.open("w") as stream:
-                stream.write(secrets.token_urlsafe(50))
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(folder / "secret-key")
+def debug() -> bool:
+    """Tracebacks show notes to whoever asks, so they are for a server that only this computer can reach."""
+    wanted = switch("PERTINENT_DEBUG", default=False)
+    if wanted and public_url():
+        sys.exit("PERTINENT_DEBUG would show notes to anyone on the network. Unset it, or PERTINENT_PUBLIC_URL.")
+    return wanted
+
+
+def switch(name: str, *, default: bool) -> bool:
+    meanings = {"": default, "on": True, "1": True, "true": True, "off": False, "0": False, "false": False}
+    given = os.environ.get(name, "").strip().lower()
+    if given not in meanings:
+        sys.exit(f"{name} must be on or off.")
+    return meanings[given]
 
 
 def public_url() -> str:

@@ -1,5 +1,6 @@
 """What went wrong and what to do about it: a page for a person, JSON for the API."""
 
+import shutil
 import sys
 
 from django.conf import settings
@@ -10,7 +11,7 @@ from django.shortcuts import render
 from annotator.common.middleware import Handler
 from annotator.common.storage import DISK_FULL, storage_fault
 
-NO_ROOM_HEADER = "PERTINENT_NO_ROOM"
+COPIES = 2  # of an upload, beside the one that waitress has by now: Django's, and the job's
 
 
 def _answer(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
@@ -73,11 +74,12 @@ def refuse_oversize(get_response: Handler) -> Handler:
     """Middleware that turns a body away before anything reads it."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        size = request.META.get("CONTENT_LENGTH", "")
+        length = request.META.get("CONTENT_LENGTH", "")
+        size = int(length) if length.isdecimal() else 0
         is_upload = request.content_type == "multipart/form-data"
-        if not is_upload and size.isdecimal() and int(size) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        if not is_upload and size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return _too_large(request)
-        if f"HTTP_{NO_ROOM_HEADER}" in request.META:
+        if is_upload and size * COPIES > shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free:
             detail = "The server's disk is too full for this upload, so nothing was stored. Free some space."
             return _answer(request, 507, "The disk is full", detail)
         return get_response(request)

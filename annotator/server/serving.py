@@ -1,11 +1,9 @@
 """The web server: waitress, with its limits set for a team of raters and for large uploads."""
 
 import errno
-import gc
 import ipaddress
 import socket
 import sys
-from importlib import import_module
 from typing import Any
 
 import waitress.server
@@ -14,14 +12,10 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from annotator.corpus.engines import labeler
-from annotator.server.channel import Channel
 from assertion import InputError
 
 THREADS = 8
 OPEN_FILES = 8192
-# A save gives up the interpreter at every call into the database. Beside a thread that is working out a report or an
-# export, it would wait Python's usual 5 ms to get it back, dozens of times over, and with the write lock in hand.
-SWITCH_SECONDS = 0.0002
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -54,8 +48,7 @@ def create_server(listener: socket.socket) -> Any:
     if settings.PUBLIC_URL:
         proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     _allow_open_files()
-    sys.setswitchinterval(SWITCH_SECONDS)
-    web: Any = waitress.server.create_server(
+    return waitress.server.create_server(
         _load_application(),
         sockets=[listener],
         threads=THREADS,
@@ -67,22 +60,13 @@ def create_server(listener: socket.socket) -> Any:
         asyncore_use_poll=True,
         **proxy,
     )
-    web.channel_class = Channel
-    return web
 
 
 def _load_application() -> Any:
     """Import every page now, so that the first visitor doesn't wait."""
-    # DRF imports these if they are installed, for features that we don't use. They take 15 MB.
-    unwanted = {"psycopg", "pygments", "requests"} - sys.modules.keys()
-    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
-    import_module("rest_framework.compat")
-    for name in unwanted:
-        del sys.modules[name]
     application = get_wsgi_application()
     get_resolver().check()
     labeler().label("No fever.")  # or each thread would load its own when the raters all come back after a restart
-    gc.freeze()  # so that a collection in the middle of a request doesn't walk all of this
     return application
 
 

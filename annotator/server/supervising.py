@@ -13,10 +13,12 @@ from contextlib import contextmanager
 logger = logging.getLogger(__name__)
 
 
-def run_apart(*arguments: str, stdin: int | None = None) -> int:
-    """Run one of our commands in a new process, from the same code as this one, and give its exit code."""
+def _run_worker(lifeline: int) -> int:
+    """In a new process, from the same code as this one. Gives its exit code."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    return subprocess.call([sys.executable, "-P", "-m", "annotator", *arguments], stdin=stdin, env=environment)
+    return subprocess.call(
+        [sys.executable, "-P", "-m", "annotator", "worker", "--supervised"], stdin=lifeline, env=environment
+    )
 
 
 @contextmanager
@@ -29,17 +31,16 @@ def supervised_worker() -> Iterator[None]:
         while not stopping.is_set():
             started = time.monotonic()
             try:
-                code = run_apart("worker", "--supervised", stdin=theirs)
+                code = _run_worker(theirs)
             except OSError:
                 logger.exception("The worker could not be started")
                 code = 1
-            if code and not stopping.wait(0.1):
+            if not stopping.wait(0.1):
                 logger.warning("The worker ended with code %s, and is being started again", code)
                 stopping.wait(started + 2 - time.monotonic())  # don't spin on one that can't start
 
     thread = threading.Thread(target=keep_alive, daemon=True)
     thread.start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     finally:

@@ -7,7 +7,9 @@ from django.db import connection
 
 from annotator.accounts.models import User
 from annotator.audit.guarding import guard_audit_log
+from annotator.common import automatic_backups
 from annotator.common.locks import exclusive
+from annotator.server import backups
 from annotator.server.versions import APPLIED, Migration, known_migrations, refuse_newer
 from annotator.studies.versioning import record_first_designs
 
@@ -25,17 +27,15 @@ def prepare_database() -> None:
 
 
 def is_up_to_date() -> bool:
-    with exclusive("migrations"):
-        return known_migrations() <= _applied_migrations()
+    return known_migrations() <= _applied_migrations()
 
 
 def back_up_before_migrating() -> None:
-    from annotator.server import backups
-
     if User._meta.db_table in connection.introspection.table_names():
-        path = backups.automatic_path("before-migration")
+        path = automatic_backups.path_before("migration")
         backups.back_up(path)
-        print(f"Updating the database. A backup of it as it was is in {path}", file=sys.stderr)
+        days = automatic_backups.KEPT_FOR.days
+        print(f"Updating the database. A backup of it as it was is kept for {days} days, in {path}", file=sys.stderr)
 
 
 def _applied_migrations() -> set[Migration]:

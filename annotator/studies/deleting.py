@@ -3,6 +3,7 @@
 import secrets
 from array import array
 from collections import Counter
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -16,19 +17,22 @@ from annotator.audit.models import Event
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.common.errors import Conflict
+from annotator.common.locks import exclusive
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.models import Document
 from annotator.jobs import files
-from annotator.jobs.models import Job
-from annotator.jobs.names import job_named
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.names import job_named, name_of_job
 from annotator.jobs.running import start_job
-from annotator.studies.access import Access, Right
-from annotator.studies.erasing import empty_log, erase
+from annotator.studies.access import Access, Right, open_studies, slug_for
+from annotator.studies.erasing import remaining_copies, unfinished_wipes, wipe_later
 from annotator.studies.models import Study
 from annotator.studies.ownership import DERIVED, rows_of, study_tables
+from annotator.studies.steadying import study_lock
 from assertion import InputError
 
 DELETED = "DELETED-"  # a slug in capitals hides a study: see `open_studies`
+BEING_DELETED = " (being deleted)"
 
 
 def goes_with_document(document: Document) -> dict[str, Any]:
@@ -39,6 +43,7 @@ def goes_with_document(document: Document) -> dict[str, Any]:
         "decisions": Decision.objects.filter(item__document=document).count(),
         "releases": [release.name for release in _releases_holding(document)],
         "algorithms": 0,
+        "copies": remaining_copies(document.study),
     }
 
 
@@ -51,6 +56,7 @@ def goes_with_study(access: Access) -> dict[str, Any]:
         "decisions": rows_of(study, Decision).count(),
         "releases": list(study.releases.values_list("name", flat=True)),
         "algorithms": study.algorithms.count(),
+        "copies": remaining_copies(study),
     }
 
 
@@ -65,22 +71,22 @@ def delete_document(access: Access, document: Document, confirmation: str) -> No
         withdrawn = list(_releases_holding(document))
         Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
         # A job's message or result may quote the note, and so may whatever was worked out from the study.
-        erase(study.jobs.exclude(state=Job.State.QUEUED))
-        erase(study.jobs.filter(arguments__has_key="token"))
+        study.jobs.exclude(state=Job.State.QUEUED).delete()
+        study.jobs.filter(arguments__has_key="token").delete()
         for model in study_tables():
             if model._meta.model_name in DERIVED:
-                erase(rows_of(study, model))
+                rows_of(study, model).delete()
         audit(access, "deleted document", document.name)
         for release in withdrawn:
             audit(access, "withdrew release", release.name)
         for stratum, drawn in Counter(document.items.exclude(stratum=None).values_list("stratum", flat=True)).items():
             study.strata.filter(pk=stratum).update(size=F("size") - drawn, population=F("population") - drawn)
         for rows in Task.objects, Decision.objects:
-            erase(rows.filter(item__document=document))
-        erase(document.items.all())
-        erase(study.documents.filter(pk=document.pk))
+            rows.filter(item__document=document).delete()
+        document.items.all().delete()
+        study.documents.filter(pk=document.pk).delete()
         files.remove_all(study)
-    empty_log.call()
+        wipe_later()
 
 
 def delete_study(access: Access, confirmation: str) -> Job | None:
@@ -90,22 +96,48 @@ def delete_study(access: Access, confirmation: str) -> Job | None:
         raise InputError(f"To delete this study, confirm with its name, {study.name}.")
     with transaction.atomic():
         audit(access, "deleted study", study.slug)
-        hidden = {"slug": f"{DELETED}{secrets.token_hex(8)}", "name": f"{study.name[:80]} (being deleted)"}
+        hidden = {"slug": f"{DELETED}{secrets.token_hex(8)}", "name": study.name[:80] + BEING_DELETED}
         Study.objects.filter(pk=study.pk).update(**hidden)
         for rows in study.memberships, study.invitations, study.jobs:
-            erase(rows.all())
+            rows.all().delete()
         if access.user:
             return start_job(access.user, f"Deleting {study.name}", purge_job)
-    purge_job(None, no_progress)
+    finish_deletions()
     return None
 
 
 @job_named("delete-study")
 def purge_job(user: User | None, progress: Progress) -> dict[str, str]:
-    """This also finishes any earlier deletion that was cut short, since no list shows its study."""
-    for study in Study.objects.filter(slug__regex=f"^{DELETED}"):
-        purge(study, progress)
+    finish_deletions(progress)
     return {"message": "The study is deleted."}
+
+
+def finish_deletions(progress: Progress = no_progress, *, wait: bool = True) -> None:
+    """Remove the rows of every deleted study. Without `wait`, leave it to another process that is at it."""
+    with exclusive("deleting", wait=wait) as held:
+        for study in hidden_studies().filter(slug__startswith=DELETED) if held else ():
+            with study_lock(study):  # an import that is under way would add rows behind the deletion
+                purge(study, progress)
+
+
+def hidden_studies() -> QuerySet[Study]:
+    return Study.objects.exclude(pk__in=open_studies())
+
+
+def was_deleted(name: str, *, since: datetime) -> bool:
+    return Event.objects.filter(action="deleted study", detail=slug_for(name), at__gte=since).exists()
+
+
+def pending_deletions(user: User) -> list[str]:
+    """What is not yet gone, a sentence each: the person's own deletions, or all of them for an administrator."""
+    if not user.is_superuser:
+        jobs = Job.objects.filter(user=user, name=name_of_job(purge_job), state__in=ACTIVE)
+        return [f"{job.title} is not finished yet." for job in jobs]
+    studies = hidden_studies().filter(slug__startswith=DELETED)
+    pending = [f"Deleting {study.name.removesuffix(BEING_DELETED)} is not finished yet." for study in studies]
+    if wipe := unfinished_wipes().order_by("pk").first():
+        pending.append(f"Deleted text is not yet wiped from the database's files. {wipe.message}".strip())
+    return pending
 
 
 def purge(study: Study, progress: Progress = no_progress) -> None:
@@ -117,9 +149,11 @@ def purge(study: Study, progress: Progress = no_progress) -> None:
         in_order = rows_of(study, model).order_by("pk")  # neighbours share pages, so this is three times as fast
         for keys in chunks(array("q", in_order.values_list("pk", flat=True).iterator()), 900):
             progress(done, total)
-            erase(model._base_manager.filter(pk__in=keys))
+            with transaction.atomic():
+                model._base_manager.filter(pk__in=keys).only("pk").delete()
+                if model is Study:
+                    wipe_later()
             done += len(keys)
-    empty_log.call()
 
 
 def _releases_holding(document: Document) -> QuerySet[Release]:

@@ -1,81 +1,94 @@
-"""Deleting rows so that SQLite's files keep no trace of them, without a VACUUM, which would stop every save.
+"""Wiping deleted text from the database's files, and saying where else it is still held.
 
-`secure_delete` overwrites a row where it lies. That leaves the copies in the write-ahead log, and those that stayed in
-the unused part of a page when SQLite once moved the row to the page next to it.
+Deleting a row leaves copies behind: on SQLite in the write-ahead log and in the unused part of pages, even with
+`secure_delete`; on PostgreSQL as dead rows. A VACUUM writes the tables afresh without them.
 """
 
-from collections.abc import Iterator
+import shutil
 from contextlib import closing
-from datetime import timedelta
-from typing import Any
+from pathlib import Path
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
-from django.utils import timezone
-from django_tasks import task
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections, transaction
+from django.db.backends.utils import CursorWrapper
+from django.db.models import QuerySet
 
-REACH = 24_000  # bytes of rows on each side of a deleted one: six pages
-ON_ITS_PAGE = 480  # the least of a long row that lies among its neighbours; the rest has pages of its own
-WAIT_MILLISECONDS = 500
-RETRY_AFTER = timedelta(seconds=10)
+from annotator.audit.models import Event
+from annotator.common import automatic_backups
+from annotator.common.progress import Progress
+from annotator.common.wording import counted
+from annotator.jobs.models import Job
+from annotator.jobs.names import job_named, name_of_job
+from annotator.jobs.running import run_job, start_job
+from annotator.studies.models import Study
+from annotator.studies.ownership import study_tables
+from assertion import InputError
 
-
-@transaction.atomic
-def erase(rows: models.QuerySet[Any]) -> None:
-    """Delete a few rows. Those that go with them by cascade are only overwritten."""
-    keys, meta, quote = sorted(rows.values_list("pk", flat=True)), rows.model._meta, connection.ops.quote_name
-    rows.only("pk").delete()
-    if connection.vendor == "sqlite" and any(isinstance(f, models.TextField | models.BinaryField) for f in meta.fields):
-        table, columns = quote(meta.db_table), [quote(str(field.column)) for field in meta.concrete_fields]
-        for first, last in _stretches(table, columns, keys):
-            _write_again(table, columns, first, last)
+WAIT_MILLISECONDS = 1000  # for someone who is reading. Saves wait too meanwhile, so it is short.
+STILL_READ = "A backup or export was still reading the database. Wiping is tried again in a few minutes."
+NO_ROOM = "Wiping needs free disk space of twice the database's size. It is tried again every few minutes."
 
 
-def _stretches(table: str, columns: list[str], keys: list[int]) -> list[tuple[int, int]]:
-    """The ranges of rows that lie near where these were."""
-    size = " + ".join(f"IFNULL(LENGTH({column}), 0)" for column in columns)
-    select = f"SELECT rowid, MIN({size}, {ON_ITS_PAGE}) FROM {table} WHERE rowid"
-    stretches: list[tuple[int, int]] = []
-    following = 0
-    for key in keys:
-        if key > following:  # otherwise no row is left between it and the key before
-            before = list(_nearest(f"{select} < %s ORDER BY rowid DESC", key))
-            after = list(_nearest(f"{select} > %s ORDER BY rowid", key))
-            following, first = min(after, default=keys[-1]), min(before, default=key)
-            if stretches and first <= stretches[-1][1]:
-                first, _ = stretches.pop()
-            stretches.append((first, max(after, default=key)))
-    return stretches
+def wipe_later() -> None:
+    """Call inside the transaction that deletes. One VACUUM serves all the deletions that came before it."""
+    start_job(None, "Wiping deleted text", wipe_job)
 
 
-def _nearest(query: str, key: int) -> Iterator[int]:
-    with connection.cursor() as cursor:
-        cursor.execute(query, [key])
-        reached = 0
-        while reached < REACH and (row := cursor.fetchone()):
-            reached += row[1]
-            yield row[0]
+def unfinished_wipes() -> QuerySet[Job]:
+    return Job.objects.filter(name=name_of_job(wipe_job)).exclude(state=Job.State.DONE)
 
 
-def _write_again(table: str, columns: list[str], first: int, last: int) -> None:
-    """Taking rows out and putting them back wipes their pages. Foreign keys are checked only at the commit."""
-    within = f"FROM {table} WHERE rowid BETWEEN %s AND %s"
-    with connection.cursor() as cursor:
-        # With the plus sign, a value comes as it is stored, and isn't read as a date.
-        cursor.execute(f"SELECT {', '.join(f'+{column}' for column in columns)} {within}", [first, last])
-        rows = cursor.fetchall()
-        cursor.execute(f"DELETE {within}", [first, last])
-        places = ", ".join(["%s"] * len(columns))
-        cursor.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places})", rows)
+def wipe_now() -> None:
+    """For a command, which may have no worker, and for another try at a wipe that failed."""
+    if job := unfinished_wipes().order_by("pk").first():
+        unfinished_wipes().filter(pk=job.pk, state=Job.State.FAILED).update(state=Job.State.QUEUED, attempt=0)
+        run_job.call(job.pk)
 
 
-@task()
-def empty_log() -> None:
-    """Saves wait while this waits for a reader, so it soon gives up, and has the worker try again."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return
+@job_named("wipe")
+def wipe_job(nobody: None, progress: Progress) -> None:
+    served = list(unfinished_wipes().values_list("pk", flat=True))
+    transaction.on_commit(_vacuum)  # it can't run inside a transaction
+    Job.objects.filter(pk__in=served).update(state=Job.State.DONE, message="")
+
+
+def _vacuum() -> None:
     with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as own, own.cursor() as cursor:
-        cursor.execute(f"PRAGMA busy_timeout = {WAIT_MILLISECONDS}")
-        cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, done without the write lock
-        busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        (_vacuum_sqlite if connection.vendor == "sqlite" else _vacuum_postgresql)(cursor)
+
+
+def _vacuum_sqlite(cursor: CursorWrapper) -> None:
+    file = Path(connection.settings_dict["NAME"])
+    if shutil.disk_usage(file.parent).free < 2 * file.stat().st_size:
+        raise InputError(NO_ROOM)
+    cursor.execute("VACUUM")
+    cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, done without the write lock
+    cursor.execute(f"PRAGMA busy_timeout = {WAIT_MILLISECONDS}")
+    busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if busy:
-        empty_log.using(run_after=timezone.now() + RETRY_AFTER).enqueue()
+        raise InputError(STILL_READ)
+
+
+def _vacuum_postgresql(cursor: CursorWrapper) -> None:
+    """Without FULL the dead rows' bytes would stay in their pages, and without ANALYZE in the planner's samples."""
+    cursor.execute(f"SET lock_timeout = {WAIT_MILLISECONDS}")
+    for model in study_tables():
+        try:
+            cursor.execute(f"VACUUM (FULL, ANALYZE) {connection.ops.quote_name(model._meta.db_table)}")
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlstate", "") == "55P03":  # lock_not_available
+                raise InputError(STILL_READ) from None
+            raise
+
+
+def remaining_copies(study: Study) -> list[str]:
+    """What may hold this study's text after a deletion, a sentence each."""
+    copies = []
+    if ends := [end for made, end in automatic_backups.lifetimes().values() if made > study.created_at]:
+        copies.append(f"{counted(len(ends), 'automatic backup')} on this server, kept until {max(ends):%d %B %Y}.")
+    backups = Event.objects.filter(action="made backup", at__gt=study.created_at)
+    for noun, events in {"backup": backups, "export": study.events.filter(action="exported")}.items():
+        if last := events.order_by("at").last():
+            copies.append(f"{counted(events.count(), noun)} that someone made, the last on {last.at:%d %B %Y}.")
+    if connection.vendor == "postgresql":
+        copies.append("PostgreSQL's write-ahead log until it is reused, and any replica or backup of that server.")
+    return [*copies, "The files that the notes were imported from, and any backup of the server's disks."]

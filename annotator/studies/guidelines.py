@@ -6,6 +6,7 @@ from functools import lru_cache
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
 
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
@@ -83,8 +84,6 @@ def guidelines_html(guidelines: Guidelines) -> SafeString:
 
 @lru_cache(maxsize=32)
 def _render(text: str) -> SafeString:
-    from markdown_it import MarkdownIt  # an idle server does without it
-
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     tokens = markdown.parse(text)
     for token in tokens:

@@ -103,6 +103,7 @@ class LossesSerializer(serializers.Serializer[Any]):
     decisions = serializers.IntegerField()
     algorithms = serializers.IntegerField()
     releases = serializers.ListField(child=serializers.CharField(), help_text="Withdrawn, or deleted with the study.")
+    copies = serializers.ListField(child=serializers.CharField(), help_text="What may still hold the text afterwards.")
 
 
 class DeletionSerializer(serializers.Serializer[Any]):

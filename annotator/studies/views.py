@@ -47,7 +47,8 @@ ROLE_MEANINGS = {
 def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     page = Paginator(summarising.my_studies(user), STUDIES_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "studies/home.html", {"page": page, "may_create": may_create_studies(user)})
+    context = {"page": page, "may_create": may_create_studies(user), "deletions": deleting.pending_deletions(user)}
+    return render(request, "studies/home.html", context)
 
 
 @require_http_methods(["GET", "POST"])

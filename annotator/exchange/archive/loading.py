@@ -69,6 +69,12 @@ def load_archive(
     return {"message": message, "notes": cast.notes(), "study": study.slug}
 
 
+def clear_killed_import() -> None:
+    with exclusive("study-archive", wait=False) as free:
+        if free:
+            _clear_unfinished()
+
+
 def _clear_unfinished() -> None:
     for study in Study.objects.filter(slug=UNFINISHED):
         purge(study)

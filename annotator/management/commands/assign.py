@@ -6,13 +6,13 @@ from django.db import transaction
 from annotator.assignment.assigning import assign
 from annotator.assignment.checking import Scheme, check_assignment
 from annotator.assignment.tracking import team_progress
-from annotator.common import commands
 from annotator.common.progress import progress_bar
 from annotator.studies.access import command_access
+from annotator.studies.commands import StudyCommand
 from annotator.studies.enrolling import ensure_rater
 
 
-class Command(commands.Command):
+class Command(StudyCommand):
     help = (
         "Share a study's items among raters. Name everyone who is to rate: anyone else's unstarted tasks move to them. "
         "Run again, it adds only what is missing."

@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 
-from annotator.audit.models import Event
 from annotator.audit.recording import audit
 from annotator.common import commands
 from annotator.server import backups
@@ -22,7 +21,7 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         # A nightly backup of the wrong, empty folder must not look like a success.
-        if Event._meta.db_table not in connection.introspection.table_names():
+        if not backups.has_tables():
             raise InputError(f"There is nothing to back up in {settings.DATA_DIR}. Is PERTINENT_DATA set?")
         if file.is_dir() or file.resolve().parent == settings.DATA_DIR:
             raise InputError("Name a file for the backup, outside the data folder.")

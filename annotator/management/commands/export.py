@@ -2,15 +2,16 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.common import commands
 from annotator.common.progress import describe, progress_bar
 from annotator.exchange.exporting import WRITABLE, export_layer
 from annotator.exchange.layers import Layer
+from annotator.server.processes import note_draft
 from annotator.studies.access import command_access
+from annotator.studies.commands import StudyCommand
 from assertion.formats.common.outputs import is_stream
 
 
-class Command(commands.Command):
+class Command(StudyCommand):
     help = "Export the gold, a rater's judgments or an algorithm's labels."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,6 +25,7 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         access, layer, path = command_access(options["study"]), Layer.parse(options["layer"]), Path(options["output"])
+        note_draft(path)
         with progress_bar() as progress:
             result = export_layer(access, layer, options["format"], path, progress)
         (self.stderr if is_stream(path) else self.stdout).write(describe(result), style_func=str)

@@ -2,14 +2,14 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
-from annotator.common import commands
 from annotator.common.progress import describe, progress_bar
 from annotator.exchange.importing import ImportOptions, import_into_named_study
 from annotator.exchange.layers import Layer, LayerKind
+from annotator.studies.commands import StudyCommand
 from assertion import formats
 
 
-class Command(commands.Command):
+class Command(StudyCommand):
     help = "Import notes, with or without labels, and pre-annotate them. The study is made if it is new."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

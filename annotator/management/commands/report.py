@@ -3,16 +3,16 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.common import commands
 from annotator.common.progress import progress_bar
 from annotator.reports.options import PARTS, Options
 from annotator.reports.reading import open_tab
 from annotator.studies.access import command_access
+from annotator.studies.commands import StudyCommand
 from assertion import InputError
 from assertion.formats.common.outputs import atomic_file
 
 
-class Command(commands.Command):
+class Command(StudyCommand):
     help = "Report the raters' agreement, and each algorithm's scores against the gold."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

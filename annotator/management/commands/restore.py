@@ -7,8 +7,10 @@ from django.conf import settings
 
 from annotator.audit.recording import audit
 from annotator.common import commands
+from annotator.common.automatic_backups import KEPT_FOR
 from annotator.jobs.models import ACTIVE, Job
 from annotator.server import backups
+from annotator.server.tidying import tidy_deleted
 from annotator.server.upgrading import prepare_database
 from assertion import InputError
 
@@ -33,4 +35,7 @@ class Command(commands.Command):
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
         )
         audit(None, "restored backup")
-        self.stdout.write(f"Restored {file}." + (f" What was here before is in {kept}" if kept else ""))
+        tidy_deleted()
+        self.stdout.write(
+            f"Restored {file}." + (f" What was here before is kept for {KEPT_FOR.days} days, in {kept}" if kept else "")
+        )

@@ -25,6 +25,8 @@ class Command(commands.Command):
             lines = [f"Pertinent is running at {url}/ (Ctrl-C stops it).", f"Its data is in {settings.DATA_DIR}"]
             if settings.PUBLIC_URL:
                 lines.append(f"The reverse proxy should pass requests to {serving.local_url(listener)}")
+            if settings.DEBUG:
+                lines.append("Debug mode is on: error pages and this log may show notes.")
             if is_first_run():
                 lines.append(
                     f"\nTo make the first account, open this link. It works once:\n\n  {url}{first_run_path()}\n"

@@ -2,14 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.common import commands
 from annotator.common.progress import describe, progress_bar
 from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
 from annotator.corpus.vocabularies import UMLS_FIELDS, UMLS_PRESET, umls_filter
 from annotator.studies.access import command_access
+from annotator.studies.commands import StudyCommand
 
 
-class Command(commands.Command):
+class Command(StudyCommand):
     help = "Give a study its own vocabulary, or the default again, and pre-annotate it afresh."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.db import connection
-from django.utils import timezone
 
+from annotator.common import automatic_backups
 from annotator.server.backups import postgresql, sqlite
+from annotator.server.processes import note_draft
 from assertion import InputError
+from assertion.formats.common.outputs import draft_prefix
 
 KINDS = {"sqlite": sqlite, "postgresql": postgresql}
 
@@ -22,10 +23,8 @@ def back_up(path: Path) -> None:
         KINDS[connection.vendor].dump(draft)
 
 
-def automatic_path(occasion: str) -> Path:
-    folder: Path = settings.DATA_DIR / "backups"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder / f"{timezone.now():%Y-%m-%d-%H%M%S-%f}-{occasion}.backup"
+def has_tables() -> bool:
+    return bool(KINDS[connection.vendor].has_tables())
 
 
 def restore(path: Path, *, overwrite: bool) -> Path | None:
@@ -43,7 +42,7 @@ def restore(path: Path, *, overwrite: bool) -> Path | None:
     with kind.checked(path) as backup:
         if kind.is_in_use():
             raise InputError("The database is in use. Stop every Pertinent server and worker, then restore.")
-        kept = automatic_path("before-restore") if kind.holds_data() else None
+        kept = automatic_backups.path_before("restore") if kind.holds_data() else None
         if kept and not overwrite:
             raise InputError(
                 "There are accounts or studies here already, so nothing was restored. Add --overwrite to replace them."
@@ -57,7 +56,8 @@ def restore(path: Path, *, overwrite: bool) -> Path | None:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    with TemporaryDirectory(dir=path.parent, prefix=".unfinished-backup-") as folder:
+    note_draft(path)
+    with TemporaryDirectory(dir=path.parent, prefix=draft_prefix()) as folder:
         draft = Path(folder, "backup")
         draft.touch(0o600)
         yield draft

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -6,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.db import connection
 
 from annotator.accounts.models import User
@@ -15,6 +15,8 @@ from annotator.studies.models import Study
 from assertion import InputError
 
 SIGNATURE = b"PGDMP"
+# PostgreSQL doesn't promise that an older server takes what a newer pg_dump writes. We have tried up to this.
+NEWEST_TRIED = 18
 
 
 def _run(program: str, *options: str | Path, connect: bool = True) -> str:
@@ -25,12 +27,33 @@ def _run(program: str, *options: str | Path, connect: bool = True) -> str:
     done = subprocess.run(command, env=os.environ | (variables or {}), capture_output=True, text=True, errors="replace")
     if done.returncode:
         # Later lines may quote a row.
-        raise InputError(f"{program} failed: {done.stderr.strip().partition(chr(10))[0]}")
+        reason = done.stderr.strip().partition("\n")[0]
+        if "unsupported version" in reason:
+            reason += ". The backup was made with a newer pg_dump: put that version's programs first on PATH."
+        raise InputError(f"{program} failed: {reason}")
     return done.stdout
 
 
+def _ask(query: str) -> list[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(query)
+        return [value for (value,) in cursor.fetchall()]
+
+
+def has_tables() -> bool:
+    return "annotator_event" in connection.introspection.table_names()
+
+
 def dump(target: Path) -> None:
+    client = int(re.findall(r"\d+", _run("pg_dump", "--version", connect=False))[0])
+    server = int(_ask("SHOW server_version_num")[0]) // 10_000
+    if client > max(server, NEWEST_TRIED):
+        raise InputError(
+            f"No backup was made: PostgreSQL {server} might not restore one from pg_dump {client}. "
+            f"Put the programs of PostgreSQL {server} first on PATH."
+        )
     _run("pg_dump", "--no-password", "--format=custom", "--compress=1", "--file", target)
+    _run("pg_restore", "--file", os.devnull, target, connect=False)  # which reads, and so tests, all of it
 
 
 set_aside = dump
@@ -44,20 +67,30 @@ def checked(path: Path) -> Iterator[Path]:
     if "annotator" not in dict(applied):
         raise InputError(f"{path} is not a Pertinent backup.")
     refuse_newer(applied, str(path))
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+    with TemporaryDirectory() as folder:
         script = Path(folder, "backup.sql")
         options = ["--clean", "--if-exists", "--no-owner", "--no-privileges", "--no-comments"]
         _run("pg_restore", *options, "--file", script, path.resolve(), connect=False)
+        _skip_unknown_settings(script)
         yield script
 
 
+def _skip_unknown_settings(script: Path) -> None:
+    """A newer pg_restore opens its script by turning off time-outs that an older server has never heard of."""
+    known = {name.encode() for name in _ask("SELECT name FROM pg_settings")}
+    with script.open("r+b") as stream:
+        for found in re.finditer(rb"^SET (\w+) = ", stream.read(2048), re.MULTILINE):
+            if found[1] not in known:
+                stream.seek(found.start())
+                stream.write(b"--")
+
+
 def is_in_use() -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user "
-            "AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
-        )
-        return bool(cursor.fetchall())
+    others = _ask(
+        "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user "
+        "AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+    )
+    return bool(others)
 
 
 def holds_data() -> bool:

@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.db import connection
 
+from annotator.common.storage import DAMAGED, DISK_FULL, storage_fault
 from annotator.server.versions import APPLIED, refuse_newer
 from assertion import InputError
 
@@ -20,23 +20,51 @@ def _live() -> Path:
     return Path(connection.settings_dict["NAME"])
 
 
+def _open_live() -> sqlite3.Connection:
+    """Even on a full disk, where the first connection has no room for the file that it would share with others."""
+    live = sqlite3.connect(_live(), timeout=60)
+    try:
+        live.execute("SELECT 1 FROM sqlite_master")
+    except sqlite3.OperationalError as error:
+        live.close()
+        if storage_fault(error) != DISK_FULL:
+            raise
+        connection.close()
+        live = sqlite3.connect(_live(), timeout=60)
+        live.execute("PRAGMA locking_mode=EXCLUSIVE")
+    return live
+
+
+def has_tables() -> bool:
+    with closing(_open_live()) as live:
+        return bool(live.execute("SELECT 1 FROM sqlite_master WHERE name = 'annotator_event'").fetchall())
+
+
 def dump(target: Path) -> None:
-    connection.ensure_connection()
-    with closing(sqlite3.connect(target)) as copy:
-        connection.connection.backup(copy)  # in one step, and so from one snapshot
+    with closing(_open_live()) as live, closing(sqlite3.connect(target)) as copy:
+        live.backup(copy)  # in one step, and so from one snapshot
         copy.execute("PRAGMA journal_mode=DELETE")  # so that the one file is all of it
+        if not _is_sound(copy):
+            raise InputError(f"No backup was made, since it could not be restored. {DAMAGED}")
+
+
+def _is_sound(database: sqlite3.Connection) -> bool:
+    try:
+        return database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError:
+        return False
 
 
 @contextmanager
 def checked(path: Path) -> Iterator[Path]:
     """A sound copy of the backup, on the database's own disk."""
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+    with TemporaryDirectory() as folder:
         copy = Path(folder, "backup")
         copy.touch(0o600)
         shutil.copyfile(path, copy)
         with closing(sqlite3.connect(copy)) as backup:
             try:
-                sound = backup.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+                sound = _is_sound(backup)
                 backup.execute(ANY_DATA)
                 refuse_newer(backup.execute(APPLIED), str(path))
             except sqlite3.DatabaseError:

@@ -66,12 +66,17 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def draft_prefix() -> str:
+    """How the name of a draft's folder starts. It tells whose the draft is, should that process be killed."""
+    return f".unfinished-{os.getpid()}-"
+
+
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     target = path.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent)
+        scratch = tempfile.TemporaryDirectory(prefix=draft_prefix(), dir=target.parent)
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", str(path)) from None
     with scratch as folder:

@@ -1,8 +1,10 @@
 import io
+import os
 import re
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -10,13 +12,12 @@ from random import Random
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
-from django.utils import timezone
-from django_tasks_db.models import DBTaskResult
 
 from annotator.adjudication.freezing import freeze
 from annotator.assignment.models import Task
 from annotator.audit.models import Event
+from annotator.common import automatic_backups
+from annotator.common.locks import exclusive
 from annotator.corpus.models import Document
 from annotator.exchange.archive.loading import UNFINISHED
 from annotator.exchange.archive.tables import name_of
@@ -24,10 +25,10 @@ from annotator.exchange.downloading import start_export
 from annotator.exchange.layers import Layer
 from annotator.jobs.files import receive
 from annotator.jobs.models import Job
+from annotator.server.tidying import tidy_deleted, tidy_files
 from annotator.studies import deleting, erasing
 from annotator.studies.access import command_access
 from annotator.studies.creating import create_study
-from annotator.studies.erasing import empty_log, erase
 from annotator.studies.models import Study
 from annotator.studies.ownership import rows_of, study_tables
 from assertion import InputError
@@ -55,6 +56,7 @@ def test_a_document_goes_with_its_work_and_withdraws_the_releases_that_held_it(a
         "decisions": 1,
         "releases": ["first"],
         "algorithms": 0,
+        "copies": erasing.remaining_copies(study),
     }
     assert "confirm with its id" in asked.text
     client.post(page, {"confirm": "n1"})
@@ -72,7 +74,7 @@ def test_no_upload_export_or_job_keeps_the_text(access, upload, transfers):
     access.study.jobs.create(state="failed", message="“Secret gout” is not in the text")
     assert transfers() == ["n1.txt", "trial-gold.jsonl"]
     deleting.delete_document(access, access.documents().get(), "n1")
-    assert (transfers(), Job.objects.count()) == ([], 0)
+    assert (transfers(), [job.name for job in Job.objects.all()]) == ([], ["wipe"])
 
 
 def test_a_document_waits_for_a_job_that_may_be_reading_it(access, lead, api):
@@ -97,7 +99,7 @@ def test_a_study_is_out_of_reach_at_once_and_leaves_only_its_audit_log(access, l
     for slug in "trial", Study.objects.get(pk=access.study.pk).slug:
         assert client.get(f"/api/studies/{slug}/documents/").status_code == 404
     run_jobs()
-    assert Job.objects.get().state == "done"
+    assert dict(Job.objects.values_list("name", "state")) == {"delete-study": "done", "wipe": "done"}
     assert (list(counts(access.study)), counts(other.study), transfers()) == (["event"], before, [])
     assert Event.objects.filter(action="deleted study", actor="lead").exists()
 
@@ -118,7 +120,9 @@ def test_no_list_shows_a_study_that_is_being_deleted_or_imported(access, lead, a
     Study.objects.create(slug=UNFINISHED, name="Another (being imported)")
     deleting.delete_study(access, "Trial")
     assert [each["slug"] for each in api(lead).get("/api/studies/").json()["results"]] == ["deleted-notes"]
-    assert "(being" not in signed_in(lead).get("/").text
+    home = signed_in(lead).get("/").text
+    assert "(being" not in home
+    assert "Deleting Trial is not finished yet" in home
     with pytest.raises(InputError, match=r"The studies here: deleted-notes\.$"):
         command_access("trial")
 
@@ -127,6 +131,43 @@ def test_a_deletion_that_was_cut_short_is_finished_by_the_next(access, outsider)
     deleting.delete_study(access, "Trial").delete()
     deleting.delete_study(command_access("Elsewhere"), "Elsewhere")
     assert not Study.objects.exists()
+
+
+def test_the_next_start_clears_what_a_killed_deletion_or_import_left(access, lead, signed_in):
+    load(access, note("n1", "Well."))
+    Document.objects.create(study=Study.objects.create(slug=UNFINISHED, name="Half"), name="n1", text="Well.")
+    deleting.delete_study(access, "Trial")
+    assert "Deleting Trial is not finished yet" in signed_in(lead).get("/").text
+    with exclusive("study-archive"):  # an import that is still going on
+        tidy_deleted()
+    assert [study.slug for study in Study.objects.all()] == [UNFINISHED]
+    tidy_deleted()
+    assert (Study.objects.count(), Document.objects.count(), erasing.unfinished_wipes().count()) == (0, 0, 0)
+
+
+def test_the_confirmation_names_the_copies_and_automatic_backups_expire(access, lead, signed_in, tmp_path):
+    load(access, note("n1", "Well."))
+    call_command("export", "trial", "--layer=notes", "--output", tmp_path / "out.jsonl", stdout=io.StringIO())
+    new, old = automatic_backups.path_before("migration"), automatic_backups.path_before("restore")
+    own = old.with_name("nightly.backup")
+    for path, days in (new, -0.01), (old, 31), (own, 31):
+        path.touch()
+        os.utime(path, (time.time() - days * 86400,) * 2)
+    page = signed_in(lead).get("/studies/trial/delete/").text
+    assert "1 automatic backup on this server, kept until" in page
+    assert "1 export that someone made" in page
+    tidy_files()
+    assert set(new.parent.iterdir()) == {new, own}
+
+
+def test_a_command_whose_study_is_deleted_meanwhile_says_so(access, monkeypatch, tmp_path):
+    def delete_and_go_on(*arguments, **options):
+        deleting.delete_study(command_access("trial"), "trial")
+        access.study.refresh_from_db()
+
+    monkeypatch.setattr("annotator.management.commands.ingest.import_into_named_study", delete_and_go_on)
+    with pytest.raises(CommandError, match="trial was deleted while this ran"):
+        call_command("ingest", "trial", tmp_path / "notes.jsonl")
 
 
 def on_sqlites_files(test):
@@ -160,14 +201,15 @@ def test_the_data_folder_keeps_no_trace_of_a_document_or_a_study(access, outside
     assert marks_on_disk(settings) == set(range(12))
 
     deleting.delete_document(access, access.documents().get(name="n4"), "n4")
+    run_jobs()
     assert marks_on_disk(settings) == set(range(12)) - {4}
     kept = list(other.study.tasks.values()), list(other.documents().values())
-    with CaptureQueriesContext(connection) as queries:
-        deleting.delete_study(access, "Trial")
-        run_jobs()
+    deleting.delete_study(access, "Trial")
+    run_jobs()
     assert marks_on_disk(settings) == {0, 3, 6, 9}
     assert kept == (list(other.study.tasks.values()), list(other.documents().values()))
-    assert not any("VACUUM" in query["sql"] for query in queries)
+    with connection.cursor() as cursor:
+        assert cursor.execute("PRAGMA freelist_count").fetchone() == (0,)
 
 
 @on_sqlites_files
@@ -178,8 +220,9 @@ def test_a_copy_that_sqlite_left_when_it_moved_a_row_is_wiped_too(study, setting
         for each in Document.objects.bulk_create(notes):
             Document.objects.filter(pk=each.pk).update(group="g" * random.randrange(300))
         for each in random.sample(notes, 270):
-            erase(Document.objects.filter(pk=each.pk))
-    empty_log.call()
+            Document.objects.filter(pk=each.pk).delete()
+        erasing.wipe_later()
+    run_jobs()
     assert marks_on_disk(settings) == set(map(int, study.documents.values_list("name", flat=True)))
 
 
@@ -191,7 +234,9 @@ def test_a_long_reader_holds_up_no_save_and_the_log_is_emptied_after_it(access, 
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM annotator_document").fetchall()
         deleting.delete_document(access, access.documents().get(), "n1")
+        run_jobs()
         assert marks_on_disk(settings) == {1}
-    assert DBTaskResult.objects.filter(task_path=empty_log.module_path).update(run_after=timezone.now()) == 1
-    run_jobs()
+    assert [job.message for job in erasing.unfinished_wipes()] == [erasing.STILL_READ]
+    tidy_deleted()
+    assert not erasing.unfinished_wipes()
     assert marks_on_disk(settings) == set()

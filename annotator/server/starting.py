@@ -1,0 +1,47 @@
+"""What happens before any of our commands runs."""
+
+import os
+import signal
+import sys
+
+from django.db import Error
+
+from annotator.common.storage import storage_fault
+from annotator.server import processes, upgrading
+from annotator.server.tidying import tidy_deleted, tidy_files
+
+
+def prepare_for(command: str, *options: str) -> None:
+    os.umask(0o077)  # whatever we write, a temporary file or an export included, may hold notes
+    if "--supervised" in options:
+        processes.register("worker")
+        return
+    # A command that is asked to end then clears up after itself, as it does for Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    processes.register("command")
+    tidy_files()
+    match command:
+        case "restore":
+            pass
+        case "backup":
+            _tidy_for_backup()
+        case "migrate" if options:
+            upgrading.back_up_before_migrating()
+        case "migrate":
+            upgrading.prepare_database()
+            sys.exit()
+        case "serve" | "worker":
+            upgrading.prepare_database()  # their worker tidies, so that nobody waits for it
+        case _:
+            upgrading.prepare_database()
+            tidy_deleted()
+
+
+def _tidy_for_backup() -> None:
+    """A backup is of the database as it stands, at any release, and is most wanted when the disk is full."""
+    try:
+        if upgrading.is_up_to_date():
+            tidy_deleted()
+    except (Error, OSError) as error:
+        if not storage_fault(error):
+            raise
