@@ -9,19 +9,19 @@ import re
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from assertion.concepts.folding import words_of
 from assertion.concepts.icd10cm import disease_words, icd_terms
 from assertion.concepts.inflection import british, plurals
-from assertion.concepts.terms import Packed, Term, is_abbreviation, pack
-from assertion.concepts.vocabulary import DEFAULT_FILE
+from assertion.concepts.terms import Term, is_abbreviation
+from assertion.concepts.vocabulary import DEFAULT_FILE, Vocabulary
 
 DATA = DEFAULT_FILE.parent
 _CONCEPT = re.compile(r"(?P<synonyms>.*?)\s*(?:\[(?P<code>\S+)\])?")
 
 
-class Concept(NamedTuple):
+class ListedConcept(NamedTuple):
     synonyms: list[str]
     code: str | None
 
@@ -36,15 +36,15 @@ def _expand(entry: str) -> Iterator[str]:
     return map("".join, product(*(part.split(",") if i % 2 else [part] for i, part in enumerate(parts))))
 
 
-def read_concepts(path: Path) -> Iterator[Concept]:
+def read_concepts(path: Path) -> Iterator[ListedConcept]:
     """The concepts of one of our lists."""
     for entry in (entry.strip() for line in _lines(path) for entry in line.split(";")):
         for choice in _expand(entry):
             if parts := _CONCEPT.fullmatch(choice):
-                yield Concept([synonym.strip() for synonym in parts["synonyms"].split("|")], parts["code"])
+                yield ListedConcept([synonym.strip() for synonym in parts["synonyms"].split("|")], parts["code"])
 
 
-def own_concepts() -> list[Concept]:
+def own_concepts() -> list[ListedConcept]:
     return [concept for path in sorted((DATA / "terms").glob("*.txt")) for concept in read_concepts(path)]
 
 
@@ -61,7 +61,7 @@ def _own_terms(icd_codes: dict[str, str | None]) -> Iterator[Term]:
             yield Term(text, code, is_abbreviation(text))
 
 
-def compile_default() -> Packed:
+def compile_default() -> dict[str, Any]:
     """The default vocabulary, as the source lists have it now."""
     unwanted, uncoded = (
         {c.synonyms[0] for c in read_concepts(DATA / name)} for name in ("unwanted.txt", "uncoded.txt")
@@ -78,7 +78,7 @@ def compile_default() -> Packed:
     counted = [term for term in own if term.text not in abbreviations] + [t for t in icd if t.text.count(" ") < 2]
     terms += [term._replace(text=form) for term in counted for form in plurals(term.text) if form not in unwanted]
     terms += [term._replace(text=form) for term in terms for form in sorted(british(term.text, spellings))]
-    return pack(terms)
+    return Vocabulary(terms).__getstate__()
 
 
 if __name__ == "__main__":

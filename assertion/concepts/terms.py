@@ -61,14 +61,26 @@ def _parts(term: Term, file: str | None = None, line: int | None = None) -> tupl
     return text, code, words[0]
 
 
-def pack(terms: Iterable[Term]) -> Packed:
+class Packing(NamedTuple):
+    terms: Packed
+    names: dict[str, str]  # each code's first term
+    clashes: list[str]  # the terms that came again with another code
+
+
+def pack(terms: Iterable[Term]) -> Packing:
     """Group terms by first word. Of two with the same spelling, the first is kept."""
     groups: dict[str, dict[str, str]] = {}
+    names: dict[str, str] = {}
+    clashes = []
     for term in terms:
         text, code, first = _parts(term)
         spelling, flag = (f"{text}\tcase", "case") if term.match_case else (text.lower(), "")
-        groups.setdefault(first, {}).setdefault(spelling, f"{text}\t{code}\t{flag}")
-    return {first: "\n".join(sorted(group.values())) for first, group in groups.items()}
+        kept = groups.setdefault(first, {}).setdefault(spelling, f"{text}\t{code}\t{flag}")
+        if not kept.endswith(f"\t{code}\t{flag}"):
+            clashes.append(text)
+        elif code:
+            names.setdefault(code, text)
+    return Packing({first: "\n".join(sorted(group.values())) for first, group in groups.items()}, names, clashes)
 
 
 def unpack(group: str) -> Iterator[Term]:

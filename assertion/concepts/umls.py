@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from assertion.concepts.terms import Term, UmlsFilter, ontology_terms
+from assertion.concepts.reading import TermReading
+from assertion.concepts.terms import Term, ontology_terms
 from assertion.errors import InputError
 from assertion.formats.common.decoding import lines
 from assertion.formats.common.sources import Source, SourceFile
@@ -35,8 +36,9 @@ def _rows(source: Source, name: str, concepts: set[str] | None = None) -> Iterat
             yield line.split("|")
 
 
-def read_umls(source: Source, keep: UmlsFilter) -> Iterator[Term]:
+def read_umls(source: Source, reading: TermReading) -> Iterator[Term]:
     """The strings that pass the filter and that UMLS does not suppress, each with its CUI as the code."""
+    keep = reading.options.umls
     types = {name.casefold() for name in keep.semantic_types}
     sources, languages = ({name.upper() for name in names} for names in (keep.sources, keep.languages))
     concepts = {cui for cui, tui, _, name, *_ in _rows(source, "MRSTY.RRF") if not types or _is_among(types, tui, name)}
@@ -51,7 +53,7 @@ def read_umls(source: Source, keep: UmlsFilter) -> Iterator[Term]:
             others.add(row[SOURCE])
             continue
         found = True
-        yield from ontology_terms([row[STRING]], row[0])
+        yield from ontology_terms([reading.untagged(row[STRING])], row[0])
     if not found:
         hint = f"; those types have terms from {', '.join(sorted(others)[:12])}" if others else ""
         wanted = f"{', '.join(keep.sources) or 'any source'} in {', '.join(keep.languages) or 'any language'}"

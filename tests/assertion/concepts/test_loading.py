@@ -1,11 +1,14 @@
+import pickle
 import shutil
 
 import pytest
 import xlsxwriter
 
 from assertion import InputError
-from assertion.concepts import Term, UmlsFilter, Vocabulary
+from assertion.concepts import Term, UmlsFilter, Vocabulary, VocabularyOptions
 from assertion.concepts.__main__ import main
+from assertion.concepts.previewing import preview_vocabulary
+from assertion.concepts.searching import ConceptIndex
 
 CODED = {Term("fever", "R50"), Term("Ménière, left", "H81")}
 UNCODED = {Term(term.text) for term in CODED}
@@ -142,3 +145,117 @@ def test_umls_faults_are_named(umls):
     (umls / "MRSTY.RRF").unlink()
     with pytest.raises(InputError, match=r"MRSTY\.RRF is missing"):
         Vocabulary.load(umls)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *["SNOMED CT code", "ICD-10-CM code", "ICD10 Code", "SNOMED", "SNOMED CT ID", "UMLS CUI", "Read code"],
+        *["dx_code", "HPO id", "conceptId", "Diagnosis Code", "MeSH", "Code (ICD-9)", "LOINC", "Identifier"],
+    ],
+)
+def test_the_code_column_is_told_by_its_words_and_a_row_number_is_no_code(tmp_path, heading):
+    content = f'ID,Clinical term,{heading},Code system\n1,fever,R50,x\n2,"Ménière, left",H81,x\n'
+    assert load(tmp_path, "v.csv", content) == CODED
+    assert load(tmp_path, "v.csv", f"Our list\n\n{content}") == CODED
+
+
+@pytest.mark.parametrize(
+    ("content", "terms"),
+    [
+        ('id,term\n1,fever\n3,"Ménière, left"\n', UNCODED),
+        ('id,term\nR50,fever\nH81,"Ménière, left"\n', CODED),
+        ('Symptom,Description,Code\nfever,Too hot,R50\n"Ménière, left",Giddy,H81\n', CODED),
+        ('ICD-10 code,ICD-10 description\nR50,fever\nH81,"Ménière, left"\n', CODED),
+        ('cui,name\nR50,fever (finding)\nH81,"Ménière, left (Disorder)"\n', CODED),
+        ("full term,Z37\nfever (high),R50\n", {Term("full term", "Z37"), Term("fever (high)", "R50")}),
+        (
+            'Term,Synonym 1,Synonym 2,Abbreviations\ndyspnea,air hunger,,"SOB, dysp."\n',
+            {Term("dyspnea"), Term("air hunger"), Term("SOB", None, True), Term("dysp.")},
+        ),
+    ],
+)
+def test_each_column_is_read_for_what_it_holds(tmp_path, content, terms):
+    assert load(tmp_path, "v.csv", content) == terms
+
+
+def test_prose_is_never_taken_for_terms_and_the_columns_can_be_chosen(tmp_path, capsys):
+    path = tmp_path / "v.csv"
+    path.write_text("Ours,Description,Ref\nfever,A temperature of 38 or more.,R50\n")
+    found = preview_vocabulary(path, VocabularyOptions())
+    assert "choose one of “Ours”, “Description”, “Ref”" in str(found.error)
+    assert found.reading.header == ["Ours", "Description", "Ref"]
+    main([str(path), "--preview", "--term-column", "ours", "--code-column", "Ref"])
+    assert capsys.readouterr().out.endswith("  fever [R50]: fever\nColumns that were not read: Description.\n")
+    with pytest.raises(InputError, match="there is no column “Mine”"):
+        Vocabulary.load(path, VocabularyOptions({"term": "Mine"}))
+
+
+def test_every_sheet_of_terms_is_read_and_the_others_are_named(tmp_path):
+    sheets = {
+        "About": [["Made by the ward"]],
+        "Signs": [["Term", "CUI"], ["fever", "C1"]],
+        "Ills": [["Disease"], ["gout"]],
+    }
+    with xlsxwriter.Workbook(tmp_path / "v.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    vocabulary = Vocabulary.load(tmp_path / "v.xlsx")
+    assert (list(vocabulary), vocabulary.notes) == (
+        [Term("fever", "C1"), Term("gout")],
+        ["Sheets that were not read: About."],
+    )
+    assert list(Vocabulary.load(tmp_path / "v.xlsx", VocabularyOptions(sheet="ills"))) == [Term("gout")]
+
+
+def test_a_concept_column_groups_terms_under_one_code(tmp_path):
+    rows = [
+        "Embolism,,PE; lung clot",
+        "embolism,I26,embolus",
+        "Diabetes,E10,T1DM",
+        "Diabetes,E11,T2DM",
+        "Gout,,podagra",
+    ]
+    (tmp_path / "v.csv").write_text("\n".join(["Concept,Code,Terms", *rows, ",,rash", "Exam,,PE"]))
+    vocabulary = Vocabulary.load(tmp_path / "v.csv")
+    assert vocabulary.concepts == {"I26": "Embolism", "Diabetes": "Diabetes", "Gout": "Gout"}
+    codes = [mention.code for mention in vocabulary.find("PE, lung clot, T1DM, T2DM, podagra, rash")]
+    assert codes == ["I26", "I26", "Diabetes", "Diabetes", "Gout", None]
+    assert [note.split()[0] for note in vocabulary.notes] == ["Rows", "Concepts", "Terms,"]
+    assert Vocabulary.load(tmp_path / "v.csv", VocabularyOptions(code_all=True)).concepts["rash"] == "rash"
+
+    vocabulary.save(tmp_path / "saved.csv")
+    with (tmp_path / "saved.csv").open("a") as saved:
+        saved.write("infarct of lung,,embolism,,\n")
+    edited = Vocabulary.load(tmp_path / "saved.csv")
+    assert (edited.concepts, edited.code_of("old infarct of lung")) == (vocabulary.concepts, "I26")
+    assert pickle.loads(pickle.dumps(edited.edited([Term("boil", "L02")]))).concepts == {
+        **edited.concepts,
+        "L02": "boil",
+    }
+
+
+def test_a_vocabulary_that_release_0_1_stored_keeps_its_fingerprint(tmp_path):
+    content = "term,code,match_case,format_version\r\nAS,I35,yes,1\r\nAsthma (disorder),1,no,1\r\nrash,,no,1\r\n"
+    (tmp_path / "v.csv").write_text(content, encoding="utf-8-sig", newline="")
+    assert Vocabulary.load(tmp_path / "v.csv").fingerprint == "5a09842ad3934334"
+
+
+def test_concepts_are_found_by_the_start_of_any_word_and_the_exact_one_comes_first():
+    terms = [
+        Term("angina pain", "I20"),
+        Term("chest pain", "R07.9"),
+        Term("pain", "R52"),
+        Term("Ménière"),
+        Term("spain"),
+    ]
+    index = ConceptIndex(Vocabulary(terms, {"I20": "Heart trouble"}))
+    assert [each.name for each in index.search("PAIN")] == ["pain", "chest pain", "Heart trouble"]
+    assert [[each.name for each in index.search(words)] for words in ("meni", "r07.9", "pai hea", "x")] == [
+        ["Ménière"],
+        ["chest pain"],
+        ["Heart trouble"],
+        [],
+    ]
