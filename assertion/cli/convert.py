@@ -20,9 +20,10 @@ def run(args: argparse.Namespace) -> None:
     if not format:
         raise InputError(f"name the output's format with --to: {', '.join(WRITABLE)}", args.output)
     protect(args.output, args.input)
-    reading = Summary()
-    documents = with_progress(read(args.input, args.format, options_from(vars(args)), reading), reading)
-    writing = write(_by_rater(documents, args.only_rater) if args.only_rater else documents, args.output, format)
+    reading, options = Summary(), options_from(vars(args))
+    documents = with_progress(read(args.input, args.format, options, reading), reading)
+    chosen = _by_rater(documents, args.only_rater) if args.only_rater else documents
+    writing = write(chosen, args.output, format, options.schema)
     report(f"Converted {totals(writing)} from {reading.format} to {format}.", reading, writing)
 
 

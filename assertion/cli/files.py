@@ -9,12 +9,21 @@ from typing import TypeVar
 
 from assertion.errors import InputError
 from assertion.formats import Summary, add_read_arguments
+from assertion.formats.common import unread
 from assertion.formats.common.outputs import is_stream
 from assertion.formats.common.registry import WRITABLE
 
 T = TypeVar("T")
 # Several formats end in .json or .zip, so those suffixes tell nothing.
-BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".xml": "bioc"}
+BY_SUFFIX = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".xml": "bioc",
+    ".parquet": "parquet",
+}
 
 
 def add_file_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +37,12 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
 def output_format(args: argparse.Namespace) -> str | None:
     if args.to:
         return str(args.to)
-    return "jsonl" if is_stream(args.output) else BY_SUFFIX.get(Path(args.output).suffix.lower())
+    if is_stream(args.output):
+        return "jsonl"
+    suffix = Path(args.output).suffix.lower()
+    if suffix in (".zip", ".docx", ".xmi", *unread.BY_SUFFIX):
+        raise InputError(f"name the output's format with --to: {', '.join(WRITABLE)}", args.output)
+    return BY_SUFFIX.get(suffix)
 
 
 def protect(output: str, *inputs: str | None) -> None:

@@ -23,6 +23,7 @@ def run(args: argparse.Namespace) -> None:
         "Columns": ", ".join(found.header),
         **{f"  {role}": column for role, column in found.columns.items()},
         "Raters": ", ".join(found.raters),
+        "Labelled": ", ".join(f"{name} ({count:,})" for name, count in found.summary.labelled.items()),
         "First ids": ", ".join(dict.fromkeys(document.id for document in found.documents)),
     }
     for name, fact in facts.items():

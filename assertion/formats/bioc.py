@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -12,11 +13,12 @@ from lxml.builder import E
 from assertion.errors import InputError
 from assertion.formats.common import limits, own_field
 from assertion.formats.common.columns import choose_columns
-from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.file_reading import FileReading
 from assertion.formats.common.json_items import any_member, as_text, identifier, items, member, opening
-from assertion.formats.common.offsets import CODE_POINTS, UTF_8
+from assertion.formats.common.offsets import CODE_POINTS, UTF_8, OffsetConverter, OffsetUnit
 from assertion.formats.common.outputs import Output, atomic_file
-from assertion.formats.common.raw_mentions import RawMention, offset, span_fault
+from assertion.formats.common.quotes import fits
+from assertion.formats.common.raw_mentions import RawMention, offset, split_codes
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.synonyms import COLUMNS, fold
@@ -24,7 +26,6 @@ from assertion.formats.common.xml_items import elements
 from assertion.records import Document
 
 NOT_XML = re.compile("[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]")
-CODES = (*COLUMNS["code"], "identifier", "conceptid", "mesh")
 
 
 class PassageText(NamedTuple):
@@ -39,9 +40,8 @@ def read(reading: FileReading) -> Iterator[Document]:
     for entry in reading.entries:
         for number, document in enumerate(_documents(entry), 1):
             line = document.get("line") if isinstance(document, dict) else None
-            with place(entry.label, line if type(line) is int else None, f"document {number}"):
-                found = list(_read_document(reading, document, entry.label))
-            yield from found
+            with reading.one_document(entry.label, line if type(line) is int else None, f"document {number}"):
+                yield from _read_document(reading, document, entry.label)
 
 
 def _documents(entry: SourceFile) -> Iterator[Any]:
@@ -84,12 +84,10 @@ def _read_document(reading: FileReading, document: Any, file: str) -> Iterator[D
             )
     pieces = sorted(piece for piece in pieces if piece.text)
     base = pieces[0].offset if pieces else 0
-    raws = [_raw_mention(annotation, base) for part in parts for annotation in member(part, "annotations", list)]
+    raws = [_raw_mention(each, base, reading.summary) for part in parts for each in member(part, "annotations", list)]
     reading.summary.count("Relations, left out", sum(len(member(part, "relations", list)) for part in parts))
 
-    text, unit = _join(pieces, len), CODE_POINTS
-    if len(pieces) > 1 and not text.isascii() and any(span_fault(text, list(m.spans), m.quote) for m in raws):
-        text, unit = _join(pieces, lambda words: len(words.encode())), UTF_8  # then the gaps are in bytes too
+    text, unit = _text_and_unit(pieces, raws)
     text = _restore(text, member(own, "controls", dict))
     if own.get("controls"):
         raws = [raw._replace(quote=None) for raw in raws]  # they were quoted with spaces in those places
@@ -101,7 +99,20 @@ def _read_document(reading: FileReading, document: Any, file: str) -> Iterator[D
             meta["patient"] = meta.pop(reading.columns["patient"])
     id = identifier(own.get("id", document.get("id")), "id")
     note = Document(id if own else id.strip(), text, meta | own.get("meta", {}), file=file)
-    yield from reading.by_rater(note, raws, unit, own.get("raters", ()))
+    yield from reading.by_rater(note, raws, unit, own.get("raters", ()), own_field.answers(own))
+
+
+def _text_and_unit(pieces: list[PassageText], raws: list[RawMention]) -> tuple[str, OffsetUnit]:
+    """Where offsets count bytes, so do the gaps between passages."""
+    text = _join(pieces, len)
+    if len(pieces) > 1 and not text.isascii():
+        with suppress(InputError):  # counted in bytes, the passages would overlap
+            other = _join(pieces, lambda words: len(words.encode()))
+            convert = OffsetConverter(other, UTF_8)
+            in_bytes = sum(fits(other, [(convert(a), convert(b)) for a, b in raw.spans], raw.quote) for raw in raws)
+            if in_bytes > sum(fits(text, raw.spans, raw.quote) for raw in raws):
+                return other, UTF_8
+    return text, CODE_POINTS
 
 
 def _join(pieces: list[PassageText], length: Callable[[str], int]) -> str:
@@ -124,20 +135,18 @@ def _restore(text: str, controls: dict[str, Any]) -> str:
     return re.sub(" ", lambda space: as_text(controls.get(str(space.start()), " "))[:1] or " ", text)
 
 
-def _raw_mention(annotation: Any, base: int) -> RawMention:
+def _raw_mention(annotation: Any, base: int, summary: Summary) -> RawMention:
     spans = []
     for location in member(annotation, "locations", list):
         start = offset(any_member(location, "offset")) - base
         spans.append((start, start + offset(location.get("length"))))
-    labels, code, rater = [], None, None
+    fields, rater = [], None
     for name, value in member(annotation, "infons", dict).items():
-        key, value = fold(name), as_text(value).strip()
-        if key in CODES:
-            code = code or value
-        elif key in COLUMNS["rater"]:
-            rater = value or None
+        if fold(name) in COLUMNS["rater"]:
+            rater = as_text(value).strip() or None
         else:
-            labels.append((name, value))
+            fields.append((name, as_text(value).strip()))
+    labels, code = split_codes(fields, summary)
     line = annotation.get("line")
     return RawMention(spans, member(annotation, "text", str), labels, code, line if type(line) is int else None, rater)
 

@@ -33,19 +33,17 @@ def read(reading: FileReading) -> Iterator[Document]:
         raise InputError("its note is not in the project's “corpus” folder", saved[min(orphans)].label)
     folders = NoteNamer(reading, notes, read_text)
     for entry in folders.in_order(notes):
-        note = folders.note(entry, read_text(entry), OWN_FOLDER.sub("", entry.stem))
-        annotations = saved.get(OWN_FOLDER.sub("", entry.name))
-        if not annotations:
-            yield note
-            continue
-        note.file = annotations.label
-        raws = [
-            raw
-            for root in elements(annotations, "annotations", "annotations")
-            for raw in _raw_mentions(root, note, reading.summary)
-        ]
-        # Java counts in UTF-16.
-        yield from reading.by_rater(note, raws, UTF_16, [] if raws else [note.rater])
+        with reading.one_document(entry.label):
+            note = folders.note(entry, read_text(entry), OWN_FOLDER.sub("", entry.stem))
+            annotations = saved.get(OWN_FOLDER.sub("", entry.name))
+            if not annotations:
+                yield note
+                continue
+            note.file = annotations.label
+            roots = elements(annotations, "annotations", "annotations")
+            raws = [raw for root in roots for raw in _raw_mentions(root, note, reading.summary)]
+            # Java counts in UTF-16.
+            yield from reading.by_rater(note, raws, UTF_16, [] if raws else [note.rater], has_bom=entry.has_bom)
 
 
 def _raw_mentions(root: Any, note: Document, summary: Summary) -> Iterator[RawMention]:
@@ -64,7 +62,6 @@ def _raw_mentions(root: Any, note: Document, summary: Summary) -> Iterator[RawMe
         labels = [("type", _get(about, "mentionClass", "id"))]
         labels += [slots[slot.get("id")] for slot in about.iterfind("hasSlotMention") if slot.get("id") in slots]
         quote = annotation.findtext("spannedText") or ""
-        quote = quote.replace(" ... ", " ") if len(spans) > 1 else quote
         # Where each rater has a project, its folder names them: eHOST gives everyone the same name until it is set.
         rater = note.rater or (annotation.findtext("annotator") or "").strip() or None
         yield RawMention(spans, quote, labels, None, annotation.sourceline, rater)

@@ -29,11 +29,10 @@ ESCAPED = re.compile(r"&(?-i:lt;|amp;((?i:(?:amp;)*lt;)))(?=/?CONDITION)", re.IG
 def read(reading: FileReading) -> Iterator[Document]:
     folders = NoteNamer(reading, reading.entries, lambda entry: _parse(entry)[0])
     for entry in folders.in_order(reading.entries):
-        text, raws = _parse(entry)
-        note = folders.note(entry, text)
-        if raws or entry.stem not in folders.listed:
-            note.mentions = reading.mentions(text, raws, entry.label)
-        yield note
+        with reading.one_document(entry.label):
+            text, raws = _parse(entry)
+            note = folders.note(entry, text)
+            yield reading.marked(note, raws) if raws or entry.stem not in folders.listed else note
 
 
 def _parse(entry: SourceFile) -> tuple[str, list[RawMention]]:
@@ -65,15 +64,11 @@ def _parse(entry: SourceFile) -> tuple[str, list[RawMention]]:
     if opened:
         raise InputError("this CONDITION is never closed", entry.label, next(iter(opened.values()))[2])
     text = "".join(pieces) + _unescape(tagged[position:])
-    return text, [
-        _raw_mention(text, start, end, attributes, line) for _, end, start, attributes, line in sorted(closed)
-    ]
+    return text, [_raw_mention(start, end, attributes, line) for _, end, start, attributes, line in sorted(closed)]
 
 
-def _raw_mention(text: str, start: int, end: int, attributes: dict[str, str], line: int) -> RawMention:
-    words = text[start:end]
-    if not attributes.pop("EXACT", None) and words.strip():  # the paper pads its mentions with spaces
-        start, end = end - len(words.lstrip()), start + len(words.rstrip())
+def _raw_mention(start: int, end: int, attributes: dict[str, str], line: int) -> RawMention:
+    attributes.pop("EXACT", None)  # in exports of version 0.1, on a mention with a space at its edge
     attributes.pop("NUM", None)
     code = unquote(attributes.pop("CODE", ""))
     return RawMention([(start, end)], None, [(name, unquote(value)) for name, value in attributes.items()], code, line)
@@ -106,7 +101,7 @@ def _tagged(document: Document, summary: Summary) -> Iterator[str]:
         position, number = at, abs(number)
         if opens:
             opened[number] = None
-            yield _opening_tag(text, mentions[number - 1], number, summary)
+            yield _opening_tag(mentions[number - 1], number, summary)
             continue
         crosses = number != next(reversed(opened))
         summary.count("Mentions that cross another, closed by a tag with NUM that other tools may not read", crosses)
@@ -115,7 +110,7 @@ def _tagged(document: Document, summary: Summary) -> Iterator[str]:
     yield _escape(text[position:])
 
 
-def _opening_tag(text: str, mention: Mention, number: int, summary: Summary) -> str:
+def _opening_tag(mention: Mention, number: int, summary: Summary) -> str:
     attributes = {
         "NUM": str(number),
         "HIST": mention.temporality and str(int(mention.temporality == "historical")),
@@ -126,7 +121,6 @@ def _opening_tag(text: str, mention: Mention, number: int, summary: Summary) -> 
         "TEMPORALITY": "hypothetical" if mention.temporality == "hypothetical" else None,
         **{name.upper(): quote(value) for name, value in (mention.own or {}).items()},
         "CODE": mention.code and quote(mention.code, safe=":"),
-        "EXACT": "1" if text[mention.start].isspace() or text[mention.end - 1].isspace() else None,
     }
     summary.count("Mentions with attributes beyond NUM, HIST and EXP, which other tools ignore", any(further.values()))
     return "<CONDITION" + "".join(f' {name}="{value}"' for name, value in (attributes | further).items() if value) + ">"

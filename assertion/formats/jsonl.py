@@ -8,16 +8,20 @@ import orjson
 from assertion.errors import InputError
 from assertion.formats.common.columns import choose_columns
 from assertion.formats.common.decoding import lines
-from assertion.formats.common.file_reading import FileReading
-from assertion.formats.common.json_items import identifier, items, opening, parse_line
-from assertion.formats.common.labels import LabelMap
+from assertion.formats.common.file_reading import FileReading, known_text
+from assertion.formats.common.json_items import as_text, exact, identifier, items, member, opening, parse_line
+from assertion.formats.common.labels import LabelMap, not_in_schema
 from assertion.formats.common.outputs import Output, atomic_file
-from assertion.formats.common.raw_mentions import SKIPPED, offset, span_fault
+from assertion.formats.common.quotes import align_quotes, checked_spans, fits, sole_occurrence, trimmed
+from assertion.formats.common.raw_mentions import SKIPPED, offset
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
-from assertion.records import Cue, Document, Mention
+from assertion.records import Cue, Document, Mention, Quote
+from assertion.schema import RESERVED_NAMES
 
 ROLES = ("id", "text", "patient", "rater")
+OWN_FIELDS = ("meta", "mentions", "answers")
+OTHER_TOOLS_FIELDS = ("label", "labels", "entities", "spans", "annotations")
 
 
 class Parser:
@@ -27,8 +31,9 @@ class Parser:
         reading.labels.use_synonyms = False  # the format is ours, so any other word is a question for the user
         self.labels: LabelMap = reading.labels
         self.summary: Summary = reading.summary
-        self.file, self.values = entry.label, reading.options.schema.values
-        reading.header = [key for key in first if key not in ("meta", "mentions")] if isinstance(first, dict) else []
+        self.file, self.options, self.values = entry.label, reading.options, reading.options.schema.values
+        self.mention_fields = {*RESERVED_NAMES, *self.values}
+        reading.header = [key for key in first if key not in OWN_FIELDS] if isinstance(first, dict) else []
         reading.columns = choose_columns(
             reading.header, ROLES, reading.options.columns, preferred={role: role for role in ROLES}
         )
@@ -37,7 +42,7 @@ class Parser:
         self.id, self.text, self.patient, self.rater = (
             reading.columns.get(role, chosen.get(role, role)) for role in ROLES
         )
-        self.known = {self.id, self.text, self.patient, self.rater, "meta", "mentions"}
+        self.known = {self.id, self.text, self.patient, self.rater, *OWN_FIELDS}
 
     def document(self, record: Any, line: int | None, spans_only: bool = False) -> Document:
         try:
@@ -49,6 +54,8 @@ class Parser:
         if not isinstance(record, dict):
             raise InputError("a document must be a JSON object with “id” and “text”")
         text, meta, listed = record.get(self.text), record.get("meta"), record.get("mentions")
+        if text is None and self.options.text_of:
+            text = known_text(identifier(record.get(self.id), self.id), self.options)
         if not isinstance(text, str):
             raise InputError(f"“{self.text}” is missing, or is not a string")
         if not isinstance(meta, dict | None):
@@ -58,6 +65,9 @@ class Parser:
         meta = meta or {}
         if not self.known.issuperset(record):
             meta = {key: value for key, value in record.items() if key not in self.known} | meta
+            for key in OTHER_TOOLS_FIELDS:
+                if isinstance(marks := record.get(key), list) and marks and isinstance(marks[0], dict | list):
+                    self.summary.count(f"Annotations under “{key}”, kept in meta and not read as mentions", len(marks))
         if record.get(self.patient) is not None:
             meta["patient"] = record[self.patient]
         elif self.patient_field:
@@ -65,30 +75,50 @@ class Parser:
                 raise InputError(f"there is no field “{self.patient_field}” to name the patient")
             meta["patient"] = meta[self.patient_field]
         rater = identifier(record[self.rater], self.rater).strip() if record.get(self.rater) not in (None, "") else None
-        mentions = None
+        document = Document(identifier(record.get(self.id), self.id), text, meta, None, rater, self.file, line)
         if listed is not None:
-            mentions = [mention for item in listed if (mention := self._mention(item, text, line, spans_only))]
-        return Document(identifier(record.get(self.id), self.id), text, meta, mentions, rater, self.file, line)
+            found = [self._mention(item, text, line, spans_only) for item in listed]
+            document.mentions = [each for each in found if isinstance(each, Mention)]
+            if quotes := [each for each in found if isinstance(each, Quote)]:
+                document.mentions, document.unplaced = align_quotes(text, quotes, document.mentions, self.summary)
+        if "answers" in record and not spans_only:
+            document.answers = self.labels.answers((q, as_text(a)) for q, a in member(record, "answers", dict).items())
+        return document
 
-    def _mention(self, item: Any, text: str, line: int | None, spans_only: bool) -> Mention | None:
-        if not isinstance(item, dict) or "start" not in item or "end" not in item:
-            raise InputError("a mention must be an object with “start” and “end”")
-        start, end, code = offset(item["start"]), offset(item["end"]), item.get("code")
-        if fault := span_fault(text, [(start, end)], str(item.get("text") or "")):
-            raise InputError(fault)
+    def _mention(self, item: Any, text: str, line: int | None, spans_only: bool) -> Mention | Quote | None:
+        if not isinstance(item, dict) or not (("start" in item and "end" in item) or item.get("text")):
+            raise InputError("a mention must be an object with “start” and “end”, or with its “text”")
+        quote, code = str(item.get("text") or ""), item.get("code")
         code = identifier(code, "code") if code not in (None, "") else None
+        if (labels := {} if spans_only else self._labels(item, line)) is None:
+            self.summary.count(SKIPPED)
+            return None
+        if not quote or item.get("start") is not None or item.get("end") is not None:
+            spans = [(offset(item.get("start")), offset(item.get("end")))]
+        elif self.options.by_people:  # a person's label is never put on a guessed occurrence
+            spans = [sole_occurrence(text, quote)]
+        else:
+            return Quote(quote, labels, code)
+        if quote and self.options.from_system and not fits(text, spans, quote):  # a language model can't count
+            return Quote(quote, labels, code)
+        [(start, end)] = checked_spans(text, spans, quote, self.summary)
         if spans_only:
             return Mention(start, end, code=code)
+        if not (span := trimmed(text, start, end, self.summary)):
+            return None
+        mention = Mention.labelled(*span, labels, code)
+        mention.cues = _cues(item["cues"]) if item.get("cues") else ()
+        mention.confidence = _confidence(exact(item["confidence"])) if item.get("confidence") else None
+        return mention
+
+    def _labels(self, item: dict[str, Any], line: int | None) -> dict[str, str] | None:
+        if not self.mention_fields.issuperset(item):
+            for name in item:
+                self.summary.count(not_in_schema(name), name not in self.mention_fields and item[name] is not None)
         labels = {name: str(item[name]) for name in self.values if item.get(name) is not None}
         if self.labels.chosen or any(value not in self.values[name] for name, value in labels.items()):
-            if (found := self.labels.resolve(labels.items(), self.file, line)) is None:
-                self.summary.count(SKIPPED)
-                return None
-            labels = found
-        mention = Mention.labelled(start, end, labels, code)
-        mention.cues = _cues(item["cues"]) if item.get("cues") else ()
-        mention.confidence = _confidence(item["confidence"]) if item.get("confidence") else None
-        return mention
+            return self.labels.resolve(labels.items(), self.file, line)
+        return labels
 
 
 def _cues(listed: Any) -> tuple[Cue, ...]:
@@ -120,15 +150,29 @@ def is_lines(entry: SourceFile) -> bool:
 
 def read(reading: FileReading) -> Iterator[Document]:
     for entry in reading.entries:
-        records: Iterable[tuple[int | None, Any]]
-        if is_lines(entry):
-            records = ((number, parse_line(line, number, entry.label)) for number, line in numbered_lines(entry))
-        else:
-            records = ((None, item) for item in items(entry, "item" if opening(entry).startswith("[") else ""))
-        parser = None
-        for number, record in records:
-            parser = parser or Parser(reading, entry, record)
-            yield parser.document(record, number)
+        yield from documents_of(reading, entry, records(reading, entry))
+
+
+def records(reading: FileReading, entry: SourceFile) -> Iterator[tuple[int | None, Any]]:
+    """Each record, with its line if it has one to itself."""
+    if not is_lines(entry):
+        yield from ((None, item) for item in items(entry, "item" if opening(entry).startswith("[") else ""))
+        return
+    for number, line in numbered_lines(entry):
+        try:
+            yield number, parse_line(line, number, entry.label)
+        except InputError as error:
+            reading.add_fault(InputError(error.cause, error.file, error.line))
+
+
+def documents_of(
+    reading: FileReading, entry: SourceFile, records: Iterable[tuple[int | None, Any]]
+) -> Iterator[Document]:
+    parser = None
+    for line, record in records:
+        parser = parser or Parser(reading, entry, record)
+        with reading.one_document(entry.label, line):
+            yield parser.document(record, line)
 
 
 def dump(document: Document) -> bytes:
@@ -138,6 +182,10 @@ def dump(document: Document) -> bytes:
         record["rater"] = document.rater
     if document.mentions is not None:
         record["mentions"] = [mention.to_json() for mention in document.mentions]
+        for text, labels, code in document.unplaced:
+            record["mentions"].append({"text": text, **labels, **({"code": code} if code else {})})
+    if document.answers:
+        record["answers"] = document.answers
     line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
     # Many programs split lines at these too.
     if not document.text.isascii():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assertion.formats.common.file_reading import FileReading, place
+from assertion.formats.common.file_reading import FileReading
 from assertion.formats.common.json_items import any_member, as_text, identifier, items, member
 from assertion.formats.common.raw_mentions import RawMention, offset
 from assertion.formats.common.summary import Summary
@@ -13,7 +13,7 @@ from assertion.records import Document
 def read(reading: FileReading) -> Iterator[Document]:
     for entry in reading.entries:
         for number, document in enumerate(items(entry, "projects.item.documents.item"), 1):
-            with place(entry.label, within=f"document {number}"):
+            with reading.one_document(entry.label, within=f"document {number}"):
                 text = member(document, "text", str, required=True)
                 note = Document(identifier(document.get("name") or document.get("id"), "name"), text, file=entry.label)
                 annotations = member(document, "annotations", list)
@@ -21,8 +21,7 @@ def read(reading: FileReading) -> Iterator[Document]:
                     _raw_mention(each, reading.summary) for each in annotations if _is_confirmed(each, reading.summary)
                 ]
                 raters = [_rater(each) for each in annotations if each.get("validated", True)]
-                found = list(reading.by_rater(note, raws, raters=raters))
-            yield from found
+                yield from reading.by_rater(note, raws, raters=raters)
 
 
 def _rater(annotation: Any) -> str | None:

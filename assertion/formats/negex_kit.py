@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from assertion.errors import InputError
 from assertion.formats.common.columns import column_key, made_up_id
 from assertion.formats.common.file_reading import FileReading
-from assertion.formats.common.raw_mentions import RawMention, occurrences
+from assertion.formats.common.quotes import occurrences
+from assertion.formats.common.raw_mentions import RawMention
 from assertion.formats.common.table_notes import NoteTable
 from assertion.records import Document
 from assertion.schema import STANDARD
@@ -25,8 +26,9 @@ def read(reading: FileReading) -> Iterator[Document]:
             text = record[table.roles["text"]]
             id = record[number].strip() if number else made_up_id(*record.values())
             meta = {"report": record[report].strip()} if report else {}
-            if raw := _raw_mention(table, record, line):
-                yield Document(id, text, meta, reading.mentions(text, [raw], table.file), file=table.file, line=line)
+            with reading.one_document(table.file, line):
+                if raw := _raw_mention(table, record, line):
+                    yield reading.marked(Document(id, text, meta, file=table.file, line=line), [raw])
 
 
 def _raw_mention(table: NoteTable, record: dict[str, str], line: int) -> RawMention | None:

@@ -10,7 +10,7 @@ from assertion.formats.common.outputs import Output, atomic_file
 from assertion.formats.common.sentences import SentenceFinder
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.table_notes import NoteTable
-from assertion.formats.common.tables import Cell, csv_chunks, guard
+from assertion.formats.common.tables import FORMULA, Cell, csv_chunks
 from assertion.records import Document, Mention
 from assertion.version import __version__
 
@@ -20,7 +20,14 @@ NOTE_NLP = [
     "note_nlp_source_concept_id", "nlp_system", "nlp_date", "nlp_datetime", "term_exists", "term_temporal",
     "term_modifiers",
 ]  # fmt: skip
-WIDTH = 249  # the columns hold 250, and a cell may gain an apostrophe
+WIDTH = 250
+TEMPORAL = {"recent": "present", "historical": "past"}
+# The modifiers that the specification names, each with our attribute and the value that makes it true.
+MODIFIERS = {
+    "Negation": ("status", "absent"),
+    "Uncertain": ("status", "ambiguous"),
+    "Conditional": ("temporality", "hypothetical"),
+}
 
 
 def read(reading: FileReading) -> Iterator[Document]:
@@ -30,16 +37,23 @@ def read(reading: FileReading) -> Iterator[Document]:
 
 def write(documents: Iterable[Document], output: Output) -> None:
     with atomic_file(output.path) as stream:
-        stream.writelines(csv_chunks(_rows(documents, output.summary), bom=False))  # a database reads a mark as data
+        # This is for a database, which would read a byte order mark or an added apostrophe as data.
+        stream.writelines(csv_chunks(_rows(documents, output.summary), bom=False, guarded=False))
 
 
 def term_exists(mention: Mention) -> str | None:
-    """Whether the patient has or had it. Unknown while the status is not labelled and nothing else rules it out."""
-    if mention.status in ("absent", "ambiguous") or mention.temporality == "hypothetical":
+    """Whether the patient has or had it. Unknown if nothing rules it out, and it is ambiguous or has no status."""
+    if mention.status == "absent" or mention.temporality == "hypothetical" or mention.experiencer == "other":
         return "N"
-    if mention.experiencer == "other":
-        return "N"
-    return "Y" if mention.status else None
+    return "Y" if mention.status == "present" else None
+
+
+def _modifiers(mention: Mention, rater: str | None) -> str:
+    labels = mention.labels()
+    named = {name: str(labels[key] == value).lower() for name, (key, value) in MODIFIERS.items() if key in labels}
+    modifiers = {**labels, "end": mention.end, "code": mention.code, "rater": rater}
+    modifiers |= {**named, "Subject": mention.experiencer}
+    return ";".join(f"{name}={str(value).replace(';', ',')}" for name, value in modifiers.items() if value)[:2000]
 
 
 def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell]]:
@@ -49,6 +63,7 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
     row_ids = count(1)
     for document in documents:
         summary.count("Notes whose text and meta are left out, since NOTE_NLP holds only mentions")
+        summary.count("Answers to questions, left out since NOTE_NLP holds only mentions", len(document.answers))
         if not document.mentions:
             continue
         if not re.fullmatch("[0-9]{1,18}", document.id):
@@ -57,9 +72,13 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
         for mention in document.mentions:
             words, snippet = document.text[mention.start : mention.end], sentences.around(mention, WIDTH)
             summary.count(f"Mentions cut to {WIDTH} characters", len(words) > WIDTH)
-            guarded = sum(guard(cell) != cell for cell in (words, snippet))
-            summary.count("Cells that start like a formula, written after an apostrophe", guarded)
-            modifiers = {**mention.labels(), "end": mention.end, "code": mention.code, "rater": document.rater}
-            listed = ";".join(f"{name}={str(value).replace(';', ',')}" for name, value in modifiers.items() if value)
+            formulas = sum(bool(FORMULA.match(cell)) for cell in (words, snippet))
+            summary.count("Cells that start like a formula; don't open this file in a spreadsheet", formulas)
             found: list[Cell] = [next(row_ids), document.id, None, snippet, mention.start, words[:WIDTH], None, None]
-            yield [*found, *run, term_exists(mention), mention.temporality, listed[:2000]]
+            yield [
+                *found,
+                *run,
+                term_exists(mention),
+                TEMPORAL.get(mention.temporality or ""),
+                _modifiers(mention, document.rater),
+            ]

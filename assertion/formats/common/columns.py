@@ -39,14 +39,19 @@ def choose_columns(
 
 
 def require_columns(
-    header: Sequence[str], columns: Mapping[str, str], chosen: Mapping[str, str], roles: Sequence[str], file: str
+    header: Sequence[str],
+    columns: Mapping[str, str],
+    chosen: Mapping[str, str],
+    roles: Sequence[str],
+    file: str,
+    needs_text: bool = True,
 ) -> None:
     """Refuse a file that has no column for the text, or lacks one that the user named."""
     listed = ", ".join(f"“{name[:30]}”" for name in header[:20]) or "none"
     for role in roles:
         if chosen.get(role) and role not in columns:
             raise InputError(f"there is no column “{chosen[role]}”; the columns are {listed}", file)
-    if "text" not in columns:
+    if needs_text and "text" not in columns:
         raise InputError(f"choose the column for the note's text from {listed} (in a command, --text-column)", file)
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -15,7 +15,7 @@ NOT_TEXT = "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
 HAS_NUL = "this is not text: it has a NUL character, as a binary file or UTF-16 without its mark does"
 
 
-def encoding_of(data: bytes, file: str | None = None) -> str:
+def _encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     # Judged by what decodes, not by how the text looks: the library's default reads a short "38°" as Chinese.
@@ -28,13 +28,31 @@ def encoding_of(data: bytes, file: str | None = None) -> str:
         threshold=float("inf"),
     ).best()
     if match is None:
-        raise InputError(NOT_TEXT, file)
+        return None
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _refuse_mixture(lines: Iterable[bytes], file: str | None) -> None:
+    """One stray byte makes a file in UTF-8 pass for Windows-1252, which would garble its every accent and quote."""
+    stray, has_utf_8 = None, False
+    for number, line in enumerate(lines, 1):
+        if not line.isascii():
+            readable = line.decode(errors="ignore")
+            has_utf_8 = has_utf_8 or not readable.isascii()
+            stray = stray or (number if len(readable.encode()) < len(line) else None)
+            if stray and has_utf_8:
+                cause = "the file is in UTF-8, but a character on this line is not; type it again, and save as UTF-8"
+                raise InputError(cause, file, stray)
 
 
 def decode(data: bytes, file: str | None = None) -> str:
     """The text of a whole file, without its byte order mark. `file` names it in an error."""
-    text = data.decode(encoding_of(data, file))
+    encoding = _encoding_of(data)
+    if encoding in (None, "cp1252"):
+        _refuse_mixture(io.BytesIO(data), file)
+    if not encoding:
+        raise InputError(NOT_TEXT, file)
+    text = data.decode(encoding)
     if "\0" in text:
         raise InputError(HAS_NUL, file, text.count("\n", 0, text.index("\0")) + 1)
     return text
@@ -51,14 +69,27 @@ def _sample(entry: SourceFile) -> bytes:
     return b""
 
 
+def _byte_lines(entry: SourceFile) -> Iterator[bytes]:
+    with entry.open() as stream:
+        yield from iter(lambda: stream.readline(limits.RECORD_BYTES), b"")
+
+
 @contextmanager
 def open_text(entry: SourceFile) -> Iterator[TextIO]:
     """A file of any size as a stream of text."""
-    entry.encoding = entry.encoding or encoding_of(_sample(entry), entry.label)
+    if not entry.encoding:
+        encoding = _encoding_of(_sample(entry))
+        if encoding in (None, "cp1252"):
+            _refuse_mixture(_byte_lines(entry), entry.label)
+        if not encoding:
+            raise InputError(NOT_TEXT, entry.label)
+        entry.encoding = encoding
     with entry.open() as stream:
         try:
             yield io.TextIOWrapper(stream, entry.encoding, newline="")
         except UnicodeError:
+            if entry.encoding == "utf_8_sig":
+                _refuse_mixture(_byte_lines(entry), entry.label)
             raise InputError("the file mixes encodings or is cut short; save it as UTF-8", entry.label) from None
 
 
@@ -77,4 +108,6 @@ def lines(entry: SourceFile) -> Generator[str, None, None]:
 
 def read_text(entry: SourceFile) -> str:
     """A small file's text."""
-    return decode(entry.read(), entry.label)
+    data = entry.read()
+    entry.has_bom = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return decode(data, entry.label)

@@ -6,14 +6,14 @@ A file's name can't hold every id, nor any `meta`, so our exports carry a manife
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import orjson
 
 from assertion.errors import InputError
 from assertion.formats.common.decoding import lines
 from assertion.formats.common.file_reading import FileReading, place
-from assertion.formats.common.json_items import member, parse_line
+from assertion.formats.common.json_items import as_text, member, parse_line
 from assertion.formats.common.outputs import AddFile, Output
 from assertion.formats.common.sources import MANIFEST, SourceFile
 from assertion.records import Document
@@ -29,13 +29,14 @@ class NoteNamer:
     def __init__(
         self, reading: FileReading, notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str] | None = None
     ) -> None:
+        self.labels = reading.labels
         self.listed = {path: line for entry in reading.source.manifests for path, line in _read_manifest(entry)}
         chosen = reading.options.columns
         # Copies of an export, a folder for each rater, have their manifests within those folders.
         if any("/" in entry.name for entry in notes) and all("/" in entry.name for entry in reading.source.manifests):
             reading.header = [FOLDER]
             reading.columns = {role: FOLDER for role in ("patient", "rater") if chosen.get(role, "").lower() == FOLDER}
-            if text_of and "rater" not in chosen and not reading.columns and _share_notes(notes, text_of):
+            if text_of and "rater" not in chosen and not reading.columns and share_notes(notes, text_of):
                 reading.columns["rater"] = FOLDER
         self.roles = reading.columns
 
@@ -47,6 +48,7 @@ class NoteNamer:
             record = orjson.loads(self.listed[path])
             note.id, note.meta, note.rater = record["id"], record.get("meta") or {}, record.get("rater")
             note.mentions = [] if record.get("marked") else None
+            note.answers = self.labels.answers((q, as_text(a)) for q, a in member(record, "answers", dict).items())
         if slash and "patient" in self.roles:
             note.meta["patient"] = folder
         if slash and "rater" in self.roles:
@@ -63,13 +65,14 @@ class NoteNamer:
         return ordered
 
 
-def _share_notes(notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str]) -> bool:
-    """Whether the first files that have the same name in different top folders have the same text too."""
+def share_notes(notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str], separator: str = "/") -> bool:
+    """Whether the first files that have the same name after a top folder, or a prefix, have the same text too."""
     first: dict[str, SourceFile] = {}
     for entry in notes:
-        name = entry.name.partition("/")[2]
+        name = entry.name.partition(separator)[2]
         if name and first.setdefault(name, entry) is not entry:
-            return text_of(first[name]) == text_of(entry)
+            with suppress(InputError):  # it is reported when that note is read
+                return text_of(first[name]) == text_of(entry)
     return False
 
 
@@ -116,7 +119,10 @@ class NoteFiles:
             # A reader drops the first byte order mark, so a text that starts with one needs another.
             self.add(path + suffix, text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8"))
         record = {"version": VERSION, "path": path, "id": document.id, "meta": document.meta, "rater": document.rater}
-        self.manifest += orjson.dumps(record | {"marked": document.mentions is not None}) + b"\n"
+        if document.answers:
+            self.summary.count(f"Notes whose answers to questions are kept only in {MANIFEST}")
+        work = {"marked": document.mentions is not None, "answers": document.answers}
+        self.manifest += orjson.dumps(record | work) + b"\n"
 
     def _free(self, folder: str, name: str) -> str:
         path = folder + name

@@ -1,6 +1,9 @@
 """Stream the items of a large JSON file, and check their shapes."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any, TextIO, TypeVar
 
 import orjson
@@ -12,6 +15,7 @@ from assertion.formats.common.sources import SourceFile
 
 T = TypeVar("T")
 KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
+HUGE = 2**63  # from here on, databases and JSON libraries round a whole number, or refuse it
 
 
 def opening(entry: SourceFile, size: int = 1 << 16) -> str:
@@ -62,7 +66,7 @@ def items(entry: SourceFile, prefix: str) -> Iterator[Any]:
         feed = _LimitedStream(stream, entry.label)
         number = 0
         try:
-            for item in ijson.items(feed, prefix, use_float=True, multiple_values=True, buf_size=4096):
+            for item in ijson.items(feed, prefix, multiple_values=True, buf_size=4096):
                 feed.pending = 0
                 number += 1
                 yield item
@@ -93,13 +97,41 @@ def identifier(value: Any, key: str) -> str:
     return str(value)
 
 
+def exact(value: Any) -> Any:
+    """A parsed value as it can be stored: a huge whole number as its digits, and ijson's decimals as floats."""
+    if isinstance(value, dict):
+        return {key: item if type(item) is str else exact(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [exact(item) for item in value]
+    if isinstance(value, Decimal):
+        return float(value)
+    return str(value) if type(value) is int and abs(value) >= HUGE else value
+
+
 def as_text(value: Any) -> str:
     """A JSON value, for a format that holds only strings."""
+    value = exact(value)
     return value if isinstance(value, str) else "" if value is None else orjson.dumps(value).decode()
+
+
+def loads(text: str) -> Any:
+    """orjson rounds a huge whole number, so the rare record that has one is parsed again."""
+    record = orjson.loads(text)
+    if not isinstance(record, dict):
+        return record
+    unseen = [value for key, value in record.items() if key != "mentions"]
+    while unseen:
+        value = unseen.pop()
+        if type(value) is float and abs(value) >= HUGE:
+            with suppress(RecursionError):  # so deep a record is refused later
+                return json.loads(text)
+        if isinstance(value, dict | list):
+            unseen.extend(value.values() if isinstance(value, dict) else value)
+    return record
 
 
 def parse_line(line: str, number: int, file: str) -> Any:
     try:
-        return orjson.loads(line)
+        return loads(line)
     except orjson.JSONDecodeError as error:
         raise InputError(f"broken JSON at column {error.colno}: {error.msg}", file, number) from None

@@ -2,28 +2,36 @@
 
 import re
 from bisect import bisect_left
+from itertools import product
 from typing import NamedTuple
 
 
-class OffsetUnit(NamedTuple):
-    """A way to count: what matches `pattern` takes `width` places, or with none its length in UTF-8."""
+class Rule(NamedTuple):
+    """What matches `pattern` takes `width` places, or with none its length in UTF-8."""
 
     name: str
-    pattern: str | None = None
-    width: int | None = None
+    pattern: str
+    width: int | None
 
 
-CODE_POINTS = OffsetUnit("characters")
-UTF_16 = OffsetUnit("UTF-16 units", "[\U00010000-\U0010ffff]", 2)
-UTF_8 = OffsetUnit("UTF-8 bytes", "[^\0-\x7f]")
-UNITS = (
-    CODE_POINTS,
-    UTF_16,
-    OffsetUnit("characters, with CRLF as one", "\r\n", 1),
-    OffsetUnit("characters, with each line end as two", "(?<!\r)\n", 2),
-    OffsetUnit("characters, with the byte order mark", r"\A", 1),
-    UTF_8,
-)
+OffsetUnit = tuple[Rule, ...]
+
+CODE_POINTS: OffsetUnit = ()
+UTF_16: OffsetUnit = (Rule("in UTF-16 units", "[\U00010000-\U0010ffff]", 2),)
+UTF_8: OffsetUnit = (Rule("in UTF-8 bytes", "[^\0-\x7f]", None),)
+LINE_ENDS = (), (Rule("with CRLF as one", "\r\n", 1),), (Rule("with each line end as two", "(?<!\r)\n", 2),)
+
+
+def units(has_bom: bool) -> list[OffsetUnit]:
+    """Every way to count in a text, the simplest first. `has_bom` is whether its file had a byte order mark."""
+    found = [characters + ends for characters, ends in product((CODE_POINTS, UTF_16, UTF_8), LINE_ENDS)]
+    if has_bom:
+        found += [(Rule("with the byte order mark", r"\A", 3 if UTF_8[0] in unit else 1), *unit) for unit in found]
+    return sorted(found, key=len)
+
+
+def unit_name(unit: OffsetUnit) -> str:
+    return " and ".join(rule.name for rule in unit) or "in characters"
 
 
 class OffsetConverter:
@@ -32,9 +40,10 @@ class OffsetConverter:
     def __init__(self, text: str, unit: OffsetUnit) -> None:
         self.ends: list[int] = []  # of each odd stretch, in the unit
         self.shifts = [0]
-        for match in re.finditer(unit.pattern, text) if unit.pattern else ():
-            self.shifts.append(self.shifts[-1] + (unit.width or len(match[0].encode())) - len(match[0]))
-            self.ends.append(match.end() + self.shifts[-1])
+        odd = sorted((m.end(), rule.width, m[0]) for rule in unit for m in re.finditer(rule.pattern, text))
+        for end, width, stretch in odd:
+            self.shifts.append(self.shifts[-1] + (width or len(stretch.encode())) - len(stretch))
+            self.ends.append(end + self.shifts[-1])
 
     def __call__(self, position: int) -> int:
         return position - self.shifts[bisect_left(self.ends, position + 1)]

@@ -22,6 +22,8 @@ COLUMN_ROLES = {
     "end": "the offset after the mention",
     **{name: f"the mention's {name}" for name in STANDARD.names},
     "code": "the mention's concept code",
+    "question": "a question about the note",
+    "answer": "the answer to that question",
 }
 
 
@@ -35,8 +37,14 @@ class ReadOptions:
     name: str | None = None  # the file's own name, where an upload is stored under another
     schema: Schema = STANDARD  # the labels to read; it is not stored with the other options
     skip_faulty: bool = False  # take the other documents, and name the faulty ones in the summary
-    # For a system's output: the known text of an id, so that the file may lack it. It is not stored either.
+    # These two are not stored either. With the known text of each id, a file may lack the text. Unless it holds
+    # people's labels, it is then a system's output, whose mentions are placed by their quotes if need be.
     text_of: Callable[[str], str | None] | None = None
+    by_people: bool = False
+
+    @property
+    def from_system(self) -> bool:
+        return self.text_of is not None and not self.by_people
 
     def __post_init__(self) -> None:
         for pairs in self.columns, self.label_map:

@@ -129,4 +129,7 @@ def _counted(documents: Iterable[Document], summary: Summary) -> Iterator[Docume
         if summary.format != "jsonl":
             explained = sum(1 for mention in document.mentions or () if mention.cues or mention.confidence)
             summary.count("Mentions written without their cues and confidence, which only jsonl holds", explained)
+            summary.count(
+                "Quotes that are not in their note, left out since only jsonl holds them", len(document.unplaced)
+            )
         yield document

@@ -7,7 +7,8 @@ from typing import Any
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats.common.json_items import member
+from assertion.formats.common.json_items import as_text, member
+from assertion.formats.common.labels import Label
 from assertion.records import Document
 
 KEY = "pertinent"
@@ -22,6 +23,8 @@ def by_note(documents: Iterable[Document]) -> Iterator[list[Document]]:
 def pack(group: list[Document], meta: dict[str, Any], **more: Any) -> str:
     """`meta` is the part that found no other place. Raters are listed, since one may have found nothing."""
     raters = [document.rater for document in group if document.mentions is not None]
+    if answers := [{"rater": document.rater, "answers": document.answers} for document in group if document.answers]:
+        more["answers"] = answers
     return orjson.dumps({"version": VERSION, "raters": raters, "meta": meta, **more}).decode()
 
 
@@ -39,3 +42,11 @@ def unpack(packed: Any) -> dict[str, Any]:
     if not all(isinstance(rater, str | None) for rater in member(own_field, "raters", list, required=True)):
         raise InputError(f"the field “{KEY}” is damaged")
     return own_field
+
+
+def answers(own_field: dict[str, Any]) -> dict[str | None, list[Label]]:
+    """Each rater's answers."""
+    return {
+        member(work, "rater", str) or None: [(q, as_text(a)) for q, a in member(work, "answers", dict).items()]
+        for work in member(own_field, "answers", list)
+    }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from assertion.errors import InputError
+from assertion.formats.common.faults import refusal
 from assertion.formats.common.labels import IGNORE
 from assertion.formats.common.options import ReadOptions
 from assertion.formats.common.reading import checked_documents, open_reading
@@ -49,6 +50,7 @@ def preview(
     reading = None
     try:
         with open_reading(path, format, options, found.summary) as reading:
+            reading.limit = limit
             for document in islice(checked_documents(reading), limit):
                 raters[document.rater] = None
                 if each:
@@ -56,6 +58,8 @@ def preview(
                 if len(found.documents) < SHOWN:
                     found.documents.append(document)
             found.complete = limit is None or found.summary.documents < limit
+            if found.summary.refused:
+                raise refusal(found.summary.faults, can_skip=True)
     except InputError as error:
         found.error = error
     found.format = found.summary.format

@@ -1,17 +1,20 @@
 """From annotations as a file has them to checked mentions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from assertion.errors import InputError
-from assertion.formats.common.labels import Label, LabelMap
-from assertion.formats.common.offsets import CODE_POINTS, UNITS, OffsetConverter, OffsetUnit
-from assertion.formats.common.summary import Summary
+from assertion.formats.common.labels import Label
+from assertion.formats.common.offsets import OffsetConverter, OffsetUnit, unit_name, units
+from assertion.formats.common.quotes import checked_spans, fits, fits_exactly, trimmed
+from assertion.formats.common.summary import Summary, first_few
+from assertion.formats.common.synonyms import COLUMNS, fold
 from assertion.records import Mention, Span
 
 SKIPPED = "Annotations left out, since their label maps to skip"
+CODES = (*COLUMNS["code"], "identifier", "conceptid", "mesh")
 
 
 class RawMention(NamedTuple):
@@ -40,92 +43,75 @@ def offset(value: Any) -> int:
     raise InputError(f"an offset must be a whole number, not “{written[:40]}”")
 
 
+def first_code(codes: Iterable[str | None], summary: Summary) -> str | None:
+    distinct = [code for code in dict.fromkeys(codes) if code]
+    summary.count("Further codes of a mention, left out since it holds one", len(distinct[1:]))
+    return distinct[0] if distinct else None
+
+
+def split_codes(fields: Iterable[Label], summary: Summary) -> tuple[list[Label], str | None]:
+    """An annotation's fields as its labels and its code."""
+    labels, codes = [], []
+    for name, value in fields:
+        if fold(name) in CODES:
+            codes.append(value)
+        else:
+            labels.append((name, value))
+    return labels, first_code(codes, summary)
+
+
+def in_code_points(
+    text: str, raws: list[RawMention], usual: OffsetUnit, has_bom: bool, summary: Summary
+) -> list[RawMention]:
+    """With their offsets converted. An unusual unit is taken only if it puts more quotes exactly in their place."""
+    unit, best = usual, _converted(text, raws, usual)
+    most = sum(fits(text, raw.spans, raw.quote) or not raw.spans for raw in best)
+    if most < len(raws) and all(raw.quote for raw in raws):
+        for other in units(has_bom):
+            moved = _converted(text, raws, other)
+            exact = sum(fits_exactly(text, raw.spans, raw.quote or "") or not raw.spans for raw in moved)
+            if exact > most:
+                unit, best, most = other, moved, exact
+            if most == len(raws):
+                break
+    if unit != usual:
+        summary.count(f"Notes whose offsets were counted {unit_name(unit)}, and were converted")
+    return best
+
+
+def _converted(text: str, raws: list[RawMention], unit: OffsetUnit) -> list[RawMention]:
+    if not unit or not (convert := OffsetConverter(text, unit)).ends:
+        return raws
+    return [raw._replace(spans=[(convert(start), convert(end)) for start, end in raw.spans]) for raw in raws]
+
+
 def to_mentions(
-    text: str,
-    raws: Sequence[RawMention],
-    labels: LabelMap,
-    summary: Summary,
-    file: str | None,
-    unit: OffsetUnit = CODE_POINTS,
+    text: str, labelled: Iterable[tuple[RawMention, dict[str, str]]], summary: Summary, file: str | None
 ) -> list[Mention]:
-    """Map the labels, check the offsets against the quotes, and join the fragments."""
-    kept = [(raw, found) for raw in raws if (found := labels.resolve(raw.labels, file, raw.line)) is not None]
-    summary.count(SKIPPED, len(raws) - len(kept))
-    placed = _locate(text, [raw for raw, _ in kept], summary, file, unit)
+    """Check the offsets against the quotes, join the fragments, and merge what marks the same words."""
     mentions: list[Mention] = []
     by_span: dict[Span, Mention] = {}
-    for (raw, found), spans in zip(kept, placed, strict=True):
-        start, end = spans[0][0], max(end for _, end in spans)
-        if text[start:end].isspace():
-            summary.count("Annotations of nothing but white space, left out")
+    faults: list[InputError] = []
+    for raw, labels in labelled:
+        try:
+            spans = checked_spans(text, raw.spans, raw.quote, summary)
+        except InputError as error:
+            faults.append(InputError(error.cause, line=raw.line))
+            continue
+        if not (span := trimmed(text, spans[0][0], max(end for _, end in spans), summary)):
             continue
         if any(text[before:after].strip() for (_, before), (after, _) in pairwise(spans)):
             summary.count("Discontinuous mentions, each taken whole from its first character to its last")
-        twin = by_span.get((start, end))
-        if twin and all(twin.get(name) in (None, value) for name, value in found.items()):
+        twin = by_span.get(span)
+        if twin and all(twin.get(name) in (None, value) for name, value in labels.items()):
             summary.count("Annotations merged with another on the same words")
             mention = twin
+            mention.code = first_code([twin.code, raw.code], summary)
         else:
-            mention = by_span[start, end] = Mention(start, end)
+            mention = by_span[span] = Mention(*span, code=raw.code or None)
             mentions.append(mention)
-        mention.code = mention.code or raw.code or None
-        for name, value in found.items():
+        for name, value in labels.items():
             mention.set(name, value)
+    if faults:
+        raise InputError("; ".join(first_few([faults[0].cause, *map(str, faults[1:])])), file, faults[0].line)
     return mentions
-
-
-def _locate(
-    text: str, raws: list[RawMention], summary: Summary, file: str | None, usual: OffsetUnit
-) -> list[list[Span]]:
-    """Each annotation's fragments in code points. An unusual unit is taken only if every quote bears it out."""
-    quoted = all(raw.quote for raw in raws)
-    faults = []
-    for unit in dict.fromkeys([usual, *UNITS]) if quoted else [usual]:
-        convert = OffsetConverter(text, unit)
-        placed = []
-        for raw in raws:
-            spans = [(convert(start), convert(end)) for start, end in raw.spans] if convert.ends else list(raw.spans)
-            if fault := span_fault(text, spans, raw.quote):
-                faults.append(InputError(fault, file, raw.line))
-                break
-            placed.append(sorted(spans))
-        else:
-            if unit != usual:
-                summary.count(f"Notes whose offsets were counted in {unit.name}, and were converted")
-            return placed
-    raise faults[0]
-
-
-def span_fault(text: str, spans: list[Span], quote: str | None) -> str | None:
-    """What is wrong with a mention's offsets, if anything."""
-    if not spans:
-        return "an annotation has no offsets"
-    for start, end in spans:
-        if start >= end:
-            return f"the mention at {start}–{end} does not end after it starts"
-        if start < 0 or end > len(text):
-            return f"the mention at {start}–{end} lies outside the text, which has {len(text):,} characters"
-    if not quote or quote == text[spans[0][0] : spans[0][1]]:
-        return None
-    start, end = min(spans)[0], max(end for _, end in spans)
-    readings = ["".join(text[start:end] for start, end in order) for order in (spans, sorted(spans))]
-    if _squeeze(quote) in map(_squeeze, [*readings, text[start:end]]):
-        return None
-    return f"the mention at {start}–{end} is quoted as “{quote[:60]}”, but the text there is “{readings[1][:60]}”"
-
-
-def _squeeze(words: str) -> str:
-    """Tools change the white space and the letter case of what they quote."""
-    return "".join(words.split()).casefold()
-
-
-def occurrences(text: str, words: str) -> list[Span]:
-    """Where the words stand in the text, in any letter case and spacing. As part of a word, only if nowhere whole."""
-    if not words.strip():
-        return []
-    pattern = r"\s+".join(map(re.escape, words.split()))
-    spans = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
-    whole = [
-        (start, end) for start, end in spans if not any(map(str.isalnum, text[start - 1 : start] + text[end : end + 1]))
-    ]
-    return whole or spans

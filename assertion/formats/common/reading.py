@@ -6,8 +6,11 @@ from itertools import islice
 
 from assertion.errors import InputError
 from assertion.formats.common import limits
+from assertion.formats.common.faults import refusal
 from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.flags import survey_flags
 from assertion.formats.common.guessing import guess_format
+from assertion.formats.common.json_items import exact
 from assertion.formats.common.labels import LabelMap
 from assertion.formats.common.options import ReadOptions
 from assertion.formats.common.registry import FORMATS, READABLE, module_of
@@ -16,6 +19,7 @@ from assertion.formats.common.summary import Summary
 from assertion.records import Document
 
 LOOK_AHEAD = 2_000  # documents read past an unknown label, so that one question covers the others too
+SETTINGS = (".conf", ".dtd")  # of other tools; they hold no notes
 
 
 def read(
@@ -23,7 +27,7 @@ def read(
 ) -> Generator[Document, None, None]:
     """Stream the documents of a file, folder or zip: one for each note and rater.
 
-    A fault raises InputError when it is reached, so keep nothing until the stream has ended.
+    Faults raise one InputError at the end, so keep nothing until the stream has ended.
     """
     with open_reading(path, format, options, summary) as reading:
         yield from mapped_documents(reading)
@@ -44,13 +48,14 @@ def open_reading(
             if not entries:
                 raise InputError(f"it holds no {' or '.join(FORMATS[format].reads)} files", source.name)
             for entry in source.entries:
-                if entry.suffix not in FORMATS[format].reads and entry.suffix != ".conf":
+                if entry.suffix not in FORMATS[format].reads and entry.suffix not in SETTINGS:
+                    summary.unread_files.append(entry.name)
                     summary.count(f"Files left out, since {format} doesn't use their kind ({entry.suffix[:12]})")
-        yield FileReading(source, entries, options, summary, LabelMap(options.label_map, options.schema))
+        yield FileReading(source, entries, options, summary, LabelMap(options.label_map, options.schema, summary))
 
 
 def mapped_documents(reading: FileReading) -> Iterator[Document]:
-    """The documents, up to the first that has an unknown label."""
+    """The documents, up to the first that has an unknown label or a fault."""
     documents = checked_documents(reading)
     for document in documents:
         if reading.labels.unmapped:
@@ -60,39 +65,58 @@ def mapped_documents(reading: FileReading) -> Iterator[Document]:
             except InputError:
                 pass  # the first fault is the one to report
             break
-        yield document
+        if not reading.summary.refused:
+            yield document
     if reading.labels.unmapped:
         raise reading.labels.question()
 
 
 def checked_documents(reading: FileReading) -> Iterator[Document]:
+    """The sound documents. The others' faults are raised together at the end, unless the user skips them."""
     summary = reading.summary
+    try:
+        for document in _distinct_documents(reading):
+            summary.documents += 1
+            summary.mentions += len(document.mentions or ())
+            summary.progress = reading.source.progress()
+            yield document
+    except InputError as error:
+        raise refusal([*summary.faults, error], can_skip=False) from None
+    if summary.refused or (summary.faults and not summary.documents):
+        raise refusal(summary.faults, can_skip=summary.documents > 0)
+    if not summary.documents:
+        raise InputError("it holds no notes", reading.source.name)
+    reading.labels.summarise()
+    summary.progress = 1.0
+
+
+def _distinct_documents(reading: FileReading) -> Iterator[Document]:
+    summary, format = reading.summary, reading.summary.format or ""
+    module = module_of(format, READABLE)
+    if FORMATS[format].has_flags:
+        survey_flags(reading, module.read)
     texts: dict[str, int] = {}
     marked: dict[tuple[str, str | None], int] = {}
-    for document in module_of(summary.format or "", READABLE).read(reading):
-        check(document)
-        if texts.setdefault(document.id, hash(document.text)) != hash(document.text):
-            raise InputError(f"the id “{document.id}” came before, with a different text", document.file, document.line)
+    for document in module.read(reading):
+        labels = [(m.start, m.end, *m.labels().items()) for m in document.mentions or ()]
+        work = hash((*map(frozenset, labels), frozenset(document.answers.items())))
         key = document.id, document.rater
-        labels = hash(tuple((m.start, m.end, frozenset(m.labels().items())) for m in document.mentions or ()))
+        try:
+            check(document)
+            if texts.setdefault(document.id, hash(document.text)) != hash(document.text):
+                raise InputError(f"the id “{document.id}” came before, with a different text")
+            if marked.get(key, work) != work:
+                raise InputError(f"the id “{document.id}” came before, with other mentions and no other rater's name")
+        except InputError as error:
+            reading.add_fault(InputError(error.cause, document.file, document.line))
+            continue
         if key in marked:
-            if marked[key] != labels:
-                cause = f"the id “{document.id}” came before, with other mentions and no other rater's name"
-                raise InputError(cause, document.file, document.line)
             summary.count("Repeats of a note, left out")
             continue
-        marked[key] = labels
-        summary.documents += 1
-        summary.mentions += len(document.mentions or ())
-        summary.labelled.update(name for mention in document.mentions or () for name in mention.labels())
-        summary.progress = reading.source.progress()
+        marked[key] = work
+        for name in [*(name for _, _, *pairs in labels for name, _ in pairs), *document.answers]:
+            summary.labelled[name] += 1
         yield document
-    if not texts:
-        raise InputError("it holds no notes", reading.source.name)
-    for name, count in reading.labels.missing(summary.mentions).items():
-        if name not in reading.options.schema.names:
-            summary.count(f"Mentions with no {name}, which is left unlabelled unless you map “{name}=”", count)
-    summary.progress = 1.0
 
 
 def check(document: Document) -> Document:
@@ -103,6 +127,7 @@ def check(document: Document) -> Document:
         raise InputError(cause, document.file, document.line)
     if document.meta and _too_deep(document.meta, limits.META_DEPTH):
         raise InputError(f"meta is nested over {limits.META_DEPTH} deep", document.file, document.line)
+    document.meta = exact(document.meta)
     return document
 
 

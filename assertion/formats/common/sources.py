@@ -33,6 +33,7 @@ class SourceFile:
     location: str | zipfile.ZipInfo
     encoding: str | None = None
     sheets: Sequence[str] = ()  # of a workbook, once it has been read
+    has_bom: bool = False  # of a text, once it has been read
     opened: bool = False
 
     @property
@@ -108,6 +109,13 @@ class Source:
         stem = self.entries[0].stem
         return [SourceFile(self, stem + path.suffix, path.stat().st_size, str(path)) for path in paths] or self.entries
 
+    def settings(self, name: str) -> list[SourceFile]:
+        """Another tool's files of this name: within a folder or zip, or beside a single file."""
+        if not self.single:
+            return [entry for entry in self.entries if entry.name.rpartition("/")[2] == name]
+        path = self.path.with_name(name)
+        return [SourceFile(self, name, path.stat().st_size, str(path))] if path.is_file() else []
+
     @contextmanager
     def following(self, entry: SourceFile, stream: IO[bytes]) -> Iterator[None]:
         self._opened += 0 if entry.opened else entry.size
@@ -117,6 +125,12 @@ class Source:
             yield
         finally:
             del self._streams[stream]
+
+    def rewind(self) -> None:
+        """Start the progress again, after a first pass over the files."""
+        self._opened = 0
+        for entry in self.entries:
+            entry.opened = False
 
     def progress(self) -> float:
         """The share of the source's bytes that have been read."""

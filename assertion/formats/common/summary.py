@@ -18,6 +18,7 @@ class Summary:
     progress: float = 0.0  # the share of the input that has been read
     counts: Counter[str] = field(default_factory=Counter)
     faults: list[InputError] = field(default_factory=list)  # one for each document left out
+    refused: bool = False  # there is a fault, and the user has not chosen to skip faulty documents
     unread_files: list[str] = field(default_factory=list)  # those of a folder or zip that the format doesn't use
     labelled: Counter[str] = field(default_factory=Counter)  # how many labels each attribute and question got
 
@@ -32,7 +33,7 @@ class Summary:
         notes = [f"{what}: {number:,}." for what, number in self.counts.items()]
         if self.unread_files:
             notes.append(f"Files that were not read: {', '.join(first_few(self.unread_files))}.")
-        return notes + first_few([f"Left out: {fault}." for fault in self.faults])
+        return notes if self.refused else notes + first_few([f"Left out: {fault}." for fault in self.faults])
 
 
 def first_few(lines: list[str]) -> list[str]:

@@ -29,6 +29,8 @@ COLUMNS = {
         "temporality": "temporality historical ishistorical hist temporal",
         "experiencer": "experiencer exp",
         "code": "code cui conceptcode",
+        "question": "question",
+        "answer": "answer",
     }.items()
 }
 
@@ -59,12 +61,13 @@ _UNMISTAKABLE = (
 _KINDS = _each(
     {
         "ignore": "mention concept condition finding problem disease disorder diagnosis symptom sign signsymptom "
-        "diseasedisorder signsymptommention diseasedisordermention clinicalfinding medicalproblem",
+        "diseasedisorder signsymptommention diseasedisordermention clinicalfinding medicalproblem "
+        "ae adverseevent specificdisease diseaseclass compositemention diseaseorphenotypicfeature span namedentity",
         "skip": "activity administration age anatomy area biologicalattribute biologicalstructure clinicalevent color "
         "coreference date detaileddescription diagnosticprocedure distance dosage drug duration frequency height "
         "labvalue mass medication nonbiologicallocation occupation outcome personalbackground procedure "
         "qualitativeconcept quantitativeconcept route severity sex shape subject test texture therapeuticprocedure "
-        "time treatment volume weight",
+        "time treatment volume weight cellline chemical chemicalentity gene mutation species",
     }
 )
 
@@ -73,20 +76,26 @@ def _flag(yes: str, no: str) -> dict[str, str]:
     return _each({yes: "true yes y 1", no: "false no n 0"})
 
 
+_NEGATED = "negation negated isnegated neg negex negationstatus"
+_UNCERTAIN = "uncertain uncertainty isuncertain speculation speculated possible"
+_HISTORICAL = "hist historical ishistorical historyof"
+_HYPOTHETICAL = "hypothetical ishypothetical"
+_FAMILY = "family isfamily"
+FLAGS = set(f"{_NEGATED} {_UNCERTAIN} {_HISTORICAL} {_HYPOTHETICAL} {_FAMILY} polarity".split())
+
 # A value is known only under a known name: "negation=present" and "status=other" could each mean two things.
 _VALUES = {
     "status assertion assertionstatus polarity certainty modality": _ANY,
     "presence": _ANY | _flag("present", "absent"),
-    "type label class": _KINDS | {word: _ANY[word] for word in _UNMISTAKABLE.split()},
-    "negation negated isnegated neg negex negationstatus": _flag("absent", "present")
-    | {word: _STATUS[word] for word in ("affirmed", "negated", "possible")},
-    "uncertain uncertainty isuncertain speculation speculated possible": _flag("ambiguous", "ignore"),
+    "type label class value": _KINDS | {word: _ANY[word] for word in _UNMISTAKABLE.split()},
+    _NEGATED: _flag("absent", "present") | {word: _STATUS[word] for word in ("affirmed", "negated", "possible")},
+    _UNCERTAIN: _flag("ambiguous", "ignore"),
     "temporality temporal time": _TIME,
-    "hist historical ishistorical historyof": _flag("historical", "recent"),
-    "hypothetical ishypothetical": _flag("hypothetical", "ignore"),
+    _HISTORICAL: _flag("historical", "recent"),
+    _HYPOTHETICAL: _flag("hypothetical", "ignore"),
     "experiencer subject": _PERSON | {"other": "other"},
     "exp": _PERSON | {"other": "other"} | _flag("patient", "other"),
-    "family isfamily": _flag("other", "patient"),
+    _FAMILY: _flag("other", "patient"),
 }
 LABELS = {name: values for names, values in _VALUES.items() for name in names.split()}
 

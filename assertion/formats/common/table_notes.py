@@ -9,15 +9,15 @@ from typing import Any
 import orjson
 
 from assertion.errors import InputError
-from assertion.formats.common.columns import choose_columns, made_up_id, require_columns
+from assertion.formats.common.columns import choose_columns, column_key, made_up_id, require_columns
 from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.json_items import loads
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.synonyms import COLUMNS
 from assertion.formats.common.tables import HEAD, Row, read_rows
 from assertion.records import Document
 
-NOTE_ROLES = ("id", "text", "patient", "rater")
 NULLS = ("", "NULL", "\\N", "NA", "NaN", "#N/A")  # as databases, R, pandas and Excel write an empty value
 
 
@@ -29,6 +29,7 @@ class NoteTable:
     ) -> None:
         self.reading, self.entry, self.file = reading, entry, entry.label
         self.names = [*chain(*COLUMNS.values()), *reading.options.columns.values(), *(preferred or {}).values()]
+        self.names += [question.name for question in reading.options.schema.questions]
         self._rows = self._read(reading.summary)
         try:
             self.header = next(self._rows, Row(1, []))
@@ -38,8 +39,14 @@ class NoteTable:
             raise InputError("the table is empty", self.file)
         self.first_rows = list(islice(self._rows, HEAD))
         reading.header = self.columns = _distinct(self.header.cells)
+        if sorted(map(column_key, self.columns)) == [
+            "name",
+            "text",
+        ]:  # MedCATtrainer's; elsewhere it is a person's
+            preferred = {"id": "name"}
         reading.columns = self.roles = choose_columns(self.columns, roles, reading.options.columns, preferred)
-        require_columns(self.columns, self.roles, reading.options.columns, roles, self.file)
+        joined = reading.options.text_of is not None and "id" in self.roles and "answer" in roles
+        require_columns(self.columns, self.roles, reading.options.columns, roles, self.file, needs_text=not joined)
         # pandas writes every id as 12.0 once the column has a gap.
         self._floats = {role for role in ("id", "patient") if role in self.roles and self.all_match(role, r"\d+\.0")}
 
@@ -69,10 +76,16 @@ class NoteTable:
                 self._check_width(cells, line)
                 cells = cells[:width] + [""] * (width - len(cells))
             record = dict(zip(self.columns, cells, strict=True))
+            if self.entry.sheets and line == self.header.line + 1 and self._repeats_header(record):
+                continue
             for role in "id", "patient":
                 if role in self.roles:
                     record[self.roles[role]] = self._whole_id(record[self.roles[role]].strip(), role, line)
             yield line, record
+
+    def _repeats_header(self, record: dict[str, str]) -> bool:
+        """As a row does that the header's cells are merged down into."""
+        return "text" in self.roles and record[self.roles["text"]].strip() == self.roles["text"]
 
     def _whole_id(self, cell: str, role: str, line: int) -> str:
         if "E+" in cell and re.fullmatch(r"\d[.,]\d+E\+\d\d", cell):
@@ -83,7 +96,7 @@ class NoteTable:
     def _check_width(self, cells: list[str], line: int) -> None:
         width = len(self.columns)
         # Only a workbook leaves empty cells out. In text, a short row is the rest of a note that lacks its quotes.
-        short = not self.entry.sheets and len(cells) <= self.columns.index(self.roles["text"])
+        short = not self.entry.sheets and len(cells) <= self.columns.index(self.roles.get("text") or self.roles["id"])
         if short or any(cell.strip() for cell in cells[width:]):
             cause = f"the row has {len(cells)} cells, but the header has {width}"
             advice = "" if self.entry.sheets else "; a cell with a separator or a line break needs quotation marks"
@@ -93,9 +106,9 @@ class NoteTable:
         value = record[self.roles[role]].strip() if role in self.roles else ""
         return "" if value in NULLS and role not in ("id", "mention", "rater") else value
 
-    def id(self, record: dict[str, str], line: int, *content: object) -> str:
+    def id(self, record: dict[str, str], line: int) -> str:
         if "id" not in self.roles:
-            return made_up_id(record[self.roles["text"]], self.cell(record, "patient"), *content)
+            return made_up_id(record[self.roles["text"]], self.cell(record, "patient"))
         if not (id := self.cell(record, "id")):
             raise InputError(f"the row has no id under “{self.roles['id']}”", self.file, line)
         return id
@@ -110,7 +123,7 @@ class NoteTable:
             meta["patient"] = patient
         if meta.get("meta", "").startswith("{"):  # our exports keep a note's fields in this one column
             with suppress(orjson.JSONDecodeError):
-                packed = orjson.loads(meta["meta"])
+                packed = loads(meta["meta"])
                 del meta["meta"]
                 meta |= packed
         return meta
@@ -121,9 +134,10 @@ class NoteTable:
             if not self.cell(record, "text"):
                 self.reading.summary.count("Rows with no text, left out")
                 continue
-            meta = self.meta(record)
-            id = self.id(record, line, *meta.values())
-            yield Document(id, record[self.roles["text"]], meta, file=self.file, line=line)
+            text, meta, made_up = record[self.roles["text"]], self.meta(record), "id" not in self.roles
+            with self.reading.one_document(self.file, line):
+                id = self.reading.made_up_id(text, meta) if made_up else self.id(record, line)
+                yield Document(id, text, meta, file=self.file, line=line, id_made_up=made_up)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

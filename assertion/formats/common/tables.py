@@ -10,7 +10,7 @@ from itertools import chain, islice, starmap
 from typing import NamedTuple
 
 from assertion.errors import InputError
-from assertion.formats.common import limits
+from assertion.formats.common import limits, parquet
 from assertion.formats.common.columns import column_key
 from assertion.formats.common.decoding import lines
 from assertion.formats.common.sources import Source, SourceFile, StrPath
@@ -45,7 +45,7 @@ def read_rows(
     sheet: str | None = None,
     summary: Summary | None = None,
 ) -> Generator[Row, None, None]:
-    """Stream the rows that hold something, from delimited text or an Excel workbook.
+    """Stream the rows that hold something, from delimited text, an Excel workbook or Parquet.
 
     `names` are column names that the header may have. They settle the separator, and whatever stands above the
     row with the most of them is a title, and is skipped. With none found, the rows start at the top, or
@@ -56,6 +56,9 @@ def read_rows(
             if not source.single:
                 raise InputError("expected one table, not a folder or zip", source.name)
             yield from read_rows(source.entries[0], names, headed=headed, sheet=sheet, summary=summary)
+        return
+    if parquet.is_parquet(table):
+        yield from starmap(Row, parquet.rows(table))
         return
     find_header = partial(_header, keys={fold(name) for name in names}, headed=headed)
     if is_workbook(table):
@@ -145,13 +148,15 @@ def guard(cell: Cell) -> Cell:
     return "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
-def csv_chunks(rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True) -> Iterator[bytes]:
-    """Formula-safe CSV in UTF-8, a row at a time. Excel needs the byte order mark to read UTF-8."""
+def csv_chunks(
+    rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True, guarded: bool = True
+) -> Iterator[bytes]:
+    """CSV in UTF-8, a row at a time, formula-safe if `guarded`. Excel needs the byte order mark to read UTF-8."""
     buffer = io.StringIO()
     buffer.write("\ufeff" * bom)
     writer = csv.writer(buffer, delimiter=separator)
     for row in rows:
-        writer.writerow(map(guard, row))
+        writer.writerow(map(guard, row) if guarded else row)
         yield buffer.getvalue().encode()
         buffer.seek(0)
         buffer.truncate()

@@ -1,21 +1,23 @@
 """Excel workbooks, a row at a time in both directions."""
 
-import datetime
 import re
 import tempfile
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
 import xlsxwriter
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils.escape import unescape
+from openpyxl.utils import range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from assertion.errors import InputError
 from assertion.formats.common import limits
 from assertion.formats.common.archives import open_zip
+from assertion.formats.common.cell_text import cell_text
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.xml_items import stream_elements
@@ -25,6 +27,7 @@ CELL_CHARACTERS = 32_767
 ROWS = 1_048_576
 MAIN = f"{{{SHEET_MAIN_NS}}}"
 STREAMED = re.compile(r"worksheets/[^/]*$|sharedStrings", re.IGNORECASE)
+MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 
 # openpyxl warns of styles and extensions that it drops, which have no bearing on the cells.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
@@ -77,36 +80,51 @@ def sheet_rows(
                 return
             chosen = max(scores, key=lambda sheet: (sheet.sheet_state == "visible", scores[sheet]))
             summary.count(f"Sheets other than “{chosen.title}”, left out", len(scores) - 1)
-        yield from _rows(chosen, entry)
-
-
-def _rows(sheet: Any, entry: SourceFile) -> Iterator[SheetRow]:
-    sheet.reset_dimensions()  # many programs state them wrongly
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > ROWS:
-            raise InputError(f"the sheet has over {ROWS:,} rows, which Excel doesn't allow", entry.label)
-        cells = [_text(cell) for cell in row]
-        if any(cell and not cell.isspace() for cell in cells):
+        for number, cells in _filled_down(_rows(chosen, entry), _merged_ranges(chosen)):
+            full = sum(len(cell.encode("utf-16-le")) == 2 * CELL_CHARACTERS for cell in cells if len(cell) > 16_000)
+            summary.count(f"Cells of exactly {CELL_CHARACTERS:,} characters, which Excel has probably cut short", full)
             yield number, cells
 
 
-def _text(cell: Any) -> str:
-    """A cell as it shows on screen."""
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        # An emoji may be escaped as two halves, which UTF-16 joins.
-        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace") if "_x" in value else value
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    if type(value) in (int, float) and value == int(value):
-        # An id such as 007 is often the number 7 in the format 000.
-        return str(int(value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)
-    return str(value)
+def _rows(sheet: Any, entry: SourceFile) -> Iterator[SheetRow]:
+    # `iter_rows` pads a row out to its last formatted cell, and so takes 18 s over 10,000 empty ones.
+    book = sheet.parent
+    dates = {"epoch": book.epoch, "date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
+    with sheet._get_source() as source:
+        for number, found in WorkSheetParser(source, sheet._shared_strings, data_only=True, **dates).parse():
+            if number > ROWS:
+                raise InputError(f"the sheet has over {ROWS:,} rows, which Excel doesn't allow", entry.label)
+            texts = {c["column"]: cell_text(ReadOnlyCell(sheet, **c)) for c in found if c["value"] is not None}
+            if any(text.strip() for text in texts.values()):
+                yield number, [texts.get(column, "") for column in range(1, max(texts) + 1)]
 
 
-def write_workbook(stream: IO[bytes], rows: Iterable[Iterable[str | float | None]], summary: Summary) -> None:
+def _merged_ranges(sheet: Any) -> dict[int, dict[int, int]]:
+    """By first row and column, the last row of each merged range. They stand after the rows, where streaming ends."""
+    ranges: dict[int, dict[int, int]] = {}
+    with sheet._get_source() as source:
+        block = b""
+        while more := source.read(limits.MB):
+            block = block[-60:] + more
+            for reference in MERGED.findall(block):
+                column, top, _, bottom = range_boundaries(reference.decode())
+                ranges.setdefault(top or 0, {})[(column or 1) - 1] = bottom or 0
+    return ranges
+
+
+def _filled_down(rows: Iterable[SheetRow], ranges: dict[int, dict[int, int]]) -> Iterator[SheetRow]:
+    """A merged cell, such as a patient's beside several notes, belongs to each of its rows."""
+    carried: dict[int, tuple[str, int]] = {}  # by column: the text, and its last row
+    for number, cells in rows:
+        carried = {column: each for column, each in carried.items() if each[1] >= number}
+        for column, (text, _) in carried.items():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        carried |= {column: (cells[column], last) for column, last in ranges.get(number, {}).items() if cells[column:]}
+        yield number, cells
+
+
+def write_workbook(stream: IO[bytes], rows: Iterable[Sequence[str | float | None]]) -> None:
     """Every string is stored as a string, so none can run as a formula."""
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
@@ -120,7 +138,8 @@ def write_workbook(stream: IO[bytes], rows: Iterable[Iterable[str | float | None
                     if isinstance(cell, int | float):
                         sheet.write_number(number, column, cell)
                     elif cell and len(cell) > CELL_CHARACTERS:
-                        summary.count(f"Cells left empty, since Excel holds only {CELL_CHARACTERS:,} characters in one")
+                        cause = f"“{row[0]}” is too long for Excel, whose cells hold {CELL_CHARACTERS:,} characters"
+                        raise InputError(f"{cause}; export as csv")
                     elif cell and cell.startswith("<r>") and cell.endswith("</r>"):
                         # XlsxWriter would take this for its own markup, and write it unescaped.
                         sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])

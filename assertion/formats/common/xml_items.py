@@ -10,6 +10,21 @@ from assertion.formats.common import limits
 from assertion.formats.common.sources import SourceFile
 
 BLOCK = 1 << 16
+SAFE = {"resolve_entities": False, "load_dtd": False, "no_network": True, "remove_comments": True, "remove_pis": True}
+
+
+def whole_xml(data: bytes, file: str) -> Any:
+    """The root of a small file."""
+    try:
+        root = etree.fromstring(data.lstrip(), etree.XMLParser(**SAFE))
+    except etree.XMLSyntaxError as error:
+        raise _broken(error, file) from None
+    _check_start(root.getroottree(), root.tag, file)
+    return root
+
+
+def _broken(error: Any, file: str) -> InputError:
+    return InputError(f"broken XML: {str(error.msg).partition(', line')[0]}", file, error.lineno)
 
 
 def elements(entry: SourceFile, root: str, tag: str) -> Iterator[Any]:
@@ -19,15 +34,7 @@ def elements(entry: SourceFile, root: str, tag: str) -> Iterator[Any]:
 
 def stream_elements(stream: IO[bytes], file: str, root: str, tag: str) -> Iterator[Any]:
     """Each element with this tag, whole, under the given root. It is dropped once the next is asked for."""
-    parser = etree.XMLPullParser(
-        ("start", "end"),
-        tag=(root, tag),
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    parser = etree.XMLPullParser(("start", "end"), tag=(root, tag), **SAFE)
     pending, rooted = 0, False
     try:
         while block := stream.read(BLOCK):
@@ -47,7 +54,7 @@ def stream_elements(stream: IO[bytes], file: str, root: str, tag: str) -> Iterat
                         del element.getparent()[0]
         _check_start(parser.close().getroottree(), root, file)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"broken XML: {str(error.msg).partition(', line')[0]}", file, error.lineno) from None
+        raise _broken(error, file) from None
 
 
 def _check_start(tree: Any, root: str, file: str) -> None:

@@ -30,7 +30,7 @@ def test_the_preview_shows_the_guesses_and_asks_about_the_rest(project):
     assert shown.unmapped == ["Status=Other", "type=Lesion"]
     assert shown.label_map == {
         "Polarity=NEG": "absent",
-        "Polarity=": "ignore",
+        "Polarity=": "present",
         "type=Drug": "skip",
         "type=Problem": "ignore",
     }
@@ -48,20 +48,22 @@ def test_the_users_map_answers_questions_and_overrules_guesses(project, found):
     answers = {"status=other": "ambiguous+other", "type=*": "skip", "type=Drug": "historical", "Odd=*": "ignore"}
     assert found(project, label_map=answers) == [
         ("a", None, "fever", "absent"),
-        ("a", None, "aspirin", "historical"),
+        ("a", None, "aspirin", "present", "historical"),
         ("b", None, "Cough", "ambiguous", "other"),
     ]
 
 
-def test_a_missing_label_is_filled_only_on_request(project, found):
-    assert [row[3:] for row in found(project, label_map={"*=*": "ignore"})] == [("absent",), (), ()]
+def test_a_missing_label_is_filled_only_on_request_where_the_file_also_marks_the_default(project, found, notes_on):
+    (project / "b.ann").write_text("T1\tProblem 0 5\tCough\nA1\tPolarity T1 POS\n")
+    assert [row[3:] for row in found(project, label_map={"*=*": "ignore"})] == [("absent",), (), ("present",)]
+    assert "no Polarity, which is left unlabelled" in notes_on(project, label_map={"*=*": "ignore"})
     filled = found(project, label_map={"*=*": "ignore", "Polarity=": "present"})
     assert [row[3:] for row in filled] == [("absent",), ("present",), ("present",)]
 
 
 def test_labels_that_contradict_each_other_are_refused(save, refusal):
-    path = save("n.csv", "id,text,mention,negated,uncertain\n1,Flu,flu,1,1\n")
-    assert "line 2: a mention is both absent and ambiguous" in refusal(path)
+    path = save("n.csv", "id,text,mention,historical,hypothetical\n1,Flu,flu,1,1\n")
+    assert "line 2: a mention is both historical and hypothetical" in refusal(path)
 
 
 @pytest.mark.parametrize("label", ["negation,present", "negated,-1", "status,other", "status,1"])

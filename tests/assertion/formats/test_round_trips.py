@@ -1,28 +1,27 @@
 """Export then import gives back the same text, spans, labels, raters and meta."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from assertion import ATTRIBUTES, STANDARD, Attribute, Cue, Document, Mention, Schema
-from assertion.formats import ReadOptions, read, write
+from assertion import ATTRIBUTES, STANDARD, Attribute, Cue, Document, Mention, Question, Quote, Schema
+from assertion.formats import ReadOptions, Summary, read, write
 
 NAMES = {
     "jsonl": "out.jsonl",
     "csv": "out.csv",
     "tsv": "out.tsv",
     "xlsx": "out.xlsx",
+    "parquet": "out.parquet",
     "brat": "out.zip",
     "bioc": "out.xml",
     "bioc-json": "out.json",
     "label-studio": "out.json",
     "inline": "out",
 }
-TABLES = ("csv", "tsv", "xlsx")
 PIECES = [
     *["fever", "no", " ", "  ", "\r\n", "\n", "\r", "\t", "\f", "😀", "é", "e\u0301", "测", "\ufeff", "\u2028", "\x85"],
     *['"', "'", ",", ";", "\\", "=1", "-", "<", "&", "&lt;", "&amp;", "<CONDITION>", "</condition", "]]>", "_x000D_"],
@@ -30,6 +29,10 @@ PIECES = [
 ]
 IDS = ["007", "7", "n1", "N1", "a/b", "../up", "=1+1", "é 😀", "con", "x" * 300, ".hidden", "a.txt", "NA"]
 META = [{}, {"patient": "0012"}, {"patient": 5, "kind": "ED\r\nnote", "more": {"a": [1, None]}, "text": "x"}]
+
+
+def is_trim(words):
+    return words and words == words.strip()
 
 
 @st.composite
@@ -44,24 +47,11 @@ def corpora(draw):
             continue
         for rater in raters:
             pairs = draw(st.lists(st.tuples(*[st.integers(0, len(text))] * 2), max_size=4))
-            spans = sorted({(min(pair), max(pair)) for pair in pairs if text[min(pair) : max(pair)].strip()})
+            spans = sorted({(min(pair), max(pair)) for pair in pairs if is_trim(text[min(pair) : max(pair)])})
             choices = [*([None, *values] for values in ATTRIBUTES.values()), [None, "R50.9", "HP:1 a%20"]]
             mentions = [Mention(*span, *(draw(st.sampled_from(each)) for each in choices)) for span in spans]
             documents.append(Document(id, text, meta, mentions, rater))
     return documents
-
-
-def held_by(format, documents):
-    """The documents without what the format is known not to hold."""
-    if format in TABLES:
-        return [document for document in documents if document.mentions != []]
-    if format == "brat":
-        return [replace(d, mentions=d.mentions and [m for m in d.mentions if is_unbroken(d, m)]) for d in documents]
-    return documents
-
-
-def is_unbroken(document, mention):
-    return not {document.text[mention.start], document.text[mention.end - 1]} & set("\r\n\f\x85\u2028")
 
 
 TEXT = "😀 No chest\r\npain or fever."
@@ -73,7 +63,7 @@ CROSSING = [Mention(5, 16, "absent", "recent", "patient"), Mention(12, 25, "ambi
 @given(documents=corpora())
 @example(documents=[Document("1", TEXT, {}, [*CROSSING, Mention(20, 25, temporality="historical")])])
 def test_export_then_import_gives_the_same(format, documents):
-    documents = [*held_by(format, documents), Document("last", "Cough.", {}, [Mention(0, 5, "present")])]
+    documents = [*documents, Document("last", "Cough.", {}, [Mention(0, 5, "present")])]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, NAMES[format])
         write(documents, path, format)
@@ -95,8 +85,6 @@ def test_only_the_exchange_format_holds_cues_and_the_others_say_so(tmp_path):
 @pytest.mark.parametrize(
     ("format", "document", "said"),
     [
-        ("csv", Document("1", "Well.", {}, []), "no mention was found"),
-        ("xlsx", Document("1", "pain " * 7000, {}, [Mention(0, 4)]), "32,767"),
         ("brat", Document("1", "pain\nmore", {}, [Mention(0, 5)]), "line break"),
         ("brat", Document("a/b", "pain"), "can't be a file's name"),
         ("inline", Document("1", TEXT, {}, CROSSING), "cross another"),
@@ -140,3 +128,34 @@ def test_a_studys_own_attributes_come_back_even_where_they_share_a_value(tmp_pat
     ]
     write(documents, tmp_path / NAMES[format], format, schema)
     assert list(read(tmp_path / NAMES[format], options=ReadOptions(schema=schema))) == documents
+
+
+@pytest.mark.parametrize("format", NAMES)
+def test_types_and_answers_come_back_with_or_without_mentions(tmp_path, format):
+    types = Attribute("type", ("finding", "drug", "lab test"), "finding")
+    schema = Schema((*STANDARD.attributes, types), (Question("embolism", "Any embolism?", ("yes", "no", "not sure")),))
+    mentions = [Mention.labelled(0, 7, {"type": "drug"}), Mention.labelled(9, 12, {"type": "lab test"})]
+    documents = [
+        Document("1", "Heparin, INR", {}, mentions, "ann", answers={"embolism": "yes"}),
+        Document("1", "Heparin, INR", {}, None, "bo", answers={"embolism": "not sure"}),
+        Document("2", "Well", {}, [], "ann", answers={"embolism": "no"}),
+    ]
+    write(documents, tmp_path / NAMES[format], format, schema)
+    assert list(read(tmp_path / NAMES[format], options=ReadOptions(schema=schema))) == documents
+    summary = Summary()
+    plain = list(read(tmp_path / NAMES[format], options=ReadOptions(label_map={"*=*": "ignore"}), summary=summary))
+    assert not any(document.answers for document in plain)
+    assert "Answers to “embolism”, left out" in " ".join(summary.notes) or plain[-1].meta == {"embolism": "no"}
+
+
+def test_unplaced_quotes_come_back_or_are_counted(tmp_path):
+    documents = [Document("1", "Cough.", {}, [Mention(0, 5)], unplaced=[Quote("cough", {"status": "absent"}, "R05")])]
+    write(documents, tmp_path / "out.jsonl")
+    assert list(read(tmp_path / "out.jsonl")) == documents
+    assert "not in their note, left out" in write(documents, tmp_path / "out.csv", "csv").notes[0]
+
+
+def test_a_note_too_long_for_excel_is_refused_and_nothing_is_written(tmp_path):
+    with pytest.raises(ValueError, match="“n1” is too long for Excel"):
+        write([Document("n1", "pain " * 7000, {}, [Mention(0, 4)])], tmp_path / "out.xlsx", "xlsx")
+    assert list(tmp_path.iterdir()) == []

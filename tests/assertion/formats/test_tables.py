@@ -174,9 +174,10 @@ def test_note_nlp_says_whether_each_term_exists(tmp_path):
     note = Document("n1", "word " * 200 + "fever" + " word" * 200, {}, [Mention(1000, 1005, *each) for each in labels])
     summary = write([note], tmp_path / "out.csv", "omop")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
-    assert [row["term_exists"] for row in rows] == ["Y", "N", "N", "N", "N", ""]
+    assert [row["term_exists"] for row in rows] == ["Y", "N", "", "N", "N", ""]
     assert [row["note_nlp_id"] for row in rows] == list("123456")
-    assert (rows[0]["offset"], rows[0]["lexical_variant"], rows[0]["term_temporal"]) == ("1000", "fever", "historical")
+    assert (rows[0]["offset"], rows[0]["lexical_variant"], rows[0]["term_temporal"]) == ("1000", "fever", "past")
+    assert "Negation=false;Uncertain=true" in rows[2]["term_modifiers"]
     assert "fever" in rows[0]["snippet"]
     assert len(rows[0]["snippet"]) <= 250
     assert "not the whole number" in " ".join(summary.notes)

@@ -1,0 +1,43 @@
+"""Find a file's flags before its first document is read, since a flag's absence is a label too."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from assertion.errors import InputError
+from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.labels import LabelMap
+from assertion.formats.common.sources import SourceFile
+from assertion.formats.common.summary import Summary
+from assertion.formats.common.synonyms import FLAGS, fold
+from assertion.records import Document
+
+BLOCK = 1 << 20
+NAME = re.compile(rb"""["']([\w -]{3,30})(?=["'])| (\w{3,30})=["']""")  # of a field, in JSON or XML
+
+
+def survey_flags(reading: FileReading, read: Callable[[FileReading], Iterator[Document]]) -> None:
+    """Read the source once for its labels alone. A quick look spares this to one that has no flag's name in it."""
+    names = FLAGS | {name for name, _ in reading.labels.chosen}
+    if any(_has_name(entry, names, reading.limit) for entry in reading.entries):
+        summary = Summary()
+        labels = LabelMap(reading.options.label_map, reading.options.schema, summary)
+        with suppress(InputError):  # the real reading reports it
+            for _ in islice(read(replace(reading, summary=summary, labels=labels)), reading.limit):
+                pass
+        reading.labels.learn_flags(labels.met)
+    reading.source.rewind()
+
+
+def _has_name(entry: SourceFile, names: set[str], limit: int | None) -> bool:
+    if limit or entry.suffix == ".zip":  # a preview is short, and a zip's names can't be seen
+        return True
+    with entry.open() as stream:
+        block = b""
+        while more := stream.read(BLOCK):
+            block = block[-40:] + more.replace(b"\0", b"")  # so that UTF-16 reads as ASCII
+            if not names.isdisjoint(fold((quoted or bare).decode()) for quoted, bare in set(NAME.findall(block))):
+                return True
+    return False
