@@ -11,7 +11,7 @@ from assertion.rules.phrases import Phrases
 from assertion.rules.reader import SentenceReader
 from assertion.rules.surroundings import Surroundings
 from assertion.rules.verdicts import by_sentence, decide, fill
-from assertion.rules.whole_note import WholeNote
+from assertion.rules.whole_note import SHORTEST_NOTE, WholeNote
 from assertion.text.headings import Headings
 from assertion.text.line_breaks import restore_line_breaks
 from assertion.text.sectioning import SectionFinder
@@ -45,26 +45,31 @@ class ContextEngine:
             text = restore_line_breaks(text)
         cuts = boundaries(text)
         has_lines = self._reads_layout and "\n" in text
+        joins_answers = has_lines and self._mends_lines
+        folded = b""  # of the whole text, which a lone sentence seldom needs
         surroundings = None
         for start, end, group in by_sentence(cuts, mentions):
             sentence = text[start:end]
-            if has_lines and self._mends_lines and end < len(text) and sentence.rstrip().endswith(":"):
+            if joins_answers and ":" in sentence and end < len(text) and sentence.rstrip().endswith(":"):
                 sentence = text[start : cuts[bisect_right(cuts, end)]]  # a form may have its answer on the next line
             if found := self._scopes(sentence):
                 for scope in found:
                     if scope[0].looks_around:
-                        surroundings = surroundings or Surroundings(text, cuts, self._scopes, self._sections)
+                        if surroundings is None:
+                            folded = fold(text)
+                            surroundings = Surroundings(text, folded, cuts, self._scopes, self._sections)
                         found = surroundings.fitting(found, start)
                         break
                 decide(found, start, group)
         # A cue in the mention's own sentence comes first, then the line that leads its list, then its heading.
         if has_lines:
             self._label_lists(text, cuts, mentions)
-        folded = fold(text)
         if self._headings_label and (":" in text or "\n" in text or "- " in text):
+            folded = folded or fold(text)
             self._label_sections(text, folded, mentions)
-        for cue in self._whole_note.cues(folded):
-            fill(cue, mentions)
+        if len(text) >= SHORTEST_NOTE:
+            for cue in self._whole_note.cues(folded or fold(text)):
+                fill(cue, mentions)
 
     def _label_lists(self, text: str, cuts: list[int], mentions: list[Mention]) -> None:
         """Apply the cues that are still open at the colon before a list, as in "Come back if you have:"."""

@@ -22,6 +22,7 @@ MOST_GRAMMAR_WORDS = 200
 MOST_PHRASES = 150_000  # in the whole lexicon
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_CONTEXT = re.compile(r"(?<!\\)[<>]")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -83,6 +84,10 @@ class _Reader:
         elif not self.lexicon.groups:
             self._setting(line)
         elif (group := self.lexicon.groups[-1][1]).role == "list":
+            if self.settings.get("format") != "1" and _CONTEXT.search(line):  # format 1 took < and > as plain signs
+                raise InputError(
+                    "a list's phrases can't depend on the words around them; write \\< for the sign itself"
+                )
             words = self.lists.setdefault(group.name, [])
             words += self._expand(line)
             patterns.check_count(len(words))

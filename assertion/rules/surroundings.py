@@ -14,9 +14,10 @@ class Surroundings:
     """What lies before the sentences of one note. Ask about them in order: no stretch is searched twice."""
 
     def __init__(
-        self, text: str, cuts: list[int], scopes: Callable[[str], list[Scope]], sections: SectionFinder
+        self, text: str, folded: bytes, cuts: list[int], scopes: Callable[[str], list[Scope]], sections: SectionFinder
     ) -> None:
-        self._text, self._cuts, self._scopes, self._sections = text, cuts, scopes, sections
+        self._text, self._folded, self._cuts = text, folded, cuts
+        self._scopes, self._sections = scopes, sections
         self._searched, self._kind = 0, UNKNOWN
         self._read: dict[int, list[Scope]] = {}
 
@@ -30,7 +31,7 @@ class Surroundings:
         if not (rule.only_in or rule.not_in):
             return True
         if (place := offset + cue_start) > self._searched:
-            self._kind = self._sections.kind_before(self._text, self._searched, place) or self._kind
+            self._kind = self._sections.kind_before(self._text, self._folded, self._searched, place) or self._kind
             self._searched = place
         return self._kind in rule.only_in if rule.only_in else self._kind not in rule.not_in
 

@@ -9,6 +9,7 @@ from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import LexiconEntry
 from assertion.rules.neighbours import search_key
 
+SHORTEST_NOTE = 200  # characters
 FEWEST_SIGNS = 5  # different ones: a letter to the patient repeats "you" as often as a leaflet does
 LEAD = 2  # how many times they must outnumber the signs against
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from assertion.text.tokens import fold
@@ -16,6 +17,7 @@ class Heading(NamedTuple):
     rule: str
 
 
+@lru_cache(maxsize=1024)  # every note of a site has much the same headings
 def heading_key(words: str) -> bytes:
     """A heading as it is looked up: without regard to letter case, spacing or punctuation."""
     return b" ".join(fold(words).split())

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from assertion.text.headings import Heading, Headings
 from assertion.text.splitting import BULLET
-from assertion.text.tokens import fold
 
 UNKNOWN = "other"  # the kind of a section whose heading is in no lexicon
 _LONGEST_LABEL = 80  # with its indent and ornaments
@@ -139,9 +138,9 @@ class SectionFinder:
                 following = _next_heading(text, label.start + len(label.words), self._headings, label)
                 yield label.heading, _section(text, label, following)
 
-    def kind_before(self, text: str, low: int, high: int) -> str | None:
+    def kind_before(self, text: str, folded: bytes, low: int, high: int) -> str | None:
         """The kind of the last known heading that ends between two offsets."""
-        for _, _, end in reversed(self._find_any(fold(text[low:high]))):
+        for _, _, end in reversed(self._find_any(folded[low:high])):
             label = self._label_around(text, low + end)
             if label and label.heading and not self._headings.parents(label.words):
                 return label.heading.kind
@@ -154,4 +153,5 @@ class SectionFinder:
 
 
 def _last_word_finder(keys: Iterable[bytes]) -> Callable[[bytes], list[tuple[int, int, int]]]:
-    return BytesAhoCorasick({key.split()[-1] + b" " for key in keys}).find_matches_as_indexes
+    last_words = {key.split()[-1] + b" " for key in keys}
+    return BytesAhoCorasick(last_words, implementation=Implementation.DFA).find_matches_as_indexes
