@@ -6,7 +6,7 @@ A phrase ends a cue's scope when its `stops` share a bit with the cue's.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from assertion.records import ATTRIBUTES
@@ -47,6 +47,15 @@ class Effect:
     soft_stops: int = 0  # forward, these give way to a list that goes on; backward, they take their object along
     subject_stops: int = 0  # these end a forward scope before their own subject
     masks: int = 0  # what a pseudo-cue undoes
+    cue_bits: int = field(init=False)  # of its rules, but for those that only say "present"
+    denies: bool = field(init=False)  # whether a rule denies or doubts
+
+    def __post_init__(self) -> None:
+        self.cue_bits, self.denies = 0, False
+        for rule in self.rules:
+            if rule.value != "present":
+                self.cue_bits |= rule.bits
+                self.denies = self.denies or rule.attribute == "status"
 
     def plus(self, other: "Effect") -> "Effect":
         """Both effects together."""

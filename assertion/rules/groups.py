@@ -37,6 +37,11 @@ class Group:
             return f"{self.values[0]} {self.direction}"
         return f"{self.role} {self.name}".strip()
 
+    @property
+    def is_conditional(self) -> bool:
+        """Whether its cues count only in some sections, or with the help of other words."""
+        return any(flag in ("paired", "needs stop", "continues") or _SECTIONS.match(flag) for flag in self.flags)
+
     def sections(self, option: str) -> frozenset[str]:
         """The kinds of section that follow its option "only in" or "not in"."""
         return frozenset(kind for flag in self.flags if flag.startswith(option) for kind in flag.split()[2:])

@@ -69,12 +69,13 @@ class Choice:
 
     def effect(self, sentence: str, folded: bytes, start: int, end: int) -> Effect | None:
         """The phrase's effect at this place in a sentence that has no runs of white space."""
-        previous = sentence[start - 1 : start]
+        # Indexing is much quicker than slicing, and a space is never first or last.
+        previous = sentence[start - 1] if start else ""
         if previous == " ":
-            previous = sentence[start - 2 : start - 1]
-        following = sentence[end : end + 1]
+            previous = sentence[start - 2]
+        following = sentence[end] if end < len(sentence) else ""
         if following == " ":
-            following = sentence[end + 1 : end + 2]
+            following = sentence[end + 1]
         if previous not in self._by_before and following not in self._by_after:
             return self._bare
         # In folded text a word's closing space may be the very place of a sign that follows it.

@@ -39,10 +39,8 @@ class SentenceReader:
         denies = False
         for _, _, effect in hits:
             masks |= effect.masks
-            for rule in effect.rules:
-                if rule.value != "present":
-                    cues |= rule.bits
-                    denies = denies or rule.attribute == "status"
+            cues |= effect.cue_bits
+            denies |= effect.denies
         if not cues:
             return []
         if masks & cues:

@@ -133,13 +133,19 @@ class RuleSet:
             raise InputError("a cue needs at least one word")
         lines = split_lines(self.source)
         wanted = f"{value} {direction}"
-        # The first group for a label and direction is the general one; later ones have narrower options.
-        header = next((line for line, group in self._groups if group.role == "cue" and group.title == wanted), None)
-        if header is None:
-            gap = ", gap 5" if self.algorithm == "negex" else ""
-            lines += [f"[{value}, {direction}{gap}]", escape(phrase), ""]
+        gap = 5 if self.algorithm == "negex" else None
+        # Of the groups that would let the cue count anywhere, the first is the most general.
+        for header, group in self._groups:
+            if (
+                group.role == "cue"
+                and group.title == wanted
+                and (gap or group.gap is None)
+                and not group.is_conditional
+            ):
+                lines.insert(header, escape(phrase))
+                break
         else:
-            lines.insert(header, escape(phrase))
+            lines += [f"[{value}, {direction}{f', gap {gap}' if gap else ''}]", escape(phrase), ""]
         return RuleSet.parse("\n".join(lines), self.name)
 
     def __reduce__(self) -> tuple[Callable[[str, str], "RuleSet"], tuple[str, str]]:

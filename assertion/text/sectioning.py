@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -37,7 +38,8 @@ _TURN = r"(?i:o/e|on exam(?:ination)?|imp|impression|plan|vitals|obs)\b|[AOP]:"
 _NEW_PARAGRAPH = re.compile(rf"\n[^\S\n]*+(?:\n\s*+(?!{BULLET})|{_TURN})")
 
 
-class _Label(NamedTuple):
+@dataclass(slots=True)
+class _Label:
     """Words that are set like a heading. `heading` is None if the lexicon lacks them."""
 
     heading: Heading | None
@@ -124,15 +126,20 @@ class SectionFinder:
 
     def __init__(self, headings: Headings) -> None:
         self._headings = headings
+        # It matches from a label's last word, or from the last before the other half of a joint heading.
+        self._label_end = (_ENDS_JOINT_LABEL if headings.loose else _ENDS_LABEL).match
         labelling = [key for key, heading in headings.known.items() if heading.labels]
         self._find_labelling = _last_word_finder(labelling)
         self._find_any = _last_word_finder(headings.known)
 
     def labelling(self, text: str, folded: bytes) -> Iterator[tuple[Heading, Section]]:
         """The sections whose headings give labels. `folded` is the text's fold."""
-        done = -1
-        for _, _, end in self._find_labelling(folded):
-            label = self._label_around(text, end)
+        done = read = -1
+        for _, start, end in self._find_labelling(folded):
+            if start < read or not (mark := self._label_end(text, end - 1)):
+                continue
+            read = mark.end() - 1
+            label = _label_at(text, read, self._headings)
             if label and label.heading and label.heading.labels and label.start > done:
                 done = label.start
                 following = _next_heading(text, label.start + len(label.words), self._headings, label)
@@ -141,15 +148,11 @@ class SectionFinder:
     def kind_before(self, text: str, folded: bytes, low: int, high: int) -> str | None:
         """The kind of the last known heading that ends between two offsets."""
         for _, _, end in reversed(self._find_any(folded[low:high])):
-            label = self._label_around(text, low + end)
+            mark = self._label_end(text, low + end - 1)
+            label = mark and _label_at(text, mark.end() - 1, self._headings)
             if label and label.heading and not self._headings.parents(label.words):
                 return label.heading.kind
         return None
-
-    def _label_around(self, text: str, word_end: int) -> _Label | None:
-        """The label that has a word that ends here, at its end or before the other half of a joint heading."""
-        mark = (_ENDS_JOINT_LABEL if self._headings.loose else _ENDS_LABEL).match(text, word_end - 1)
-        return _label_at(text, mark.end() - 1, self._headings) if mark else None
 
 
 def _last_word_finder(keys: Iterable[bytes]) -> Callable[[bytes], list[tuple[int, int, int]]]:

@@ -25,3 +25,11 @@ def test_labels_are_as_marked_with_either_line_ending(marked):
 def test_a_lone_surrogate_changes_no_label(algorithm):
     marked = "Is it \ud83d [gout]. No \udc00 [fever|absent] (\ud800 why?)."
     assert relabel(Labeler(algorithm), marked) == marked
+
+
+def test_an_empty_box_denies_its_item():
+    assert [mention.status for mention in Labeler().label("[ ] Fever [x] Cough [ ] Rash")] == [
+        "absent",
+        "present",
+        "absent",
+    ]

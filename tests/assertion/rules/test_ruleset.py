@@ -6,9 +6,12 @@ from hypothesis import strategies as st
 
 from assertion import ALGORITHMS, InputError, Labeler
 from assertion.rules import RuleSet
+from assertion.rules.groups import ATTRIBUTE_OF
 from tests.assertion.rules.inline import relabel, unmark
 
-HEAD = "format: 1\nalgorithm: pertinent\n"
+HEAD = "format: 2\nalgorithm: pertinent\n"
+OR = "[grammar or]\noder\n"
+PLAN = "[heading plan]\nplan\n[heading exam]\nexam\n"
 
 
 @pytest.mark.parametrize(
@@ -27,8 +30,9 @@ HEAD = "format: 1\nalgorithm: pertinent\n"
         ("[absent, forward]\nno\n[pseudo]\nno change <in>", "No change of [a|absent]. No change in [b]"),
         ("[absent, forward]\nno\n[pseudo]\nno", "No [a]"),
         ("[absent, both, gap 1]\nnix", "[a] [b|absent] [c|absent] nix [d|absent] [e|absent] [f]"),
-        ("[absent, forward, until comma]\nno", "No [a|absent], [b]. No [c|absent], [d|absent] or [e|absent]"),
-        ("[absent, forward]\nno\n[stop absent, forward, soft]\nmild", "No mild [a]. No mild [b|absent] or [c|absent]"),
+        (f"{OR}[absent, forward, until comma]\nno", "No [a|absent], [b]. No [c|absent], [d|absent] oder [e|absent]"),
+        (f"{OR}[absent, forward, until comma]\nno", "No [c|absent], [d] or [e]"),
+        (f"{OR}[absent, forward]\nno\n[stop, soft]\nmild", "No mild [a]. No mild [b|absent] oder [c|absent]"),
         ("[absent, forward]\nno\n[absent, forward, family x]\nnix\n[stop x]\nto", "No to [a|absent]. Nix to [b]"),
         ("[absent, forward]\nno\n[historical, forward]\nold\n[stop status]\nto", "No old to [a|historical]"),
         ("[absent, forward]\nno\n[ambiguous, forward, weak]\nmaybe", "No maybe [a|absent], maybe [b|ambiguous]"),
@@ -40,6 +44,18 @@ HEAD = "format: 1\nalgorithm: pertinent\n"
         ("[historical, itself]\nallergy", "[nut allergy|historical] and [rash]"),
         ("[absent, forward, inside]\nno\n[absent, forward]\nnix", "[No rash|absent]. [Nix rash]"),
         ("[heading old_things, historical]\nantecedents", "Antecedents: [a|historical]"),
+        (f"{PLAN}[absent, forward, only in plan]\nnix", "Nix [a].\nPlan: nix [b|absent].\nExam: nix [c]"),
+        (f"{PLAN}[absent, forward, not in plan]\nnix", "Nix [a|absent].\nPlan: nix [b].\nExam: nix [c|absent]"),
+        (f"{PLAN}[absent, forward, only in other]\nnix", "Nix [a|absent].\nPlan: nix [b]"),
+        (
+            "[historical, forward]\nonce\n[historical, forward, continues]\nthen",
+            "Then [a]. Once [b|historical]. Then [c|historical]. Then [d|historical]. Now [e]. Then [f]",
+        ),
+        ("[absent, forward, own stops, family x]\nnix\n[stop]\nbut\n[stop x]\nso", "Nix but [a|absent] so [b]"),
+        (
+            f"{PLAN}[heading old, historical]\nbefore\n[subheading old]\nexam",
+            "Before: [a|historical]\nExam: [b|historical]\nPlan: [c]\nExam: [d]",
+        ),
     ],
 )
 def test_each_part_of_the_format_does_as_documented(lines, marked):
@@ -64,6 +80,14 @@ def test_each_part_of_the_format_does_as_documented(lines, marked):
         ("[absent, forward]\n" + "a" * 1001, "at most 1,000 characters"),
         ("[heading x]\n--", "needs a letter"),
         ("[add terms]\n= C1", "needs a letter"),
+        ("[list x]\n<no> sign", "can't depend on the words around"),
+        ("[heading x]\n<no> sign", "can't depend on the words around"),
+        ("[whole note, other]\nsign*", "whole words"),
+        ("\n[whole note]", "[whole note, LABEL]"),
+        ("\n[grammar noun]", "which part of the grammar"),
+        ("\n[subheading nowhere]", "no [heading nowhere]"),
+        ("\n[absent, forward, only in nowhere]", "no [heading nowhere]"),
+        ("\n[absent, forward, own stops]", "needs a family"),
         ("\n[absent]", "which way"),
         ("\n[absent, forward, paired]", "needs a family"),
         ("\n[absent, sideways]", "not an option"),
@@ -127,6 +151,24 @@ def test_an_added_cue_takes_effect(algorithm, cue, marked):
     rules = RuleSet.builtin(algorithm)
     assert relabel(Labeler(rules=rules), marked) != marked
     assert relabel(Labeler(rules=rules.with_cue(*cue)), marked) == marked
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward", "both"])
+@pytest.mark.parametrize(("value", "attribute"), ATTRIBUTE_OF.items())
+def test_an_added_cue_counts_in_any_section_and_at_any_distance(value, attribute, direction):
+    rules = RuleSet.builtin("pertinent").with_cue("zorp", attribute, value, direction)
+    far = "x " * 15
+    marked = f"[rash] {far}zorp" if direction == "backward" else f"zorp {far}[rash]"
+    # A cue for "present" speaks only in a sentence that denies something.
+    (mention,) = Labeler(rules=rules).label(*unmark(f"Past history\n\nWell. No cough, but {marked}"))
+    assert any(cue.value == value and cue.rule.endswith("zorp") for cue in mention.cues)
+
+
+def test_a_whole_note_takes_a_label_from_enough_different_signs():
+    groups = "[whole note, hypothetical]\naa | bb | cc | dd | ee\n[whole note, against]\nshe"
+    labeler, rest = Labeler(rules=RuleSet.parse(HEAD + groups)), "More. " * 40
+    for marked in ("aa bb cc dd ee she she [a|hypothetical]", "aa bb cc dd dd [a]", "aa bb cc dd ee she she she [a]"):
+        assert relabel(labeler, f"{marked}. {rest}") == f"{marked}. {rest}"
 
 
 def test_fingerprint_follows_the_rules_and_not_the_comments():

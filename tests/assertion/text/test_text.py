@@ -24,6 +24,7 @@ LONG = "The patient was comfortable overnight and slept without any new"
         ["No sign of\nFever or\r\nrash."],
         [f"{LONG}\ncomplaints."],
         [LONG, "\n", "Plan: home."],
+        ["PLAN:", ",", "1. Aspirin b.i.d., Lasix, rest.", ",", "2. Review."],
     ],
     ids=lambda pieces: pieces[0][:20],
 )
@@ -53,6 +54,9 @@ def test_sentences_hold_all_the_text_once_and_sections_never_overlap(text):
         ("PMH:\nHeart: angina\nCOPD\n", [("past_history", "PMH:\nHeart: angina\nCOPD\n")]),
         ("PMH: gout\nTravel: none", [("past_history", "PMH: gout\n"), ("other", "Travel: none")]),
         ("PLAN: rest  SOCIAL HISTORY: none", [("plan", "PLAN: rest  "), ("social_history", "SOCIAL HISTORY: none")]),
+        ("HPI:,Cough.,FAMILY HISTORY: ,Gout.", [("hpi", "HPI:,Cough.,"), ("family_history", "FAMILY HISTORY: ,Gout.")]),
+        ("FAMILY AND SOCIAL HISTORY: smokes", [("social_history", "FAMILY AND SOCIAL HISTORY: smokes")]),
+        ("ROS:\nGENERAL: tired\nHEENT: well", [("review_of_systems", "ROS:\nGENERAL: tired\nHEENT: well")]),
         ("Her family history is dull. Allergy-like signs: none", []),
     ],
 )
