@@ -21,7 +21,7 @@ QUERIES = {
     "notes": PAGED,
     "my-tasks": PAGED,
     "api-assigned-tasks": ["rater=rater1", "document=n7"],
-    "estimate": ["sample-kind=all&assign-scheme=overlap&assign-overlap=20"],
+    "estimate": ["sample-by=all&assign-scheme=overlap&assign-overlap=20"],
     "report-mentions": ["cell=wrong"],
     **dict.fromkeys(
         ["audit", "server-audit", "api-audit", "api-server-audit"],

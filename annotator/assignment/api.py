@@ -1,12 +1,14 @@
 """The pilot, the sample, the assignment and its progress. In a large study a change answers 202, with its job."""
 
+from dataclasses import asdict
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.assignment import starting
 from annotator.assignment.checking import named_raters, team_of
-from annotator.assignment.estimating import estimate
+from annotator.assignment.estimating import estimate, strata_of
 from annotator.assignment.models import Task
 from annotator.assignment.piloting import set_pilot_review
 from annotator.assignment.sampling import clear_sample
@@ -18,10 +20,15 @@ from annotator.assignment.serializers import (
     PilotSerializer,
     PilotSwitchSerializer,
     PlanningSerializer,
+    PossibleStratumSerializer,
+    RatersWorkSerializer,
     ReopeningSerializer,
+    SamplePlanSerializer,
     TaskFilterSerializer,
 )
-from annotator.assignment.tracking import coverage, pilot_progress, team_progress
+from annotator.assignment.stratifying import check_plan, plan_of
+from annotator.assignment.tracking import coverage, overlap_warning, pilot_progress, team_progress
+from annotator.assignment.weighting import describe_strata
 from annotator.common.serializers import valid
 from annotator.jobs.api import done_or_started
 from annotator.jobs.serializers import DONE_OR_STARTED, DoneSerializer
@@ -35,7 +42,7 @@ class AssignmentAPI(StudyAPIView):
         ours = self.access.study
         plan = {name: getattr(ours, name) for name in ("scheme", "overlap", "raters_per_item")}
         facts = {"raters": team_of(ours), "progress": team_progress(self.access), **plan, **coverage(ours)}
-        return Response(AssignmentSerializer(facts).data)
+        return Response(AssignmentSerializer({**facts, "warning": overlap_warning(ours)}).data)
 
     @extend_schema(request=AssignmentSerializer, responses=DONE_OR_STARTED)
     def put(self, request: Request, study: str) -> Response:
@@ -53,9 +60,7 @@ class AssignedTasksAPI(StudyAPIView):
     @extend_schema(parameters=[TaskFilterSerializer], responses=AssignedTaskSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Who has which item, without their labels."""
-        wanted = TaskFilterSerializer(data=request.query_params)
-        wanted.is_valid(raise_exception=True)
-        ours, given = self.access.study, wanted.validated_data
+        ours, given = self.access.study, valid(TaskFilterSerializer, request.query_params)
         tasks = ours.tasks.all()
         if "document" in given:
             # By the document alone: given the tasks' study too, SQLite would walk through all of them.
@@ -78,17 +83,37 @@ class ReopenAPI(StudyAPIView):
         )
 
 
+class CancelReopeningAPI(StudyAPIView):
+    @extend_schema(request=RatersWorkSerializer, responses=DONE_OR_STARTED)
+    def post(self, request: Request, study: str) -> Response:
+        """Put a rater's reopened work back as it was, but for any that they have changed since."""
+        given = valid(RatersWorkSerializer, request.data)
+        (rater,) = named_raters(self.access, [given.pop("rater")])
+        return done_or_started(starting.cancel_reopening(self.access, rater, **given))
+
+
+class StrataAPI(StudyAPIView):
+    pagination_class = None
+
+    @extend_schema(parameters=[SamplePlanSerializer], responses=PossibleStratumSerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        """The strata that a plan would have, in the order that `sizes` takes. This draws nothing."""
+        plan = check_plan(self.access.study, valid(SamplePlanSerializer, request.query_params)["plan"])
+        return Response([{"name": name, "population": size} for name, size in strata_of(self.access, plan).items()])
+
+
 class SampleAPI(StudyAPIView):
     @extend_schema(responses=DrawnSampleSerializer)
     def get(self, request: Request, study: str) -> Response:
         """The sample's strata. With none, every item is to be rated."""
-        strata = list(self.access.study.strata.order_by("pk"))
-        return Response(DrawnSampleSerializer({"sizes": [stratum.size for stratum in strata], "strata": strata}).data)
+        strata, plan = describe_strata(self.access.study), asdict(plan_of(self.access.study))
+        sizes = [stratum["size"] for stratum in strata]
+        return Response(DrawnSampleSerializer({**plan, "sizes": sizes, "strata": strata}).data)
 
     @extend_schema(request=DrawnSampleSerializer, responses=DONE_OR_STARTED)
     def put(self, request: Request, study: str) -> Response:
         """Draw the sample, or change its size."""
-        return done_or_started(starting.draw_sample(self.access, valid(DrawnSampleSerializer, request.data)["sizes"]))
+        return done_or_started(starting.draw_sample(self.access, **valid(DrawnSampleSerializer, request.data)))
 
     @extend_schema(responses={200: DoneSerializer})
     def delete(self, request: Request, study: str) -> Response:
@@ -100,9 +125,8 @@ class EstimateAPI(StudyAPIView):
     @extend_schema(parameters=[PlanningSerializer], responses=MarginsSerializer)
     def get(self, request: Request, study: str) -> Response:
         """About how wide the intervals would be at this sample size and overlap."""
-        given = PlanningSerializer(data=request.query_params)
-        given.is_valid(raise_exception=True)
-        return Response(MarginsSerializer(estimate(self.access, **given.validated_data)).data)
+        given = valid(PlanningSerializer, request.query_params)
+        return Response(MarginsSerializer(estimate(self.access, **given)).data)
 
 
 class PilotRoundAPI(StudyAPIView):

@@ -18,6 +18,7 @@ from annotator.assignment.checking import (
 )
 from annotator.assignment.dealing import Dealer, Slot, choose_overlap, choose_unaided
 from annotator.assignment.models import UNSTARTED, Task
+from annotator.assignment.reopening import cancel_reopening
 from annotator.assignment.signals import tasks_changed
 from annotator.assignment.storing import Changes, carry_out, read_slots
 from annotator.audit.recording import audit
@@ -65,7 +66,7 @@ def assign(
         with transaction.atomic():
             record_guidelines(study)
         changes = deal_pilot(study, team) + carry_out(study, team, deal, progress)
-        result = _summary(study, slots, changes)
+        result = _summary(study, team, slots, changes)
         with transaction.atomic():
             Study.objects.filter(pk=study.pk).update(**plan)
             record_design(study, access.user)
@@ -121,13 +122,17 @@ def set_team(study: Study, team: Sequence[int]) -> None:
         study.memberships.filter(user=rater).update(place=place)
 
 
-def _summary(study: Study, slots: Sequence[Slot], changes: Changes) -> dict[str, Any]:
+def _summary(study: Study, team: Sequence[int], slots: Sequence[Slot], changes: Changes) -> dict[str, Any]:
     shared, unaided = sum(len(slot.raters) > 1 for slot in slots), sum(slot.unaided for slot in slots)
     message = f"Items assigned: {len(slots):,}, of which {shared:,} to more than one rater and {unaided:,} unaided."
     if not changes.total():
         message = f"No task had to change. {message}"
     if changes["removed"]:
         message += f" Unstarted tasks moved or taken back: {changes['removed']:,}."
+    message += _lost_overlap(slots)
+    half_done = study.tasks.filter(state=Task.State.OPEN).exclude(rater__in=team)
+    if names := ", ".join(sorted(half_done.values_list("rater__username", flat=True).distinct())):
+        message += f" Half-done tasks stay with {names}, until they finish them or leave the study."
     seen = Exposure.objects.filter(TELLING, item=OuterRef("item"), user=OuterRef("rater"))
     if exposed := study.tasks.filter(UNSTARTED, Exists(seen), item__pilot=False).count():
         message += f" Tasks that won't count towards agreement, as their rater has seen labels there: {exposed:,}."
@@ -135,10 +140,20 @@ def _summary(study: Study, slots: Sequence[Slot], changes: Changes) -> dict[str,
     return {"message": message, **counts, "added": changes["added"], "removed": changes["removed"]}
 
 
+def _lost_overlap(slots: Sequence[Slot]) -> str:
+    before = sum(len(slot.had) > 1 for slot in slots if not slot.pilot)
+    after = sum(len(slot.raters) > 1 for slot in slots if not slot.pilot)
+    if after >= before:
+        return ""
+    effect = "kappa will rest on fewer" if after else "there will be no kappa"
+    return f" Warning: the items with more than one rater fell from {before:,} to {after:,}, so {effect}."
+
+
 def release_rater(access: Access, user: User) -> None:
     """For someone who is leaving: the team takes over their unstarted tasks, and their finished ones stay.
 
-    A half-done task is kept and marked as skipped, so that its item goes to an adjudicator and doesn't wait for ever.
+    Reopened work that they haven't changed counts as finished again. A half-done task is kept and marked as skipped,
+    so that its item goes to an adjudicator and doesn't wait for ever.
     """
     study = access.require(Right.MANAGE).study
     study.memberships.filter(user=user).update(place=None)
@@ -153,15 +168,17 @@ def release_rater(access: Access, user: User) -> None:
 
 
 @job_named("hand-over")
-def hand_over(access: Access, progress: Progress, rater: int) -> None:
+def hand_over(access: Access, progress: Progress, rater: int) -> dict[str, Any]:
     # Not under `arranging`: a caller inside a transaction would wait for an assignment that waits for it.
     study, user = access.study, User.objects.get(pk=rater)
     team = [member.pk for member in team_of(study)]
     if user.pk in team:
-        return  # they came back before the job ran
+        return {"message": f"{user} came back before their work was shared out."}
+    cancel_reopening(access, user)
+    slots: list[Slot] = []
 
     def deal() -> list[Slot]:
-        slots = read_slots(study, assigned_items(study), team)
+        slots[:] = read_slots(study, assigned_items(study), team)
         for slot in slots:
             slot.wanted = len(slot.had)
             slot.raters = tuple(each for each in slot.had if each != user.pk or each in slot.fixed)
@@ -173,7 +190,9 @@ def hand_over(access: Access, progress: Progress, rater: int) -> None:
     half_done = list(theirs.values_list("item", flat=True))
     for ids in chunks(half_done):
         with transaction.atomic():
-            theirs.filter(item__in=ids).update(state=Task.State.SKIPPED, skip_reason=LEFT)
+            theirs.filter(item__in=ids).update(state=Task.State.SKIPPED, skip_reason=LEFT, reopen_reason="")
             tasks_changed.send(Task, study=study, item_ids=ids)
-    detail = f"{changes['removed']} unstarted tasks taken back, {changes['added']} given to others"
-    audit(access, "released rater", f"{user}: {detail}, {len(half_done)} half done and marked as skipped")
+    moved = f"{changes['removed']} unstarted tasks taken back, {changes['added']} given to others"
+    detail = f"{user}: {moved}, {len(half_done)} half done and marked as skipped"
+    audit(access, "released rater", detail)
+    return {"message": f"{detail}.{_lost_overlap(slots)}"}

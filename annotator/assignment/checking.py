@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.accounts.models import User
 from annotator.assignment.models import UNSTARTED, Task
@@ -27,6 +27,11 @@ def items_to_rate(study: Study) -> QuerySet[Item]:
 
 def assigned_items(study: Study) -> QuerySet[Item]:
     return study.items.filter(Exists(Task.objects.filter(item=OuterRef("pk"))))
+
+
+def begun(study: Study) -> QuerySet[Item]:
+    """The items that a rater has been shown or has rated."""
+    return study.items.filter(Exists(Task.objects.filter(~UNSTARTED | Q(served_at__isnull=False), item=OuterRef("pk"))))
 
 
 def possible_raters(study: Study) -> QuerySet[Membership]:

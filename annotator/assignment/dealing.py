@@ -36,6 +36,7 @@ class Slot:
     raters: Raters = ()
     wanted: int = 0
     unaided: bool = False
+    group: str = ""
 
     @property
     def changed(self) -> bool:

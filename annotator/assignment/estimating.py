@@ -1,48 +1,105 @@
-"""About how wide the intervals will be, for a sample of this study's own items."""
+"""Before a sample is drawn: its strata, and about how wide its intervals will be."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from annotator.assignment.checking import check_overlap
+from annotator.assignment.sampling import sizes_for
+from annotator.assignment.stratifying import (
+    BY_RESULT,
+    SamplePlan,
+    SampleUnit,
+    StratifyBy,
+    check_plan,
+    run_named,
+    stratify,
+)
 from annotator.corpus.models import Item, Output
 from annotator.studies.access import Access, Right
-from assertion.stats.planning import expected_margins
+from annotator.studies.models import Study
+from assertion.stats.planning import expected_margins, expected_sample
 
 DOCUMENTS_READ = 200
 GROUPS_READ = 20_000
+CONCEPTS_OFFERED = 200
 # The share of mentions that were absent in the 2001 paper's sentences with a negation phrase, and without.
 ABSENT_BY_STRATUM = (0.54, 0.03)
 LEAST_PREVALENCE = 0.02
 
 
-def estimate(access: Access, sizes: Sequence[int], overlap: float) -> dict[str, Any]:
-    """`sizes` is as for `draw_sample`. With none, every item is rated."""
+def strata_of(access: Access, plan: SamplePlan) -> dict[str, int]:
+    """How many units each stratum has to draw from, for a checked plan."""
+    return {name: len(units) for name, units in stratify(access.require(Right.MANAGE).study, plan).items()}
+
+
+def estimate(
+    access: Access,
+    sizes: Sequence[int],
+    overlap: float,
+    plan: SamplePlan | None = None,
+    populations: Sequence[int] = (),
+) -> dict[str, Any]:
+    """`sizes` and `plan` are as for `draw_sample`. With no sizes, every item is rated.
+
+    A caller who has the strata's `populations` already saves their being counted again.
+    """
     study = access.require(Right.MANAGE).study
     check_overlap(overlap)
+    plan = check_plan(study, plan, sizes)
     population = study.items.filter(ratable=True, pilot=False).count()
     items = min(sum(sizes), population) if sizes else population
+    worth, for_concept = 1.0, None
+    if any(sizes) and (plan.unit != SampleUnit.ITEM or len(sizes) == 1):
+        populations = populations or list(strata_of(access, plan).values())
+        sizes = list(map(min, sizes_for(populations, sizes), populations))
+        items = round(population * sum(sizes) / max(sum(populations), 1))
+        worth = _worth(populations, sizes) if plan.unit != SampleUnit.ITEM else 1.0
+        if plan.by == StratifyBy.CONCEPT and len(populations) >= len(BY_RESULT):
+            sample = expected_sample(populations, sizes)
+            for_concept = {name: sample.measure(name).to_json() for name in ("ppv", "sensitivity", "prevalence")}
+
     first = study.asked.attributes[0]
     attribute, label = first.name, next(value for value in first.values if value != first.default)
     mentions_per_item, items_per_group, prevalence = _corpus(access, attribute, label)
-    if len(sizes) == 2 and attribute == "status" and items:
+    if plan.by == StratifyBy.NEGATION and len(sizes) == 2 and attribute == "status" and items:
         prevalence = sum(size * share for size, share in zip(sizes, ABSENT_BY_STRATUM, strict=True)) / sum(sizes)
-    margins = expected_margins(
-        items,
-        overlap,
-        mentions_per_item=mentions_per_item,
-        # An item's group-mates are each drawn with the same chance as it was.
-        items_per_cluster=1 + max(items_per_group - 1, 0) * items / max(population, 1),
-        prevalence=prevalence,
+    # Unless whole patients are drawn, an item's group-mates are each drawn with the same chance as it was.
+    mates_drawn = 1 if plan.unit == SampleUnit.PATIENT else items / max(population, 1)
+    corpus = {
+        "mentions_per_item": mentions_per_item,
+        "items_per_cluster": 1 + max(items_per_group - 1, 0) * mates_drawn,
+        "prevalence": prevalence,
+    }
+    weighted = expected_margins(round(items * worth), overlap, **corpus)
+    margins = expected_margins(items, overlap, **corpus)._replace(
+        sensitivity=weighted.sensitivity, specificity=weighted.specificity
     )
-    return {"items": items, "of_label": label, "prevalence": prevalence, **margins._asdict()}
+    return {"items": items, "of_label": label, "prevalence": prevalence, "concept": for_concept, **margins._asdict()}
+
+
+def _worth(populations: Sequence[int], sizes: Sequence[int]) -> float:
+    """Kish's effective size of a sample with unequal weights, as a share of its real size."""
+    squares = sum(population**2 / size for population, size in zip(populations, sizes, strict=True) if size)
+    return sum(populations) ** 2 / squares / sum(sizes) if squares else 0
+
+
+def _some_documents(study: Study) -> list[tuple[int, str]]:
+    """The first ones, each with its group."""
+    return list(study.documents.order_by("pk").values_list("pk", "group")[:GROUPS_READ])
+
+
+def _spread(rows: Sequence[tuple[int, str]], count: int) -> list[int]:
+    return [pk for pk, _ in rows[:: max(len(rows) // count, 1)]]
 
 
 def _corpus(access: Access, attribute: str, label: str) -> tuple[float, float, float]:
     """Mentions in an item, items in a group and the label's share, by the engine's reading of the first notes."""
     study = access.study
-    rows = list(study.documents.order_by("pk").values_list("pk", "group")[:GROUPS_READ])
-    documents = [pk for pk, _ in rows[:: max(len(rows) // DOCUMENTS_READ, 1)]]
-    outputs = Output.objects.filter(run__in=study.runs.filter(suggests=True), document__in=documents)
+    rows = _some_documents(study)
+    outputs = Output.objects.filter(
+        run__in=study.runs.filter(suggests=True), document__in=_spread(rows, DOCUMENTS_READ)
+    )
     unaided = access.withheld(runs=True).values("item__document")
     found = dict(outputs.exclude(document__in=unaided).values_list("document", "mentions"))
     labels = [mention.get(attribute) for mentions in found.values() for mention in mentions]
@@ -52,3 +109,23 @@ def _corpus(access: Access, attribute: str, label: str) -> tuple[float, float, f
     documents_per_group = len(rows) / len({group for _, group in rows})
     prevalence = max(labels.count(label) / len(labels), LEAST_PREVALENCE)
     return len(labels) / items, documents_per_group * items / len(found), min(prevalence, 1 - LEAST_PREVALENCE)
+
+
+def common_concepts(access: Access, run: str) -> dict[str, str]:
+    """The codes that a run gives most often in some of the notes, each with words that it was given to."""
+    study = access.require(Right.MANAGE).study
+    outputs = run_named(study, run).outputs.filter(document__in=_spread(_some_documents(study), 2 * DOCUMENTS_READ))
+    counts, words = Counter[str](), {}
+    for mentions, text in outputs.values_list("mentions", "document__text").iterator(50):
+        for mention in mentions:
+            if mention.code:
+                counts[mention.code] += 1
+                words[mention.code] = text[mention.start : mention.end][:60].lower()
+    return {code: words[code] for code, _ in counts.most_common(CONCEPTS_OFFERED)}
+
+
+def common_fields(access: Access) -> list[str]:
+    """The names in the metadata of some of the notes."""
+    study = access.require(Right.MANAGE).study
+    documents = study.documents.filter(pk__in=_spread(_some_documents(study), DOCUMENTS_READ))
+    return sorted({name for meta in documents.values_list("meta", flat=True) for name in meta} - {study.group_by})

@@ -3,7 +3,7 @@ from django.db.models import Q
 
 from annotator.accounts.models import User
 from annotator.common.fields import MentionsField
-from annotator.corpus.models import Item, Run
+from annotator.corpus.models import Document, Item, Run, Stratum
 from annotator.studies.models import Study
 
 
@@ -33,6 +33,9 @@ class Task(models.Model):
     remarked_at = models.DateTimeField(null=True)  # when the rater last skipped it, or wrote a comment
     comment = models.TextField(blank=True)
     skip_reason = models.TextField(blank=True)
+    reopen_reason = models.TextField(blank=True)  # why a lead sent it back, until it is finished again
+    reopened_from = models.CharField(max_length=20, choices=State, blank=True)  # the state that cancelling restores
+    reopened_version = models.PositiveIntegerField(null=True)  # while `version` is this, the rater has changed nothing
     rejected = models.JSONField(default=list)  # suggested spans that the rater turned down
     mentions = MentionsField(default=list)
     # The judgments as last finished before the rater saw other answers. Agreement uses these alone.
@@ -49,3 +52,14 @@ class Task(models.Model):
 
 
 UNSTARTED = Q(version=0, state=Task.State.OPEN)
+
+
+class FrameEntry(models.Model):
+    """A note that was in a stratum at the last draw, be it drawn or not."""
+
+    stratum = models.ForeignKey(Stratum, models.CASCADE, related_name="frame")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    units = models.PositiveIntegerField()  # its items in the stratum, where items were drawn singly; otherwise 1
+
+    def __str__(self) -> str:
+        return f"Frame entry {self.pk}"

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.accounts.models import User
 from annotator.assignment.assigning import deal_pilot, set_team
 from annotator.assignment.changing import withdraw
-from annotator.assignment.checking import arranging, check_ready, check_team, team_of
-from annotator.assignment.sampling import begun, in_draw_order
+from annotator.assignment.checking import arranging, begun, check_ready, check_team, team_of
+from annotator.assignment.dealing import draw
 from annotator.audit.recording import audit
 from annotator.common.progress import Progress
 from annotator.corpus.models import Item, Split
@@ -70,10 +71,15 @@ def _choose(study: Study, size: int) -> list[int]:
     free = study.items.filter(ratable=True, pilot=False, stratum=None, decisions=None).exclude(pk__in=used)
     for source in (pilot.exclude(pk__in=used), *(free.filter(document__split=split) for split in Split.values)):
         if len(items) < size:
-            items += in_draw_order(study, source, "pilot")[: size - len(items)]
+            items += _in_draw_order(study, source)[: size - len(items)]
     if len(items) < size:
         raise InputError(f"The pilot can have at most {len(items):,} items: any others are in the sample, or rated.")
     return items
+
+
+def _in_draw_order(study: Study, items: QuerySet[Item]) -> list[int]:
+    rows = items.values_list("pk", "document__name", "start").iterator(chunk_size=10_000)
+    return [pk for _, pk in sorted((draw(study.seed, "pilot", name, start), pk) for pk, name, start in rows)]
 
 
 @transaction.atomic

@@ -4,12 +4,13 @@ Each refuses at once what it can, and is then done on the spot in a small study,
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from annotator.accounts.models import User
-from annotator.assignment import assigning, changing, piloting, sampling
+from annotator.assignment import assigning, changing, piloting, reopening, sampling
 from annotator.assignment.checking import check_assignment, check_ready
-from annotator.common.progress import no_progress
+from annotator.assignment.stratifying import SamplePlan
 from annotator.jobs.running import JobOrResult, now_or_later
 from annotator.studies.access import Access, Right
 from annotator.studies.enrolling import ensure_rater
@@ -29,9 +30,9 @@ def take_back(access: Access) -> JobOrResult:
     return now_or_later(access, "Taking back unstarted work", changing.take_back)
 
 
-def draw_sample(access: Access, sizes: Sequence[int]) -> JobOrResult:
-    sampling.check_sample(access, sizes)
-    return now_or_later(access, "Drawing the sample", sampling.draw_sample, sizes=list(sizes))
+def draw_sample(access: Access, sizes: Sequence[int], plan: SamplePlan | None = None) -> JobOrResult:
+    checked = asdict(sampling.check_sample(access, sizes, plan))
+    return now_or_later(access, "Drawing the sample", sampling.draw_sample, sizes=list(sizes), plan=checked)
 
 
 def draw_pilot(access: Access, raters: Sequence[User], size: int) -> JobOrResult:
@@ -41,8 +42,14 @@ def draw_pilot(access: Access, raters: Sequence[User], size: int) -> JobOrResult
 
 
 def reopen(access: Access, rater: User, reason: str, document: str = "", tasks: Collection[int] = ()) -> JobOrResult:
-    changing.check_reopening(access, rater, reason, document, tasks)
-    which: dict[str, Any] = {"rater": rater.pk, "reason": reason, "document": document, "tasks": list(tasks)}
     if document or tasks:
-        return changing.reopen(access, no_progress, **which)
-    return now_or_later(access, f"Reopening the work of {rater}", changing.reopen, **which)
+        return reopening.reopen(access, rater, reason, document, tasks)
+    reopening.check_reopening(access, rater, reason)
+    title = f"Reopening the work of {rater}"
+    return now_or_later(access, title, reopening.reopen_by_key, rater=rater.pk, reason=reason)
+
+
+def cancel_reopening(access: Access, rater: User, document: str = "", tasks: Collection[int] = ()) -> JobOrResult:
+    if document or tasks:
+        return reopening.cancel_reopening(access, rater, document, tasks)
+    return now_or_later(access, f"Cancelling the reopening for {rater}", reopening.cancel_by_key, rater=rater.pk)

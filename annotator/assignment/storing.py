@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from annotator.assignment.dealing import Slot, draw
 from annotator.assignment.models import Task
 from annotator.assignment.signals import tasks_changed
+from annotator.assignment.stratifying import SampleUnit
 from annotator.common.bulk import chunks, insert_rows
 from annotator.common.errors import Conflict
 from annotator.common.progress import Progress
@@ -47,10 +48,10 @@ def _task_states(tasks: QuerySet[Task], team: Collection[int]) -> Iterator[TaskS
 
 def read_slots(study: Study, items: QuerySet[Item], team: Collection[int]) -> list[Slot]:
     fields = ["pk", "document__name", "start", "stratum", "document__split", "pilot", "unaided", "shown"]
-    slots = {
-        pk: Slot(pk, name, start, stratum or 0, split, pilot, unaided, shown, draw(study.seed, "lot", name, start))
-        for pk, name, start, stratum, split, pilot, unaided, shown in items.values_list(*fields)
-    }
+    slots = {}
+    for pk, name, start, stratum, split, pilot, unaided, shown, group in items.values_list(*fields, "document__group"):
+        lot = draw(study.seed, "lot", name, start)
+        slots[pk] = Slot(pk, name, start, stratum or 0, split, pilot, unaided, shown, lot, group=group)
     for task in _task_states(Task.objects.filter(item__in=items.values("pk")), team):
         if slot := slots.get(task.item):
             slot.had += (task.rater,)
@@ -132,5 +133,11 @@ def _unchanged(slots: Sequence[Slot], team: Collection[int]) -> tuple[list[Slot]
 
 
 def _position(study: Study, slot: Slot) -> int:
-    """The pilot comes first. The order is drawn apart from the overlap, and so says nothing of it."""
-    return draw(study.seed, "order", slot.document, slot.start) - 2**31 * slot.pilot
+    """The pilot comes first. The order is drawn apart from the overlap, and so says nothing of it.
+
+    A sampled note or patient comes in one piece. Otherwise the short ones would be finished first, and would bias
+    every estimate until the last was in.
+    """
+    whole = {SampleUnit.NOTE.value: (slot.document, 0), SampleUnit.PATIENT.value: (slot.group, 0)}
+    name, start = whole.get(study.sampling.get("unit"), (slot.document, slot.start))
+    return draw(study.seed, "order", name, start) - 2**31 * slot.pilot

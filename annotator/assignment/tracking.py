@@ -1,13 +1,15 @@
 """How far each rater has come, how fast they go, and how long they have left. Counts alone: no labels."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from annotator.accounts.models import User
-from annotator.assignment.checking import items_to_rate
+from annotator.assignment.checking import items_to_rate, team_of
 from annotator.assignment.models import Task
+from annotator.assignment.reopening import UNCHANGED_SINCE_REOPENED
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 
@@ -20,6 +22,7 @@ class RaterProgress:
     done: int = 0
     skipped: int = 0
     left: int = 0
+    reopened: int = 0  # of those left, the ones whose reopening can still be cancelled
     seconds_per_item: float | None = None
     member: bool = True
 
@@ -37,7 +40,9 @@ def team_progress(access: Access) -> list[RaterProgress]:
     study = access.require(Right.MANAGE).study
     rows = _progress(study, study.tasks.all())
     members = set(study.memberships.values_list("user", flat=True))
+    reopened = Counter(study.tasks.filter(UNCHANGED_SINCE_REOPENED).values_list("rater", flat=True))
     for row in rows:
+        row.reopened = reopened[row.rater.pk]
         row.member = row.rater.pk in members
     return rows
 
@@ -75,7 +80,23 @@ def coverage(study: Study) -> dict[str, int]:
     return items_to_rate(study).aggregate(items=Count("*"), unassigned=Count("pk", filter=waiting))
 
 
+def overlap_warning(study: Study) -> str:
+    """Empty unless fewer items have a second rater than the assignment asked for, as when a rater has left."""
+    counted = study.tasks.filter(item__in=items_to_rate(study)).order_by().values("item").annotate(raters=Count("*"))
+    counts = counted.aggregate(items=Count("item"), shared=Count("item", filter=Q(raters__gt=1)))
+    share = float(study.raters_per_item > 1) if study.scheme == Study.Scheme.EACH else study.overlap
+    shared, wanted = counts["shared"], int(counts["items"] * share)
+    if shared >= wanted or not team_of(study):
+        return ""
+    effect = "Kappa will rest on fewer" if shared else "There will be no kappa"
+    lack = f"Items with a second rater: {shared:,} of the {wanted:,} that were planned."
+    return f"{lack} {effect}, unless you assign again with at least two raters."
+
+
 def pilot_progress(study: Study) -> dict[str, Any]:
     items = list(study.items.filter(pilot=True).values_list("pk", flat=True))
-    left = Task.objects.filter(item__in=items).values_list("state", flat=True)
-    return {"size": len(items), "left": list(left).count(Task.State.OPEN), "review_open": study.pilot_review_open}
+    tasks = list(Task.objects.filter(item__in=items).values_list("item", "state"))
+    left = sum(state == Task.State.OPEN for _, state in tasks)
+    # With no task left, the work may also have been taken back.
+    finished = bool(items) and not left and len({item for item, _ in tasks}) == len(items)
+    return {"size": len(items), "left": left, "finished": finished, "review_open": study.pilot_review_open}

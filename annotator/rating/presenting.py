@@ -35,6 +35,7 @@ def task_json(access: Access, task: OwnTask) -> dict[str, Any]:
         "state": task.state,
         "comment": task.comment,
         "skip_reason": task.skip_reason,
+        "reopen_reason": task.reopen_reason,
         "exposed": is_exposed(access, task),
         "guidelines_version": task.guidelines_version,
     }

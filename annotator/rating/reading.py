@@ -25,7 +25,8 @@ LARGEST_ID = 2**63 - 1
 
 SELECT = """
     SELECT task.id, task.version, task.state, task.save_id, task.run_id, task.guidelines_version,
-        task.served_at IS NOT NULL, task.finished_at IS NOT NULL, task.comment, task.skip_reason,
+        task.served_at IS NOT NULL, task.finished_at IS NOT NULL, task.comment, task.skip_reason, task.reopen_reason,
+        (SELECT COALESCE(MAX(version), 1) FROM annotator_guidelines WHERE study_id = task.study_id),
         item.id, item.start, item."end", item.heading, item.unaided, item.pilot,
         document.id, document.name, SUBSTR(document.text, item.start + 1, item."end" - item.start),
         EXISTS (SELECT 1 FROM annotator_exposure WHERE item_id = item.id AND user_id = task.rater_id),
@@ -52,6 +53,8 @@ class OwnTask:
     once_finished: bool
     comment: str
     skip_reason: str
+    reopen_reason: str
+    latest_guidelines: int
     item_id: int
     start: int
     end: int

@@ -32,6 +32,7 @@ class Saved(NamedTuple):
     version: int
     state: str
     exposed: bool  # the rater has seen other answers, so that their changes are marked
+    latest_guidelines: int
 
 
 def save_task(
@@ -47,12 +48,14 @@ def save_task(
     skip: str | None = None,
     rejected: Collection[Span] | None = None,
     prelabels: Mapping[Span, Labels] | None = None,
+    guidelines_version: int | None = None,
     save_id: str = "",
 ) -> Saved:
     """Replace the judgments of one's own task, given by id or as just read. Offsets are the document's.
 
     `seconds` is added to the task's time. `skip` is the reason for skipping it. `answers`, `comment` and `rejected`
     stay as they are when None. `prelabels` are the labels that the screen offered for spans that the rater marked.
+    `guidelines_version` is the one that the rater has been shown; by default, the latest.
     """
     task = own_task(access, task) if isinstance(task, int) else task
     if version != task.version:
@@ -92,6 +95,10 @@ def save_task(
         state == SKIPPED and (state, skip_reason) != (task.state, task.skip_reason)
     ):
         columns["remarked_at"] = now
+    if changes or answered or state != task.state:
+        columns["guidelines_version"] = min(guidelines_version or task.latest_guidelines, task.latest_guidelines)
+    if state != OPEN:
+        columns["reopen_reason"] = ""
     if marked:
         columns["exposed"] = True
     if state != OPEN and not exposed:
@@ -114,14 +121,14 @@ def save_task(
             audit(access, action, f"task {task.id}, item {task.item_id} of {task.document_name}")
         if state != task.state or (edited and (task.once_finished or state != OPEN)):
             tasks_changed.send(Task, study=study, item_ids=[task.item_id])
-    return Saved(task.id, version + 1, state, exposed)
+    return Saved(task.id, version + 1, state, exposed, task.latest_guidelines)
 
 
 def _repeated(access: Access, task: OwnTask, version: int, save_id: str) -> Saved:
     """A save whose answer was lost may come again. Any other with a stale version would overwrite unseen work."""
     if not save_id or (save_id, version + 1) != (task.save_id, task.version):
         raise Conflict(f"This task was changed elsewhere, and is now at version {task.version}. Nothing was saved.")
-    return Saved(task.id, task.version, task.state, is_exposed(access, task))
+    return Saved(task.id, task.version, task.state, is_exposed(access, task), task.latest_guidelines)
 
 
 def _state(done: bool, skip: str | None) -> tuple[str, str]:

@@ -116,6 +116,7 @@ class TaskSerializer(serializers.Serializer[Any]):
     state = serializers.CharField(help_text="open, done or skipped")
     comment = serializers.CharField(allow_blank=True)
     skip_reason = serializers.CharField(allow_blank=True)
+    reopen_reason = serializers.CharField(allow_blank=True, help_text="Why a lead sent it back to you, if one did.")
     exposed = serializers.BooleanField(help_text="You have seen other answers, so a change would be marked.")
     guidelines_version = serializers.IntegerField(allow_null=True)
 
@@ -133,6 +134,7 @@ class TaskSaveSerializer(serializers.Serializer[Any]):
     seconds = serializers.FloatField(
         required=False, min_value=0, max_value=MAX_SECONDS, help_text="Active time since the last save."
     )
+    guidelines_version = WholeNumberField(required=False, min_value=1, help_text="The one you follow; else the latest.")
     save_id = serializers.CharField(
         required=False,
         allow_blank=True,
@@ -159,6 +161,7 @@ class TaskSavedSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField()
     state = serializers.CharField()
     exposed = serializers.BooleanField()
+    latest_guidelines = serializers.IntegerField(help_text="The version of the guidelines that is in force.")
 
 
 class NextTasksQuerySerializer(serializers.Serializer[Any]):

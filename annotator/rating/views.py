@@ -1,4 +1,5 @@
 from django.core.paginator import Paginator
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -17,7 +18,9 @@ PAGE_SIZE = 50
 def rate(request: HttpRequest, access: Access) -> HttpResponse:
     """The screen's frame. Its script fetches the tasks, so this holds no note text."""
     slug, guidelines = access.study.slug, current_guidelines(access.study)
+    rated_under = access.tasks().filter(version__gt=0).aggregate(latest=Max("guidelines_version"))["latest"]
     setup = {
+        "guidelinesRatedUnder": rated_under or guidelines.version,
         "counts": task_counts(access),
         "rater": user_of(request).pk,
         "urls": {
@@ -25,6 +28,7 @@ def rate(request: HttpRequest, access: Access) -> HttpResponse:
             "next": reverse("api-next", args=[slug]),
             "tasks": reverse("api-my-tasks", args=[slug]),
             "counts": reverse("api-my-task-counts", args=[slug]),
+            "guidelines": reverse("api-guidelines", args=[slug]),
             "list": reverse("my-tasks", args=[slug]),
         },
     }

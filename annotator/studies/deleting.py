@@ -2,17 +2,17 @@
 
 import secrets
 from array import array
-from collections import Counter
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Release
 from annotator.assignment.models import Task
+from annotator.assignment.weighting import leave_sample
 from annotator.audit.models import Event
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
@@ -79,8 +79,7 @@ def delete_document(access: Access, document: Document, confirmation: str) -> No
         audit(access, "deleted document", document.name)
         for release in withdrawn:
             audit(access, "withdrew release", release.name)
-        for stratum, drawn in Counter(document.items.exclude(stratum=None).values_list("stratum", flat=True)).items():
-            study.strata.filter(pk=stratum).update(size=F("size") - drawn, population=F("population") - drawn)
+        leave_sample(study, study.documents.filter(pk=document.pk))
         for rows in Task.objects, Decision.objects:
             rows.filter(item__document=document).delete()
         document.items.all().delete()

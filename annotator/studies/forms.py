@@ -42,9 +42,9 @@ class DesignForm(forms.Form):
         help_text="A change works the gold out afresh. Adjudicators' decisions and frozen releases stay.",
     )
     merge_repeated_terms = forms.BooleanField(
-        label="Score a term that is repeated in a sentence as the 2001 paper did",
+        label="Score a term as ambiguous if it is repeated in a sentence with different labels",
         required=False,
-        help_text="Where its occurrences were rated differently, all of them count as ambiguous in the reports.",
+        help_text="The 2001 NegEx paper scored so. It changes the reports, and not the gold.",
     )
     unit = forms.ChoiceField(
         label="What a rater gets at once",

@@ -1,4 +1,4 @@
-"""What a study's raters are told. Each edit is a new version, and each task records the one that was in force."""
+"""What a study's raters are told. Each edit is a new version, and each task records the one it was rated under."""
 
 import re
 from functools import lru_cache

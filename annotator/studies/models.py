@@ -32,7 +32,7 @@ class Study(models.Model):
     class Scheme(models.TextChoices):
         OVERLAP = "overlap", "A share of the items goes to two raters"
         EACH = "each", "Every item goes to several raters"
-        CHAIN = "chain", "A chain: each rater overlaps with the next (2001 paper)"
+        CHAIN = "chain", "A chain: each rater shares items only with the next"
 
     slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
@@ -47,6 +47,7 @@ class Study(models.Model):
     merge_repeated_terms = models.BooleanField(default=False)
     group_by = models.CharField(max_length=100, default="patient")
     seed = models.PositiveIntegerField(default=2001)
+    sampling = models.JSONField(default=dict)  # how the sample was drawn: see `assignment.stratifying.SamplePlan`
     pilot_review_open = models.BooleanField(default=False)
     # How the items were last assigned, or are to be. `overlap` serves two schemes, and `raters_per_item` the other.
     scheme = models.CharField(max_length=20, choices=Scheme, default=Scheme.OVERLAP)

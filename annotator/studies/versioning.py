@@ -18,6 +18,7 @@ STUDY_FIELDS = [
     "merge_repeated_terms",
     "group_by",
     "seed",
+    "sampling",
     "scheme",
     "overlap",
     "raters_per_item",

@@ -14,7 +14,7 @@ document.addEventListener("change", ({ target }) => {
   target.reportValidity();
 });
 
-// A large upload takes a while, and a second click would start it again.
+// A large upload takes a while, so the form shows that it is busy.
 function showBusy(form, busy) {
   form.ariaBusy = String(busy);
   form.querySelector("button").disabled = busy;

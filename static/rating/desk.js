@@ -1,7 +1,7 @@
 // Which item is on the screen, and moving between items: next, back and undo.
 
 import { takeSeconds } from "./clock.js";
-import { updateGuidelines } from "./dialogs.js";
+import { checkGuidelines, noticeGuidelines, versionShown } from "./guidelines.js";
 import { NoteView } from "./note.js";
 import { byId, say, setText, setup } from "./page.js";
 import { drawCounts, drawItem, drawPause, drawSubject, drawSurroundings } from "./panel.js";
@@ -17,6 +17,7 @@ export class Desk {
   sheet = null;
   focusKey = null; // null between the last mention and finishing
   busy = false; // fetching an item, so that keys would fall on the wrong one
+  revising = false; // the item came with every mention labelled, so labelling one doesn't finish it
   counts = setup.counts;
   view = new NoteView(byId("note"), byId("reading"));
   picker = new Picker(this.view);
@@ -48,15 +49,14 @@ export class Desk {
     if (!sheet) return this.view.close();
     drawPause("");
     this.view.open(sheet);
-    this.focusOn(focusKey ?? sheet.mentions.find((mention) => !mention.settled)?.key);
+    this.revising = sheet.complete;
+    this.focusOn(focusKey ?? (sheet.skipped ? null : sheet.mentions.find((mention) => !mention.settled)?.key));
     byId("reading").focus({ preventScroll: true });
     // A reload comes back to a revisited item; an open one is at the head of the queue anyway.
     if (sheet.work.state !== "open" || location.search) {
       history.replaceState(null, "", sheet.work.state === "open" ? location.pathname : `?task=${sheet.id}`);
     }
-    updateGuidelines(sheet.task.guidelines_version).then((changed) => {
-      if (changed) say("The guidelines have changed. Press G to read them.");
-    });
+    noticeGuidelines(sheet.task.guidelines_version);
     this.queue.fill();
   }
 
@@ -107,13 +107,16 @@ export class Desk {
     const { sheet, focusKey } = this;
     this.#steps.push({ sheet, focusKey, work: sheet.work, epoch: sheet.epoch });
     if (this.#steps.length > UNDO_STEPS) this.#steps.shift();
-    this.#apply(change);
+    this.amend(change);
   }
 
-  #apply(change) {
+  /** A change that is saved at once, as part of the last step. */
+  amend(change) {
     const { sheet, counts } = this;
     counts[sheet.work.state] -= 1;
     change(sheet);
+    sheet.guidelinesVersion = versionShown;
+    this.revising &&= sheet.complete;
     counts[sheet.work.state] += 1;
     drawCounts(counts);
     this.#charge();
@@ -137,6 +140,7 @@ export class Desk {
     const answer = await request("GET", setup.urls.counts);
     if (answer.ok && before && settled() && step === this.#steps.at(-1)) this.counts = answer.data;
     drawCounts(this.counts);
+    if (answer.ok) checkGuidelines();
     return answer.ok;
   }
 
@@ -185,7 +189,7 @@ export class Desk {
     if (step.sheet !== this.sheet || step.epoch !== this.sheet.epoch) {
       return say("This item has been changed elsewhere since, so that step can’t be undone.");
     }
-    this.#apply((sheet) => sheet.change(step.work));
+    this.amend((sheet) => sheet.change(step.work));
     this.picker.clear();
     this.focusOn(step.focusKey);
   }

@@ -4,6 +4,8 @@ import { csrfToken, send } from "../common/server.js";
 import { keyName } from "./keys.js";
 import { byId, setText } from "./page.js";
 
+const TYPING_PAUSE_MS = 700;
+
 /** Open a dialog, and resolve to the value of the button that ends it, or "" for Escape. */
 export function ask(id) {
   const dialog = byId(id);
@@ -31,7 +33,7 @@ export function ask(id) {
   }).then((value) => (value === "" && "insistent" in dialog.dataset ? ask(id) : value));
 }
 
-/** A button's `data-key` presses it. While typing, only Enter does. Any other letter starts the typing. */
+/** A button's `data-key` presses it. While typing, only Enter does. Any other sign starts the typing. */
 function pressButton(dialog, event) {
   const name = keyName(event);
   const typing = event.target.matches("textarea, input");
@@ -39,35 +41,38 @@ function pressButton(dialog, event) {
   if (button && !event.repeat && !event.isComposing && typing === (name === "Enter")) {
     event.preventDefault();
     button.click();
-  } else if (!typing && !event.repeat && /^\p{L}$/u.test(name)) {
-    dialog.querySelector("[data-takes-letters]")?.focus(); // the letter then lands there
+  } else if (!typing && !event.repeat && name.length === 1) {
+    dialog.querySelector("[data-takes-typing]")?.focus(); // the sign then lands there
   }
 }
 
-/** The comment as edited. Closing the dialog in any way keeps it. */
-export async function askComment(comment) {
-  byId("comment-text").value = comment;
+/** Edit a comment. `keep(text)` is called at each pause in the typing, and when the dialog closes in any way. */
+export async function askComment(comment, { onType, keep }) {
+  const field = byId("comment-text");
+  let pause;
+  field.value = comment;
+  field.oninput = () => {
+    onType();
+    clearTimeout(pause);
+    pause = setTimeout(() => keep(typed("comment-text")), TYPING_PAUSE_MS);
+  };
   await ask("comment");
-  return typed("comment-text");
+  clearTimeout(pause);
+  keep(typed("comment-text"));
 }
 
-/** A reason for skipping, or "". */
+/** A reason for skipping, or "". A typed one that is just a stock reason's number stands for that reason. */
 export async function askSkipReason() {
   byId("skip-text").value = "";
   const choice = await ask("skip");
-  return choice === "typed" ? typed("skip-text") : choice;
+  if (choice !== "typed") return choice;
+  const reason = typed("skip-text");
+  return (
+    [...byId("skip").querySelectorAll("[data-number]")].find((each) => each.dataset.number === reason)?.value ?? reason
+  );
 }
 
 const typed = (id) => byId(id).value.replaceAll("\0", "").toWellFormed().trim();
-
-/** Guidelines that were edited since the page loaded are fetched again. True if they were. */
-export async function updateGuidelines(version) {
-  if (!(version > Number(byId("guidelines-text").dataset.version))) return false;
-  const { text } = await send("GET", location.pathname);
-  const fresh = new DOMParser().parseFromString(text, "text/html").getElementById("guidelines-text");
-  if (fresh) byId("guidelines-text").replaceWith(fresh);
-  return fresh !== null;
-}
 
 let signingIn = null;
 

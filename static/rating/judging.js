@@ -1,26 +1,44 @@
 // What a rater can do to the item on the desk. Every key and button comes here.
 
 import { askComment, askSkipReason } from "./dialogs.js";
-import { byId, say } from "./page.js";
+import { byDevice, byId, howTo, say } from "./page.js";
 import { drawSurroundings } from "./panel.js";
 import { USUAL } from "./schema.js";
 import { request, taskUrl } from "./server.js";
 import { keyOf } from "./sheet.js";
 
-const FIXED = "The mentions here are fixed. If one is wrong, press C to tell the adjudicator.";
+const fixedHint = () =>
+  `The mentions here are fixed. If one is wrong, ${howTo("C", "Comment")} to tell the adjudicator.`;
 
 /** The mention in focus, if it is on screen. One that was scrolled away is brought back, and not yet judged. */
 function inSight(desk) {
-  if (!desk.focus) say("Choose a mention first, with the arrow keys or by clicking it.");
+  if (!desk.focus)
+    say(`Choose a mention first, ${byDevice("with the arrow keys or by clicking it", "by tapping it")}.`);
   else if (desk.view.inView) return desk.focus;
   else desk.view.reveal();
 }
 
 /** The big button: whatever comes next. */
 export function proceed(desk) {
+  if (desk.sheet.skipped) return desk.advance();
   if (desk.picker.span) return add(desk);
   if (desk.focus) return accept(desk, {}, USUAL);
   if (!desk.sheet.complete) return moveOn(desk);
+  if (desk.sheet.blank && !desk.unread) {
+    return say(`Nothing is marked here. If there is nothing to mark, ${howTo("Z", "No mentions")}.`);
+  }
+  return finish(desk);
+}
+
+/** This has a key of its own, so that one Space too many can't finish a note that has just arrived. */
+export function noMentions(desk) {
+  if (desk.sheet.blank) return finish(desk);
+  if (desk.sheet.task.fixed) return say(fixedHint());
+  if (desk.sheet.mentions.length)
+    say(`This item has mentions. To remove one, choose it and ${howTo("X", "Not a mention")}.`);
+}
+
+function finish(desk) {
   if (desk.unread) {
     desk.view.readOn();
     return desk.drawPanel();
@@ -37,13 +55,14 @@ function accept(desk, chosen, usual) {
   if (unchosen) return say(`Choose a ${unchosen} first.`);
   const changes = !mention.settled || Object.keys(chosen).length > 0;
   const last = desk.sheet.mentions.every((each) => each.settled || each === mention);
-  const finishing = last && desk.sheet.task.fixed;
+  const finishing = last && desk.sheet.task.fixed && !desk.revising;
   if (changes || (finishing && desk.sheet.work.state !== "done")) {
     desk.edit((sheet) => {
       sheet.mark({ [mention.key]: labels });
       if (finishing) sheet.change({ state: "done" });
     });
   }
+  if (desk.revising) return step(desk, 1);
   return finishing ? desk.advance() : moveOn(desk, mention);
 }
 
@@ -67,7 +86,8 @@ export function label(desk, attribute, value) {
 
 export function add(desk, chosen = {}) {
   const { span } = desk.picker;
-  if (!span) return say(desk.sheet.task.fixed ? FIXED : "Select the words first: drag over them, or press W.");
+  const how = byDevice("drag over them, or press W", "tap the first, then the last");
+  if (!span) return say(desk.sheet.task.fixed ? fixedHint() : `Select the words first: ${how}.`);
   const key = keyOf(span);
   desk.picker.clear();
   if (!desk.sheet.find(key) || Object.keys(chosen).length) {
@@ -77,18 +97,18 @@ export function add(desk, chosen = {}) {
 }
 
 export function reject(desk) {
-  if (desk.sheet.task.fixed) return say(FIXED);
+  if (desk.sheet.task.fixed) return say(fixedHint());
   if (desk.picker.span) return letGo(desk);
   const mention = inSight(desk);
   if (!mention) return;
   desk.edit((sheet) => sheet.mark({ [mention.key]: null }));
   moveOn(desk, mention);
-  say(`Removed “${desk.sheet.text.slice(mention).slice(0, 60)}”. Press U to undo.`);
+  say(`Removed “${desk.sheet.text.slice(mention).slice(0, 60)}”. To bring it back, ${howTo("U", "Undo")}.`);
 }
 
 /** Move the mention's "start" or "end" by a word. */
 export function nudge(desk, edge, direction) {
-  if (desk.sheet.task.fixed) return say(FIXED);
+  if (desk.sheet.task.fixed) return say(fixedHint());
   const mention = inSight(desk);
   if (!mention) return;
   const { text } = desk.sheet;
@@ -101,7 +121,7 @@ export function nudge(desk, edge, direction) {
 export function rebound(desk) {
   const { focus, picker } = desk;
   const { span } = picker;
-  if (desk.sheet.task.fixed) return say(FIXED);
+  if (desk.sheet.task.fixed) return say(fixedHint());
   if (!span || !focus || span.end <= focus.start || focus.end <= span.start) {
     return say("Choose a mention, and then select the words that it should cover.");
   }
@@ -130,11 +150,16 @@ export function step(desk, direction) {
 }
 
 export function pickWords(desk) {
-  if (desk.sheet.task.fixed) return say(FIXED);
+  if (desk.sheet.task.fixed) return say(fixedHint());
   if (desk.picker.drawn) return letGo(desk);
   desk.picker.startAt(desk.focus && desk.view.inView ? desk.focus.start : desk.view.firstOffsetInView);
   desk.draw({ reveal: true });
-  say("Arrows move by word and line. Shift with ← or → takes in more words. Esc lets go.");
+  say(
+    byDevice(
+      "Arrows move by word and line. Shift with ← or → takes in more words. Esc lets go.",
+      "Tap another word to stretch the selection, or this one to let go.",
+    ),
+  );
 }
 
 export function letGo(desk) {
@@ -159,12 +184,21 @@ export function point(desk, event, byFinger) {
   desk.draw();
 }
 
-export async function comment(desk) {
-  const { sheet } = desk;
-  const text = await askComment(sheet.work.comment);
-  if (sheet !== desk.sheet || text === sheet.work.comment) return;
-  desk.edit(() => sheet.change({ comment: text }));
-  desk.draw();
+export function comment(desk) {
+  const { sheet, saver } = desk;
+  let begun = false; // one undo takes back the whole comment, however often it was saved
+  const keep = (text) => {
+    if (sheet === desk.sheet && text !== sheet.work.comment) {
+      desk[begun ? "amend" : "edit"](() => sheet.change({ comment: text }));
+      begun = true;
+      desk.draw();
+    }
+    saver.typing = false;
+  };
+  const onType = () => {
+    saver.typing = true;
+  };
+  return askComment(sheet.work.comment, { onType, keep });
 }
 
 export async function skip(desk) {
@@ -175,9 +209,16 @@ export async function skip(desk) {
   desk.advance();
 }
 
+/** Take back a skip. Nothing else does, so that no stray key loses its reason. */
+export function unskip(desk) {
+  if (!desk.sheet.skipped) return;
+  desk.edit((sheet) => sheet.change({ state: "open" }));
+  moveOn(desk);
+}
+
 /** Leave a revisited item as it is. */
 export function resume(desk) {
-  if (desk.sheet.work.state === "open") say("Finish this item first, or press S to skip it.");
+  if (desk.sheet.work.state === "open") say(`Finish this item first, or ${howTo("S", "Skip")}.`);
   else desk.advance();
 }
 

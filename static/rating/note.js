@@ -23,8 +23,8 @@ function cutLines(text) {
 }
 
 /** After the last sentence, or else the last word, or else the last whole character. */
-function breakIn(piece) {
-  return (/^.*[.;] /s.exec(piece) ?? /^.* /s.exec(piece) ?? /^.*[^\ud800-\udbff]/s.exec(piece))[0].length;
+function breakIn(stretch) {
+  return (/^.*[.;] /s.exec(stretch) ?? /^.* /s.exec(stretch) ?? /^.*[^\ud800-\udbff]/s.exec(stretch))[0].length;
 }
 
 export class NoteView {
@@ -82,11 +82,11 @@ export class NoteView {
     const [focus, picked] = [this.sheet.find(this.#shown.key), this.#shown.picked];
     const centres = [this.#visible, focus, picked].filter(Boolean);
     const near = ({ start, end }) => centres.some((each) => start < each.end + REACH && end > each.start - REACH);
-    const layers = new Map();
+    const paintsByLine = new Map();
     const paint = (start, end, classes, mention) => {
       for (let index = this.#lineAt(start); start < end && this.#lines[index]?.start < end; index += 1) {
-        if (!layers.has(index)) layers.set(index, []);
-        layers.get(index).push({ start, end, classes, mention });
+        if (!paintsByLine.has(index)) paintsByLine.set(index, []);
+        paintsByLine.get(index).push({ start, end, classes, mention });
       }
     };
     for (const mention of this.sheet.mentions) {
@@ -100,17 +100,17 @@ export class NoteView {
     if (picked) paint(picked.start, picked.end, "picked");
 
     this.#lines.forEach((line, index) => {
-      const paints = layers.get(index) ?? [];
+      const paints = paintsByLine.get(index) ?? [];
       // A far line that bore the focus is still redrawn, so that only one line ever does.
       if (!near(line) && !line.lit) return;
       line.lit = paints.some((each) => !each.mention || each.mention === focus);
       const drawn = JSON.stringify(paints);
-      if (drawn !== line.drawn) line.node.replaceChildren(...this.#pieces(line, paints, focus));
+      if (drawn !== line.drawn) line.node.replaceChildren(...this.#nodes(line, paints, focus));
       line.drawn = drawn;
     });
   }
 
-  *#pieces(line, paints, focus) {
+  *#nodes(line, paints, focus) {
     const inside = paints.flatMap(({ start, end }) => [start, end]).filter((at) => at > line.start && at < line.end);
     let start = line.start;
     for (const end of [...new Set(inside), line.end].sort((one, other) => one - other)) {
@@ -118,14 +118,15 @@ export class NoteView {
       const depth = over.filter((paint) => paint.mention).length;
       const classes = over.map((paint) => paint.classes).join(" ") + (depth > 1 ? " overlap" : "");
       const words = this.sheet.text.slice({ start, end });
-      const piece = over.length ? element(depth ? "mark" : "span", classes, words) : words;
-      if (depth) piece.dataset.start = start;
-      yield piece;
+      const node = over.length ? element(depth ? "mark" : "span", classes, words) : words;
+      if (depth) node.dataset.start = start;
+      yield node;
       for (const { mention } of over) {
         if (mention?.end !== end) continue;
         const chips = this.#chips(mention, mention === focus);
         if (over.some((paint) => paint.classes === "scope" && paint.end > end)) chips.classList.add("scope");
-        yield chips;
+        // A line may break round the labels, or "nausea/vomiting" with two sets of them would be one long word.
+        yield* [element("wbr", ""), chips, element("wbr", "")];
       }
       start = end;
     }

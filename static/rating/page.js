@@ -16,6 +16,14 @@ export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+const TOUCH_ONLY = matchMedia("(hover: none)");
+
+/** One of two hints, for a keyboard or for a finger. */
+export const byDevice = (keyboard, touch) => (TOUCH_ONLY.matches ? touch : keyboard);
+
+/** How to give a command, for a hint: "press U", or on a tablet "tap Undo". */
+export const howTo = (key, button) => byDevice(`press ${key}`, `tap ${button}`);
+
 export function say(message) {
   setText("message", message);
 }

@@ -1,6 +1,6 @@
 // Everything on the screen but the note itself.
 
-import { byId, setText } from "./page.js";
+import { byDevice, byId, setText } from "./page.js";
 import { isDefault, USUAL } from "./schema.js";
 
 const buttons = [...document.querySelectorAll("[data-command]")];
@@ -23,6 +23,11 @@ export function drawItem({ task, work, exposed }, brief) {
   );
   setText("own-comment", work.comment && `Your comment: ${work.comment}`);
   setText("is-skipped", work.state === "skipped" ? `You skipped this item: ${work.skip}` : "");
+  setText(
+    "is-reopened",
+    work.state === "open" && task.reopen_reason ? `The study’s lead sent this back to you: ${task.reopen_reason}` : "",
+  );
+  byId("unskip").hidden = work.state !== "skipped";
   byId("is-done").hidden = work.state !== "done";
   byId("resume").hidden = work.state === "open";
   byId("is-pilot").hidden = !task.pilot;
@@ -34,11 +39,13 @@ export function drawItem({ task, work, exposed }, brief) {
 /** `focus` is a mention, `picked` a span, and `unread` whether some of the note has yet to be on screen. */
 export function drawSubject(sheet, focus, picked, unread) {
   const mention = picked ? undefined : focus;
-  const [place, term, why, action] = picked
-    ? ["New mention", sheet.text.slice(picked), "Add it, or choose a label to do both.", "Add mention"]
-    : mention
-      ? describeMention(sheet, mention)
-      : describeEnd(sheet, unread);
+  const [place, term, why, action] = sheet.skipped
+    ? ["Skipped", "You skipped this item", "It goes to the adjudicator, with your reason.", "Next item"]
+    : picked
+      ? ["New mention", sheet.text.slice(picked), "Add it, or choose a label to do both.", "Add mention"]
+      : mention
+        ? describeMention(sheet, mention)
+        : describeEnd(sheet, unread);
   setText("place", place);
   setText("term", term.slice(0, 200));
   setText("action", action);
@@ -48,12 +55,16 @@ export function drawSubject(sheet, focus, picked, unread) {
   const missing = mention ? sheet.missing(mention) : [];
   for (const button of choices) {
     const { attribute, value } = button.dataset;
-    button.disabled = !mention && !picked;
+    button.disabled = sheet.skipped || (!mention && !picked);
     button.setAttribute("aria-pressed", mention?.labels[attribute] === value);
     button.classList.toggle("suggested", Boolean(mention && !sheet.work.marks.get(mention.key)?.[attribute]));
     button.classList.toggle("usual", missing.includes(attribute) && USUAL[attribute] === value);
   }
+  const sayingNone = sheet.blank && !picked && !unread;
+  byId("no-mentions").hidden = !sheet.blank;
   const usable = {
+    proceed: !sayingNone,
+    noMentions: sayingNone,
     add: picked,
     rebound: picked && focus && picked.start < focus.end && focus.start < picked.end,
     reject: mention,
@@ -95,18 +106,25 @@ function describeEnd(sheet, unread) {
   const how = sheet.task.fixed ? "" : "Select any finding or disease that isn’t marked, and add it.";
   if (!sheet.complete) return [place, "Some are still to label", how, "Go to the first"];
   if (sheet.work.state === "done") return [place, "Finished", "Choose a mention to change it.", "Next item"];
-  if (!length && !sheet.task.aided && !sheet.task.fixed) {
-    const marking = "Select each finding or disease, and press its label’s key.";
-    return [place, "Mark the mentions yourself", marking, unread ? "Read on" : "Finish with no mentions"];
+  if (sheet.blank) {
+    const marking = byDevice(
+      "Select each finding or disease, and press its label’s key.",
+      "Tap a finding’s first word, its last, then its label.",
+    );
+    const title = sheet.task.aided ? "Anything missed?" : "Mark the mentions yourself";
+    return [place, title, marking, unread ? "Read on" : "Nothing marked yet"];
   }
   if (unread) return [place, "There is more to read", how, "Read on"];
   return [place, sheet.task.fixed ? "All labelled" : "Anything missed?", how, "Finish item"];
 }
 
 /** In place of an item: "loading", "offline", "finished", "unassigned" or "closed". "" shows the item. */
-export function drawPause(kind) {
-  byId("item").hidden = kind !== "";
-  for (const card of document.querySelectorAll("[data-pause]")) card.hidden = card.dataset.pause !== kind;
+export function drawPause(reason) {
+  byId("item").hidden = reason !== "";
+  for (const card of document.querySelectorAll("[data-pause]")) card.hidden = card.dataset.pause !== reason;
+  // Over the foot of the note, a message covers no button.
+  const home = reason ? byId("main") : byId("reading").parentElement;
+  if (byId("message").parentElement !== home) home.append(byId("message"));
 }
 
 export function drawSurroundings(around) {

@@ -2,9 +2,10 @@
 
 import { Desk } from "./desk.js";
 import { ask } from "./dialogs.js";
+import { noticeGuidelines, showGuidelines } from "./guidelines.js";
 import * as judging from "./judging.js";
 import { onKeys } from "./keys.js";
-import { byId, say, setup } from "./page.js";
+import { byId, howTo, say, setup } from "./page.js";
 import { drawCounts } from "./panel.js";
 
 const RECOUNT_MS = 60_000;
@@ -17,10 +18,13 @@ const commands = { ...judging };
 const general = {
   undo: () => desk.undo(),
   back: () => desk.back(),
-  guidelines: () => ask("guidelines"),
+  guidelines: showGuidelines,
   keys: () => ask("keys"),
   list: () => desk.saver.idle.then(() => location.assign(setup.urls.list)),
 };
+
+// These leave a skipped item's labels alone.
+const WHILE_SKIPPED = ["proceed", "unskip", "resume", "skip", "comment", "surroundings", "step", "point", "letGo"];
 
 const followSelection = () => desk.sheet && !desk.sheet.task.fixed && picker.follow();
 
@@ -29,7 +33,9 @@ function run(name, ...parameters) {
   say("");
   followSelection();
   if (name in general) general[name]();
-  else if (desk.sheet) commands[name](desk, ...parameters);
+  else if (desk.sheet?.skipped && !WHILE_SKIPPED.includes(name)) {
+    say(`You skipped this item. To rate it, first ${howTo("R", "Rate it after all")}.`);
+  } else if (desk.sheet) commands[name](desk, ...parameters);
 }
 
 const command =
@@ -59,6 +65,8 @@ const keys = {
   Escape: command("letGo"),
   Delete: command("reject"),
   x: command("reject"),
+  z: command("noMentions"),
+  r: command("unskip"),
   a: command("add"),
   w: command("pickWords"),
   m: command("rebound"),
@@ -89,6 +97,17 @@ byId("main").addEventListener("mousedown", (event) => {
   if (event.target.closest("button") && !event.target.closest("dialog")) event.preventDefault();
 });
 
+// The second click of a double click must not fall on the item that the first has brought.
+let firstClickedOn = null;
+byId("item").addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && firstClickedOn !== desk.sheet) event.stopPropagation();
+    firstClickedOn = desk.sheet;
+  },
+  { capture: true },
+);
+
 let byFinger = false;
 byId("note").addEventListener("pointerdown", (event) => {
   byFinger = event.pointerType !== "mouse";
@@ -110,5 +129,6 @@ window.addEventListener("focus", () => {
 setInterval(() => desk.recount(), RECOUNT_MS);
 
 drawCounts(desk.counts);
+noticeGuidelines();
 const wanted = Number.parseInt(new URLSearchParams(location.search).get("task"), 10);
 if (!(wanted > 0 && (await desk.revisit(() => wanted)))) desk.advance();

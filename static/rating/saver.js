@@ -1,20 +1,28 @@
 // Sends each change as it is made, one save at a time, and keeps it until the server has it.
 
 import { ask } from "./dialogs.js";
+import { noticeGuidelines } from "./guidelines.js";
 import { byId, say, setText } from "./page.js";
 import { insist, taskUrl } from "./server.js";
 
 export class Saver {
   waiting = new Set();
   #failing = false;
+  #typing = false;
 
   /** `onChange(sheet)` is called when the server's answer alters a sheet; `onGone(sheet)` when it is given up. */
   constructor({ onChange, onGone }) {
     Object.assign(this, { onChange, onGone });
     this.idle = Promise.resolve();
     window.addEventListener("beforeunload", (event) => {
-      if (this.waiting.size) event.preventDefault();
+      if (this.waiting.size || this.#typing) event.preventDefault();
     });
+  }
+
+  /** Whether there are typed words that no sheet holds yet. */
+  set typing(value) {
+    this.#typing = value;
+    this.#show();
   }
 
   save(sheet) {
@@ -41,6 +49,7 @@ export class Saver {
       const wasExposed = sheet.exposed;
       sheet.acknowledge(submission, saved.data);
       if (sheet.exposed !== wasExposed) this.onChange(sheet);
+      noticeGuidelines(saved.data.latest_guidelines);
     } else {
       // The task may have changed elsewhere, or the study may have begun to ask for another attribute.
       const { ok, data } = await insist("GET", taskUrl(sheet.id), undefined, onLost);
@@ -81,11 +90,8 @@ export class Saver {
   }
 
   #show() {
-    const [text, tone] = !this.waiting.size
-      ? ["Saved", "good"]
-      : this.#failing
-        ? ["Not saved", "bad"]
-        : ["Saving…", ""];
+    const [text, tone] =
+      !this.waiting.size && !this.#typing ? ["Saved", "good"] : this.#failing ? ["Not saved", "bad"] : ["Saving…", ""];
     setText("saved", text);
     byId("saved").className = `badge ${tone}`;
     if (tone !== "bad") setText("trouble", "");

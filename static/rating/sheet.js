@@ -14,10 +14,21 @@ function spanOf(key) {
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+function overlap(...keys) {
+  const [one, other] = keys.map(spanOf);
+  return one.start < other.end && other.start < one.end;
+}
+
+function changedKeys(before, now) {
+  const keys = new Set([...before.marks.keys(), ...now.marks.keys()]);
+  return [...keys].filter((key) => !same(before.marks.get(key), now.marks.get(key)));
+}
+
 export class Sheet {
   hints = new Map(); // by key: the engine's `{suggested, cues}`
   seen = new Set(); // the edges of lines that have been on screen
   seconds = 0; // not yet sent
+  guidelinesVersion; // the one that the rater had been shown at their last change
   epoch = 0; // counts the changes made elsewhere, which undo must not pass
   #listed = {};
 
@@ -50,6 +61,15 @@ export class Sheet {
 
   get dirty() {
     return this.work !== this.saved;
+  }
+
+  get skipped() {
+    return this.work.state === "skipped";
+  }
+
+  /** Finishing now would say that the text has no mention at all. */
+  get blank() {
+    return this.work.state === "open" && !this.task.fixed && !this.mentions.length;
   }
 
   /** In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest. */
@@ -111,6 +131,7 @@ export class Sheet {
       done: work.state === "done",
       skip: work.state === "skipped" ? work.skip : undefined,
       comment: work.comment,
+      guidelines_version: this.guidelinesVersion,
       seconds: Math.min(this.seconds, 86_400),
       save_id: crypto.getRandomValues(new Uint32Array(3)).join("-"),
     };
@@ -127,23 +148,35 @@ export class Sheet {
     Object.assign(this, { saved: work, version, exposed, seconds: this.seconds - body.seconds });
   }
 
-  /** How many of the unsaved decisions were made differently elsewhere, by the `task` that the server now has. */
+  /** The keys on which the unsaved work and `theirs` disagree, where both have changed the same words. */
+  #contested(theirs) {
+    const { saved, work } = this;
+    // Resizing removes one span and adds another, so it clashes with whatever was done to a span that overlaps either.
+    const respanned = (key) =>
+      !this.offered.has(key) && [work, theirs].some((w) => w.marks.has(key) !== saved.marks.has(key));
+    const meet = (one, other) => one === other || (overlap(one, other) && (respanned(one) || respanned(other)));
+    const theirKeys = changedKeys(saved, theirs);
+    const pairs = changedKeys(saved, work).flatMap((ours) =>
+      theirKeys.filter((key) => meet(ours, key)).map((key) => [ours, key]),
+    );
+    return new Set(pairs.flat().filter((key) => !same(work.marks.get(key), theirs.marks.get(key))));
+  }
+
+  /** Whether any unsaved decision was made differently elsewhere, by the `task` that the server now has. */
   clashes(task) {
     const theirs = new Sheet(task).work;
-    const differs = (base, ours, other) => !same(base, other) && !same(base, ours) && !same(ours, other);
-    const { saved, work } = this;
-    const marks = this.#unsavedKeys().filter((key) => differs(...[saved, work, theirs].map((w) => w.marks.get(key))));
-    return marks.length + differs(saved.comment, work.comment, theirs.comment);
+    return this.#contested(theirs).size > 0 || new Set([this.saved, this.work, theirs].map((w) => w.comment)).size > 2;
   }
 
   /** Put the unsaved decisions on top of the `task` that the server now has. Where they clash, `oursWin` or not. */
   merge(task, oursWin) {
     const { saved, work } = this;
-    const keys = this.#unsavedKeys();
+    const contested = this.#contested(new Sheet(task).work);
+    const uncontested = changedKeys(saved, work).filter((key) => !contested.has(key));
     this.load(task);
     const theirs = this.work;
     const marks = new Map(theirs.marks);
-    for (const key of keys.filter((each) => oursWin || same(saved.marks.get(each), theirs.marks.get(each)))) {
+    for (const key of oursWin ? [...uncontested, ...contested] : uncontested) {
       if (work.marks.has(key)) marks.set(key, work.marks.get(key));
       else marks.delete(key);
     }
@@ -153,10 +186,5 @@ export class Sheet {
     }
     if (work.state !== saved.state) this.change({ state: work.state, skip: work.skip });
     if (this.work.state === "done" && !this.complete) this.change({ state: "open" });
-  }
-
-  #unsavedKeys() {
-    const [before, now] = [this.saved.marks, this.work.marks];
-    return [...new Set([...before.keys(), ...now.keys()])].filter((key) => !same(before.get(key), now.get(key)));
   }
 }

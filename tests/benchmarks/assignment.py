@@ -19,7 +19,7 @@ PAGES = [
     "/studies/big/design/",
     "/studies/big/guidelines/",
     "/studies/big/assign/",
-    "/studies/big/assign/estimate/?sample-kind=all&assign-scheme=overlap&assign-overlap=20",
+    "/studies/big/assign/estimate/?sample-by=all&assign-scheme=overlap&assign-overlap=20",
     "/api/studies/big/assignment/",
     "/api/studies/big/assignment/tasks/?rater=r0&offset=1000",
 ]

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from annotator.assignment.models import Task
+from annotator.assignment.reopening import reopen
 from annotator.rating.models import Judgment
 from annotator.rating.saving import save_task
 from annotator.studies.access import access_to
@@ -26,7 +27,7 @@ def test_keys_accept_change_undo_comment_skip_and_go_back(access, ann, page_for)
     assert stored(page) == ("open", [("edema", ABSENT)])
     press(page, "Enter c")
     page.keyboard.type("Is 1 a <b>dose</b>?")
-    press(page, "Enter s 3")
+    press(page, "Enter s 3 Enter")
     shows(page, document="n3", counts="1 of 3 done, 1 skipped")
     assert stored(page, "n2") == ("skipped", [])
     assert Task.objects.get(state="skipped").comment == "Is 1 a <b>dose</b>?"
@@ -91,7 +92,11 @@ def test_an_unaided_item_is_marked_by_touch_with_nothing_defaulted(access, ann, 
     assert stored(page) == ("open", [("chest pain", "")])
     page.get_by_role("button", name="absent").tap()
     assert stored(page) == ("open", [("chest pain", "absent")])
-    for name in ("Accept as recent, patient", "Finish item"):
+    page.get_by_role("button", name="Not a mention").tap()
+    shows(page, message="Removed “chest pain”. To bring it back, tap Undo.")
+    message = page.locator("#message").bounding_box()
+    assert message["y"] + message["height"] < page.locator(".panel").bounding_box()["y"]
+    for name in ("Undo", "Accept as recent, patient", "Finish item"):
         page.get_by_role("button", name=name).tap()
     assert stored(page) == ("done", [("chest pain", ABSENT)])
 
@@ -139,16 +144,39 @@ def test_undo_stops_to_warn_once_other_answers_have_been_seen(access, lead, page
     assert stored(page) == ("done", [("edema", ABSENT)])
 
 
-def test_edited_guidelines_reach_an_open_screen(access, ann, page_for):
-    assign(access, ann, *["No [edema]."] * 5)
-    page = page_for(ann)
-    page.route(
-        "**/next/*exclude*", lambda route: (save_guidelines(access, "Mind the **new** rule."), route.continue_())
-    )
-    press(start(page), "Space Space Space Space")
-    shows(page, message="The guidelines have changed. Press G to read them.")
-    press(page, "g")
+def test_edited_guidelines_are_put_before_the_rater_and_each_task_records_what_was_shown(access, ann, page_for):
+    assign(access, ann, *(f"No [edema] {number}." for number in range(4)))
+    page = start(page_for(ann))
+    save_guidelines(access, "Mind the **new** rule.")
+    press(page, "Space")
+    expect(page.locator("#guidelines-changed")).to_be_visible()
     expect(page.locator("#guidelines strong")).to_have_text("new")
+    press(page, "Space Space Escape Space")
+    shows(page, document="n3", saved="Saved")
+    done = Task.objects.filter(state="done").order_by("pk")
+    assert list(done.values_list("guidelines_version", flat=True)) == [1, 2]
+    save_guidelines(access, "And another.")
+    expect(start(page).locator("#guidelines-changed")).to_be_visible()
+
+
+def test_correcting_a_finished_or_reopened_sentence_stays_on_it(access, study, ann, page_for):
+    study.attributes = ["status"]
+    study.save()
+    assign(access, ann, "No [fever] or [rash].", "Has [gout].")
+    page = start(page_for(ann))
+    press(page, "2 2 b")
+    shows(page, document="n1")
+    press(page, "ArrowRight 3")
+    shows(page, document="n1", term="rash")
+    assert stored(page) == ("done", [("fever", "ambiguous"), ("rash", "absent")])
+
+    reopen(access, ann, "Look at rash again")
+    shows(start(page), **{"is-reopened": "The study’s lead sent this back to you: Look at rash again"})
+    press(page, "ArrowLeft 1")
+    shows(page, document="n1", action="Finish item")
+    page.locator("#proceed").dblclick()
+    shows(page, document="n2", counts="1 of 2 done")
+    assert stored(page) == ("done", [("fever", "ambiguous"), ("rash", "present")])
 
 
 def test_the_screen_is_accessible_in_light_and_dark(access, ann, page_for, serious_findings):
@@ -177,12 +205,23 @@ def test_a_long_note_is_marked_up_wherever_it_is_read_and_resumes_at_the_first_u
     assert len(stored(page)[1]) == 301
 
 
-def test_a_blank_unaided_item_says_what_to_do_and_a_skip_reason_can_be_typed_at_once(access, ann, page_for):
-    assign(access, ann, "Has gout.", "Has asthma.", unaided=True)
+def test_no_stray_key_finishes_a_blank_item_picks_a_reason_or_erases_a_skip(access, ann, page_for):
+    assign(access, ann, "Has gout.", "Has asthma.", "All is well.", unaided=True)
     page = start(page_for(ann))
-    shows(page, term="Mark the mentions yourself", action="Finish with no mentions")
+    press(page, "Space Enter")
+    shows(page, document="n1", term="Mark the mentions yourself", action="Nothing marked yet")
     press(page, "s")
-    page.keyboard.type("Page 2 is missing")
+    page.keyboard.type("2 pages are missing")
     press(page, "Enter")
     shows(page, document="n2", saved="Saved")
-    assert Task.objects.get(state="skipped").skip_reason == "Page 2 is missing"
+    assert Task.objects.get(state="skipped").skip_reason == "2 pages are missing"
+
+    press(page, "b")
+    shows(page, document="n1")
+    press(page, "z w Space")
+    shows(page, document="n2", counts="0 of 3 done, 1 skipped")
+    press(page, "b")
+    shows(page, document="n1")
+    press(page, "r z")
+    shows(page, document="n2", counts="1 of 3 done")
+    assert stored(page) == ("done", [])

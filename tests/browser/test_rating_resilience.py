@@ -84,6 +84,32 @@ def test_two_tabs_join_their_work_and_ask_where_it_clashes(access, ann, page_for
     assert stored(first) == ("open", [("edema", ABSENT), ("gout", f"{status} recent patient")])
 
 
+@pytest.mark.parametrize(("choice", "words"), [("What I did here", "bad gout"), ("What I did there", "gout today")])
+def test_two_tabs_that_resize_one_mention_keep_one_span(access, ann, page_for, choice, words):
+    assign(access, ann, "Has bad gout today.")
+    first, second = start(page_for(ann)), start(page_for(ann))
+    press(second, "Shift+ArrowRight")
+    stored(second)
+    press(first, "Shift+ArrowUp")
+    first.get_by_role("button", name=choice).click()
+    assert stored(first) == ("open", [(words, "")])
+
+
+def test_a_comment_is_saved_while_it_is_being_typed_and_undone_whole(access, ann, page_for):
+    assign(access, ann, THREE)
+    page = start(page_for(ann))
+    press(page, "c")
+    typed = "(field) => (field.dispatchEvent(new Event('input')), document.getElementById('saved').textContent)"
+    assert page.locator("#comment-text").evaluate(typed) == "Saving…"
+    for words, comment in (("Wrong", "Wrong"), (" patient", "Wrong patient")):
+        page.keyboard.type(words)
+        shows(page, saved="Saved")
+        assert Task.objects.get().comment == comment
+    press(page, "Escape u")
+    shows(page, saved="Saved")
+    assert Task.objects.get().comment == ""
+
+
 def test_a_task_that_was_taken_away_is_reported_and_the_rest_go_on(access, ann, page_for):
     assign(access, ann, "No [edema].", "Has [gout].")
     page = start(page_for(ann))

@@ -25,6 +25,7 @@ ARCHIVED = {
     "earlierspans",
     "document",
     "stratum",
+    "frameentry",
     "item",
     "vocabulary",
     "algorithm",

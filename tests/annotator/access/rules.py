@@ -100,6 +100,7 @@ DESIGN = [
     R("edit-guidelines", "GET POST", MANAGE, data={"text": "Be brief.", "based_on": 2}),
     R("assign", "GET POST", MANAGE, data={"action": "close-review"}),
     R("estimate", "GET", MANAGE),
+    R("strata", "GET", MANAGE),
     R("api-studies", "GET", SIGNED_IN),
     R("api-studies", "POST", CREATORS, data={"name": "New"}),
     R("api-demo", "POST", CREATORS),
@@ -115,6 +116,8 @@ DESIGN = [
     R("api-reopen", "POST", MANAGE, data={"rater": "ann", "reason": "Look again"}),
     R("api-sample", "GET PUT DELETE", MANAGE, data={"sizes": [2]}),
     R("api-estimate", "GET", MANAGE),
+    R("api-strata", "GET", MANAGE),
+    R("api-cancel-reopening", "POST", MANAGE, data={"rater": "ann"}),
     R("api-pilot-round", "GET PUT PATCH", MANAGE, data={"size": 2, "raters": ["ann"], "review_open": False}),
 ]
 RATING = [

@@ -40,6 +40,7 @@ def fill(access):
     access.saw([disputed.pk], answers=True)
     stratum = study.strata.create(name="all", population=4, size=1)
     study.items.filter(pk=disputed.pk).update(stratum=stratum)
+    stratum.frame.create(document=disputed.document, units=1)
     study.guidelines.update_or_create(version=1, defaults={"text": "Rate what is written.", "author": access.user})
     rules = RuleSet.builtin("negex")
     study.algorithms.create(

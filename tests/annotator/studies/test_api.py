@@ -22,7 +22,8 @@ def test_a_study_is_piloted_sampled_assigned_and_reopened(access, study, lead, a
     client = api(lead)
     client.put(f"{STUDY}assignment/pilot/", {"size": 2, "raters": ["ann", "BEN"]})
     client.patch(f"{STUDY}assignment/pilot/", {"review_open": True})
-    assert client.get(f"{STUDY}assignment/pilot/").json() == {"size": 2, "left": 4, "review_open": True}
+    pilot = client.get(f"{STUDY}assignment/pilot/").json()
+    assert pilot == {"size": 2, "left": 4, "finished": False, "review_open": True}
     assert client.get(f"{STUDY}assignment/estimate/?sizes=5&sizes=5&overlap=0.4").json()["shared_mentions"] == 4
     client.put(f"{STUDY}assignment/sample/", {"sizes": [5, 5]})
     assert client.get(f"{STUDY}assignment/sample/").json()["sizes"] == [5, 5]
