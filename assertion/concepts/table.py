@@ -64,7 +64,7 @@ def _sheets(entry: SourceFile, reading: TermReading) -> list[str | None]:
         return [None]
     with closing(read_rows(entry)) as rows:
         next(rows, None)
-    reading.sheets = entry.sheets
+    reading.sheets = list(entry.sheets)
     if reading.options.sheet or len(entry.sheets) == 1:
         return [reading.options.sheet]
     headed: dict[str, bool] = {}
