@@ -1,4 +1,4 @@
-"""Measure agreement between raters, with 95% intervals, over the mentions whose spans match exactly.
+"""Measure agreement between raters, with 95% intervals: on questions, and on mentions whose spans match exactly.
 
 Give a file for each rater, or files that name their raters.
 """
@@ -7,10 +7,10 @@ import argparse
 import json
 from collections.abc import Iterator
 
-from assertion.cli.statistics import INTERVALS, add_statistics_arguments
+from assertion.cli.statistics import INTERVALS, add_statistics_arguments, print_notes
 from assertion.exhibits import Cell, Remark, Table, as_text
-from assertion.formats import options_from, read
-from assertion.schema import STANDARD, Attribute
+from assertion.formats import Summary, options_from, read
+from assertion.schema import Attribute, Question
 from assertion.scoring import agree_documents, agreement_json
 from assertion.stats.agreement import COEFFICIENTS, NO_OVERLAP, Agreement
 
@@ -22,17 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = options_from(vars(args))
-    sources = {f"{n}: {path}": read(path, args.format, options) for n, path in enumerate(args.raters, 1)}
-    agreement, names = agree_documents(STANDARD, sources, group_by=args.group_by)
-    report = agreement_json(agreement.attributes)
+    summaries = [Summary() for _ in args.raters]
+    files = list(zip(args.raters, summaries, strict=True))
+    sources = {f"{n}: {path}": read(path, args.format, options, each) for n, (path, each) in enumerate(files, 1)}
+    agreement, names = agree_documents(options.schema, sources, group_by=args.group_by)
+    print_notes(f"{path}: {note}" for path, summary in files for note in summary.notes)
+    agreements = agreement.attributes | agreement.questions
+    report = agreement_json(agreements)
     if args.json:
         print(json.dumps(report, indent=2))
         return
-    tables = [table for name in report for table in attribute_tables(STANDARD[name], agreement.attributes[name], names)]
+    asked: list[Attribute | Question] = [*options.schema.attributes, *options.schema.questions]
+    tables = [table for each in asked if each.name in report for table in _tables(each, agreements[each.name], names)]
     print(*map(as_text, tables), INTERVALS, sep="\n\n")
 
 
-def attribute_tables(attribute: Attribute, raters: Agreement, names: list[str]) -> Iterator[Table | Remark]:
+def _tables(attribute: Attribute | Question, raters: Agreement, names: list[str]) -> Iterator[Table | Remark]:
     name, labels = attribute.name, (None, *range(len(attribute.values)))
     if not raters.n:
         yield Remark(name, name, NO_OVERLAP)

@@ -1,6 +1,8 @@
 """What `score` and `agree` share."""
 
 import argparse
+import sys
+from collections.abc import Iterable
 
 from assertion.formats import add_read_arguments
 
@@ -12,6 +14,12 @@ def add_statistics_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--group-by",
         metavar="FIELD",
-        help="the metadata field whose documents the intervals treat as one cluster (default: patient, where given)",
+        help="the metadata field that names the patient, whose documents are one cluster (default: patient)",
     )
     add_read_arguments(parser)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Standard output may be carrying JSON, so these go to standard error."""
+    for note in notes:
+        print("note:", note, file=sys.stderr)

@@ -102,6 +102,11 @@ class Vocabulary:
         codes = {mention.code for mention in self.find(words) if mention.code}
         return codes.pop() if len(codes) == 1 else None
 
+    def add_codes(self, mentions: Iterable[Mention], text: str, offset: int = 0) -> None:
+        """Give `code_of` its words to each mention that has no code. `text` starts at `offset`."""
+        for mention in mentions:
+            mention.code = mention.code or self.code_of(text[mention.start - offset : mention.end - offset])
+
     def edited(self, add: Iterable[Term] = (), remove: Iterable[str] = ()) -> "Vocabulary":
         """A copy without the terms in `remove`, whatever their case or punctuation, and then with those in `add`."""
         added = pack(add)

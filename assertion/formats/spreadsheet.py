@@ -1,7 +1,7 @@
 """CSV, TSV, Excel and Parquet. In: a row a note, a mention or an answer. Out: a row a mention, with its sentence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from assertion.errors import InputError
 from assertion.formats import jsonl
@@ -13,6 +13,7 @@ from assertion.formats.common.labels import not_in_schema
 from assertion.formats.common.options import COLUMN_ROLES
 from assertion.formats.common.outputs import Output, atomic_file
 from assertion.formats.common.sentences import SentenceFinder
+from assertion.formats.common.sources import StrPath
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.table_notes import NoteTable
 from assertion.formats.common.table_work import NONE_FOUND, NOT_MARKED, WorkRows, question_columns
@@ -68,16 +69,20 @@ def _lists_mentions(table: NoteTable, has_answers: bool) -> bool:
 
 
 def write(documents: Iterable[Document], output: Output) -> None:
-    rows = _rows(documents, output.schema, output.summary)
-    with atomic_file(output.path) as stream:
-        if output.format == "xlsx":
+    write_rows(_rows(documents, output.schema, output.summary), output.path, output.format, ("start", "end"))
+
+
+def write_rows(rows: Iterator[list[Cell]], path: StrPath, format: str, numbers: Collection[str]) -> None:
+    """Any table, whose first row is its header. The columns hold text, but for `numbers`."""
+    with atomic_file(path) as stream:
+        if format == "xlsx":
             from assertion.formats.common.workbooks import write_workbook
 
             write_workbook(stream, rows)
-        elif output.format == "parquet":
-            parquet.write_rows(stream, rows, numbers=("start", "end"))
+        elif format == "parquet":
+            parquet.write_rows(stream, rows, numbers)
         else:
-            stream.writelines(csv_chunks(rows, "\t" if output.format == "tsv" else ","))
+            stream.writelines(csv_chunks(rows, "\t" if format == "tsv" else ","))
 
 
 def _rows(documents: Iterable[Document], schema: Schema, summary: Summary) -> Iterator[list[Cell]]:

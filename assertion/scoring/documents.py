@@ -1,15 +1,18 @@
 """Scores and agreement for documents, as files hold them. They are joined by id."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 
 from assertion.errors import InputError
-from assertion.records import Document, Mention
+from assertion.records import Document
 from assertion.schema import Schema
-from assertion.scoring.raters import RaterAgreement, agree
+from assertion.scoring.levels import LevelScores, score_notes
+from assertion.scoring.notes import Level, NoteLabels, PairedNote
+from assertion.scoring.positivity import POSITIVE_RULE, PositiveRule
+from assertion.scoring.raters import RaterAgreement, agree, agree_on_questions
 from assertion.scoring.rows import MentionRows
-from assertion.scoring.systems import Scores, score
-from assertion.stats.arrays import Ints, encode
+from assertion.stats.arrays import encode
 
 DEFAULT_GROUP = "patient"
 
@@ -22,37 +25,37 @@ class _Corpus:
 
     def __init__(self, group_by: str | None) -> None:
         self.group_by = group_by
-        self.mentions: dict[str, dict[str, list[Mention] | None]] = {}  # by source, then by id
+        self.labels: dict[str, dict[str, NoteLabels]] = {}  # by source, then by id
         self._texts: dict[str, tuple[int, str]] = {}  # by id: the hash of its text, and its first source
         self._groups: dict[str, str] = {}
 
-    def add(self, source: str, document: Document, *, groups: bool = True) -> None:
-        """With `groups`, the document's metadata helps to decide its cluster."""
+    def add(self, source: str, document: Document, *, decides: bool = True) -> None:
+        """Unless it `decides`, the document's group counts only where no other source gives one."""
 
         def refuse(cause: str) -> InputError:
             return InputError(f"document “{document.id}” {cause}", document.file, document.line)
 
-        known = self.mentions.setdefault(source, {})
+        known = self.labels.setdefault(source, {})
         if document.id in known:
             raise refuse("occurs twice, or has the labels of more than one rater")
         text, first = self._texts.setdefault(document.id, (hash(document.text), source))
         if text != hash(document.text):
             raise refuse(f"has a different text in {first}")
         by = self.group_by or DEFAULT_GROUP
-        if groups and document.meta.get(by) not in (None, ""):
+        if document.meta.get(by) not in (None, ""):
             group = document.group(by)
-            if self._groups.setdefault(document.id, group) != group:
+            if self._groups.setdefault(document.id, group) != group and decides:
                 raise refuse(f"has a different “{by}” in another rater's copy")
         spans = [mention.span for mention in document.mentions or ()]
         if len(set(spans)) < len(spans):
             start, end = Counter(spans).most_common(1)[0][0]
             raise refuse(f"has two mentions at {start} to {end}")
-        known[document.id] = document.mentions
+        known[document.id] = NoteLabels(document.mentions, document.answers, document.unplaced)
 
-    def clusters(self, ids: Iterable[str]) -> Ints:
+    def groups(self, ids: Iterable[str]) -> list[Hashable]:
         if self.group_by and not self._groups:
             raise InputError(f"no document has “{self.group_by}” in its metadata, so there is nothing to group by")
-        return encode(self._groups.get(each) or (each,) for each in ids)[0]
+        return [self._groups.get(each) or (each,) for each in ids]
 
 
 def score_documents(
@@ -60,32 +63,43 @@ def score_documents(
     gold: Iterable[Document],
     predicted: Iterable[Document],
     *,
+    level: Level = Level.MENTION,
     group_by: str | None = None,
     end_to_end: bool = True,
-) -> Scores:
-    """The gold alone decides the clusters. Predictions are not judged in a document that has no gold."""
+    rule: PositiveRule = POSITIVE_RULE,
+) -> LevelScores:
+    """`score_notes` on documents. Predictions are not judged in a document that has no gold."""
     corpus = _Corpus(group_by)
     for document in gold:
         corpus.add("the gold", document)
-    truth = corpus.mentions.get("the gold", {})
-    gold_rows = MentionRows.of(schema, (mentions or () for mentions in truth.values()))
-    if not gold_rows.labelled:
-        raise InputError("the gold has no labelled mention, so there is nothing to score")
+    truth = corpus.labels.get("the gold", {})
+    by_mention = level == Level.MENTION
+    # A gold in which nobody is positive still shows a system's false positives by note or patient.
+    if not any(
+        each.answers or (any(m.labels() for m in each.mentions or ()) if by_mention else each.mentions is not None)
+        for each in truth.values()
+    ):
+        raise InputError("the gold has no labelled mention and no answer, so there is nothing to score")
     for document in predicted:
-        corpus.add("the predictions", document, groups=False)
-    answers = corpus.mentions.get("the predictions", {})
-    if truth.keys().isdisjoint(answers):
+        corpus.add("the predictions", document, decides=False)
+    said = corpus.labels.get("the predictions", {})
+    if truth.keys().isdisjoint(said):
         raise InputError("the gold and the predictions have no document id in common")
-    ids = list(truth | answers)
-    system = MentionRows.of(schema, (answers.get(each) or () for each in ids))
-    searched = [truth.get(each) is not None for each in ids]
-    return score(schema, gold_rows, system, corpus.clusters(ids), end_to_end=end_to_end, searched=searched)
+    ids, nothing = list(truth | said), NoteLabels()
+    notes = (
+        PairedNote(each, group, truth.get(each, nothing), said.get(each, nothing))
+        for each, group in zip(ids, corpus.groups(ids), strict=True)
+    )
+    return score_notes(schema, notes, level, rule=rule, end_to_end=end_to_end)
 
 
 def agree_documents(
     schema: Schema, sources: Mapping[str, Iterable[Document]], *, group_by: str | None = None
 ) -> tuple[RaterAgreement, list[str]]:
-    """Each source is a rater, unless its documents name their raters. Gives the raters' names too, by number."""
+    """Agreement on each attribute and question, and the raters' names by number.
+
+    Each source is a rater, unless its documents name their raters.
+    """
     corpus = _Corpus(group_by)
     for name, documents in sources.items():
         empty = True
@@ -94,15 +108,15 @@ def agree_documents(
             empty = False
         if empty:
             raise InputError("there is no document in it", name)
-    raters = list(corpus.mentions.values())
+    raters = list(corpus.labels.values())
     if len(raters) < 2:
         raise InputError("agreement needs two or more raters: give a file for each, or one that names its raters")
     if sum(map(len, raters)) == len(set().union(*raters)):
         raise InputError("no two raters have a document id in common")
-    tasks = [(rater, each) for rater, rated in enumerate(raters) for each in rated if rated[each] is not None]
-    judgments = MentionRows.of(schema, (raters[rater][each] or () for rater, each in tasks))
-    if not judgments.labelled:
-        raise InputError("no rater has a labelled mention, so there is nothing to compare")
-    ids = [each for _, each in tasks]
-    agreement = agree(schema, judgments, encode(ids)[0], [rater for rater, _ in tasks], corpus.clusters(ids))
-    return agreement, list(corpus.mentions)
+    rater, ids, labels = zip(*((n, *each) for n, rated in enumerate(raters) for each in rated.items()), strict=True)
+    judgments = MentionRows.of(schema, (each.mentions or () for each in labels))
+    if not judgments.labelled and not any(each.answers for each in labels):
+        raise InputError("no rater has a labelled mention or an answer, so there is nothing to compare")
+    tasks = encode(ids)[0], rater, encode(corpus.groups(ids))[0]
+    questions = agree_on_questions(schema, [each.answers for each in labels], *tasks)
+    return replace(agree(schema, judgments, *tasks), questions=questions), list(corpus.labels)

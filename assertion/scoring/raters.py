@@ -1,14 +1,14 @@
 """Raters' mentions, compared with each other's."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from assertion.schema import Schema
-from assertion.scoring.rows import MentionRows
+from assertion.scoring.rows import MentionRows, encode_labels
 from assertion.stats.agreement import Agreement
 from assertion.stats.arrays import MISSING, Ints, bound, codes, renumber
 from assertion.stats.spans import SpanAgreement, Spans
@@ -25,6 +25,7 @@ class RaterAgreement:
     items: Ints
     raters: Ints
     clusters: Ints
+    questions: dict[str, Agreement] = field(default_factory=dict)  # see `agree_on_questions`
 
     def finding(self, searched: ArrayLike | None = None) -> SpanAgreement:
         """How well the spans agree, whatever their labels, in the tasks where raters could mark spans."""
@@ -35,7 +36,7 @@ class RaterAgreement:
 
 
 def agreement_json(agreements: Mapping[str, Agreement]) -> dict[str, Any]:
-    """{ATTRIBUTE: {"n", coefficients}} for the attributes that any rater has labelled."""
+    """{ATTRIBUTE: {"n", coefficients}} for the attributes or questions that any rater has labelled."""
     return {
         attribute: {"n": raters.n, **{name: raters.coefficient(name).to_json() for name in PUBLIC_COEFFICIENTS}}
         for attribute, raters in agreements.items()
@@ -61,3 +62,12 @@ def agree(
         for name, values in schema.values.items()
     }
     return RaterAgreement(agreements, judgments, item, rater, cluster)
+
+
+def agree_on_questions(
+    schema: Schema, answers: Sequence[Mapping[str, str]], items: ArrayLike, raters: ArrayLike, clusters: ArrayLike
+) -> dict[str, Agreement]:
+    """Agreement on each question. Every argument but the schema has an entry for each task."""
+    item = renumber(codes(items, "items"))[1]
+    labels = {each: encode_labels(each, (given.get(each.name) for given in answers)) for each in schema.questions}
+    return {each.name: Agreement(item, raters, labels[each], clusters, n_labels=len(each.values)) for each in labels}

@@ -9,12 +9,12 @@ import numpy as np
 
 from assertion.errors import InputError
 from assertion.records import Mention
-from assertion.schema import Attribute, Schema
+from assertion.schema import Attribute, Question, Schema
 from assertion.stats.arrays import MISSING, Bools, Ints
 from assertion.stats.spans import Spans
 
 
-def encode_labels(attribute: Attribute, labels: Iterable[str | None]) -> Ints:
+def encode_labels(attribute: Attribute | Question, labels: Iterable[str | None]) -> Ints:
     """Each label's position among the attribute's values, and MISSING for None."""
     code = {None: MISSING} | {value: position for position, value in enumerate(attribute.values)}
     try:

@@ -1,7 +1,8 @@
 """A system's mentions, scored against the gold's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from assertion.schema import Schema
 from assertion.scoring.rows import MentionRows
 from assertion.stats.accuracy import INVENTED, MEASURES, Counts, Evaluation
 from assertion.stats.arrays import MISSING, Bools, Ints, codes
+from assertion.stats.estimate import Estimate
 from assertion.stats.spans import Spans, SpanScore, find_spans, partners
 
 
@@ -42,18 +44,19 @@ class Scores:
         return find_spans(ours, theirs, self.clusters, overlapping=overlapping)
 
 
+def label_json(scores: Evaluation, label: int, measure: Callable[[str], Estimate]) -> dict[str, Any]:
+    """Counts and measures. Where the system predicts nothing, the counts are null and the measures say why."""
+    counts = scores.counts(label)._asdict() if scores.predicts else dict.fromkeys(Counts._fields)
+    return {**counts, **{name: measure(name).to_json() for name in MEASURES}}
+
+
 def evaluation_json(schema: Schema, evaluations: Mapping[str, Evaluation]) -> dict[str, Any]:
-    """{ATTRIBUTE: {VALUE: counts and measures}} for the attributes that have gold.
-
-    Where the system does not predict an attribute, its counts are null and its measures say why.
-    """
-
-    def row(scores: Evaluation, label: int) -> dict[str, Any]:
-        counts = scores.counts(label)._asdict() if scores.predicts else dict.fromkeys(Counts._fields)
-        return {**counts, **{name: scores.measure(name, label).to_json() for name in MEASURES}}
-
+    """{ATTRIBUTE: {VALUE: counts and measures}} for the attributes that have gold."""
     return {
-        name: {value: row(scores, label) for label, value in enumerate(schema[name].values)}
+        name: {
+            value: label_json(scores, label, partial(scores.measure, label=label))
+            for label, value in enumerate(schema[name].values)
+        }
         for name, scores in evaluations.items()
         if scores.n
     }
@@ -67,6 +70,7 @@ def score(
     *,
     end_to_end: bool = False,
     searched: ArrayLike | None = None,
+    refuted: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     predicts: Collection[str] | None = None,
 ) -> Scores:
@@ -75,7 +79,8 @@ def score(
     By default this scores *labelling*: a gold mention is compared with the system's on exactly the same span, and the
     system's other mentions are not judged. With `end_to_end`, spans are matched one to one by overlap, and a mention
     that the gold lacks is a false positive, unless its item was not `searched`: raters could not mark spans there.
-    Either way, a gold mention that the system lacks is a miss.
+    `refuted` marks the system's mentions that are false positives even there. Either way, a gold mention that the
+    system lacks is a miss.
 
     An item of weight 0 is left out. `predicts` names the system's attributes; by default, those that it has labelled.
 
@@ -89,7 +94,8 @@ def score(
     is_searched = np.ones(len(cluster), dtype=bool) if searched is None else np.asarray(searched, dtype=bool)
     partner = partners(gold.spans(), system.spans(), overlapping=end_to_end)
     unmatched = np.delete(np.arange(len(system)), partner[partner != MISSING])
-    judged = is_searched[system.owner[unmatched]] & end_to_end
+    is_refuted = np.zeros(len(system), dtype=bool) if refuted is None else np.asarray(refuted, dtype=bool)
+    judged = (is_searched[system.owner] | is_refuted)[unmatched] & end_to_end
     invented = unmatched[judged]
     item = np.concatenate([gold.owner, system.owner[invented]])
     weight = np.ones(len(item)) if weights is None else np.asarray(weights, dtype=float)[item]

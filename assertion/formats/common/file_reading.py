@@ -18,6 +18,8 @@ from assertion.formats.common.sources import Source, SourceFile
 from assertion.formats.common.summary import Summary
 from assertion.records import Document, Quote
 
+UNKNOWN_ID = "no known note has that id"
+
 
 @dataclass
 class FileReading:
@@ -97,7 +99,7 @@ class FileReading:
 def known_text(id: str, options: ReadOptions) -> str:
     """The text of a note that a file names by its id alone."""
     if options.text_of is None or (text := options.text_of(id)) is None:
-        raise InputError(f"the file lacks the text of “{id[:80]}”, and no known note has that id")
+        raise InputError(f"the file lacks the text of “{id[:80]}”, and {UNKNOWN_ID}")
     return text
 
 

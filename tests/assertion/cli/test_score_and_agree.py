@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
 from assertion.__main__ import main
 
@@ -80,3 +81,65 @@ def test_mismatched_files_are_refused(command, name, other, words):
     code, out, err = command(name, [note("a", "absent")], other)
     assert (code, out) == (1, "")
     assert words in err
+
+
+@pytest.fixture
+def schema(tmp_path):
+    (tmp_path / "schema.toml").write_text('[questions.clot]\ntext = "A clot?"\nvalues = ["yes", "no"]\n')
+    return ["--schema", str(tmp_path / "schema.toml")]
+
+
+def test_score_by_patient_takes_a_language_models_quotes_and_answers(command, schema):
+    def gold(id, patient, status, answer):
+        mentions = [{"start": 0, "end": 4, "status": status}]
+        return {
+            "id": id,
+            "text": "Gout, it seems.",
+            "meta": {"patient": patient},
+            "mentions": mentions,
+            "answers": {"clot": answer},
+        }
+
+    files = [gold("a", "p", "present", "yes"), gold("b", "p", "absent", "no"), gold("c", "q", "absent", "no")]
+    files.append({"id": "d", "text": "Unrated.", "meta": {"patient": "q"}})
+    quotes = {"a": "gout", "c": "asthma", "unknown": "gout"}
+    run = [
+        {"id": id, "mentions": [{"text": words, "status": "present"}], "answers": {"clot": "yes"}}
+        for id, words in quotes.items()
+    ]
+    _, out, err = command("score", files, run, flags=["--json", "--level", "patient", *schema])
+    gout, asthma, clot = json.loads(out).values()
+    assert [list(each.values())[:4] for each in (gout, asthma, clot["yes"])] == [
+        [1, 0, 0, 1],
+        [0, 1, 0, 1],
+        [1, 1, 0, 0],
+    ]
+    assert "1 patients have gold for only some" in err
+    assert "not in their note, such as 'asthma' in 'c'" in err
+    assert "Documents that the gold lacks, left out: 1" in err
+    _, out, _ = command("score", files, run, flags=["--level", "note", "--concept", "Gout", *schema])
+    assert "gout [M10" in out
+    assert "asthma" not in out
+    assert "clot, by note" in out
+    assert list(json.loads(command("score", files, run, flags=["--json", *schema])[1])) == ["status", "clot"]
+    assert "line 1" in command("score", files, [{"id": "a", "mentions": [{"start": 0, "end": 99}]}, *run[1:]])[2]
+
+
+def test_score_by_concept_never_mixes_two_kinds_of_code(command, tmp_path):
+    gold, run = [note("a", "present", code="mine")], [note("a", "present")]
+    assert "give --vocabulary" in command("score", gold, run, flags=["--by-concept"])[2]
+    (tmp_path / "v.csv").write_text("term,concept\nab,mine\n")
+    _, out, _ = command("score", gold, run, flags=["--json", "--by-concept", "--vocabulary", str(tmp_path / "v.csv")])
+    assert json.loads(out)["mine"]["tp"] == 1
+
+
+def test_agree_on_a_question_matches_scikit_learn(command, schema):
+    answers = [["yes", "yes", "no", "no", "no", "yes"], ["yes", "no", "no", "no", "yes", "yes"]]
+    files = [[{"id": str(n), "text": f"t{n}", "answers": {"clot": a}} for n, a in enumerate(each)] for each in answers]
+    report = json.loads(command("agree", *files, flags=["--json", *schema])[1])
+    assert list(report) == ["clot"]
+    assert (report["clot"]["n"], report["clot"]["cohen_kappa"]["value"]) == (
+        6,
+        pytest.approx(cohen_kappa_score(*answers)),
+    )
+    assert "clot: n = 6, disputed 2" in command("agree", *files, flags=schema)[1]

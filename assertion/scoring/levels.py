@@ -1,0 +1,277 @@
+"""A system against the gold by mention, note or patient: for each concept, each attribute and each question."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from assertion.records import Mention, Quote
+from assertion.schema import Schema
+from assertion.scoring.notes import Level, PairedNote, Sampling
+from assertion.scoring.outcomes import DrawnUnits, Evidence, OutcomeScores
+from assertion.scoring.positivity import POSITIVE_RULE, PositiveRule
+from assertion.scoring.rows import MentionRows
+from assertion.scoring.systems import score
+from assertion.stats.accuracy import INVENTED, Evaluation
+from assertion.stats.arrays import MISSING, Bools, Ints, encode
+
+YES = 1
+
+
+class _Side:
+    """The gold's or the system's mentions, with what each says of its concept."""
+
+    def __init__(self, schema: Schema, by_note: list[list[Mention]], rule: PositiveRule) -> None:
+        self.rows = MentionRows.of(schema, by_note)
+        self.mentions = [mention for mentions in by_note for mention in mentions]
+        self._rule = rule
+
+    @cached_property
+    def positive(self) -> Bools:
+        return np.fromiter(map(self._rule.holds, self.mentions), dtype=bool)
+
+    @cached_property
+    def by_code(self) -> dict[str | None, list[int]]:
+        rows = defaultdict(list)
+        for row, mention in enumerate(self.mentions):
+            rows[mention.code].append(row)
+        return dict(rows)
+
+    def of(self, code: str | None) -> Ints:
+        return np.array(self.by_code.get(code, ()), dtype=np.int64)
+
+
+def score_notes(
+    schema: Schema,
+    notes: Iterable[PairedNote],
+    level: Level = Level.MENTION,
+    *,
+    rule: PositiveRule = POSITIVE_RULE,
+    end_to_end: bool = True,
+    sampling: Sampling | None = None,
+) -> "LevelScores":
+    """Score a system at one level. Nothing is estimated until it is asked for.
+
+    A note or patient is positive for a concept if `rule` holds for any of its mentions with that code, and has an
+    answer if any of its notes has. Only notes with gold take part, and where the system is silent on one, that is a no.
+    Without `end_to_end`, only the system's mentions on exactly the gold's spans take part.
+
+    >>> from assertion import STANDARD
+    >>> from assertion.scoring import NoteLabels
+    >>> gout, none = NoteLabels([Mention(0, 4, "present", code="M10")]), NoteLabels([])
+    >>> notes = [PairedNote("n1", "ann", gout, none), PairedNote("n2", "ann", none, gout)]
+    >>> [score_notes(STANDARD, notes, level).concept("M10").counts for level in (Level.NOTE, Level.PATIENT)]
+    [Counts(tp=0, fp=1, fn=1, tn=0), Counts(tp=1, fp=0, fn=0, tn=0)]
+    """
+    return LevelScores(schema, list(notes), Level(level), rule, end_to_end, sampling)
+
+
+class LevelScores:
+    """What `score_notes` gives. `mentions` holds the matching of spans, whose items are the notes, in order."""
+
+    def __init__(
+        self,
+        schema: Schema,
+        notes: Sequence[PairedNote],
+        level: Level,
+        rule: PositiveRule,
+        end_to_end: bool,
+        sampling: Sampling | None,
+    ) -> None:
+        self.schema, self.notes, self.level, self.sampling = schema, notes, level, sampling
+        self._end_to_end = end_to_end
+        self._group = encode(note.group for note in notes)[0]
+        self._marked = np.array([note.gold.mentions is not None for note in notes], dtype=bool)
+        self.finds_mentions = any(note.system.mentions is not None or note.system.unplaced for note in notes)
+
+        self._gold = _Side(schema, [list(note.gold.mentions or ()) for note in notes], rule)
+        self._system = _Side(schema, [_with_quotes(note) for note in notes], rule)
+        # What each of the system's rows stands for, and whether it is wrong even where raters marked nothing.
+        self._said: list[Mention | Quote] = []
+        for note in notes:
+            self._said += [*(note.system.mentions or ()), *note.system.unplaced]
+        owners = (notes[owner] for owner in self._system.rows.owner.tolist())
+        refuted = [
+            note.gold.mentions is not None and (isinstance(each, Quote) or each.span in note.rejected)
+            for note, each in zip(owners, self._said, strict=True)
+        ]
+        self.mentions = score(
+            schema,
+            self._gold.rows,
+            self._system.rows,
+            self._group,
+            end_to_end=end_to_end,
+            searched=self._marked & np.array([note.searched for note in notes], dtype=bool),
+            refuted=refuted,
+            predicts=None if self.finds_mentions else (),
+        )
+        self.attributes = self.mentions.attributes
+        # Each of the system's mentions in the evaluations' rows, or MISSING where it is not judged.
+        self._said_in_row = np.concatenate([self.mentions.partner, self.mentions.invented])
+        self._row_of_said = np.full(len(self._said) + 1, MISSING)
+        self._row_of_said[self._said_in_row] = np.arange(len(self._said_in_row))
+        self._note_of_row = self.mentions.per_row(self._gold.rows.owner, self._system.rows.owner)
+
+    @cached_property
+    def concepts(self) -> list[str]:
+        """The codes that either side has in the notes with gold, the gold's commonest first."""
+        said = (code for code in self._system.by_code if code and len(self._counted(code)))
+        return sorted({*filter(None, self._gold.by_code), *said}, key=lambda code: (-len(self._gold.of(code)), code))
+
+    @property
+    def questions(self) -> list[str]:
+        """Those that the gold answers."""
+        answered = {name for note in self.notes for name in note.gold.answers}
+        return [question.name for question in self.schema.questions if question.name in answered]
+
+    @property
+    def uncoded(self) -> tuple[int, int]:
+        """How many of the gold's mentions, and of the system's, have no code and so count for no concept."""
+        return len(self._gold.of(None)), len(self._counted(None))
+
+    @property
+    def unplaced(self) -> list[tuple[PairedNote, Quote]]:
+        """The system's quotes that are not in their note, where that has gold."""
+        return [
+            (note, quote) for note in self.notes if note.gold.mentions is not None for quote in note.system.unplaced
+        ]
+
+    @property
+    def unanswered(self) -> int:
+        """How many notes have gold, but nothing from the system."""
+        silent = (note for note in self.notes if note.system.mentions is None and not any(note.system))
+        return sum(map(_has_gold, silent))
+
+    @property
+    def partial_patients(self) -> int:
+        """How many patients have some notes with gold, and some without."""
+        kinds = {(note.group, _has_gold(note)) for note in self.notes}
+        return sum(count == 2 for count in Counter(group for group, _ in kinds).values())
+
+    def label(self, attribute: str, value: str, concept: str | None = None) -> OutcomeScores:
+        """One value of an attribute against the rest, by mention at any level; among one concept's, if given."""
+        evaluation = self.attributes[attribute]
+        if concept is not None:
+            sides = (np.isin(np.arange(len(side.mentions)), side.of(concept)) for side in (self._gold, self._system))
+            evaluation = evaluation.where(self.mentions.per_row(*sides))
+        label = self.schema[attribute].values.index(value)
+        return OutcomeScores(Level.MENTION, evaluation, label, self._note_of_row, self._mention_evidence, self._drawn)
+
+    def concept(self, code: str) -> OutcomeScores:
+        """Whether each mention, note or patient is positive for this concept. Any code will do, mentioned or not."""
+        gold, system = self._gold.of(code), self._counted(code)
+        if self.level == Level.MENTION:
+            return self._concept_by_mention(gold, system[self._row_of_said[system] != MISSING])
+
+        def evidence(note: int) -> Evidence:
+            ours, theirs = gold[self._gold.rows.owner[gold] == note], system[self._system.rows.owner[system] == note]
+            return Evidence(self.notes[note], [self._gold.mentions[i] for i in ours], [self._said[i] for i in theirs])
+
+        calling = system[self._system.positive[system]]
+        real = self._gold.rows.owner[gold[self._gold.positive[gold]]]
+        called, judged = (self._system.rows.owner[i] for i in (calling, calling[self._row_of_said[calling] != MISSING]))
+        calls = self.sampling.calls.get(code) if self.sampling else None
+        return self._by_unit(self._marked, real, called, judged, self.finds_mentions, evidence, self._drawn, calls)
+
+    def answer(self, question: str, value: str) -> OutcomeScores:
+        """One answer against the rest: by patient at that level, and otherwise by note."""
+        gold = np.array([note.gold.answers.get(question, "") for note in self.notes])
+        system = np.array([note.system.answers.get(question, "") for note in self.notes])
+        asked = gold != ""
+        real, called = np.flatnonzero(gold == value), np.flatnonzero(asked & (system == value))
+        drawn = DrawnUnits(self.sampling, self.notes, asked) if self.sampling else None
+        predicts = bool((system != "").any())
+        return self._by_unit(asked, real, called, called, predicts, lambda i: Evidence(self.notes[i], [], []), drawn)
+
+    def to_json(self, concepts: Iterable[str] | None = None) -> dict[str, Any]:
+        """{ATTRIBUTE: {VALUE: counts and measures}} by mention, or else {CODE: the same}; and each question likewise.
+
+        `concepts` chooses the codes, and by mention gives them in place of the attributes.
+        """
+        report: dict[str, Any] = {}
+        if self.level == Level.MENTION and concepts is None:
+            for name, values in self.schema.values.items():
+                if self.attributes[name].n:
+                    report[name] = {value: self.label(name, value).to_json() for value in values}
+        elif self._marked.any():
+            report = {code: self.concept(code).to_json() for code in (self.concepts if concepts is None else concepts)}
+        for question in self.schema.questions:
+            if question.name in self.questions:  # a concept of the same name keeps its own keys beside the answers
+                answers = {value: self.answer(question.name, value).to_json() for value in question.values}
+                report[question.name] = report.get(question.name, {}) | answers
+        return report
+
+    @cached_property
+    def _drawn(self) -> DrawnUnits | None:
+        return DrawnUnits(self.sampling, self.notes, self._marked) if self.sampling else None
+
+    def _counted(self, code: str | None) -> Ints:
+        """The system's mentions of a concept that take part."""
+        rows = self._system.of(code)
+        return rows[self._marked[self._system.rows.owner[rows]] if self._end_to_end else self._row_of_said[rows] >= 0]
+
+    def _mention_evidence(self, row: int) -> list[Evidence]:
+        said = self._said_in_row[row]
+        gold = self._gold.mentions[row : row + 1]
+        return [Evidence(self.notes[self._note_of_row[row]], gold, [] if said == MISSING else [self._said[said]])]
+
+    def _concept_by_mention(self, gold: Ints, system: Ints) -> OutcomeScores:
+        """A mention to which the gold gives another concept is, for this one, an invention."""
+        rows = np.union1d(gold, self._row_of_said[system])
+        truth, said = np.full(len(rows), INVENTED), np.full(len(rows), MISSING)
+        truth[np.searchsorted(rows, gold)] = self._gold.positive[gold]
+        said[np.searchsorted(rows, self._row_of_said[system])] = self._system.positive[system]
+        notes = self._note_of_row[rows]
+        evaluation = Evaluation(truth, said, self._group[notes], n_labels=2, predicts=self.finds_mentions)
+        return OutcomeScores(
+            Level.MENTION, evaluation, YES, notes, lambda row: self._mention_evidence(rows[row]), self._drawn
+        )
+
+    def _by_unit(
+        self,
+        has_gold: Bools,
+        real: Ints,
+        called: Ints,
+        judged: Ints,
+        predicts: bool,
+        evidence: Callable[[int], Evidence],
+        drawn: DrawnUnits | None,
+        calls: Sequence[bool] | None = None,
+    ) -> OutcomeScores:
+        """`real` are the gold's positive notes and `called` the system's. In `judged`, raters could check its call."""
+        by_patient = self.level == Level.PATIENT
+        unit = self._group if by_patient else np.arange(len(self.notes))
+        note_of = np.empty(int(unit.max(initial=-1)) + 1, dtype=np.int64)
+        note_of[unit] = np.arange(len(unit))
+
+        def units(notes: Ints | Bools) -> Bools:
+            return np.bincount(unit[notes], minlength=len(note_of)) > 0
+
+        truth, said = units(real), units(called)
+        unjudged = said & ~truth & ~units(judged)
+        scored = np.where(units(has_gold) & ~unjudged, truth, MISSING)
+        evaluation = Evaluation(scored, said, self._group[note_of], n_labels=2, predicts=predicts)
+
+        def evidence_of(row: int) -> list[Evidence]:
+            return [evidence(note) for note in np.flatnonzero(has_gold & (unit == row)).tolist()]
+
+        level = self.level
+        if level == Level.MENTION and not (self.sampling and self.sampling.level == Level.MENTION):
+            level = Level.NOTE  # a question is about a whole note, unless the items are parts of notes
+        return OutcomeScores(level, evaluation, YES, note_of, evidence_of, drawn, calls, int(unjudged.sum()))
+
+
+def _has_gold(note: PairedNote) -> bool:
+    return note.gold.mentions is not None or bool(note.gold.answers)
+
+
+def _with_quotes(note: PairedNote) -> list[Mention]:
+    """The system's mentions, and then its unplaced quotes, as spans beyond all the others so that they match none."""
+    mentions = list(note.system.mentions or ())
+    if note.system.unplaced:
+        end = max((mention.end for mention in (*mentions, *(note.gold.mentions or ()))), default=0)
+        for start, quote in enumerate(note.system.unplaced, end):
+            mentions.append(Mention.labelled(start, start + 1, quote.labels, quote.code))
+    return mentions

@@ -1,0 +1,97 @@
+"""The scores for one yes-or-no outcome, such as "the patient has gout", and the units behind each count."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from assertion.records import Mention, Quote
+from assertion.scoring.notes import Level, PairedNote, Sampling
+from assertion.scoring.systems import label_json
+from assertion.stats.accuracy import NOT_PREDICTED, Counts, Evaluation
+from assertion.stats.arrays import MISSING, Bools, Ints, add_by, encode
+from assertion.stats.estimate import Estimate
+from assertion.stats.stratified import StratifiedSample
+
+
+class Evidence(NamedTuple):
+    """The mentions in one note that bear on an outcome, whether or not they make it positive."""
+
+    note: PairedNote
+    gold: list[Mention]
+    system: list[Mention | Quote]
+
+
+class DrawnUnits:
+    """Which drawn patient, note or item each note belongs to. It takes part once all its drawn notes have gold."""
+
+    def __init__(self, sampling: Sampling, notes: Sequence[PairedNote], has_gold: Bools) -> None:
+        self.sampling = sampling
+        by_patient = sampling.level == Level.PATIENT
+        unit = encode(note.group for note in notes)[0] if by_patient else np.arange(len(notes))
+        stratum = np.array([MISSING if note.stratum is None else note.stratum for note in notes], dtype=np.int64)
+        drawn = stratum != MISSING
+        complete = drawn & ~np.isin(unit, unit[drawn & ~has_gold])
+        _, first, number = np.unique(unit[complete], return_index=True, return_inverse=True)
+        self.strata: Ints = stratum[complete][first]
+        self.of_note = np.full(len(notes), MISSING)
+        self.of_note[complete] = number
+        # A note that came after the draw has no weight of its own, but a drawn patient's result rests on it too.
+        self.of_patient = np.full(len(notes), MISSING)
+        self.of_patient[unit[complete]] = number
+        self.of_patient = self.of_patient[unit]
+
+
+@dataclass(frozen=True, eq=False)
+class OutcomeScores:
+    """One label of `evaluation` against the rest. Its rows are mentions, notes or patients, as `level` says."""
+
+    level: Level
+    evaluation: Evaluation  # unweighted; for `paired_test` and `difference`
+    label: int
+    note_of: Ints  # for each row, one of its notes
+    evidence_of: Callable[[int], list[Evidence]]  # for a row
+    drawn: DrawnUnits | None = None
+    calls: Sequence[bool] | None = None
+    not_judged: int = 0  # units that the system calls positive only on mentions that no rater could judge
+
+    @property
+    def counts(self) -> Counts:
+        """Raw, even in a sample."""
+        return self.evaluation.counts(self.label)
+
+    def units(self, cell: str, chosen: slice = slice(None)) -> list[list[Evidence]]:
+        """Those behind a count, "tp", "fp", "fn" or "tn": for each, the evidence in its notes that have gold."""
+        rows = np.flatnonzero(self.evaluation.rows(cell, self.label))[chosen]
+        return [self.evidence_of(row) for row in rows.tolist()]
+
+    def unweighted(self, name: str) -> Estimate:
+        """One of MEASURES or "prevalence", among the units that have gold, with an interval that respects groups."""
+        if name == "prevalence":
+            return self.evaluation.share(self.label)
+        return self.evaluation.measure(name, self.label)
+
+    def measure(self, name: str) -> Estimate:
+        """The same; but from a sample, weighted so that it stands for the corpus."""
+        if self.drawn is None:
+            return self.unweighted(name)
+        if not self.evaluation.predicts and name != "prevalence":
+            return Estimate.undefined(NOT_PREDICTED)
+        if not self.drawn.sampling.level.holds(self.level):
+            return Estimate.undefined(f"the sample is not of whole {self.level}s, so it cannot stand for the corpus's")
+        return self._sample.measure(name)
+
+    @cached_property
+    def _sample(self) -> StratifiedSample:
+        assert self.drawn
+        sampling, size = self.drawn.sampling, len(self.drawn.strata)
+        unit = (self.drawn.of_patient if self.level == Level.PATIENT else self.drawn.of_note)[self.note_of]
+        kept = unit != MISSING
+        cells = [add_by(unit[kept], self.evaluation.rows(cell, self.label)[kept], size) for cell in Counts._fields]
+        calls = self.calls if sampling.level == self.level != Level.MENTION else None
+        return StratifiedSample(np.stack(cells, axis=1), self.drawn.strata, population=sampling.population, calls=calls)
+
+    def to_json(self) -> dict[str, Any]:
+        return label_json(self.evaluation, self.label, self.measure)
