@@ -13,6 +13,7 @@ from annotator.corpus import browsing
 from annotator.corpus.preannotating import change_preannotation, preannotator_choices
 from annotator.corpus.runs import preannotator
 from annotator.corpus.serializers import (
+    DeletionScopeSerializer,
     DocumentLabelsSerializer,
     FoundSerializer,
     LabelledTextSerializer,
@@ -48,7 +49,7 @@ class DocumentsAPI(StudyAPIView):
 class SearchAPI(StudyAPIView):
     @extend_schema(request=SearchSerializer, responses=FoundSerializer)
     def post(self, request: Request, study: str) -> Response:
-        """Documents whose id, group or text holds the words. Ask again while `next` is not null."""
+        """Documents whose id or text holds every word. Ask again while `next` is not null."""
         found = browsing.search(self.access, **valid(SearchSerializer, request.data))
         return Response(FoundSerializer({"results": browsing.listed(self.access, found.keys), "next": found.next}).data)
 
@@ -76,16 +77,17 @@ class LabelsAPI(StudyAPIView):
 
 
 class DocumentDeletionAPI(StudyAPIView):
-    @extend_schema(responses=LossesSerializer)
+    @extend_schema(parameters=[DeletionScopeSerializer], responses=LossesSerializer)
     def get(self, request: Request, study: str, pk: int) -> Response:
         """What would go with this document."""
-        return Response(deleting.goes_with_document(viewing.find_document(self.access, pk)))
+        scope = valid(DeletionScopeSerializer, request.query_params)
+        return Response(deleting.goes_with_document(viewing.find_document(self.access, pk), **scope))
 
-    @extend_schema(request=DeletionSerializer, responses={204: None})
+    @extend_schema(parameters=[DeletionScopeSerializer], request=DeletionSerializer, responses={204: None})
     def post(self, request: Request, study: str, pk: int) -> Response:
         """Delete the document for good."""
-        document = viewing.find_document(self.access, pk)
-        deleting.delete_document(self.access, document, valid(DeletionSerializer, request.data)["confirm"])
+        document, scope = viewing.find_document(self.access, pk), valid(DeletionScopeSerializer, request.query_params)
+        deleting.delete_document(self.access, document, valid(DeletionSerializer, request.data)["confirm"], **scope)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

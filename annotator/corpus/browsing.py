@@ -1,5 +1,6 @@
 """Listing, searching and reading a study's documents."""
 
+import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +16,8 @@ PAGE_SIZE = 50
 OPENING_CHARACTERS = 160
 SEARCH_SECONDS = 0.15
 SEARCH_WINDOW = 1_000
+APOSTROPHE = "['\u2018\u2019\u02bc\u00b4`]"
+PHRASE = re.compile(r'["“]([^"”]*)["”]|(\S+)')
 
 
 class Found(NamedTuple):
@@ -38,19 +41,32 @@ def listed(access: Access, keys: Sequence[int]) -> list[Document]:
     return found
 
 
-def search(access: Access, words: str, after: int = 0) -> Found:
-    """The next documents whose id, group or text holds these words.
+def search(access: Access, words: str, patient: str = "", after: int = 0) -> Found:
+    """The next documents, of this patient if one is given, that have every word or quoted phrase in their id or text.
 
     Reading every note of a large study takes a while, so this stops early, perhaps with none, and says where to go on.
     """
-    matching = Q(name__icontains=words) | Q(group__iendswith=f":{words}") | Q(text__icontains=words)
+    matching, group = Q(), re.escape(f"{access.study.group_by}:")
+    for phrase, word in PHRASE.findall(words):
+        pattern = _pattern(phrase or word)
+        matching &= Q(name__iregex=pattern) | Q(text__iregex=pattern)
+    if words:
+        matching |= Q(group__iregex=f"^{group}{_pattern(words)}$")
+    documents = access.documents()
+    if patient:
+        documents = documents.filter(group__iregex=f"^{group}{_pattern(patient)}$")
+    in_order = documents.order_by("pk").values_list("pk", flat=True)
     deadline, keys = time.monotonic() + SEARCH_SECONDS, list[int]()
-    while window := list(document_keys(access).filter(pk__gt=after)[:SEARCH_WINDOW]):
-        within = access.documents().filter(matching, pk__range=(window[0], window[-1]))
-        keys += within.order_by("pk").values_list("pk", flat=True)[: PAGE_SIZE + 1]
+    while window := list(in_order.filter(pk__gt=after)[:SEARCH_WINDOW]):
+        keys += in_order.filter(matching, pk__range=(window[0], window[-1]))[: PAGE_SIZE + 1]
         if len(keys) > PAGE_SIZE:
             return Found(keys[:PAGE_SIZE], keys[PAGE_SIZE - 1])
         after = window[-1]
         if len(window) == SEARCH_WINDOW and time.monotonic() > deadline:
             return Found(keys, after)
     return Found(keys, None)
+
+
+def _pattern(phrase: str) -> str:
+    """A regular expression, since SQLite's LIKE knows the letter case of ASCII alone."""
+    return re.sub(APOSTROPHE, APOSTROPHE, r"\s+".join(map(re.escape, phrase.split())))

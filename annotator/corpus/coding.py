@@ -19,6 +19,4 @@ def code_from(vocabulary: Vocabulary, mentions: Iterable[Mention], text: str, of
     """`add_codes`, for a caller with many texts."""
     for mention in mentions:
         if not mention.code:
-            found = vocabulary.find(text[mention.start - offset : mention.end - offset])
-            codes = {term.code for term in found if term.code}
-            mention.code = codes.pop() if len(codes) == 1 else None
+            mention.code = vocabulary.code_of(text[mention.start - offset : mention.end - offset])

@@ -30,16 +30,18 @@ def labeler_of(run: Run) -> Labeler:
 @lru_cache(maxsize=16)
 def _load(algorithm: str | Algorithm, vocabulary: Vocabulary | None, fingerprints: object) -> Labeler:
     """Rows are equal by their key alone, so the fingerprints keep a restored database from meeting an old entry."""
-    terms = None
-    if vocabulary:
-        with _as_file(vocabulary.content, "vocabulary.csv") as path:
-            terms = concepts.Vocabulary.load(path)
+    terms = load_vocabulary(vocabulary) if vocabulary else None
     if isinstance(algorithm, str):
         return Labeler(algorithm, vocabulary=terms)
     with _as_file(algorithm.content, algorithm.kind) as path:
         if algorithm.kind == Algorithm.Kind.MODEL:
             return Labeler(model=path, vocabulary=terms)
         return Labeler(rules=path, vocabulary=terms)
+
+
+def load_vocabulary(vocabulary: Vocabulary) -> concepts.Vocabulary:
+    with _as_file(vocabulary.content, "vocabulary.csv") as path:
+        return concepts.Vocabulary.load(path)
 
 
 @contextmanager

@@ -22,8 +22,12 @@ Return if chest pain develops."""
 
 
 class SearchForm(forms.Form):
-    words = forms.CharField(max_length=200)
-    after = forms.IntegerField(min_value=0, required=False)
+    words = forms.CharField(max_length=200, required=False)
+    patient = forms.CharField(max_length=200, required=False)
+
+
+class SearchPlaceForm(forms.Form):
+    after = forms.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
     shown = forms.IntegerField(min_value=0, required=False)
 
 

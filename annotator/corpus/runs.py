@@ -9,16 +9,15 @@ from django.db.models import QuerySet
 from annotator.accounts.models import User
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
-from annotator.common.errors import Conflict
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
-from annotator.studies.access import Access, Right
+from annotator.studies.access import Access
 from annotator.studies.models import Study
-from annotator.studies.steadying import DesignStep, schedule, study_lock
+from annotator.studies.steadying import DesignStep, schedule
 from annotator.studies.versioning import record_design
-from assertion import DEFAULT_ALGORITHM, InputError, Labeler, Mention, __version__
+from assertion import DEFAULT_ALGORITHM, Labeler, Mention, __version__
 
 
 def runs_of(study: Study) -> QuerySet[Run]:
@@ -110,20 +109,3 @@ def preannotate(access: Access, progress: Progress = no_progress) -> dict[str, s
     for batch in document_batches(access.study.documents.exclude(outputs__run=run), progress):
         count += len(outputs(run, batch))
     return {"message": f"Pre-annotated {count:,} documents with {run}."}
-
-
-def delete_run(access: Access, name: str) -> None:
-    """Remove an imported run, unless raters' work rests on it."""
-    with study_lock(access.require(Right.MANAGE).study), transaction.atomic():
-        run = access.study.runs.filter(imported=True, name=name).first()
-        if run is None:
-            known = ", ".join(access.study.runs.filter(imported=True).values_list("name", flat=True)) or "none"
-            raise InputError(f"There is no imported run named {name[:100]!r}. This study's: {known}.")
-        if run.suggests:
-            raise Conflict(f"{run} is the study's pre-annotator. Choose another first.")
-        if access.study.tasks.filter(run=run).exists():
-            raise Conflict(f"Raters were shown the labels of {run}, so it is part of the record of their work.")
-        run.outputs.all().delete()
-        run.delete()
-        access.study.imports.filter(layer=f"run:{name}").update(labelled=0, replaced=0)
-        audit(access, "deleted run", name)

@@ -49,13 +49,22 @@ class WholeDocumentSerializer(ListedDocumentSerializer):
 
 
 class SearchSerializer(serializers.Serializer[Any]):
-    words = serializers.CharField(max_length=200)
+    words = serializers.CharField(
+        max_length=200, default="", allow_blank=True, help_text="All must occur. Double quotes make a phrase."
+    )
+    patient = serializers.CharField(max_length=200, default="", allow_blank=True, help_text="Only this patient's.")
     after = serializers.IntegerField(min_value=0, default=0, help_text="The `next` of the answer before.")
 
 
 class FoundSerializer(serializers.Serializer[Any]):
     results = ListedDocumentSerializer(many=True)
     next = serializers.IntegerField(allow_null=True, help_text="Null once the whole study has been searched.")
+
+
+class DeletionScopeSerializer(serializers.Serializer[Any]):
+    whole_patient = serializers.BooleanField(
+        default=False, help_text="Every document of this one's patient. Confirm with the patient's id."
+    )
 
 
 class ShownLayerSerializer(serializers.Serializer[Any]):

@@ -1,8 +1,11 @@
 """The Notes tab, a study's pre-annotator and vocabulary, and Try it."""
 
+import secrets
+
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
@@ -11,7 +14,7 @@ from annotator.adjudication import viewing
 from annotator.adjudication.viewing import find_document, reason
 from annotator.audit.recording import audit
 from annotator.corpus import browsing, preannotating, vocabularies
-from annotator.corpus.forms import PreannotatorForm, SearchForm, TrialForm, VocabularyForm
+from annotator.corpus.forms import PreannotatorForm, SearchForm, SearchPlaceForm, TrialForm, VocabularyForm
 from annotator.corpus.trying import DESCRIPTIONS, compare_algorithms
 from annotator.exchange import uploading
 from annotator.exchange.forms import UploadForm
@@ -23,20 +26,25 @@ from annotator.studies.forms import ConfirmForm
 from annotator.studies.web import study_page, study_view
 from assertion import InputError
 
+REMEMBERED_SEARCHES = 20
+
 
 @study_view(Right.MANAGE)
 def delete_document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    document = find_document(access, pk)
-    form = ConfirmForm(request, document.name)
+    document, patient = find_document(access, pk), None
+    if "whole_patient" in request.GET:
+        patient = deleting.patient_of(document)
+    form = ConfirmForm(request, patient or document.name)
+    what = f"every note of {access.study.group_by} {patient}" if patient else document.name
     if form.is_valid():
         try:
-            deleting.delete_document(access, document, form.cleaned_data["confirm"])
-            messages.success(request, f"Deleted {document.name}.")
+            deleting.delete_document(access, document, form.cleaned_data["confirm"], whole_patient=bool(patient))
+            messages.success(request, f"Deleted {what}.")
             return redirect("notes", access.study.slug)
         except InputError as error:
             form.add_error("confirm", str(error))
-    losses = deleting.goes_with_document(document)
-    return study_page(request, access, "studies/delete.html", form=form, document=document, losses=losses)
+    losses = deleting.goes_with_document(document, whole_patient=bool(patient))
+    return study_page(request, access, "studies/delete.html", form=form, document=document, what=what, losses=losses)
 
 
 @study_view(Right.MANAGE)
@@ -55,6 +63,7 @@ def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         page=page,
         documents=browsing.listed(access, page),
+        unfinished=access.study.imports.filter(done__lt=F("total")).last(),
         waiting=uploading.waiting_uploads(access),
         jobs=recent_jobs(access, uploading.import_job),
     )
@@ -62,20 +71,24 @@ def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
 
 @study_view(Right.MANAGE)
 def search_page(request: HttpRequest, access: Access) -> HttpResponse:
-    """The words are posted, since they may be a patient's name, and an address is kept in histories and logs."""
-    form = SearchForm(request.POST)
-    if not form.is_valid():
+    """The words may be a patient's name, and histories and logs keep addresses. So the session holds them, by a key."""
+    searches, form = request.session.get("searches", {}), SearchForm(request.POST)
+    if form.is_valid() and any(form.cleaned_data.values()):
+        key = secrets.token_hex(4)
+        request.session["searches"] = dict([*searches.items(), (key, form.cleaned_data)][-REMEMBERED_SEARCHES:])
+        return redirect(f"{request.path}?search={key}")
+    key, place = request.GET.get("search", ""), SearchPlaceForm(request.GET)
+    if key not in searches or not place.is_valid():
         return redirect("notes", access.study.slug)
-    words = form.cleaned_data["words"]
-    found = browsing.search(access, words, form.cleaned_data["after"] or 0)
+    found = browsing.search(access, **searches[key], after=place.cleaned_data["after"] or 0)
     return study_page(
         request,
         access,
         "corpus/found_rows.html" if "HX-Request" in request.headers else "corpus/search.html",
-        words=words,
+        **searches[key],
         documents=browsing.listed(access, found.keys),
         next=found.next,
-        shown=(form.cleaned_data["shown"] or 0) + len(found.keys),
+        shown=(place.cleaned_data["shown"] or 0) + len(found.keys),
         full=len(found.keys) == browsing.PAGE_SIZE,
     )
 
@@ -95,6 +108,7 @@ def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
         access,
         "corpus/document.html",
         document=document,
+        patient=deleting.patient_of(document),
         meta=list(document.meta.items()),
         layer=layer,
         labels=labels,

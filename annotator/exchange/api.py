@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import FileResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import parsers, status
 from rest_framework.request import Request
@@ -12,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.common.serializers import FILE, valid
-from annotator.exchange import downloading, uploading
+from annotator.exchange import downloading, runs, undoing, uploading
 from annotator.exchange.archive.uploading import start_archive_import
 from annotator.exchange.checking import check_layer
 from annotator.exchange.downloading import start_archiving
@@ -21,16 +22,19 @@ from annotator.exchange.serializers import (
     ArchiveUploadSerializer,
     ExportChoicesSerializer,
     ExportSerializer,
+    ImportedRunSerializer,
     ImportSerializer,
+    PastImportSerializer,
     ReadingSerializer,
+    UnplacedSerializer,
     UploadPreviewSerializer,
     UploadSerializer,
     WaitingUploadSerializer,
     WhoseLabelsSerializer,
 )
-from annotator.jobs.api import started
+from annotator.jobs.api import done_or_started, started
 from annotator.jobs.files import Folder, receive
-from annotator.jobs.serializers import STARTED
+from annotator.jobs.serializers import DONE_OR_STARTED, STARTED
 from annotator.studies.access import Access, require_creator
 from annotator.studies.web import StudyAPIView, user_of
 from assertion import formats
@@ -135,6 +139,47 @@ class ImportAPI(StudyAPIView):
         check_layer(self.access, layer)
         upload = _receive(self.access, given)
         return started(uploading.start_import(self.access, upload, layer, take_attributes=take, keep_if_refused=False))
+
+
+class ImportsAPI(StudyAPIView):
+    @extend_schema(responses=PastImportSerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        """The study's imports, newest first. One whose `done` is less than its `total` is not finished."""
+        page = self.paginate_queryset(self.access.study.imports.select_related("author").order_by("-pk"))
+        return self.get_paginated_response(PastImportSerializer(page, many=True).data)
+
+
+class UndoAPI(StudyAPIView):
+    @extend_schema(responses=DONE_OR_STARTED)
+    def delete(self, request: Request, study: str, pk: int) -> Response:
+        """Undo the import. Refused once someone has worked on what it brought."""
+        entry = get_object_or_404(self.access.study.imports, pk=pk)
+        return done_or_started(undoing.start_undoing(self.access, entry.pk))
+
+
+class RunsAPI(StudyAPIView):
+    @extend_schema(responses=ImportedRunSerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        """The imported runs."""
+        page = self.paginate_queryset(runs.imported_runs(self.access))
+        return self.get_paginated_response(ImportedRunSerializer(page, many=True).data)
+
+
+class RunAPI(StudyAPIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, study: str, pk: int) -> Response:
+        """Delete the run. Refused if raters were shown its labels."""
+        runs.delete_run(self.access, get_object_or_404(runs.imported_runs(self.access), pk=pk).name)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class UnplacedAPI(StudyAPIView):
+    @extend_schema(responses=UnplacedSerializer(many=True))
+    def get(self, request: Request, study: str, pk: int) -> Response:
+        """The run's quotes that are not in their notes. Each is scored as a false positive."""
+        run = get_object_or_404(runs.imported_runs(self.access), pk=pk)
+        page = self.paginate_queryset(runs.with_unplaced(self.access, run)) or []
+        return self.get_paginated_response(runs.show_unplaced(self.access, page))
 
 
 class UploadsAPI(StudyAPIView):

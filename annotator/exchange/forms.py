@@ -21,8 +21,9 @@ WHOSE = {
 NOTE_ROLES = ("id", "text", "patient")
 MOST_LABELS = 300  # asked about at once, since a request may have only so many fields
 EVERY_UNKNOWN = "*=*"
-TABLES = ("csv", "tsv", "xlsx")
+TABLES = ("csv", "tsv", "xlsx", "parquet")
 ROLES_OF = {
+    "doccano": ("id", "patient"),
     "jsonl": (*NOTE_ROLES, "rater"),
     **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES)),
     # These have ids and texts of their own. A folder, or a BioC field, can only say whose they are.
@@ -148,6 +149,11 @@ class WhoseForm(forms.Form):
         if not name:
             raise InputError(f"Give the name of the {'rater' if whose == 'rater' else 'system'}.")
         return Layer.parse(f"{whose}:{name}")
+
+
+class TakingBackForm(forms.Form):
+    undo = forms.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
+    run = forms.CharField(required=False)
 
 
 class UploadForm(forms.Form):

@@ -30,6 +30,7 @@ from annotator.studies.models import Study
 from annotator.studies.reshaping import apply_design
 from annotator.studies.steadying import study_lock
 from assertion import Document, InputError, formats
+from assertion.formats.common.faults import refusal
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def read_file(
     """The reader goes on past a faulty record, so that its faults and the study's can be told together."""
     summary, reading = formats.Summary(), replace(reading, skip_faulty=True)
     if layer.kind != LayerKind.NOTES:
-        reading = with_known_texts(study, reading)
+        reading = replace(with_known_texts(study, reading), by_people=layer.kind != LayerKind.RUN)
     return formats.read(path, format, reading, summary), summary
 
 
@@ -130,7 +131,7 @@ def _check(
             spool.add(chunk)
             progress(0, spool.count)
         if summary.faults and not (options.skip_faulty and spool.count):
-            raise summarising.refusal(summary.faults, others=bool(spool.count))
+            raise refusal(summary.faults, can_skip=bool(spool.count))
         if not spool.count:
             raise InputError("There are no documents in this file.")
         yield Checked(spool, checker, summary, attributes_to_take(access.study, checker, options.take_attributes))

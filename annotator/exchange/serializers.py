@@ -4,6 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annotator.common.serializers import files_field
+from annotator.corpus.models import Import
 from annotator.corpus.serializers import ExchangeMentionSerializer
 from annotator.exchange.exporting import WRITABLE
 from annotator.exchange.layers import Layer
@@ -38,7 +39,10 @@ class ExportSerializer(serializers.Serializer[Any]):
     layer = LayerField(
         default="gold", help_text="gold, gold:RELEASE, rater:NAME, rater (all of them), run:NAME or notes."
     )
-    format = serializers.ChoiceField(list(WRITABLE), default="jsonl")
+    format = serializers.CharField(default="jsonl", help_text=f"One of {', '.join(WRITABLE)}.")
+
+    def validate_format(self, format: str) -> str:
+        return str(serializers.ChoiceField(list(WRITABLE)).run_validation(format))
 
 
 class ExportChoicesSerializer(serializers.Serializer[Any]):
@@ -79,6 +83,34 @@ class UploadSerializer(ReadingSerializer):
 
 class ImportSerializer(UploadSerializer, WhoseLabelsSerializer):
     pass
+
+
+class PastImportSerializer(serializers.ModelSerializer[Import]):
+    author = serializers.CharField(allow_null=True, help_text="Null for the command line.")
+
+    class Meta:
+        model = Import
+        fields = ["id", "file", "layer", "author", "created_at", "done", "total", "new_documents", "labelled"]
+
+
+class ImportedRunSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    suggests = serializers.BooleanField(help_text="It is the pre-annotator.")
+    documents = serializers.IntegerField()
+    with_unplaced = serializers.IntegerField(help_text="Documents on which it quoted words that are not there.")
+
+
+class QuoteSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    labels = serializers.DictField(child=serializers.CharField())
+    code = serializers.CharField(allow_null=True)
+
+
+class UnplacedSerializer(serializers.Serializer[Any]):
+    document = serializers.IntegerField()
+    name = serializers.CharField()
+    quotes = QuoteSerializer(many=True)
 
 
 class WaitingUploadSerializer(serializers.Serializer[Any]):

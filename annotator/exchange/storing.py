@@ -109,7 +109,8 @@ class Storer:
             mentions, has_mentions, unplaced, answers = earlier or ([], False, [], {})
             if record.mentions is not None:
                 code_from(vocabulary, record.mentions, record.text)
-                mentions, has_mentions, unplaced = record.mentions, True, [each._asdict() for each in record.unplaced]
+                mentions, has_mentions = record.mentions, True
+                unplaced = [{**q._asdict(), "code": q.code or vocabulary.code_of(q.text)} for q in record.unplaced]
             row: list[Any] = [mentions, has_mentions, unplaced, answers | record.answers]
             if row != earlier:
                 rows[keys[name]] = row

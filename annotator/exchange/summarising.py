@@ -7,20 +7,13 @@ from annotator.corpus.models import Import
 from annotator.exchange.checking import Checker
 from annotator.exchange.layers import LayerKind
 from annotator.studies.models import Study
-from assertion import InputError, formats
-from assertion.formats.common.summary import first_few
-
-
-def refusal(faults: list[InputError], *, others: bool) -> InputError:
-    """Every fault, a line each. `others` says that the file also has sound documents."""
-    advice = ["Nothing was imported. To take the other documents, choose to leave out faulty ones (--skip-faulty)."]
-    return InputError("\n".join(first_few(list(map(str, faults))) + advice * others))
+from assertion import formats
 
 
 def half_done(entry: Import) -> str:
     return (
         f"{entry.done:,} of the file's {entry.total:,} records are in. "
-        "Import it again to finish, or undo it under Notes, Imports."
+        "Import it again to finish, or undo it (Notes tab, or `pertinent undo_import`)."
     )
 
 

@@ -7,10 +7,17 @@ API = f"api/{STUDY}"
 
 urlpatterns = [
     path(f"{STUDY}notes/uploads/<str:token>/", views.upload_page, name="upload"),
+    path(f"{STUDY}notes/imports/", views.imports_page, name="imports"),
+    path(f"{STUDY}notes/runs/<int:pk>/unplaced/", views.unplaced_page, name="unplaced"),
     path(f"{STUDY}export/", views.export_page, name="export"),
     path(f"{STUDY}export/<str:token>/", views.download_page, name="download"),
     path("import-archive/", views.import_archive_page, name="import-archive"),
     path(f"{API}import/", api.ImportAPI.as_view(), name="api-import"),
+    path(f"{API}imports/", api.ImportsAPI.as_view(), name="api-imports"),
+    path(f"{API}imports/<int:pk>/", api.UndoAPI.as_view(), name="api-undo-import"),
+    path(f"{API}runs/", api.RunsAPI.as_view(), name="api-runs"),
+    path(f"{API}runs/<int:pk>/", api.RunAPI.as_view(), name="api-run"),
+    path(f"{API}runs/<int:pk>/unplaced/", api.UnplacedAPI.as_view(), name="api-unplaced"),
     path(f"{API}uploads/", api.UploadsAPI.as_view(), name="api-uploads"),
     path(f"{API}uploads/<str:token>/", api.UploadAPI.as_view(), name="api-upload"),
     path(f"{API}uploads/<str:token>/import/", api.UploadImportAPI.as_view(), name="api-upload-import"),

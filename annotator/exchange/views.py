@@ -1,19 +1,22 @@
-"""Previewing an upload, the Export tab, and adding a study from its archive."""
+"""Previewing an upload, the list of imports, the Export tab, and adding a study from its archive."""
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotator.exchange import downloading, uploading
+from annotator.exchange import downloading, runs, undoing, uploading
 from annotator.exchange.archive.uploading import start_archive_import
-from annotator.exchange.forms import ArchiveForm, ExportForm, ReadingForm, WhoseForm, reading_from
+from annotator.exchange.forms import ArchiveForm, ExportForm, ReadingForm, TakingBackForm, WhoseForm, reading_from
 from annotator.exchange.layers import Layer
 from annotator.jobs.files import Folder
 from annotator.jobs.watching import recent_jobs
 from annotator.studies.access import Access, Right, require_creator
 from annotator.studies.web import study_page, study_view, user_of
 from assertion import InputError
+
+IMPORTS_A_PAGE = 50
 
 
 @require_http_methods(["GET", "POST"])
@@ -72,6 +75,39 @@ def upload_page(request: HttpRequest, access: Access, token: str) -> HttpRespons
     except Http404:
         messages.info(request, "That upload has been imported or removed.")
     return redirect("notes", access.study.slug)
+
+
+@study_view(Right.MANAGE)
+def imports_page(request: HttpRequest, access: Access) -> HttpResponse:
+    form = TakingBackForm(request.POST)
+    if request.method == "POST" and form.is_valid():
+        try:
+            if run := form.cleaned_data["run"]:
+                runs.delete_run(access, run)
+                messages.success(request, f"Deleted the run {run}.")
+            elif isinstance(outcome := undoing.start_undoing(access, form.cleaned_data["undo"] or 0), dict):
+                messages.success(request, outcome["message"])
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("imports", access.study.slug)
+    imports = access.study.imports.select_related("author").order_by("-pk")
+    return study_page(
+        request,
+        access,
+        "exchange/imports.html",
+        page=Paginator(imports, IMPORTS_A_PAGE).get_page(request.GET.get("page")),
+        runs=runs.imported_runs(access),
+        jobs=recent_jobs(access, undoing.undo_import, uploading.import_job, most=1),
+    )
+
+
+@study_view(Right.MANAGE, ("GET",))
+def unplaced_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    run = get_object_or_404(runs.imported_runs(access), pk=pk)
+    page = Paginator(runs.with_unplaced(access, run), IMPORTS_A_PAGE).get_page(request.GET.get("page"))
+    return study_page(
+        request, access, "exchange/unplaced.html", run=run, page=page, rows=runs.show_unplaced(access, page)
+    )
 
 
 def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpResponse:

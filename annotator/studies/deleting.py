@@ -19,7 +19,7 @@ from annotator.common.bulk import chunks
 from annotator.common.errors import Conflict
 from annotator.common.locks import exclusive
 from annotator.common.progress import Progress, no_progress
-from annotator.corpus.models import Document
+from annotator.corpus.models import Document, Item
 from annotator.jobs import files
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import job_named, name_of_job
@@ -35,13 +35,25 @@ DELETED = "DELETED-"  # a slug in capitals hides a study: see `open_studies`
 BEING_DELETED = " (being deleted)"
 
 
-def goes_with_document(document: Document) -> dict[str, Any]:
+def patient_of(document: Document) -> str | None:
+    """Or whatever else the study groups its documents by."""
+    field, _, name = document.group.partition(f"{document.study.group_by}:")
+    return None if field else name
+
+
+def _doomed(document: Document, whole_patient: bool) -> QuerySet[Document]:
+    documents = document.study.documents
+    return documents.filter(group=document.group) if whole_patient else documents.filter(pk=document.pk)
+
+
+def goes_with_document(document: Document, *, whole_patient: bool = False) -> dict[str, Any]:
+    documents = _doomed(document, whole_patient)
     return {
-        "documents": 1,
-        "items": document.items.count(),
-        "tasks": Task.objects.filter(item__document=document).count(),
-        "decisions": Decision.objects.filter(item__document=document).count(),
-        "releases": [release.name for release in _releases_holding(document)],
+        "documents": documents.count(),
+        "items": Item.objects.filter(document__in=documents).count(),
+        "tasks": Task.objects.filter(item__document__in=documents).count(),
+        "decisions": Decision.objects.filter(item__document__in=documents).count(),
+        "releases": [release.name for release in _releases_holding(documents)],
         "algorithms": 0,
         "copies": remaining_copies(document.study),
     }
@@ -60,32 +72,40 @@ def goes_with_study(access: Access) -> dict[str, Any]:
     }
 
 
-def delete_document(access: Access, document: Document, confirmation: str) -> None:
-    """`confirmation` must be its id."""
-    study = access.require(Right.MANAGE).study
-    if confirmation.strip() != document.name.strip():
-        raise InputError(f"To delete this document, confirm with its id, {document.name}.")
-    with transaction.atomic():
+def delete_document(access: Access, document: Document, confirmation: str, *, whole_patient: bool = False) -> None:
+    """`confirmation` must be its id; or its patient's, to delete all of that patient's documents."""
+    study, documents = access.require(Right.MANAGE).study, _doomed(document, whole_patient)
+    name = (whole_patient and patient_of(document)) or document.name
+    if confirmation.strip() != name.strip():
+        raise InputError(f"To delete this, confirm with its id, {name}.")
+    with study_lock(study, wait=False) as free, transaction.atomic():
         if running := study.jobs.filter(state=Job.State.RUNNING).first():
             raise Conflict(f"“{running}” is running, and may be reading this document. Try again when it has ended.")
-        withdrawn = list(_releases_holding(document))
+        if not free:
+            raise Conflict("An import or a change of design is under way. Try again when it has ended.")
+        withdrawn = list(_releases_holding(documents))
         Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
         # A job's message or result may quote the note, and so may whatever was worked out from the study.
         study.jobs.exclude(state=Job.State.QUEUED).delete()
         study.jobs.filter(arguments__has_key="token").delete()
-        for model in study_tables():
-            if model._meta.model_name in DERIVED:
-                rows_of(study, model).delete()
-        audit(access, "deleted document", document.name)
+        for each in documents.values_list("name", flat=True):
+            audit(access, "deleted document", each)
         for release in withdrawn:
             audit(access, "withdrew release", release.name)
-        leave_sample(study, study.documents.filter(pk=document.pk))
-        for rows in Task.objects, Decision.objects:
-            rows.filter(item__document=document).delete()
-        document.items.all().delete()
-        study.documents.filter(pk=document.pk).delete()
+        remove_documents(study, documents)
         files.remove_all(study)
         wipe_later()
+
+
+def remove_documents(study: Study, documents: QuerySet[Document]) -> None:
+    """With all that rests on them. Call inside a transaction, and then `wipe_later`."""
+    for model in study_tables():
+        if model._meta.model_name in DERIVED:
+            rows_of(study, model).delete()
+    leave_sample(study, documents)
+    for rows in Task.objects, Decision.objects:
+        rows.filter(item__document__in=documents).only("pk").delete()
+    documents.only("pk").delete()
 
 
 def delete_study(access: Access, confirmation: str) -> Job | None:
@@ -155,6 +175,6 @@ def purge(study: Study, progress: Progress = no_progress) -> None:
             done += len(keys)
 
 
-def _releases_holding(document: Document) -> QuerySet[Release]:
-    held = document.items.values("release_entries__release")
+def _releases_holding(documents: QuerySet[Document]) -> QuerySet[Release]:
+    held = Item.objects.filter(document__in=documents).values("release_entries__release")
     return Release.objects.filter(pk__in=held, withdrawn_at=None).order_by("pk")

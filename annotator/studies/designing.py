@@ -31,6 +31,7 @@ FOLLOWED_BY = {
     "seed": DesignStep.REGROUP,
     "gold_policy": DesignStep.SETTLE,
     "attributes": DesignStep.SETTLE,
+    "schema": DesignStep.SETTLE,
     "unaided_share": DesignStep.REDRAW,
 }
 SHAPING = {name for name, step in FOLLOWED_BY.items() if step in CHANGING_ITEMS}
@@ -86,7 +87,7 @@ def change_design(access: Access, **settings: Any) -> JobOrResult:
 
 def _cleaned(settings: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     cleaned = dict(settings)
-    if unknown := cleaned.keys() - set(SETTINGS):
+    if unknown := cleaned.keys() - {*SETTINGS, "schema"}:
         raise InputError(f"A study has no setting named {min(unknown)!r}.")
     if "name" in cleaned:
         check_name(cleaned["name"])
@@ -95,11 +96,14 @@ def _cleaned(settings: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     if not 0 <= cleaned.get("seed", 0) < 2**31:
         raise InputError(f"The seed lies from 0 to {2**31 - 1:,}.")
     if "attributes" in cleaned:
-        if not cleaned["attributes"] or set(cleaned["attributes"]) - set(schema.names):
+        schema = cleaned.get("schema", schema)
+        if not (cleaned["attributes"] or schema.questions) or set(cleaned["attributes"]) - set(schema.names):
             raise InputError(f"Ask for one or more of: {', '.join(schema.names)}.")
         cleaned["attributes"] = [name for name in schema.names if name in cleaned["attributes"]]
     try:
-        Study(**cleaned).clean_fields(exclude={field.name for field in Study._meta.fields} - cleaned.keys())
+        Study(**cleaned).clean_fields(
+            exclude={field.name for field in Study._meta.fields} - (cleaned.keys() - {"attributes"})
+        )
     except ValidationError as error:
         raise InputError(" ".join(f"{name}: {said[0]}" for name, said in error.message_dict.items())) from None
     return cleaned

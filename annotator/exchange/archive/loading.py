@@ -23,15 +23,17 @@ from annotator.exchange.archive import cells
 from annotator.exchange.archive.people import AccountMatcher, placeholders
 from annotator.exchange.archive.reading import Archive, open_archive
 from annotator.exchange.archive.tables import archived_tables, columns, name_of
+from annotator.exchange.archive.validating import find_fault
 from annotator.studies.access import Access
 from annotator.studies.creating import check_name
 from annotator.studies.deleting import purge
 from annotator.studies.models import Membership, Role, Study
-from annotator.studies.ownership import ModelClass, links, rows_of
+from annotator.studies.ownership import ModelClass, links, rows_of, study_tables
 from annotator.studies.versioning import record_design
 from assertion import InputError
 
 UNFINISHED = "UNFINISHED-IMPORT"  # addresses are matched in lower case, so none leads to this slug
+FROM_ARCHIVE = " (from archive)"  # after the actor of each of its audit lines; no account's name has brackets
 LAST = (Membership, Event)  # members would see the study, and the audit log can't be taken back
 
 
@@ -57,16 +59,16 @@ def load_archive(
     """
     with open_archive(path) as archive, exclusive("study-archive"):
         _clear_unfinished()
-        name, cast = check_archive(archive, name, accounts or {})
+        name, people = check_archive(archive, name, accounts or {})
         archive.verify()
         try:
-            study = _Loader(archive, cast, progress).load(name, lead)
+            study = _Loader(archive, people, progress).load(name, lead)
         except (IntegrityError, DataError):
             raise archive.damaged("its rows contradict each other, or its name has just been taken") from None
         finally:
             _clear_unfinished()
     message = f"Imported {study.name}, with {counted(study.documents.count(), 'document')}."
-    return {"message": message, "notes": cast.notes(), "study": study.slug}
+    return {"message": message, "notes": people.notes(), "study": study.slug}
 
 
 def clear_killed_import() -> None:
@@ -95,14 +97,14 @@ class _Keys:
 
 
 class _Loader:
-    def __init__(self, archive: Archive, cast: AccountMatcher, progress: Progress) -> None:
-        self.archive, self.cast, self.progress = archive, cast, progress
+    def __init__(self, archive: Archive, people: AccountMatcher, progress: Progress) -> None:
+        self.archive, self.people, self.progress = archive, people, progress
         self.done, self.total = 0, sum(table.rows for table in archive.tables.values())
         self.keys = {target: _Keys() for model in archived_tables() for target in links(model).values()}
 
     def load(self, name: str, lead: User | None) -> Study:
-        self.cast.make_accounts()
-        for old, user in sorted(self.cast.accounts.items()):
+        self.people.make_accounts()
+        for old, user in sorted(self.people.accounts.items()):
             self.keys[User].old.append(old)
             self.keys[User].new.append(user.pk)
         [[row]] = self._rows(Study)
@@ -116,17 +118,21 @@ class _Loader:
                     keys = rows_of(study, model).order_by("pk").values_list("pk", flat=True)
                     self.keys[model].new.extend(keys.iterator())
 
+        if fault := find_fault(study):
+            raise self.archive.damaged(fault)
+
         with transaction.atomic():
             study.slug, study.name = check_name(name), name
             study.save()
-            self.cast.name_newcomers()
+            self.people.name_newcomers()
             for model in LAST:
                 if model in self.archive.tables:
                     self._insert(model)
             record_design(study, lead)
             if lead:
                 Membership.objects.update_or_create(study=study, user=lead, defaults={"role": Role.LEAD})
-            audit(Access(study, lead), "imported archive", f"{self.archive.name}; the lines before this came with it")
+            detail = "; ".join([self.archive.name, "the lines before this came with it", *self.people.renamings()])
+            audit(Access(study, lead), "imported archive", detail)
         return study
 
     def _insert(self, model: ModelClass) -> None:
@@ -144,8 +150,11 @@ class _Loader:
         if field.is_relation:
             return self.keys[links(field.model)[field]]
         if field is Event._meta.get_field("actor"):
-            text, renamed = cells.reader(field), {each.name: self.cast.names[each.id] for each in self.cast.people}
-            return lambda name: renamed.get(name) or text(name)
+            text, renamed = (
+                cells.reader(field),
+                {each.name: self.people.names[each.id] for each in self.people.archived},
+            )
+            return lambda name: (renamed.get(name) or text(name)).removesuffix(FROM_ARCHIVE)[:130] + FROM_ARCHIVE
         if isinstance(field, MentionsField) and self.archive.version == 1:
             read = cells.reader(field)
             return lambda rows: read(name_labels(rows))
@@ -159,6 +168,11 @@ class _Loader:
         readers, own = list(map(self._reader, fields)), self.keys.get(model)
         if model._meta.pk not in fields:
             raise self.archive.damaged(f"{name_of(model)}.jsonl has no keys")
+        # Without it a row would belong to no study, and an audit line would pass for one of the server's own.
+        owner = columns(model).get(study_tables()[model].partition("__")[0], model._meta.pk)
+        if owner not in fields or (model is Event and "actor" not in self._names(model)):
+            raise self.archive.damaged(f"{name_of(model)}.jsonl doesn't say whose its rows are")
+        owned = fields.index(owner)
         key, number = fields.index(model._meta.pk), 0
         for lines in weighed_chunks(self.archive.lines(model), len, 2_000):
             self.progress(self.done, self.total)
@@ -169,9 +183,11 @@ class _Loader:
                 try:
                     given = orjson.loads(line)
                     row = [None if cell is None else read(cell) for read, cell in zip(readers, given, strict=True)]
+                    if row[owned] is None:
+                        raise ValueError
                     if own:
                         own.old.append(given[key])
-                except (TypeError, ValueError, OverflowError):
+                except (AttributeError, TypeError, ValueError, OverflowError):
                     raise self.archive.damaged(f"line {number} of {name_of(model)}.jsonl is not a valid row") from None
                 if model._meta.auto_field:
                     del row[key]

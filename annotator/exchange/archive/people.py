@@ -36,21 +36,21 @@ class AccountMatcher:
     """
 
     def __init__(self, people: Sequence[Person], given: Mapping[str, User]) -> None:
-        self.people = sorted(people)
+        self.archived = sorted(people)
         users = list(User.objects.all())
         marked = {person_of(user).mark: user for user in users}
         self.accounts = {person.id: marked[person.mark] for person in people if person.mark in marked}
         by_name = {person.name.casefold(): person for person in people}
         for name, user in given.items():
             if name.casefold() not in by_name:
-                known = ", ".join(person.name for person in self.people) or "nobody"
+                known = ", ".join(person.name for person in self.archived) or "nobody"
                 raise InputError(f"Nobody in this archive is named {name!r}. It has: {known}.")
             self.accounts[by_name[name.casefold()].id] = user
         if len(set(self.accounts.values())) < len(self.accounts):
             raise InputError("Two people in this archive would become one account.")
 
         self.names = {person.id: self.accounts[person.id].username for person in people if person.id in self.accounts}
-        self.newcomers = [person for person in self.people if person.id not in self.accounts]
+        self.newcomers = [person for person in self.archived if person.id not in self.accounts]
         taken = {user.username.casefold() for user in users}
         for person in self.newcomers:
             name = clean_username(person.name)
@@ -68,12 +68,13 @@ class AccountMatcher:
         for person in self.newcomers:
             User.objects.filter(pk=self.accounts[person.id].pk).update(username=self.names[person.id])
 
-    def notes(self) -> list[str]:
-        notes = [
-            f"{person.name} is {self.names[person.id]} here, since another account has that name."
-            for person in self.newcomers
-            if self.names[person.id] != person.name
+    def renamings(self) -> list[str]:
+        return [
+            f"{each.name} is {self.names[each.id]} here" for each in self.archived if self.names[each.id] != each.name
         ]
+
+    def notes(self) -> list[str]:
+        notes = [f"{renaming}." for renaming in self.renamings()]
         if self.newcomers:
             names = ", ".join(self.names[person.id] for person in self.newcomers)
             notes.append(f"New accounts, which an invitation from the Team page lets their owners claim: {names}.")

@@ -23,7 +23,7 @@ MAX_PEOPLE = 5_000
 LATER = "a later release of Pertinent wrote it. Upgrade this server first."
 
 
-class Listed(NamedTuple):
+class TableListing(NamedTuple):
     """What the manifest says of a table."""
 
     columns: list[str]
@@ -42,7 +42,7 @@ class Archive:
             self.name = str(manifest["name"])
             self.people = [Person(int(each["id"]), str(each["name"]), str(each["mark"])) for each in manifest["people"]]
             listed = {
-                name: Listed(list(map(str, each["columns"])), int(each["rows"]), str(each["sha256"]))
+                name: TableListing(list(map(str, each["columns"])), int(each["rows"]), str(each["sha256"]))
                 for name, each in manifest["tables"].items()
             }
         except InputError:

@@ -35,7 +35,7 @@ from annotator.studies.guidelines import save_guidelines
 from annotator.studies.inviting import invite
 from annotator.studies.staffing import remove_member
 from annotator.workbench.versioning import save_rules
-from assertion import ATTRIBUTES, learning
+from assertion import ATTRIBUTES, Quote, learning
 from assertion.papers.grounding.classifiers import CLASSIFIERS
 from assertion.rules import RuleSet
 from tests.helpers import PASSWORD, give_task, load, member, note, run_jobs
@@ -114,7 +114,9 @@ class Planted:
 
         for side, rater in enumerate(["ann", "ben"]):
             load(self.access, *notes(side), rater=rater)
+        quoted = (replace(each, unplaced=[Quote(self._word(each.id), {})]) for each in notes(0) if each.id != "aided")
         load(self.access, *notes(0), run="theirs")
+        load(self.access, *quoted, run="invented")
         tasks = self.study.tasks.filter(rater__username="ann").select_related("item__document")
         self.items = {task.item.document.name: task.item for task in tasks.order_by("-item__start") if task.mentions}
         for name, item in self.items.items():
@@ -175,6 +177,8 @@ class Planted:
             "document": self.items["agreed"].document_id,
             "aided_document": self.items["aided"].document_id,
             "blind_document": self.items["blind-gold"].document_id,
+            "import": self.study.imports.get(layer="run:theirs").pk,
+            "run": self.study.runs.get(name="invented").pk,
             "item": self.items["disputed"].pk,
             "blind_item": self.items["blind-gold"].pk,
             "basis": case_basis(self.study, self.items["disputed"].tasks.all()),

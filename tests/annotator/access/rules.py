@@ -151,6 +151,12 @@ TRANSFER = [
     R("notes", "GET POST", MANAGE, data=NOTE, shows=NOTES),
     R("search-notes", "GET POST", MANAGE, data={"words": "gout"}, shows=NOTES),
     R("upload", "GET POST", MANAGE, "upload", data={"action": "import"}),
+    R("imports", "GET POST", MANAGE, data={"run": "theirs"}),
+    *(R(name, "GET", MANAGE, "run", shows=RUNS) for name in ("unplaced", "api-unplaced")),
+    R("api-imports", "GET", MANAGE),
+    R("api-undo-import", "DELETE", MANAGE, "import"),
+    R("api-runs", "GET", MANAGE),
+    R("api-run", "DELETE", MANAGE, "run"),
     R("preannotation", "GET POST", MANAGE, data={"action": "choose", "algorithm": "negex"}),
     R("document", "GET", READ, "blind_document", shows=NOTES),
     *(R(name, "POST", READ, document, data={"layer": layer}, shows=f"{NOTES} {shows}")

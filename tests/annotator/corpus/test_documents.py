@@ -60,11 +60,35 @@ def test_the_list_is_paged_in_as_many_queries_whatever_its_size(access, lead, si
     assert [each["name"] for each in api(lead).get(API + "?limit=2&offset=5").json()["results"]] == ["n5", "n6"]
 
 
-@pytest.mark.parametrize(("words", "names"), [("EDEMA", ["a"]), ("007", ["b"]), ("c-1", ["c-1"]), ("%", [])])
-def test_search_finds_words_patients_and_ids(access, lead, signed_in, words, names):
-    load(access, note("a", "No edema."), note("b", "Well.", patient="007"), note("c-1", "Well.", patient="1007"))
-    found = signed_in(lead).post(NOTES + "search/", {"words": words}).context["documents"]
-    assert [each.name for each in found] == names
+@pytest.mark.parametrize(
+    ("words", "patient", "names"),
+    [
+        ("EDEMA", "", ["a"]),
+        ("007", "", ["b"]),
+        ("c-1", "", ["c-1"]),
+        ("% (", "", []),
+        ("cough fever", "", ["b", "c-1"]),
+        ('"fever and cough"', "", ["b"]),
+        ("MÉNIÈRE'S", "", ["a"]),
+        ("fever", "1007", ["c-1"]),
+        ("", "007", ["b"]),
+    ],
+)
+def test_search_finds_words_phrases_patients_and_ids(access, lead, signed_in, words, patient, names):
+    texts = "No edema or Ménière\u2019s.", "Fever and\ncough.", "Cough, then fever."
+    load(access, note("a", texts[0]), note("b", texts[1], patient="007"), note("c-1", texts[2], patient="1007"))
+    found = signed_in(lead).post(NOTES + "search/", {"words": words, "patient": patient}, follow=True)
+    assert [each.name for each in found.context["documents"]] == names
+
+
+def test_a_search_has_an_address_to_go_back_to_that_tells_nothing(access, lead, signed_in):
+    load(access, note("a", "Seen with Quimby."), note("b", "Well."))
+    client = signed_in(lead)
+    first, _ = (client.post(NOTES + "search/", {"words": words}).url for words in ("Quimby", "well"))
+    assert "Quimby" not in first
+    assert [each.name for each in client.get(first).context["documents"]] == ["a"]
+    client.logout()
+    assert signed_in(lead).get(first).url == NOTES
 
 
 @pytest.mark.parametrize("seconds", [-1, 60])

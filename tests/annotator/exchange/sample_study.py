@@ -15,6 +15,7 @@ def fill(access):
     from annotator.adjudication.freezing import freeze
     from annotator.adjudication.settling import basis_of, settle_study
     from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
+    from assertion import Quote
     from assertion.rules import RuleSet
     from assertion.schema import Question
     from tests.helpers import give_task, item_of, load, note
@@ -26,8 +27,9 @@ def fill(access):
     study.schema = replace(study.schema, questions=(Question("ill", "Is the patient ill?", ("yes", "no")),))
     study.save()
     load(access, replace(note("n2", second), answers={"ill": "no"}), rater="ben")
-    load(access, note("n3", "Mother has [asthma|other]."), gold=True)
-    load(access, note("n3", "Mother has [asthma]."), run="theirs")
+    load(access, replace(note("n3", "Mother has [asthma|other]."), answers={"ill": "no"}), gold=True)
+    invented = [Quote("eczema", {"status": "present"})]
+    load(access, replace(note("n3", "Mother has [asthma]."), answers={"ill": "yes"}, unplaced=invented), run="theirs")
     load(access, note("n4", "No zorp."))
     load(access, note("n4", "No [zorp|]."))
 

@@ -15,7 +15,7 @@ from annotator.corpus.engines import labeler
 from annotator.corpus.models import Exposure
 from annotator.exchange.archive import cells, loading
 from annotator.exchange.archive.loading import load_archive
-from annotator.exchange.archive.tables import ARCHIVED, TRANSIENT, archived_tables, columns, name_of
+from annotator.exchange.archive.tables import ARCHIVED, RECOMPUTED, TRANSIENT, archived_tables, columns, name_of
 from annotator.exchange.archive.writing import write_archive
 from annotator.jobs.models import Job
 from annotator.studies.access import Access, command_access
@@ -54,7 +54,8 @@ def contents(study):
 
 
 def everything():
-    return {model: model.objects.count() for model in apps.get_app_config("annotator").get_models()}
+    """But for jobs, since one wipes what a refused archive had put in."""
+    return {model: model.objects.count() for model in apps.get_app_config("annotator").get_models() if model is not Job}
 
 
 def rewritten(path, change, *, reseal=True):
@@ -82,8 +83,21 @@ def replacing(table, old, new):
     return change
 
 
+def without_study(files):
+    files["event.jsonl"] += b'[9999,null,"administrator","signed in","","2020-01-01T00:00:00+00:00"]\n'
+
+
 def test_every_table_of_a_study_is_archived_or_listed_as_left_out():
     assert sorted(map(name_of, study_tables())) == sorted([*ARCHIVED, *DERIVED, *TRANSIENT])
+
+
+def test_every_field_is_in_the_archive_or_listed_as_left_out(archive):
+    with zipfile.ZipFile(archive) as files:
+        tables = json.loads(files.read("manifest.json"))["tables"]
+    written = {f"{name}.{column}" for name, table in tables.items() for column in table["columns"]}
+    models = [model for model in study_tables() if name_of(model) in ARCHIVED]
+    fields = {f"{name_of(m)}.{field.name}" for m in models for field in (*m._meta.fields, *m._meta.many_to_many)}
+    assert fields - written == RECOMPUTED
 
 
 def test_archived_tables_have_only_columns_that_an_archive_can_hold():
@@ -124,9 +138,10 @@ def test_people_from_another_server_are_not_joined_to_namesakes(lead, archive, s
     roles = dict(copy.memberships.values_list("user__username", "role"))
     assert roles == {"lead": "lead", "lead-2": "lead", "ann-2": "rater", "ben-2": "rater"}
     assert set(copy.tasks.values_list("rater__username", flat=True)) == {"ann-2", "ben-2"}
-    assert copy.events.earliest("pk").actor == "lead-2"
+    assert copy.events.earliest("pk").actor == "lead-2 (from archive)"
+    assert "ann is ann-2 here" in copy.events.latest("pk").detail
     assert not User.objects.get(username="ann-2").has_usable_password()
-    assert "ann is ann-2 here, since another account has that name." in result["notes"]
+    assert "ann is ann-2 here." in result["notes"]
 
 
 def test_the_command_can_say_who_people_are_here(archive, settings):
@@ -172,7 +187,18 @@ def test_archiving_counts_as_seeing_the_answers(access, archive):
         (lambda manifest, files: manifest.update(format="other"), True, "not a study archive"),
         (lambda manifest, files: manifest.update(people=None), True, "incomplete"),
         (lambda manifest, files: manifest.update(people=[]), True, "not a valid row"),
-        (replacing("task", b'"absent"', b'"unheard"'), True, "line 1 of task.jsonl"),
+        (replacing("task", b'"absent"', b'"unheard"'), True, "task.jsonl has a label that the study's schema lacks"),
+        (replacing("task", b'"absent"', b'["absent"]'), True, "line 1 of task.jsonl"),
+        (replacing("judgment", b'"status"', b'"colour"'), True, "judgment.jsonl has a label"),
+        (replacing("decision", b'"no"', b'"maybe"'), True, "decision.jsonl has an answer"),
+        (replacing("output", b'"labels"', b'"colours"'), True, "malformed quote"),
+        (replacing("outcome", b"[16,21,", b"[16,2100,"), True, "outcome.jsonl has a mention outside its text"),
+        (replacing("outcome", b'"agreed"', b'"dreamt"'), True, "which way"),
+        (replacing("document", b"Return if fever.", b"Go."), True, "outside its document's text"),
+        (replacing("study", b'"experiencer"]', b'"colour"]'), True, "attribute that its schema lacks"),
+        (replacing("releaseitem", b'"absent"', b'"present"'), True, "'first' is not what its hash says"),
+        (replacing("document", b"Wheeze", b"Sneeze"), True, "'first' is not what its hash says"),
+        (lambda manifest, files: without_study(files), True, "of event.jsonl"),
         (replacing("document", b'"n2"', b'"n1"'), True, "contradict"),
         (replacing("event", b'"froze release"', b"5"), True, "of event.jsonl"),
     ],
@@ -183,6 +209,23 @@ def test_a_damaged_archive_changes_nothing(archive, settings, change, reseal, ca
     with pytest.raises(InputError, match=cause):
         load_archive(None, rewritten(archive, change, reseal=reseal), "Copy")
     assert everything() == before
+
+
+def test_the_hashes_of_rule_sets_and_vocabularies_are_worked_out_again(study, archive):
+    def misstate(manifest, files):
+        for name, row in ("algorithm", study.algorithms.get()), ("vocabulary", study.vocabularies.get()):
+            replacing(name, row.fingerprint.encode(), b"f" * 64)(manifest, files)
+
+    load_archive(None, rewritten(archive, misstate), "Copy")
+    assert contents(Study.objects.get(slug="copy")) == contents(study)
+
+
+def test_the_job_page_says_who_was_renamed(lead, archive, signed_in, upload, settings):
+    settings.SECRET_KEY = "another server's"
+    client = signed_in(lead)
+    page = client.post("/import-archive/", {"file": upload("a.zip", archive.read_bytes()), "name": "Moved"}).url
+    run_jobs()
+    assert "ann is ann-2 here." in client.get(page).text
 
 
 def test_a_file_cut_short_and_a_taken_name_are_refused(archive):

@@ -1,17 +1,22 @@
+from contextlib import nullcontext
+
 import pytest
 
 from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Outcome
 from annotator.assignment.models import Task
 from annotator.corpus.models import Document, Item, Output
-from annotator.exchange import checking
+from annotator.corpus.preannotating import add_vocabulary, change_preannotation
+from annotator.exchange import checking, spooling
 from annotator.exchange.importing import ImportOptions, import_documents
 from annotator.exchange.layers import Layer
 from annotator.rating.models import Judgment
 from annotator.studies.access import command_access
+from annotator.studies.creating import create_study
+from annotator.studies.deleting import delete_study
 from annotator.studies.designing import change_design
 from assertion import InputError, Mention
-from tests.helpers import give_task, item_of, load, note
+from tests.helpers import give_task, item_of, load, note, run_jobs
 
 pytestmark = pytest.mark.usefixtures("transfers")
 
@@ -112,6 +117,87 @@ def test_an_import_takes_the_design_as_it_stands_when_its_turn_comes(access):
     change_design(command_access("trial"), unit="sentence")
     import_documents(access, [note("n1", "No edema. Has gout.")], ImportOptions(Layer()))
     assert [item.text for item in Item.objects.order_by("start")] == ["No edema.", "Has gout."]
+
+
+def test_every_fault_is_told_at_once_or_the_others_are_taken(access):
+    load(access, note("n1", "First."))
+    records = [note("n1", "Other."), note("n2", "Well."), note("n3", "No \0")]
+    with pytest.raises(InputError, match=r"'n1' is in the study.*\n.*'n3' holds a NUL.*\n.*--skip-faulty"):
+        import_documents(access, records, ImportOptions(Layer()))
+    assert Document.objects.count() == 1
+    result = import_documents(access, records, ImportOptions(Layer(), skip_faulty=True))
+    assert result["message"] == "Imported 1 new document. Left out 2 faulty records."
+    assert [line[:23] for line in result["notes"]] == ["Left out: document 'n1'", "Left out: document 'n3'"]
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "refused"),
+    [
+        ("[a] " * 4, "document", True),
+        ("Gout. " * 4, "document", True),
+        ("Gout. " * 4, "sentence", False),
+        ("gout, " * 4, "sentence", True),
+    ],
+)
+def test_a_note_with_more_mentions_than_can_be_saved_is_refused(access, monkeypatch, text, unit, refused):
+    monkeypatch.setattr(checking, "MAX_MENTIONS", 3)
+    change_design(access, unit=unit)
+    with pytest.raises(InputError, match="4 mentions to rate at once") if refused else nullcontext():
+        load(access, note("n1", text))
+    assert Document.objects.exists() != refused
+
+
+def test_imported_mentions_get_a_fixed_spans_code_or_the_vocabularys(access):
+    spans = note("n1", "No [edema|].")
+    spans.mentions[0].code = "ours"
+    load(access, spans)
+    load(access, note("n1", "No [edema|absent]."), note("n2", "Has [gout] and [zorp]."), gold=True)
+    codes = [m.code for outcome in Outcome.objects.order_by("item") for m in outcome.mentions]
+    assert codes == ["ours", "M10.9", None]
+
+
+@pytest.mark.parametrize("layer", [{"rater": "ann"}, {"gold": True}])
+def test_a_note_that_nobody_labelled_never_becomes_gold(access, layer):
+    result = load(access, note("n1", "No edema."), **layer)
+    assert "Notes that nobody has labelled, taken as unrated: 1." in result["notes"]
+    assert not Outcome.objects.exists()
+
+
+def test_a_long_number_in_meta_keeps_its_digits(access):
+    load(access, *(note(f"n{i}", f"Note {i}.", patient=10**19 + i) for i in (1, 2)))
+    assert [each.meta["patient"] for each in Document.objects.order_by("name")] == [str(10**19 + i) for i in (1, 2)]
+    assert Document.objects.values("group").distinct().count() == 2
+
+
+def test_a_vocabulary_chosen_during_an_import_reaches_every_note(access, monkeypatch, tmp_path):
+    def choose(done, total):
+        if done == 1:
+            change_preannotation(command_access("trial"), "negex", vocabulary.pk)
+
+    monkeypatch.setattr(checking, "CHUNK", 1)
+    change_design(access, mentions="fixed")
+    (tmp_path / "terms.txt").write_text("zorp\n")
+    vocabulary = add_vocabulary(access, tmp_path / "terms.txt", "terms.txt")
+    import_documents(access, [note(f"n{i}", f"No zorp on day {i}.") for i in range(3)], ImportOptions(Layer()), choose)
+    run_jobs()
+    assert [[m.span for m in item.spans] for item in Item.objects.all()] == [[(3, 7)]] * 3
+
+
+def test_records_beyond_those_held_in_memory_are_stored_too(access, monkeypatch):
+    monkeypatch.setattr(checking, "CHUNK", 2)
+    monkeypatch.setattr(spooling, "CHUNKS_IN_MEMORY", 1)
+    load(access, *(note(f"n{i}", f"[Gout] on day {i}.") for i in range(7)), gold=True)
+    assert list(Outcome.objects.order_by("item").values_list("item__document__name", flat=True)) == [
+        f"n{i}" for i in range(7)
+    ]
+
+
+def test_a_deleted_studys_raters_can_be_imported_again(access, lead):
+    load(access, note("n1", "No [edema|absent]."), rater="visiting")
+    delete_study(access, "Trial")
+    run_jobs()
+    load(create_study(lead, "Again"), note("n1", "No [edema|absent]."), rater="visiting")
+    assert Task.objects.get().rater.username == "visiting"
 
 
 def test_a_run_cannot_take_an_algorithms_name(access):

@@ -5,12 +5,11 @@ from functools import partial
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db.models import F
-from django_tasks_db.models import DBTaskResult
 
 from annotator.adjudication.models import Outcome
 from annotator.assignment.models import Task
 from annotator.corpus.models import Document
+from annotator.jobs import files
 from annotator.jobs.models import Job
 from annotator.jobs.running import run_job
 from assertion import formats
@@ -83,13 +82,13 @@ def test_a_preview_shows_no_labels_and_no_spans_that_are_still_to_rate(access, l
     assert [sample["mentions"] for sample in samples] == [[], [{"start": 4, "end": 8}]]
 
 
-def test_an_upload_goes_when_it_is_discarded_or_a_day_old(client, upload, transfers):
+def test_an_upload_goes_when_it_is_discarded_or_a_day_old(client, upload, transfers, monkeypatch):
     first, _ = (client.post(NOTES, {"file": upload(name, "Well.")}).url for name in ("a.txt", "b.txt"))
     client.post(first, {"action": "discard"})
-    run_jobs()
+    files.remove_expired()
     assert transfers() == ["b.txt"]
-    DBTaskResult.objects.update(run_after=F("run_after") - timedelta(hours=25))
-    run_jobs()
+    monkeypatch.setattr(files, "KEPT_FOR", timedelta(seconds=-5))
+    files.remove_expired()
     assert transfers() == []
 
 
@@ -167,3 +166,25 @@ def test_a_folder_can_be_said_to_be_a_raters(client):
     assert 'name="column-rater"' in page
     assert 'name="column-text"' not in page
     assert "The file names cy, di." in client.post(preview, {"column-rater": "folder"}).text
+
+
+@pytest.mark.parametrize(("ticked", "asked"), [({"take_attributes": "on"}, 1), ({}, 3)])
+def test_a_study_offers_to_ask_only_for_what_the_file_has(client, study, upload, ticked, asked):
+    preview = client.post(NOTES, {"file": upload("old.csv", TABLE.replace("yep-ish", "present"))}).url
+    page = client.get(preview)
+    assert "Stop asking for temporality and experiencer" in page.text
+    assert page.context["whose"]["take_attributes"].value()
+    client.post(preview, {"action": "import", "whose": "gold", **ticked})
+    run_jobs()
+    study.refresh_from_db()
+    assert len(study.attributes) == asked
+    assert ("would have to add to every mention" in client.get(NOTES).text) == (asked == 3)
+
+
+@pytest.mark.parametrize(
+    "given", [{"layer": "golden"}, {"columns": "[1]"}, {"label_map": '{"a": []}'}, {"format": "pdf"}]
+)
+def test_the_api_names_the_field_that_is_wrong(study, lead, api, upload, transfers, given):
+    response = api(lead).post(API + "import/", {"file": upload("a.txt", "Well."), **given}, format="multipart")
+    assert (response.status_code, transfers()) == (400, [])
+    assert next(iter(given)) in response.text

@@ -240,3 +240,16 @@ def test_a_long_reader_holds_up_no_save_and_the_log_is_emptied_after_it(access, 
     tidy_deleted()
     assert not erasing.unfinished_wipes()
     assert marks_on_disk(settings) == set()
+
+
+def test_a_patients_notes_go_in_one_step(access, lead, signed_in, api):
+    load(access, *(note(f"n{i}", f"[Gout] on day {i}.", patient=f"p{i // 2}") for i in range(7)), rater="ann")
+    keys = dict(access.documents().values_list("name", "pk"))
+    client, page = signed_in(lead), f"/studies/trial/notes/{keys['n0']}/delete/?whole_patient"
+    assert "2 documents" in client.get(page).text
+    assert "confirm with its id, p0" in client.post(page, {"confirm": "n0"}).text
+    client.post(page, {"confirm": "p0"})
+    api(lead).post(f"/api/studies/trial/documents/{keys['n2']}/deletion/?whole_patient=true", {"confirm": "p1"})
+    call_command("delete", "trial", "--patient=p2", "--yes", stdout=io.StringIO())
+    assert list(access.study.tasks.values_list("item__document__name", flat=True)) == ["n6"]
+    assert access.study.events.filter(action="deleted document").count() == 6

@@ -1,0 +1,110 @@
+"""Checking what an archive brought as any import is checked. Its checksums show accidents, but anyone can redo them."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.db.models.functions import Length
+
+from annotator.adjudication.freezing import content_hash
+from annotator.adjudication.models import Outcome, ReleaseItem, Source
+from annotator.common.fields import MentionsField
+from annotator.corpus.engines import labeler, load_vocabulary
+from annotator.corpus.models import Output
+from annotator.exchange.archive.tables import archived_tables, columns, name_of
+from annotator.rating.models import Judgment
+from annotator.studies.models import Study
+from annotator.studies.ownership import ModelClass, rows_of
+from assertion import STANDARD, InputError, Quote
+
+Pairs = set[tuple[str, str]]  # attributes, each with a value; or questions, each with an answer
+
+
+def find_fault(study: Study) -> str | None:
+    """The first thing that is wrong with a study just loaded. Its rule sets' and vocabularies' hashes are redone."""
+    try:
+        return next(_faults(study), None)
+    except InputError as error:
+        return f"a rule set, model or vocabulary in it can't be read ({error.cause})"
+
+
+def _faults(study: Study) -> Iterator[str]:
+    if any(name not in study.schema.names for name in study.attributes):
+        yield "the study asks for an attribute that its schema lacks"
+    if study.items.filter(end__gt=Length("document__text")).exists():
+        yield "an item lies outside its document's text"
+    # Work that was done under an earlier schema keeps its labels.
+    schemas = [STANDARD, study.schema, *study.designs.values_list("schema", flat=True)]
+    labels = {(each.name, value) for schema in schemas for each in schema.attributes for value in each.values}
+    answers = {(each.name, value) for schema in schemas for each in schema.questions for value in each.values}
+    for model in archived_tables():
+        for name, field in columns(model).items():
+            if isinstance(field, MentionsField):
+                yield from _mention_faults(study, model, name, labels)
+            elif name in ("answers", "blind_answers") and not _all(study, model, [name], _among(answers)):
+                yield f"{name_of(model)}.jsonl has an answer that none of the study's questions has"
+    if not _all(study, Judgment, ["labels", "suggested"], _among(labels)):
+        yield "judgment.jsonl has a label that the study's schema lacks"
+    if not _all(study, Output, ["unplaced"], lambda quotes: all(_is_quote(Quote(**each), labels) for each in quotes)):
+        yield "output.jsonl has a malformed quote"
+    for model in Outcome, ReleaseItem:
+        for mentions, sources in rows_of(study, model).values_list("mentions", "sources").iterator():
+            if len(mentions) != len(sources) or any(source not in Source.values for source in sources):
+                yield f"{name_of(model)}.jsonl doesn't say which way each mention became gold"
+    yield from _release_faults(study)
+    _redo_fingerprints(study)
+
+
+def _among(known: Pairs) -> Callable[..., bool]:
+    return lambda *given: all(known.issuperset(each.items()) for each in given if each is not None)
+
+
+def _is_quote(quote: Quote, labels: Pairs) -> bool:
+    return isinstance(quote.text, str) and isinstance(quote.code, str | None) and _among(labels)(quote.labels)
+
+
+def _all(study: Study, model: ModelClass, names: list[str], test: Callable[..., bool]) -> bool:
+    try:
+        return all(test(*row) for row in rows_of(study, model).values_list(*names).distinct().iterator())
+    except (AttributeError, TypeError):  # JSON of another shape altogether
+        return False
+
+
+def _mention_faults(study: Study, model: ModelClass, name: str, labels: Pairs) -> Iterator[str]:
+    has = columns(model)
+    ends: dict[str, Any] = {
+        "item": "item__end",
+        "end": "end",
+        "text": Length("text"),
+        "document": Length("document__text"),
+    }
+    end = next(end for column, end in ends.items() if column in has)
+    for mentions, last in rows_of(study, model).exclude(**{name: None}).values_list(name, end).iterator():
+        for mention in mentions:
+            if mention.end > last:
+                yield f"{name_of(model)}.jsonl has a mention outside its text"
+            if not labels.issuperset(mention.labels().items()):
+                yield f"{name_of(model)}.jsonl has a label that the study's schema lacks"
+
+
+def _release_faults(study: Study) -> Iterator[str]:
+    """A withdrawn release has lost a document, so its hash can't be checked; nothing is read from it either."""
+    for release in study.releases.filter(withdrawn_at=None):
+        held = study.documents.filter(pk__in=release.entries.values("item__document"))
+        documents = {
+            key: (name, hashlib.sha256(text.encode()).hexdigest())
+            for key, name, text in held.values_list("pk", "name", "text").iterator(500)
+        }
+        rows = release.entries.values_list("item__document", "item__start", "item__end", "mentions")
+        if content_hash((*documents[key], *rest) for key, *rest in rows.iterator()) != release.digest:
+            yield f"the release {release.name[:100]!r} is not what its hash says"
+
+
+def _redo_fingerprints(study: Study) -> None:
+    for algorithm in study.algorithms.defer("content"):
+        algorithm.fingerprint = labeler(algorithm).fingerprint
+        algorithm.save(update_fields=["fingerprint"])
+    for vocabulary in study.vocabularies.defer("content"):
+        terms = load_vocabulary(vocabulary)
+        vocabulary.fingerprint, vocabulary.size = terms.fingerprint, len(terms)
+        vocabulary.save(update_fields=["fingerprint", "size"])
