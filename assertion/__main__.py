@@ -7,7 +7,7 @@ import signal
 import sys
 from importlib import import_module
 
-from assertion.errors import InputError
+from assertion.errors import FaultListError, InputError, printable
 from assertion.version import __version__
 
 COMMANDS = {
@@ -41,7 +41,8 @@ def main(argv: list[str] | None = None) -> int:
         return 141
     except (InputError, OSError) as error:
         # It may quote a file, whose line breaks and escape codes must not reach the terminal.
-        print("error:", "".join(each if each.isprintable() else " " for each in str(error)), file=sys.stderr)
+        lines = str(error).split("\n") if isinstance(error, FaultListError) else [str(error)]
+        print("error:", "\n".join(map(printable, lines)), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -1,4 +1,4 @@
-"""The one exception that reports a fault in what a user gave us."""
+"""The exception that reports a fault in what a user gave us."""
 
 
 class InputError(ValueError):
@@ -14,3 +14,12 @@ class InputError(ValueError):
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
         return f"{place}: {self.cause}" if place else self.cause
+
+
+class FaultListError(InputError):
+    """Several faults. Its message has a line for each."""
+
+
+def printable(line: str) -> str:
+    """Without the line breaks and escape codes that a quoted file may hold."""
+    return "".join(each if each.isprintable() else " " for each in line)

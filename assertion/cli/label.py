@@ -63,7 +63,8 @@ def run(args: argparse.Namespace) -> None:
 def _labelled_lines(reading: FileReading, labeler: Labeler, args: argparse.Namespace) -> Iterator[Lines]:
     """Where it can, the parent only passes lines on: parsing them there would hold all the workers back."""
     entry = reading.entries[0]
-    if reading.summary.format == "jsonl" and len(reading.entries) == 1 and not args.map and jsonl.is_lines(entry):
+    plain = not args.map and not args.skip_faulty
+    if reading.summary.format == "jsonl" and len(reading.entries) == 1 and plain and jsonl.is_lines(entry):
         lines = jsonl.numbered_lines(entry)
         if not (first := next(lines, None)):
             return

@@ -1,7 +1,6 @@
 """Read and write notes and labels in other tools' formats: one module a format, all to and from the same records."""
 
 from assertion.formats.common.decoding import decode
-from assertion.formats.common.faults import FaultListError
 from assertion.formats.common.labels import LABEL_TARGETS, UnmappedLabelsError, label_targets
 from assertion.formats.common.options import COLUMN_ROLES, ReadOptions, add_read_arguments, options_from
 from assertion.formats.common.outputs import write
@@ -16,7 +15,6 @@ __all__ = [
     "COLUMN_ROLES",
     "FORMATS",
     "LABEL_TARGETS",
-    "FaultListError",
     "Format",
     "Preview",
     "ReadOptions",

@@ -8,6 +8,7 @@ Each step is a process of its own, so its peak memory is its own.
 
 import argparse
 import filecmp
+import json
 import os
 import re
 import statistics
@@ -18,6 +19,7 @@ import time
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
@@ -40,6 +42,61 @@ def notes(corpus, count):
         yield Document(str(number), f"{piece} {number}", {"patient": str(number // 3)}, mentions)
 
 
+def as_i2b2(note):
+    def position(offset):
+        before = note.text[: offset + 1].split("\n")
+        return f"{len(before)}:{len(before[-1].split()) - 1}"
+
+    starts = (max(note.text.rfind(space, 0, m.start) for space in " \n\t\r\xa0") + 1 for m in note.mentions)
+    words = [re.compile(r"\S+").match(note.text, start) for start in starts]
+    lines = (
+        f'c="{w[0].lower()}" {position(w.start())} {position(w.start())}||t="problem"||a="absent"\n' for w in words
+    )
+    return {f"{note.id}.txt": note.text, f"{note.id}.ast": "".join(lines)}
+
+
+def as_inception(note):
+    spaces = 'xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore" xmlns:c="http:///custom.ecore"'
+    # The tool lists every token, and those are most of a file.
+    spans = [("Token", *word.span(), "") for word in re.finditer(r"\S+", note.text)]
+    spans += [("Finding", *m.span, 'assertion="absent"') for m in note.mentions]
+    body = "".join(
+        f'<c:{t} xmi:id="{n}" sofa="1" begin="{a}" end="{b}" {x}/>' for n, (t, a, b, x) in enumerate(spans, 2)
+    )
+    members = " ".join(map(str, range(2, len(spans) + 2)))
+    body += f'<cas:Sofa xmi:id="1" sofaString={quoteattr(note.text)}/><cas:View sofa="1" members="{members}"/>'
+    return {f"annotation/{note.id}.txt/ann.xmi": f"<xmi:XMI {spaces}>{body}</xmi:XMI>"}
+
+
+def as_medtator(note):
+    tags = (
+        f'<AE spans="{m.start}~{m.end}" text="{note.text[m.start : m.end]}" certainty="negated"/>'
+        for m in note.mentions
+    )
+    return {f"{note.id}.txt.xml": f"<TASK><TEXT>{escape(note.text)}</TEXT><TAGS>{''.join(tags)}</TAGS></TASK>"}
+
+
+def as_doccano(note):
+    record = {"id": note.id, "text": note.text, "label": [[*m.span, "absent"] for m in note.mentions]}
+    return {"all.jsonl": json.dumps(record) + "\n"}
+
+
+def as_pubtator(note):
+    text = re.sub(r"\s", " ", note.text)
+    lines = (f"{note.id}\t{m.start}\t{m.end}\t{text[m.start : m.end]}\tDisease\tD1\n" for m in note.mentions)
+    return {"corpus.txt": f"{note.id}|t|{text}\n{''.join(lines)}\n"}
+
+
+# The formats that are read but not written: each gives what a note adds to which files.
+READ_ONLY = {
+    "i2b2": as_i2b2,
+    "inception": as_inception,
+    "medtator": as_medtator,
+    "doccano": as_doccano,
+    "pubtator": as_pubtator,
+}
+
+
 def run(*arguments):
     """Wall seconds, CPU seconds with the workers', and the largest process's peak MB."""
     began = time.perf_counter()
@@ -59,6 +116,14 @@ def show(name, figures, more=""):
 
 def time_formats(folder, source, formats):
     for name in formats:
+        if name in READ_ONLY:
+            for note in read(source):
+                for file, text in READ_ONLY[name](note).items():
+                    (folder / name / file).parent.mkdir(parents=True, exist_ok=True)
+                    with (folder / name / file).open("a", encoding="utf-8", newline="") as stream:
+                        stream.write(text)
+            show(f"{name} to jsonl", run("convert", folder / name, "-o", os.devnull))
+            continue
         path = folder / f"{name}{FORMATS[name].suffix}"
         show(f"jsonl to {name}", run("convert", source, "--to", name, "-o", path))
         if name not in ("jsonl", "omop"):
@@ -85,7 +150,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--notes", type=int, default=20_000)
-    parser.add_argument("--formats", nargs="*", default=[name for name, each in FORMATS.items() if each.can_write])
+    writable = [name for name, each in FORMATS.items() if each.can_write]
+    parser.add_argument("--formats", nargs="*", default=[*writable, *READ_ONLY])
     parser.add_argument("--skip-label", action="store_true")
     args = parser.parse_args()
     print(f"{args.notes:,} notes; load {os.getloadavg()[0]:.1f}")

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from assertion.errors import InputError
+from assertion.errors import InputError, printable
 
 NAMED = 100  # faults, or files, that one message names
 
@@ -33,7 +33,9 @@ class Summary:
         notes = [f"{what}: {number:,}." for what, number in self.counts.items()]
         if self.unread_files:
             notes.append(f"Files that were not read: {', '.join(first_few(self.unread_files))}.")
-        return notes if self.refused else notes + first_few([f"Left out: {fault}." for fault in self.faults])
+        if not self.refused:
+            notes += first_few([f"Left out: {fault}." for fault in self.faults])
+        return [printable(note) for note in notes]
 
 
 def first_few(lines: list[str]) -> list[str]:

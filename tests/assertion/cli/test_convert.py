@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from assertion import Document, Mention
@@ -40,3 +41,23 @@ def test_preview_prints_the_guesses_and_fails_until_all_is_clear(table, capsys):
     for fact in "Format: csv", "text: words", "Raters: ann, bo", "status=N 1 -> ?", "status=absent 1 -> absent":
         assert fact in printed
     assert main(["preview", *table, "--map", "status=N:absent"]) == 0
+
+
+def test_faults_get_a_line_each_and_can_be_skipped(tmp_path, capsys):
+    (tmp_path / "in.jsonl").write_text('{"id": 1}\n{"id": 2, "text": "Gout"}\n{"id": 3}\n')
+    for command in "convert", "label":
+        arguments = [command, str(tmp_path / "in.jsonl"), "-o", str(tmp_path / "out.jsonl")]
+        assert main([*arguments, "--skip-faulty"]) == 0
+        assert [note.id for note in read(tmp_path / "out.jsonl")] == ["2"]
+        assert "Left out: in.jsonl, line 3" in capsys.readouterr().err
+    assert main(["convert", *arguments[1:]]) == 1
+    assert capsys.readouterr().err.splitlines()[2].startswith("in.jsonl, line 3: ")
+
+
+def test_the_suffix_parquet_gives_parquet_with_the_schemas_columns(tmp_path):
+    (tmp_path / "schema.toml").write_text('attributes.side.values = ["left", "right"]')
+    (tmp_path / "in.csv").write_text("id,text,mention,side\n1,Gout,gout,Left\n")
+    arguments = ["convert", str(tmp_path / "in.csv"), "--schema", str(tmp_path / "schema.toml"), "-o"]
+    assert main([*arguments, str(tmp_path / "out.parquet")]) == 0
+    assert list(pd.read_parquet(tmp_path / "out.parquet")["side"]) == ["left"]
+    assert main(["label", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out.xls")]) == 1

@@ -192,3 +192,25 @@ def test_the_kits_mention_is_the_one_in_capitals(save, notes_on):
     path = save("kit.txt", "\n".join(rows))
     assert [(d.id, d.mentions) for d in read(path)] == [("4", [Mention(25, 33, "present", "hypothetical", "other")])]
     assert "not in their sentence: 1" in notes_on(path)
+
+
+def test_a_made_up_id_does_not_depend_on_other_columns(save):
+    [bare] = read(save("a.csv", "text,mrn\nWell,1\n"))
+    first, again, other = read(save("b.csv", "text,mrn,day\nWell,1,Mon\nWell,1,Tue\nWell,1,Mon\nWell,2,Mon\n"))
+    assert (first.id, again.id, first.id_made_up) == (bare.id, f"{bare.id}-2", True)
+    assert not other.id.startswith(bare.id)
+
+
+def test_a_name_is_the_id_only_in_medcattrainers_table(save):
+    assert next(read(save("a.csv", "name,text\nLetter 1,Well\n"))).id == "Letter 1"
+    assert next(read(save("b.csv", "name,age,text\nAnn,7,Well\n"))).meta["name"] == "Ann"
+
+
+def test_a_column_that_changes_within_a_note_is_counted(save, notes_on):
+    path = save("a.csv", "id,text,mention,severity\n1,Gout and rash,gout,mild\n1,,rash,severe\n")
+    assert "Notes whose “severity” was left out" in notes_on(path)
+
+
+def test_note_nlp_has_the_notes_own_characters(tmp_path):
+    write([Document("1", "-ve for gout", {}, [Mention(8, 12, "absent")])], tmp_path / "out.csv", "omop")
+    assert next(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))["snippet"] == "-ve for gout"
