@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, Labeler
 from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
+from assertion.concepts import Vocabulary, VocabularyOptions
 from assertion.formats import Summary, jsonl, options_from, write
 from assertion.formats.common.file_reading import FileReading
 from assertion.formats.common.json_items import parse_line
@@ -35,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     engine.add_argument("--rules", metavar="FILE", help="a rule set of your own")
     parser.add_argument("--vocabulary", metavar="FILE", help="the terms to find: a list, CSV, OBO or UMLS")
     parser.add_argument("--jobs", type=_job_count, default=1, metavar="N", help="processes to use (default: 1)")
+    purpose = "note or patient: write a table of who is positive for each concept, in place of the mentions"
+    parser.add_argument("--level", choices=("mention", "note", "patient"), default="mention", help=purpose)
+    parser.add_argument("--group-by", metavar="FIELD", default="patient", help="the field that names the patient")
     add_file_arguments(parser)
 
 
@@ -47,12 +51,22 @@ def _job_count(given: str) -> int:
 def run(args: argparse.Namespace) -> None:
     protect(args.output, args.input, args.model, args.rules, args.vocabulary)
     algorithm = args.algorithm or DEFAULT_ALGORITHM
-    labeler = Labeler(algorithm, vocabulary=args.vocabulary, rules=args.rules, model=args.model)
+    by_concept = args.level != "mention"
+    vocabulary = Vocabulary.load(args.vocabulary, VocabularyOptions(code_all=by_concept)) if args.vocabulary else None
+    if vocabulary and vocabulary.notes:
+        report("\n  ".join([f"Loaded {len(vocabulary):,} terms.", *vocabulary.notes]))
+    labeler = Labeler(algorithm, vocabulary=vocabulary, rules=args.rules, model=args.model)
     format = output_format(args) or "jsonl"
     options = options_from(vars(args))
     options.label_map.setdefault("*=*", "ignore")  # the input's labels are replaced, so none needs explaining
     with open_reading(args.input, args.format, options) as reading:
-        if format == "jsonl":
+        if by_concept:
+            from assertion.cli.tabulating import write_table  # here, so that plain labelling starts sooner
+
+            batches = _map(partial(_label_all, labeler), _document_batches(reading), args.jobs)
+            documents = chain.from_iterable(with_progress(batches, reading.summary))
+            written = write_table(documents, labeler.vocabulary, args, format)
+        elif format == "jsonl":
             written = _write_lines(with_progress(_labelled_lines(reading, labeler, args), reading.summary), args.output)
         else:
             batches = _map(partial(_label_all, labeler), _document_batches(reading), args.jobs)

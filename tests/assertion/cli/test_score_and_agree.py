@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
@@ -143,3 +144,20 @@ def test_agree_on_a_question_matches_scikit_learn(command, schema):
         pytest.approx(cohen_kappa_score(*answers)),
     )
     assert "clot: n = 6, disputed 2" in command("agree", *files, flags=schema)[1]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet"])
+def test_label_by_patient_writes_a_table_of_concepts(tmp_path, suffix):
+    (tmp_path / "notes.csv").write_text("id,patient,text\na,p,No gout.\nb,p,Has gout.\nc,q,Mother had asthma.\n")
+    (tmp_path / "terms.txt").write_text("gout\nasthma\n")
+    out = tmp_path / f"out.{suffix}"
+    flags = ["--vocabulary", str(tmp_path / "terms.txt"), "--level", "patient", "--output", str(out)]
+    assert main(["label", str(tmp_path / "notes.csv"), *flags]) == 0
+    readers = {"csv": pd.read_csv, "xlsx": pd.read_excel, "parquet": pd.read_parquet}
+    table = readers[suffix](out) if suffix in readers else pd.read_json(out, lines=True)
+    assert table[["patient", "concept", "positive", "mentions"]].values.tolist() == [
+        ["p", "gout", 1, 2],
+        ["p", "asthma", 0, 0],
+        ["q", "gout", 0, 0],
+        ["q", "asthma", 0, 1],
+    ]
