@@ -129,7 +129,10 @@ def lock_items(ids: Collection[int]) -> None:
 
 def _outcome(study: Study, ratings: Sequence[Rating], decision: Ruling | None) -> tuple[Any, ...]:
     state, gold, answers = _decided(study, ratings, decision) if decision else _undecided(study, ratings)
-    unread = any((each.comment or each.state == Task.State.SKIPPED) and _is_news(each, decision) for each in ratings)
+    remarks = [
+        each for each in ratings if each.state == Task.State.SKIPPED or (each.state == Task.State.DONE and each.comment)
+    ]
+    unread = any(_is_news(each, decision) for each in remarks)
     return (
         state.value,
         state in UNSETTLED or (state != State.WAITING and unread),
@@ -162,11 +165,11 @@ def _decided(study: Study, ratings: Sequence[Rating], decision: Ruling) -> Settl
     if decision.imported:
         imported = [(bare(mention, study.attributes), Source.IMPORTED) for mention in decision.mentions]
         return Settled(State.GOLD, imported, decision.answers)
-    if any(each.state == Task.State.OPEN for each in ratings):
-        return Settled(State.WAITING)
-    if any(each.state == Task.State.SKIPPED and _is_news(each, decision) for each in ratings):
-        return Settled(State.SKIPPED)
+    # Work that is open again takes the item out of the gold. A rater who is new to the item does not.
+    unfinished = [each for each in ratings if each.state == Task.State.OPEN]
+    skipped = any(each.state == Task.State.SKIPPED and _is_news(each, decision) for each in ratings)
     upheld = uphold(study, decision, [each for each in ratings if each.state == Task.State.DONE])
-    if decision.basis != basis_of(ratings) or upheld.undecided or upheld.unanswered:
-        return Settled(State.STALE)
+    stale = decision.basis != basis_of(ratings) or upheld.undecided or upheld.unanswered
+    if skipped or stale or any(each.finished_at for each in unfinished):
+        return Settled(State.WAITING if unfinished else State.SKIPPED if skipped else State.STALE)
     return Settled(State.GOLD, upheld.gold, upheld.answers)

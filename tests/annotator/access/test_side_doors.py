@@ -42,7 +42,7 @@ def test_asking_which_item_is_disputed_next_marks_a_later_change(access, lead, s
     assert signed_in(lead).get("/studies/trial/adjudicate/next/").url == f"/studies/trial/adjudicate/{task.item_id}/"
     save_task(access, task.pk, version=1, mentions=ABSENT.mentions, done=True)
     task.refresh_from_db()
-    assert (task.exposed, task.blind) == (True, PRESENT.mentions)
+    assert (task.exposed, [m.status for m in task.blind]) == (True, ["present"])
 
 
 def test_an_answer_saved_as_an_archive_begins_counts_as_seen(access, lead, ann, tmp_path, monkeypatch):

@@ -113,9 +113,11 @@ def test_a_later_comment_or_skip_reaches_the_adjudicator(access, study, rated, b
     assert standing(item) == ("gold", False)
 
 
-def test_a_decided_item_leaves_the_gold_while_its_work_is_open_again(access, study, rated, ben):
+def test_a_decided_item_leaves_the_gold_while_its_work_is_open_again(access, study, rated, ben, cat):
     item = rated("[Gout|absent]", "[Gout]")
     settle(access, item, "[Gout]")
+    give_task(item, cat)
+    assert standing(item) == ("gold", False)
     rate(study, ben, "n", "[Gout]", done=False)
     assert standing(item) == ("waiting", False)
     rate(study, ben, "n", "[Gout]")
