@@ -1,5 +1,6 @@
 """Settings. What a site may change comes from the environment; docs/deployment.md lists the variables."""
 
+import hashlib
 import os
 from datetime import timedelta
 from pathlib import Path
@@ -32,6 +33,7 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^api/health/$"]  # a monitor may ask the server itself, past the proxy
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -90,6 +92,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "annotator.accounts.context_processors.ways_in",
             ],
             "builtins": ["django.contrib.humanize.templatetags.humanize", "django.templatetags.static"],
         },
@@ -104,7 +107,7 @@ if database_url := environment.database_url():
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "annotator.server.queued_sqlite3",
+            "ENGINE": "django.db.backends.sqlite3",
             "NAME": DATA_DIR / "pertinent.sqlite3",
             "CONN_MAX_AGE": None,
             # Writers queue for the lock at BEGIN, and a commit is on disk before it is acknowledged.
@@ -134,6 +137,9 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
 PASSWORD_RESET_TIMEOUT = 24 * 3600
+PASSWORDS = environment.passwords()
+OIDC = environment.oidc()
+TOKEN_DAYS = environment.whole_number("PERTINENT_TOKEN_DAYS", 90, 1, 3650)
 
 # By name and address together, so that nobody can lock a colleague out from elsewhere.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -143,9 +149,14 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True  # the audit log has sign-ins
+AXES_USERNAME_CALLABLE = "annotator.accounts.lockouts.name_tried"
+AXES_SENSITIVE_PARAMETERS = ["username", "next", "csrfmiddlewaretoken"]  # `next` may be an invitation
 
-SESSION_COOKIE_NAME = "pertinent_session"  # other programs on localhost share our cookies
-SESSION_COOKIE_AGE = environment.idle_minutes() * 60
+# A browser keeps one set of cookies for all of a host's ports, so each installation names its own.
+INSTALLATION = hashlib.sha256(os.fsencode(PUBLIC_URL or DATA_DIR)).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"pertinent_{INSTALLATION}_session"
+CSRF_COOKIE_NAME = f"pertinent_{INSTALLATION}_csrf"
+SESSION_COOKIE_AGE = environment.whole_number("PERTINENT_IDLE_MINUTES", 30, 2, 10_080) * 60
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # a message may quote a note
 

@@ -7,7 +7,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.accounts import credentials
-from annotator.accounts.forms import ChangePasswordForm
 from annotator.accounts.models import Token, User
 from annotator.accounts.serializers import (
     AccountSerializer,
@@ -18,8 +17,8 @@ from annotator.accounts.serializers import (
 )
 from annotator.accounts.tokens import digest
 from annotator.common.pages import full_link
+from annotator.common.serializers import valid
 from annotator.studies.web import user_of
-from assertion import InputError
 
 
 class MyAccountAPI(generics.RetrieveAPIView[User]):
@@ -35,13 +34,8 @@ class PasswordAPI(APIView):
     @extend_schema(request=PasswordSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Change your password, which ends your browser sessions."""
-        given = PasswordSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        new = given.validated_data["new_password"]
-        form = ChangePasswordForm(user_of(request), given.validated_data | {"new_password1": new, "new_password2": new})
-        if not form.is_valid():
-            raise InputError(" ".join(str(message) for errors in form.errors.values() for message in errors))
-        credentials.set_password(user_of(request), new)
+        me = user_of(request)
+        credentials.set_password(me, valid(PasswordSerializer, request.data, account=me)["new_password"])
         return Response(status=204)
 
 
@@ -57,9 +51,8 @@ class TokensAPI(generics.ListAPIView[Token]):
     @extend_schema(responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Make a token."""
-        given, me = TokenSerializer(data=request.data), user_of(request)
-        given.is_valid(raise_exception=True)
-        secret = credentials.issue_token(me, me, given.validated_data.get("name", ""))
+        me = user_of(request)
+        secret = credentials.issue_token(me, me, valid(TokenSerializer, request.data).get("name", ""))
         return Response({**TokenSerializer(me.tokens.get(digest=digest(secret))).data, "token": secret}, status=201)
 
 

@@ -1,15 +1,18 @@
 """Changing what lets a person in. `by` is who does it, or None on the command line."""
 
-from axes.utils import reset as forget_failures
-from django.contrib.auth.tokens import default_token_generator
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from annotator.accounts.identities import Identity, connect
+from annotator.accounts.lockouts import forget_failures
 from annotator.accounts.models import User
 from annotator.accounts.tokens import create_token
 from annotator.audit.recording import audit
@@ -21,6 +24,11 @@ MOST_TOKENS = 100
 def require_administrator(by: User | None) -> None:
     if by and not by.is_superuser:
         raise PermissionDenied("Only an administrator of this server may do this.")
+
+
+def require_passwords() -> None:
+    if not settings.PASSWORDS:
+        raise PermissionDenied("Passwords are switched off on this server. Use your organisation's account.")
 
 
 def all_accounts(by: User) -> QuerySet[User]:
@@ -46,25 +54,51 @@ def revoke_token(owner: User, token_id: int) -> None:
     audit(owner, "revoked token", f"token {token_id}")
 
 
+def link_tokens(account: User) -> PasswordResetTokenGenerator:
+    """Makes and checks the secret part of this account's password links."""
+    generator = PasswordResetTokenGenerator()
+    if account.locked_at:
+        generator.key_salt += str(account.locked_at)
+    return generator
+
+
 def password_path(by: User | None, account: User) -> str:
-    """A link for choosing a new password. It ends when it is used, when its owner signs in, or after a day."""
+    """A link for choosing a password or a provider's account. It ends when its owner signs in, or after a day."""
     require_administrator(by)
     if not account.is_active:
         raise InputError(f"The account {account} is turned off. Turn it on first.")
     audit(by, "made password link", f"for {account}")
     key = urlsafe_base64_encode(str(account.pk).encode())
-    return reverse("reset-password", args=[key, default_token_generator.make_token(account)])
+    return reverse("reset-password", args=[key, link_tokens(account).make_token(account)])
 
 
 def set_password(account: User, password: str, *, reset: bool = False) -> None:
-    """This ends the account's sessions. A reset may follow a theft, so it ends the tokens too."""
+    """This ends the account's sessions. A reset may follow a theft, so it ends every other way in too."""
+    require_passwords()
     account.set_password(password)
     with transaction.atomic():
-        account.save(update_fields=["password"])
         if reset:
-            account.tokens.all().delete()
-        forget_failures(username=account.username)
+            account.identity = None
+            _lock_out(account)
+        account.save(update_fields=["password", "identity"])
+        forget_failures(account.username)
         audit(account, "reset password" if reset else "changed password")
+
+
+@transaction.atomic
+def reset_to_provider(account: User, identity: Identity) -> None:
+    """As a reset of the password, but the one way in is then the provider."""
+    connect(account, identity)
+    account.set_unusable_password()
+    account.save(update_fields=["password"])
+    _lock_out(account)
+
+
+def _lock_out(account: User) -> None:
+    """End the sessions, tokens and links that the account has now."""
+    account.locked_at = timezone.now()
+    account.save(update_fields=["locked_at"])
+    account.tokens.all().delete()
 
 
 @transaction.atomic
@@ -82,10 +116,11 @@ def change_account(
     if active is not None and active != account.is_active:
         account.is_active = active
         account.save(update_fields=["is_active"])
+        _lock_out(account)  # on the way back too, for an account that an earlier release turned off
         audit(by, "turned account on" if active else "turned account off", str(account))
     if administrator is not None and administrator != account.is_superuser:
         account.is_superuser = administrator
         account.save(update_fields=["is_superuser"])
         audit(by, "made administrator" if administrator else "unmade administrator", str(account))
     if account.is_active:
-        forget_failures(username=account.username)
+        forget_failures(account.username)

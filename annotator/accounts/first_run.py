@@ -1,12 +1,16 @@
 """The link that makes the first administrator. It works until there is one who can sign in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
+from django.contrib.auth.hashers import make_password
 from django.core import signing
 from django.db import transaction
 from django.urls import reverse
 
+from annotator.accounts.credentials import require_passwords
+from annotator.accounts.identities import Identity, ensure_account
 from annotator.accounts.models import User
 from annotator.accounts.users import ensure_user
 from annotator.audit.recording import audit
@@ -21,7 +25,7 @@ def _signer() -> signing.TimestampSigner:
 
 
 def is_first_run() -> bool:
-    return not User.objects.filter(is_superuser=True).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+    return not any(user.is_claimed for user in User.objects.filter(is_superuser=True))
 
 
 def first_run_path() -> str:
@@ -38,15 +42,32 @@ def is_valid(secret: str) -> bool:
 
 def create_first_administrator(name: str, password: str) -> User:
     """The name may be that of an account which a command made, so that its work stays with its owner."""
+    require_passwords()
     hashed = make_password(password)
+    with _only_once():
+        user = ensure_user(name)
+        if user.is_claimed:
+            raise InputError("That name is taken. Choose another.")
+        user.password = hashed
+        return _make_administrator(user)
+
+
+def create_first_administrator_from(identity: Identity) -> User:
+    with _only_once():
+        return _make_administrator(ensure_account(identity))
+
+
+@contextmanager
+def _only_once() -> Iterator[None]:
     with exclusive("first-run"), transaction.atomic():
         if not is_first_run():
             raise InputError("Someone has just made the first account. Ask them for an invitation.")
-        user = ensure_user(name)
-        if user.has_usable_password():
-            raise InputError("That name is taken. Choose another.")
-        user.password, user.is_superuser = hashed, True
-        user.save()
-        user.memberships.update(role="lead")
-        audit(user, "made first account")
+        yield
+
+
+def _make_administrator(user: User) -> User:
+    user.is_superuser = True
+    user.save()
+    user.memberships.update(role="lead")
+    audit(user, "made first account")
     return user

@@ -5,6 +5,7 @@ from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
 
+from annotator.accounts.credentials import require_passwords
 from annotator.accounts.models import User
 from annotator.accounts.users import clean_username, find_user
 from assertion import InputError
@@ -27,6 +28,10 @@ class SignInForm(auth_forms.AuthenticationForm):
             user = find_user(name)
             return user.username if user else clean_username(name).casefold()
         return name
+
+    def clean(self) -> dict[str, Any]:
+        require_passwords()
+        return super().clean()
 
 
 class NewAccountForm(forms.Form):

@@ -1,8 +1,11 @@
-"""API tokens: made at random, shown once, stored hashed."""
+"""API tokens: made at random, shown once, stored hashed, and good for a limited time."""
 
 import hashlib
 import secrets
+from datetime import timedelta
 
+from django.conf import settings
+from django.utils import timezone
 from rest_framework import authentication, exceptions
 
 from annotator.accounts.models import Token, User
@@ -15,13 +18,17 @@ def digest(secret: str) -> str:
 
 def create_token(user: User, name: str = "") -> str:
     secret = secrets.token_hex(32)
-    Token.objects.create(user=user, name=name, digest=digest(secret))
+    expiry = timezone.now() + timedelta(days=settings.TOKEN_DAYS)
+    Token.objects.create(user=user, name=name, digest=digest(secret), expires_at=expiry)
     return secret
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         try:
-            return User.objects.get(tokens__digest=digest(key), is_active=True), None
-        except User.DoesNotExist:
+            token = Token.objects.select_related("user").get(digest=digest(key), user__is_active=True)
+        except Token.DoesNotExist:
             raise exceptions.AuthenticationFailed("This token is unknown or revoked.") from None
+        if token.has_expired:
+            raise exceptions.AuthenticationFailed(f"This token expired on {token.expires_at:%d %B %Y}. Make a new one.")
+        return token.user, None

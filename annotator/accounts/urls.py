@@ -4,6 +4,7 @@ from annotator.accounts import api, views
 
 urlpatterns = [
     path("login/", views.SignIn.as_view(), name="login"),
+    path("login/provider/", views.provider_return, name="provider-return"),
     path("logout/", views.SignOut.as_view(), name="logout"),
     path("welcome/<str:secret>/", views.first_account, name="first-run"),
     path("reset/<uidb64>/<token>/", views.ResetPassword.as_view(), name="reset-password"),

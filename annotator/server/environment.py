@@ -58,8 +58,29 @@ def database_url() -> str:
     return given
 
 
-def idle_minutes() -> int:
-    given = os.environ.get("PERTINENT_IDLE_MINUTES") or "30"
-    if not given.isdecimal() or not 2 <= int(given) <= 10_080:
-        sys.exit("PERTINENT_IDLE_MINUTES must be a whole number from 2 to 10080.")
+def whole_number(name: str, default: int, least: int, most: int) -> int:
+    given = os.environ.get(name) or str(default)
+    if not given.isdecimal() or not least <= int(given) <= most:
+        sys.exit(f"{name} must be a whole number from {least} to {most}.")
     return int(given)
+
+
+def oidc() -> tuple[str, str, str] | None:
+    """The sign-in provider's issuer, and our client id and secret there."""
+    names = "PERTINENT_OIDC_ISSUER", "PERTINENT_OIDC_CLIENT_ID", "PERTINENT_OIDC_CLIENT_SECRET"
+    issuer, client, secret = given = [os.environ.get(name, "").strip() for name in names]
+    if not any(given):
+        return None
+    if not all(given):
+        sys.exit(f"Signing in with a provider needs all of {', '.join(names)}.")
+    parts = urlsplit(issuer)
+    if parts.scheme != "https" and (parts.scheme != "http" or parts.hostname not in ("localhost", "127.0.0.1", "::1")):
+        sys.exit("PERTINENT_OIDC_ISSUER must be an https address, unless the provider is on this computer.")
+    return issuer, client, secret
+
+
+def passwords() -> bool:
+    wanted = switch("PERTINENT_PASSWORDS", default=True)
+    if not wanted and not oidc():
+        sys.exit("With PERTINENT_PASSWORDS off, nobody could sign in. Set PERTINENT_OIDC_ISSUER too.")
+    return wanted

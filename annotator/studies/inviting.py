@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from annotator.accounts.credentials import require_passwords
+from annotator.accounts.identities import Identity, connect, ensure_account
 from annotator.accounts.models import User
 from annotator.accounts.tokens import digest
 from annotator.accounts.users import create_user
@@ -19,6 +21,7 @@ from assertion import InputError
 
 LIFETIME = timedelta(days=7)
 MOST_PENDING = 200
+USED = "This link has just been used or revoked. Ask for a new one."
 
 
 def pending(access: Access) -> QuerySet[Invitation]:
@@ -28,7 +31,7 @@ def pending(access: Access) -> QuerySet[Invitation]:
 
 def is_claimable(study: Study, account: User) -> bool:
     """Whether a lead of this study may give the account away: nobody has it yet, and it opens no other study."""
-    if account.has_usable_password() or account.is_superuser or not account.is_active:
+    if account.is_claimed or account.is_superuser or not account.is_active:
         return False
     if list(account.memberships.values_list("study", flat=True)) != [study.pk]:
         return False
@@ -44,7 +47,7 @@ def invite(access: Access, role: str = Role.RATER, account: User | None = None) 
     if account:
         if not is_claimable(access.study, account):
             raise InputError(
-                "An invitation can claim only an account that has no password and belongs to this study alone. "
+                "An invitation can claim only an account that nobody has yet and that belongs to this study alone. "
                 "For any other, ask an administrator for a password link."
             )
         role = account.memberships.get().role
@@ -66,8 +69,12 @@ def revoke(access: Access, invitation_id: int) -> None:
 
 
 def find_invitation(secret: str) -> Invitation | None:
+    return _usable(digest(secret))
+
+
+def _usable(hashed: str) -> Invitation | None:
     """The invitation, if it can be used now. The account that it claims may have joined other studies since."""
-    live = Invitation.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+    live = Invitation.objects.filter(digest=hashed, expires_at__gt=timezone.now())
     invitation = live.select_related("study", "account").first()
     if invitation and invitation.account and not is_claimable(invitation.study, invitation.account):
         return None
@@ -87,13 +94,11 @@ def join(invitation: Invitation, user: User) -> None:
 
 def sign_up(invitation: Invitation, name: str, password: str) -> User:
     """Accept with a new account of that name, or by giving a password to the account that the invitation claims."""
+    require_passwords()
     hashed = make_password(password)  # slow on purpose, so not under the write lock
     with transaction.atomic():
         if invitation.account_id:
-            user = User.objects.select_for_update().get(pk=invitation.account_id)
-            if not is_claimable(invitation.study, user):
-                raise InputError("This account can no longer be claimed. Ask an administrator for a password link.")
-            _use_up(invitation, user)
+            user = _claim(invitation, invitation.account_id)
         else:
             user = create_user(name)
             join(invitation, user)
@@ -102,8 +107,29 @@ def sign_up(invitation: Invitation, name: str, password: str) -> User:
     return user
 
 
+@transaction.atomic
+def accept_as(identity: Identity, hashed: str) -> tuple[User, Study]:
+    """Accept, by the hash of its secret, as the person whom the provider has signed in."""
+    invitation = _usable(hashed)
+    if not invitation:
+        raise InputError(USED)
+    if invitation.account_id:
+        return connect(_claim(invitation, invitation.account_id), identity), invitation.study
+    user = ensure_account(identity)
+    join(invitation, user)
+    return user, invitation.study
+
+
+def _claim(invitation: Invitation, account_id: int) -> User:
+    user = User.objects.select_for_update().get(pk=account_id)
+    if not is_claimable(invitation.study, user):
+        raise InputError("This account can no longer be claimed. Ask an administrator for a password link.")
+    _use_up(invitation, user)
+    return user
+
+
 def _use_up(invitation: Invitation, user: User) -> None:
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise InputError("This link has just been used or revoked. Ask for a new one.")
+        raise InputError(USED)
     action = "claimed account" if invitation.account else "joined study"
     audit(Access(invitation.study, user), action, f"invitation {invitation.pk}, as {invitation.role}")

@@ -39,6 +39,12 @@ def change_role(access: Access, user_id: int, role: str) -> Membership:
 def remove_member(access: Access, user_id: int) -> Membership:
     """Their finished work stays in the study, under their name."""
     member = _locked_member(access, user_id)
+    if member.user.is_superuser and member.user.is_active and member.user != access.user:
+        raise InputError(
+            f"{member.user} is an administrator of this server, and so could still enter this study as a lead. "
+            "Have an administrator take that role from them first, under All accounts. Until then, making them a "
+            "viewer frees their tasks and keeps the notes off their screen."
+        )
     _give_up_role(access, member, still_rates=False)
     access.study.invitations.filter(account=member.user).delete()
     audit(access, "removed member", f"{member.user}, who was {member.role}")

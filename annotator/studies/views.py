@@ -12,7 +12,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.accounts.credentials import password_path
 from annotator.accounts.forms import NewAccountForm, SignInForm
-from annotator.accounts.views import dead_link, sign_in
+from annotator.accounts.showing_once import page_showing, redirect_to_show
+from annotator.accounts.views import dead_link, sign_in, to_provider
 from annotator.common.errors import Conflict
 from annotator.common.pages import attempt, full_link, posted_id, refusals_shown
 from annotator.jobs.watching import jobs_to_show
@@ -139,7 +140,7 @@ def team(request: HttpRequest, access: Access) -> HttpResponse:
         with refusals_shown(request):
             return _act(request, access)
         return redirect("team", access.study.slug)
-    return _team_page(request, access)
+    return page_showing(request, lambda **link: _team_page(request, access, **link))
 
 
 def _team_page(request: HttpRequest, access: Access, **link: Any) -> HttpResponse:
@@ -163,7 +164,7 @@ def _act(request: HttpRequest, access: Access) -> HttpResponse:
             account = get_object_or_404(members(access), user_id=posted_id(request)).user
             if me.is_superuser and not inviting.is_claimable(access.study, account):
                 link = full_link(request, password_path(me, account))
-                return _team_page(request, access, link=link, link_for=account, link_lasts="a day")
+                return redirect_to_show(request, link=link, link_for=str(account), link_lasts="a day")
             return _show_invitation(request, access, account=account)
         case "revoke":
             inviting.revoke(access, posted_id(request))
@@ -176,17 +177,18 @@ def _act(request: HttpRequest, access: Access) -> HttpResponse:
         case "remove":
             member = remove_member(access, posted_id(request))
             messages.success(request, f"{member.user} has left {access.study}. Their finished work is kept.")
+            if member.user.is_superuser and member.user == me:
+                messages.info(request, "As an administrator you can still enter it, with a lead's rights.")
             if member.user == me:
                 return redirect("home")
     return redirect("team", access.study.slug)
 
 
 def _show_invitation(request: HttpRequest, access: Access, **terms: Any) -> HttpResponse:
-    """Shown in the answer itself, so that the secret is never stored."""
     invitation, secret = inviting.invite(access, **terms)
     link = full_link(request, reverse("join", args=[secret]))
     person = invitation.account or f"one new {invitation.role}"
-    return _team_page(request, access, link=link, link_for=person, link_lasts=f"{inviting.LIFETIME.days} days")
+    return redirect_to_show(request, link=link, link_for=str(person), link_lasts=f"{inviting.LIFETIME.days} days")
 
 
 @login_not_required
@@ -195,6 +197,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = inviting.find_invitation(secret)
     if not invitation:
         return dead_link(request)
+    if "provider" in request.POST:
+        return to_provider(request, invitation=invitation.digest)
     as_myself = request.user.is_authenticated and not invitation.account
     if as_myself and request.method == "POST":
         with refusals_shown(request):

@@ -32,8 +32,9 @@ def signed_in(server, names):
 def _caller(server, name):
     session, page = requests.Session(), f"{server.url}/login/"
     session.get(page)
-    session.post(page, {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": session.cookies["csrftoken"]})
-    session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
+    [csrf] = (cookie.value for cookie in session.cookies if cookie.name.endswith("_csrf"))
+    session.post(page, {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": csrf})
+    session.headers["X-CSRFToken"] = next(each.value for each in session.cookies if each.name.endswith("_csrf"))
 
     def call(method, path, **options):
         session.close()

@@ -25,7 +25,7 @@ def test_a_reload_shows_what_was_decided_and_the_browser_stores_nothing(access, 
     expect(page.locator("mark.pending")).to_have_text(["asthma"])
     stores = "[localStorage, sessionStorage, await indexedDB.databases(), await caches.keys()]"
     assert page.evaluate(f"async () => {stores}.map((store) => store.length)") == [0, 0, 0, 0]
-    assert {cookie["name"] for cookie in page.context.cookies()} == {"csrftoken", "pertinent_session"}
+    assert {cookie["name"].rpartition("_")[2] for cookie in page.context.cookies()} == {"csrf", "session"}
 
 
 def test_work_goes_on_without_a_connection_and_is_saved_after(access, ann, page_for):

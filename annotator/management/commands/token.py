@@ -7,7 +7,7 @@ from annotator.common import commands
 
 
 class Command(commands.Command):
-    help = "Print a new API token for an account."
+    help = "Print a new API token for an account. It lasts 90 days, or PERTINENT_TOKEN_DAYS."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user", metavar="USER")

@@ -54,6 +54,8 @@ DOCUMENTS = ["document", "aided_document", "blind_document"]
 # fmt: off
 ACCOUNTS = [
     R("login", "GET POST PUT", ANYONE),
+    R("provider-return", "GET", ANYONE, status=400),  # nobody has been to a provider
+    R("api-health", "GET", ANYONE, status=503),  # no worker is running
     R("logout", "POST", SIGNED_IN),
     R("first-run", "GET POST", ANYONE, "first_run", status=404),  # there is an administrator already
     R("join", "GET POST", ANYONE, "secret"),

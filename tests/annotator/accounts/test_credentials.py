@@ -1,19 +1,16 @@
 import re
+from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
+from django.utils import timezone
 
 from annotator.accounts.models import Token, User
 from tests.helpers import PASSWORD
 
 NEW = "violet anchor staple"
-
-
-@pytest.fixture
-def administrator():
-    return User.objects.create_user("root", password=PASSWORD, is_superuser=True)
 
 
 def shown_secret(response):
@@ -58,7 +55,7 @@ def test_a_password_changes_through_the_api_under_the_same_rules(api, ann):
 
 def test_a_token_is_shown_once_stored_hashed_and_revoked_by_its_owner_alone(signed_in, api, ann, ben):
     client = signed_in(ann)
-    secret = shown_secret(client.post("/account/", {"action": "token", "name": "pandas"}))
+    secret = shown_secret(client.post("/account/", {"action": "token", "name": "pandas"}, follow=True))
     token = Token.objects.get()
     assert secret not in client.get("/account/").text + str(list(Token.objects.values()))
     assert signed_in(ben).post("/account/", {"action": "revoke", "id": token.pk}).status_code == 404
@@ -89,7 +86,7 @@ def test_a_password_link_works_once_and_ends_lockout_sessions_and_tokens(signed_
     session, script = signed_in(ann), api(ann)
     for _ in range(5):
         can_sign_in("ann", "wrong")
-    link = shown_secret(signed_in(administrator).post("/accounts/", {"action": "link", "id": ann.pk}))
+    link = shown_secret(signed_in(administrator).post("/accounts/", {"action": "link", "id": ann.pk}, follow=True))
     assert follow_password_link(link).url == "/"
     assert can_sign_in("ann", NEW)
     assert (session.get("/account/").status_code, script.get("/api/account/").status_code) == (302, 401)
@@ -109,13 +106,15 @@ def test_only_an_administrator_manages_accounts(signed_in, api, lead, ann):
 
 
 def test_an_account_that_is_turned_off_has_no_way_in(signed_in, api, administrator, ann):
-    session, script, root = signed_in(ann), api(ann), api(administrator)
+    session, unused, script, root = signed_in(ann), signed_in(ann), api(ann), api(administrator)
     link = root.post(f"/api/accounts/{ann.pk}/password-link/").json()["link"]
     assert root.patch(f"/api/accounts/{ann.pk}/", {"active": False}).json()["active"] is False
     assert (session.get("/account/").status_code, script.get("/api/account/").status_code) == (302, 401)
     assert follow_password_link(link).status_code == 404
     assert not can_sign_in("ann", PASSWORD)
     signed_in(administrator).post("/accounts/", {"action": "turn-on", "id": ann.pk})
+    assert (unused.get("/account/").status_code, script.get("/api/account/").status_code) == (302, 401)
+    assert follow_password_link(link).status_code == 404
     assert can_sign_in("ann", PASSWORD)
 
 
@@ -133,3 +132,13 @@ def test_the_account_command_lets_a_locked_out_administrator_back_in(administrat
 def test_the_schema_is_for_people_who_are_signed_in(client, api, ann):
     assert client.get("/api/schema/").status_code == 401
     assert "/api/account/tokens/" in api(ann).get("/api/schema/").text
+
+
+def test_a_token_expires_after_ninety_days(signed_in, ann):
+    secret = printed("token", "ann").strip()
+    token = Token.objects.get()
+    assert round((token.expires_at - token.created_at) / timedelta(days=1)) == 90
+    Token.objects.update(expires_at=timezone.now())
+    refusal = Client().get("/api/account/", headers={"Authorization": f"Token {secret}"})
+    assert (refusal.status_code, "expired on" in refusal.json()["detail"]) == (401, True)
+    assert ">expired<" in signed_in(ann).get("/account/").text

@@ -129,3 +129,18 @@ def test_an_idle_session_ends_and_a_polling_page_is_reloaded(nearly_idle):
     assert nearly_idle.get("/account/", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
     assert nearly_idle.get("/account/").status_code == 302
     assert nearly_idle.get("/api/account/").status_code == 401
+
+
+def test_a_failed_sign_in_keeps_neither_an_invitation_nor_what_was_typed_as_a_name(client, lead):
+    client.post(
+        "/login/?next=/join/s3cr3t/", {"username": "hunter2-typed-here", "password": "x", "next": "/join/s3cr3t/"}
+    )
+    [kept] = AccessAttempt.objects.values()
+    assert not any(secret in str(kept) for secret in ("s3cr3t", "hunter2"))
+
+
+def test_signing_in_forgets_earlier_failures(client, lead):
+    sign_in(client, "LEAD", "wrong")
+    assert AccessAttempt.objects.exists()
+    sign_in(client, "Lead")
+    assert not AccessAttempt.objects.exists()

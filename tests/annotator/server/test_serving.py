@@ -4,6 +4,7 @@ import sys
 
 import pytest
 import requests
+from django.conf import settings
 
 from annotator.server import environment
 from annotator.server.serving import listen
@@ -31,6 +32,15 @@ def test_a_public_address_is_https_with_no_path(monkeypatch, url):
         environment.public_url()
 
 
+def test_debug_mode_is_off_by_default_and_refused_beyond_this_computer(monkeypatch):
+    assert not environment.debug()
+    monkeypatch.setenv("PERTINENT_DEBUG", "on")
+    assert environment.debug()
+    monkeypatch.setenv("PERTINENT_PUBLIC_URL", PUBLIC)  # without which nothing but loopback is served
+    with pytest.raises(SystemExit, match="PERTINENT_DEBUG"):
+        environment.debug()
+
+
 @pytest.mark.process
 def test_a_fresh_public_server_from_start_to_kill(new_server):
     """One story, since each start takes seconds."""
@@ -51,10 +61,14 @@ def test_a_fresh_public_server_from_start_to_kill(new_server):
     assert (
         requests.get(f"{server.url}/static/common/base.css", headers=proxied, allow_redirects=False).status_code == 200
     )
+    assert not set(page.cookies.keys()) & {settings.CSRF_COOKIE_NAME, "csrftoken"}  # another installation's names
     if sys.platform != "win32":
         assert not [path for path in [server.data, *server.data.iterdir()] if stat.S_IMODE(path.stat().st_mode) & 0o077]
 
-    wait_for(server.workers)
+    health = f"{server.url}/api/health/"
+    assert wait_for(lambda: requests.get(health)).json() == {"database": True, "worker": True}
     server.kill(server=False)
-    wait_for(server.workers)
+    dead = requests.get(health)
+    assert (dead.status_code, dead.json()) == (503, {"database": True, "worker": False})
+    wait_for(lambda: requests.get(health))
     server.kill(worker=False)  # which waits for the worker to follow

@@ -154,3 +154,24 @@ def test_only_this_studys_leads_manage_its_team(act, signed_in, api, ann, adjudi
         assert api(user).put(f"{API}/members/{user.pk}/", {"role": "lead"}).status_code == status
     theirs = f"/api/studies/elsewhere/invitations/{Invitation.objects.get().pk}/"
     assert api(outsider).delete(theirs).status_code == 404
+
+
+def test_reloading_the_page_with_a_new_link_makes_no_other_and_shows_it_no_more(signed_in, lead, study):
+    client = signed_in(lead)
+    assert client.post(TEAM, {"action": "invite", "role": "rater"}).url == TEAM
+    link = link_in(client.get(TEAM))
+    assert link_in(client.get(TEAM)) is None
+    assert Invitation.objects.count() == 1
+    assert sign_up(link).status_code == 302
+
+
+def test_removing_an_administrator_is_refused_while_it_would_leave_them_a_leads_rights(act, api, lead, ann):
+    User.objects.filter(pk=ann.pk).update(is_superuser=True)
+    page = act("remove", id=ann.pk).text
+    assert "could still enter this study as a lead" in page
+    assert page.count("They lose access at once") == 1  # said of the lead alone
+    assert api(lead).delete(f"{API}/members/{ann.pk}/").status_code == 400
+    assert api(ann).get(f"{API}/documents/").status_code == 403
+    User.objects.filter(pk=ann.pk).update(is_superuser=False)
+    act("remove", id=ann.pk)
+    assert api(ann).get(f"{API}/").status_code == 404

@@ -1,1 +1,0 @@
-"""A database backend: Django's SQLite, with writers that take turns."""
