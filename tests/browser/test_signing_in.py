@@ -12,7 +12,6 @@ def test_a_lead_invites_and_the_newcomer_joins_through_the_provider(
     team.goto("/studies/trial/team/")
     team.get_by_role("button", name="Make invitation link").click()
     link = team.get_by_label("The link").input_value()
-    team.screenshot(path="/tmp/server-team.png")
     team.reload()
     assert Invitation.objects.count() == 1
 
@@ -20,14 +19,9 @@ def test_a_lead_invites_and_the_newcomer_joins_through_the_provider(
     # The provider's page names a style sheet on another host.
     page.route(lambda url: not url.startswith((provider, live_server.url)), lambda route: route.abort())
     page.goto(link)
-    page.screenshot(path="/tmp/server-join.png")
     assert serious_findings(page) == []
     page.get_by_role("button", name="Join with your organisation’s account").click()
     page.locator("input[name=sub]").first.fill("zoe@example.org")
     page.keyboard.press("Enter")
     expect(page).to_have_url("/studies/trial/")
     assert study.memberships.get(user__username="zoe").role == "rater"
-    page.goto("/account/")
-    page.screenshot(path="/tmp/server-account.png")
-    team.goto("/studies/trial/delete/")
-    team.screenshot(path="/tmp/server-delete.png")
