@@ -42,6 +42,7 @@ def main() -> None:
         sys.exit(130)
     except Exception as error:
         if reason := str(error) if isinstance(error, InputError) else storage_fault(error):
+            sys.unraisablehook = lambda _: None  # a library's half-written file would fail again as it is discarded
             # Why a connection failed, such as a wrong password, is what its operator needs to know.
             sys.exit(f"{reason}\n{error}".strip() if reason == NO_DATABASE else reason)
         raise

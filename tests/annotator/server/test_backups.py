@@ -6,9 +6,10 @@ import pytest
 from django.db import connection
 
 from annotator.server import backups
+from annotator.server.backups import postgresql
 from annotator.server.upgrading import prepare_database
 from assertion import InputError
-from tests.servers import wait_for
+from tests.servers import Server, wait_for
 
 NOTES = '{"id": "n1", "text": "No edema.", "mentions": [{"start": 3, "end": 8, "status": "absent"}]}\n'
 
@@ -73,7 +74,36 @@ def test_a_database_from_a_newer_release_is_refused():
         prepare_database()
 
 
+@pytest.mark.process
+def test_a_damaged_database_gives_no_backup(tmp_path):
+    server = Server(tmp_path)
+    server.command("migrate")
+    with connected(server) as database:
+        [(page, size)] = database.execute(
+            "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'annotator_task'"
+        )
+    with (server.data / "pertinent.sqlite3").open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"?" * size)
+    assert "No backup was made" in server.run("backup", tmp_path / "backup").stderr
+    assert not list(tmp_path.glob("*backup*"))
+
+
 def test_a_file_that_is_no_backup_is_refused(tmp_path):
     (tmp_path / "notes.jsonl").write_text(NOTES)
     with pytest.raises(InputError, match="not a Pertinent backup"):
         backups.restore(tmp_path / "notes.jsonl", overwrite=True)
+
+
+def test_a_newer_clients_script_loses_only_the_settings_that_the_server_lacks(monkeypatch, tmp_path):
+    monkeypatch.setattr(postgresql, "_ask", lambda query: ["lock_timeout"])
+    (script := tmp_path / "script").write_text("SET lock_timeout = 0;\nSET transaction_timeout = 0;\n")
+    postgresql._skip_unknown_settings(script)
+    assert [line for line in script.read_text().splitlines() if not line.startswith("--")] == ["SET lock_timeout = 0;"]
+
+
+def test_a_client_too_new_to_have_been_tried_makes_no_backup(monkeypatch, tmp_path):
+    monkeypatch.setattr(postgresql, "_ask", lambda query: ["150018"])
+    monkeypatch.setattr(postgresql, "_run", lambda *_, **__: "pg_dump (PostgreSQL) 99.1")
+    with pytest.raises(InputError, match="programs of PostgreSQL 15"):
+        postgresql.dump(tmp_path / "backup")

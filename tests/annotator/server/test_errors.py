@@ -2,6 +2,7 @@ import errno
 import logging
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -67,6 +68,11 @@ def test_a_full_disk_is_named(monkeypatch, api, ann, error):
     answer = client.post("/api/account/tokens/", {})
     assert answer.status_code == 507
     assert "disk is full" in answer.json()["detail"]
+
+
+def test_an_upload_that_would_fill_the_disk_is_refused(monkeypatch, signed_in, ann):
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=1500))
+    assert signed_in(ann).post("/account/", {"file": SimpleUploadedFile("a.txt", b"x" * 1000)}).status_code == 507
 
 
 def test_requests_past_the_limits_are_refused_with_the_limit(settings, signed_in, api, ann):
