@@ -13,7 +13,7 @@ def forget_failed_sign_ins(apps: StateApps, schema_editor: BaseDatabaseSchemaEdi
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotator", "0008_imports"), ("axes", "0010_accessattemptexpiration")]
+    dependencies = [("annotator", "0009_samples_and_reopening"), ("axes", "0010_accessattemptexpiration")]
 
     operations = [
         migrations.AddField("user", "identity", models.CharField(max_length=600, null=True, unique=True)),
