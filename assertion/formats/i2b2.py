@@ -71,7 +71,7 @@ def _raw_mentions(entries: list[SourceFile], text: str, own: dict[str, Label]) -
 
     found: dict[tuple[Span, str], RawMention] = {}  # an .ast file repeats its concepts
     for entry in entries:
-        for number, line in enumerate(map(str.strip, read_text(entry).split("\n")), 1):
+        for number, line in enumerate(map(str.strip, re.split("\r\n?|\n", read_text(entry))), 1):
             if not line:
                 continue
             try:

@@ -162,7 +162,7 @@ def records(reading: FileReading, entry: SourceFile) -> Iterator[tuple[int | Non
         try:
             yield number, parse_line(line, number, entry.label)
         except InputError as error:
-            reading.add_fault(InputError(error.cause, error.file, error.line))
+            reading.add_fault(error)
 
 
 def documents_of(
@@ -171,8 +171,10 @@ def documents_of(
     parser = None
     for line, record in records:
         parser = parser or Parser(reading, entry, record)
-        with reading.one_document(entry.label, line):
+        try:
             yield parser.document(record, line)
+        except InputError as error:
+            reading.add_fault(error)
 
 
 def dump(document: Document) -> bytes:

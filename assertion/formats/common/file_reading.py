@@ -47,7 +47,7 @@ class FileReading:
         self.summary.refused = not self.options.skip_faulty
         if self.summary.refused and len(self.summary.faults) >= MOST_FAULTS:
             raise fault
-        self.summary.faults.append(fault)
+        self.summary.faults.append(InputError(fault.cause, fault.file, fault.line))  # without the frames that it holds
 
     def made_up_id(self, text: str, meta: Mapping[str, Any]) -> str:
         """An id from the text and the patient alone. Notes that share both, but differ otherwise, are numbered."""

@@ -1,6 +1,5 @@
 """Find a file's flags before its first document is read, since a flag's absence is a label too."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -11,11 +10,12 @@ from assertion.formats.common.file_reading import FileReading
 from assertion.formats.common.labels import LabelMap
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
-from assertion.formats.common.synonyms import FLAGS, fold
+from assertion.formats.common.synonyms import FLAGS
 from assertion.records import Document
 
 BLOCK = 1 << 20
-NAME = re.compile(rb"""["']([\w -]{3,30})(?=["'])| (\w{3,30})=["']""")  # of a field, in JSON or XML
+# How JSON and XML name a field, once their spaces and punctuation are taken out.
+AS_NAME = b'"%s":', b'%s="', b'key="%s"', b'id="%s"', b'name":"%s"'
 
 
 def survey_flags(reading: FileReading, read: Callable[[FileReading], Iterator[Document]]) -> None:
@@ -37,7 +37,7 @@ def _has_name(entry: SourceFile, names: set[str], limit: int | None) -> bool:
     with entry.open() as stream:
         block = b""
         while more := stream.read(BLOCK):
-            block = block[-40:] + more.replace(b"\0", b"")  # so that UTF-16 reads as ASCII
-            if not names.isdisjoint(fold((quoted or bare).decode()) for quoted, bare in set(NAME.findall(block))):
+            block = block[-80:] + more.lower().translate(None, b"\0\t\r\n _-.").replace(b"'", b'"')  # NUL, for UTF-16
+            if any(form % name in block for name in map(str.encode, names) if name in block for form in AS_NAME):
                 return True
     return False

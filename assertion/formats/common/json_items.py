@@ -110,7 +110,7 @@ def exact(value: Any) -> Any:
 
 def as_text(value: Any) -> str:
     """A JSON value, for a format that holds only strings."""
-    value = exact(value)
+    value = value if type(value) is str else exact(value)
     return value if isinstance(value, str) else "" if value is None else orjson.dumps(value).decode()
 
 

@@ -98,8 +98,8 @@ def _distinct_documents(reading: FileReading) -> Iterator[Document]:
     texts: dict[str, int] = {}
     marked: dict[tuple[str, str | None], int] = {}
     for document in module.read(reading):
-        labels = [(m.start, m.end, *m.labels().items()) for m in document.mentions or ()]
-        work = hash((*map(frozenset, labels), frozenset(document.answers.items())))
+        labels = [(m.start, m.end, frozenset(m.labels().items())) for m in document.mentions or ()]
+        work = hash((*labels, frozenset(document.answers.items())))
         key = document.id, document.rater
         try:
             check(document)
@@ -114,8 +114,7 @@ def _distinct_documents(reading: FileReading) -> Iterator[Document]:
             summary.count("Repeats of a note, left out")
             continue
         marked[key] = work
-        for name in [*(name for _, _, *pairs in labels for name, _ in pairs), *document.answers]:
-            summary.labelled[name] += 1
+        summary.labelled.update([*(name for _, _, pairs in labels for name, _ in pairs), *document.answers])
         yield document
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from assertion.errors import InputError
 from assertion.formats.common.columns import column_key, without_remark
@@ -110,7 +111,7 @@ class WorkRows:
             if "patient" in meta:
                 note.meta["patient"] = meta["patient"]
         name = table.cell(record, "rater")
-        rater = self.spellings.setdefault(name.casefold(), name) or None
+        rater = self.spellings.setdefault(normalize("NFKC", name).casefold(), name) or None
         self.reading.summary.count(
             "Rows whose rater is written in another letter case, taken as the same", name != (rater or "")
         )
