@@ -7,7 +7,7 @@ from annotator.accounts.credentials import password_path
 from annotator.accounts.first_run import first_run_path
 from annotator.adjudication.cases import next_case
 from annotator.jobs.files import Folder, receive
-from annotator.reports import backlog
+from annotator.reports import catching_up
 from annotator.reports.tabs import TABS
 from annotator.studies.inviting import invite
 from tests.benchmarks.load import notes
@@ -60,7 +60,7 @@ def paths(access):
         "experiment": {"pk": study.experiments.latest("pk").pk, "key": "table-5"},
         "algorithm": (algorithm := {"pk": study.algorithms.latest("pk").pk}),
         "workbench": algorithm,
-        "report": {"pk": study.jobs.create(title=backlog.TITLE, state="done").pk, "key": "agreement"},
+        "report": {"pk": study.jobs.create(title=catching_up.TITLE, state="done").pk, "key": "agreement"},
         "job": {"pk": study.jobs.create(user=lead, title="A job", state="done", cancellable=True).pk},
         "document": {"pk": study.documents.latest("pk").pk},
         "upload": {"token": receive(access, "notes", [upload()]).token},

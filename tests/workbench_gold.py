@@ -11,7 +11,7 @@ WAYS = [
     "She has [{}] today.",
     "Zilch [{}|absent] tonight.",  # a site's own way of denying, which no built-in rule knows
     "History of [{}|historical].",
-    "Her mother has [{}|historical other].",
+    "Family history of [{}|historical other].",
 ]
 
 

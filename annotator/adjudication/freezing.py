@@ -1,26 +1,40 @@
-"""Freezing the gold as a named release that never changes."""
+"""Freezing the gold, with all that its report rests on, as a named release that never changes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 
 import orjson
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
-from annotator.adjudication.models import Outcome, Release, ReleaseItem
-from annotator.adjudication.settling import UNSETTLED
+from annotator.adjudication.evidence import GOLD_FIELDS, RatedNote, StudyRecord
+from annotator.adjudication.gathering import add_layout, add_tasks, live_notes, rated_documents
+from annotator.adjudication.labelling import add_outputs
+from annotator.adjudication.models import Outcome, Release, ReleaseDocument, ReleaseItem
+from annotator.adjudication.settling import UNSETTLED, lock_items
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
+from annotator.common.errors import Conflict
 from annotator.common.progress import Progress, no_progress
+from annotator.corpus.batching import document_batches
+from annotator.corpus.models import Document, Item
 from annotator.corpus.spans import hashed_form
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
-from annotator.studies.steadying import require_steady
-from assertion import InputError, Mention
+from annotator.studies.models import Study
+from annotator.studies.steadying import require_steady, study_lock
+from assertion import DEFAULT_ALGORITHM, InputError, Mention
 
 MAX_NAME_LENGTH = 100
+CHANGED = "The study changed while the release was being made. Try again."
 
 
 def check_release(access: Access, name: str) -> None:
@@ -50,47 +64,111 @@ def freeze_job(access: Access, progress: Progress, name: str) -> dict[str, str]:
 
 
 def freeze(access: Access, name: str, progress: Progress = no_progress) -> Release:
-    """Take all the gold, even what the lead is blind to: freezing shows them none of it."""
+    """Take all the evidence, even what the lead is blind to: freezing shows them none of it."""
     check_release(access, name)
     study = access.study
-    # One query, so that the release is the gold of one moment though raters go on saving.
-    fields = [
-        "item",
-        "suggested",
-        "sources",
-        "mentions",
-        "design_version",
-        "item__document",
-        "item__start",
-        "item__end",
-    ]
-    gold = list(study.outcomes.filter(state=Outcome.State.GOLD).values_list(*fields))
-    progress(1, 3)
-    documents = {
-        pk: (document, hashlib.sha256(text.encode()).hexdigest())
-        for pk, document, text in study.documents.values_list("pk", "name", "text").iterator(500)
-    }
-    digest = content_hash((*documents[pk], start, end, mentions) for *_, mentions, _, pk, start, end in gold)
-    progress(2, 3)
-    try:
-        with transaction.atomic():
+    # The algorithms run first, so that the notes are then read within moments of each other.
+    record = _record(study)
+    for _ in _notes(study, rated_documents(study), record, progress):
+        pass
+    with study_lock(study):
+        check_release(access, name)
+        design_version, record = study.design_version, _record(study)
+        gold, hashed, evidence, unsettled = [], [], [], 0
+        for note in _notes(study, rated_documents(study), record, progress):
+            evidence.append((note.key, note.to_json()))
+            unsettled += sum(item.state in UNSETTLED for item in note.items)
+            for item in (item for item in note.items if item.state == Outcome.State.GOLD):
+                gold.append([item.key, *(getattr(item, name) for name in GOLD_FIELDS)])
+                hashed.append((note.name, text_hash(note.text), item.start, item.end, item.mentions, item.answers))
+        digest = content_hash(hashed)
+        with _unless_changed():
+            if Study.objects.select_for_update(no_key=True).get(pk=study.pk).design_version != design_version:
+                raise Conflict(CHANGED)
             release = study.releases.create(
                 name=name,
                 digest=digest,
                 item_count=len(gold),
-                mention_count=sum(len(row[3]) for row in gold),
-                unsettled_count=study.outcomes.filter(state__in=UNSETTLED).count(),
+                mention_count=sum(len(row[4]) for row in hashed),
+                unsettled_count=unsettled,
                 author=access.user,
+                record=record.to_json(),
             )
-            names = ["item_id", "suggested", "sources", "mentions", "design_version"]
-            insert_rows(ReleaseItem, names, [row[:5] for row in gold], release_id=release.pk)
+            insert_rows(ReleaseItem, ["item_id", *GOLD_FIELDS], gold, release_id=release.pk)
+            insert_rows(ReleaseDocument, ["document_id", "evidence"], evidence, release_id=release.pk)
             audit(access, "froze release", f"{name}, SHA-256 {digest}")
-    except IntegrityError:
-        raise InputError("The study changed while the release was being made. Try again.") from None
     return release
 
 
-def content_hash(items: Iterable[tuple[str, str, int, int, list[Mention]]]) -> str:
-    """Of document ids, text hashes, item bounds, spans and labels alone, so equal gold hashes alike on any server."""
-    lines = [orjson.dumps([*place, [*map(hashed_form, mentions)]]) for *place, mentions in items]
+def record_of(release: Release, progress: Progress) -> StudyRecord:
+    """Release 0.1 kept the gold alone. Its releases get the rest as it is today, once, and then change no more."""
+    if release.record is None:
+        study, record = release.study, _record(release.study)
+        quick = {name: system for name, system in record.systems.items() if not system.slow}
+        record = replace(record, schema=study.schema, systems=quick, recorded_late=timezone.now().date().isoformat())
+        documents = rated_documents(study) | study.documents.filter(pk__in=release.entries.values("item__document"))
+        evidence = [(note.key, note.to_json()) for note in _notes(study, documents, record, progress, release)]
+        with _unless_changed():
+            if study.releases.filter(pk=release.pk, record__isnull=True).update(record=record.to_json()):
+                insert_rows(ReleaseDocument, ["document_id", "evidence"], evidence, release_id=release.pk)
+        release.refresh_from_db()
+    return StudyRecord.from_json(release.record or {})
+
+
+def has_sound_evidence(release: Release) -> bool:
+    """For one that came in an archive: whether its record can be read, and fits its own schema and its gold."""
+    if release.record is None:
+        return not release.documents.exists()
+    try:
+        record, gold = StudyRecord.from_json(release.record), 0
+        known = record.schema.values
+        for stored in release.documents.values_list("evidence", flat=True).iterator(500):
+            note = RatedNote.from_json(0, "", "", stored)
+            gold += sum(item.state == Outcome.State.GOLD for item in note.items)
+            said = [task.blind or [] for item in note.items for task in item.tasks]
+            for mention in chain(*said, *(note.outputs[name].mentions for name in record.systems)):
+                record.schema.check({name: value for name, value in mention.labels().items() if name in known})
+    except (InputError, AttributeError, LookupError, TypeError, ValueError):
+        return False
+    return gold == release.entries.count() and DEFAULT_ALGORITHM in record.systems
+
+
+def _record(study: Study) -> StudyRecord:
+    record = StudyRecord.of(study)
+    return replace(record, systems={name: each for name, each in record.systems.items() if each.listed or each.stored})
+
+
+def _notes(
+    study: Study, documents: QuerySet[Document], record: StudyRecord, progress: Progress, gold: Release | None = None
+) -> Iterator[RatedNote]:
+    for batch in document_batches(documents, progress):
+        with transaction.atomic():  # so that no save comes between an item's gold and its ratings
+            lock_items(list(Item.objects.filter(document__in=batch).values_list("pk", flat=True)))
+            notes = live_notes(Access(study), batch, gold)
+            add_tasks(study, notes)
+        add_layout(study, notes)
+        add_outputs(study, notes, record.systems.values(), run_slow=True)
+        yield from notes
+
+
+@contextmanager
+def _unless_changed() -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        raise Conflict(CHANGED) from None
+
+
+@lru_cache(maxsize=1)  # a note's items come one after another
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def content_hash(items: Iterable[tuple[str, str, int, int, list[Mention], dict[str, str]]]) -> str:
+    """Of document ids, text hashes, item bounds, labels and answers alone, so equal gold hashes alike on any server."""
+    lines = [
+        orjson.dumps([*place, [*map(hashed_form, mentions)], *sorted(answers.items())])
+        for *place, mentions, answers in items
+    ]
     return hashlib.sha256(b"\n".join(sorted(lines))).hexdigest()

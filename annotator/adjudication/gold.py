@@ -13,6 +13,7 @@ from django.db.models import Model, QuerySet
 
 from annotator.adjudication.models import Outcome, Release, ReleaseItem
 from annotator.assignment.models import Task
+from annotator.audit.recording import audit
 from annotator.corpus.models import Item
 from annotator.studies.access import Access
 from annotator.studies.steadying import require_steady
@@ -96,11 +97,17 @@ def show_output(access: Access, output: Mapping[int, list[Mention]]) -> dict[int
     return shown
 
 
-def show_items(access: Access, items: Iterable[int], *, runs: bool) -> set[int]:
-    """Of the items behind a figure, those whose answers may now be shown, with algorithms' labels too if `runs`."""
-    shown = set(items) - set(access.withheld())
-    access.saw(shown, answers=True, runs=runs)
-    return shown
+def show_items(access: Access, keys: Iterable[int], action: str = "", *, runs: bool) -> set[int]:
+    """Of the items behind a figure, those whose answers may now be shown, with algorithms' labels too if `runs`.
+
+    The audit log gets any `action`, with each item's note.
+    """
+    items = Item.objects.filter(pk__in=set(keys)).exclude(pk__in=access.withheld()).order_by("pk")
+    if shown := dict(items.values_list("pk", "document__name")):
+        access.saw(shown, answers=True, runs=runs)
+    if shown and action:
+        audit(access, action, ", ".join(f"item {key} of {name}" for key, name in shown.items()))
+    return set(shown)
 
 
 def _show(access: Access, rows: QuerySet[Any, Any]) -> list[Any]:

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.common.fields import MentionsField
-from annotator.corpus.models import Item
+from annotator.corpus.models import Document, Item
 from annotator.studies.models import Study
 
 # Reports name these reasons alone, since one that was typed may quote a note.
@@ -91,7 +91,7 @@ class Outcome(GoldItem):
 
 
 class Release(models.Model):
-    """The gold, frozen under a name."""
+    """The gold and all that its report rests on, frozen under a name."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=100)
@@ -102,6 +102,7 @@ class Release(models.Model):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True)  # when a document that it held was deleted
+    record = models.JSONField(null=True)  # an `evidence.StudyRecord`. One from 0.1 has none until its first report
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_release_of_a_name")]
@@ -119,3 +120,33 @@ class ReleaseItem(GoldItem):
 
     def __str__(self) -> str:
         return f"Item {self.item_id} in release {self.release_id}"
+
+
+class ReleaseDocument(models.Model):
+    """A note's group and split, its ratings, and each system's output on it, as they were when a release was made."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="documents", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="release_documents")
+    evidence = models.TextField()  # as `evidence.RatedNote.to_json` writes it
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "document"], name="one_document_in_a_release")]
+
+    def __str__(self) -> str:
+        return f"Document {self.document_id} in release {self.release_id}"
+
+
+class Labelling(models.Model):
+    """An algorithm's run on a note's gold spans. Any may be deleted at any time: it is made again when needed."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="labellings", db_index=False)
+    system = models.CharField(max_length=100)
+    basis = models.CharField(max_length=64)  # a hash of the engine and the spans
+    mentions = MentionsField()
+    found = MentionsField(null=True)  # the spans that its vocabulary finds
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "system"], name="one_labelling_by_a_system")]
+
+    def __str__(self) -> str:
+        return f"{self.system} on document {self.document_id}"

@@ -12,7 +12,7 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
     job = find_job(request, pk)
     if request.method == "POST":
         cancel_job(job)
-        return redirect("job", pk)
+        return HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect("job", pk)
     if "HX-Request" not in request.headers:
         return render(request, "jobs/job_page.html", {"job": job})
     # The page round the progress bar has new things to show once the job ends.

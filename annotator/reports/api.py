@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import status
@@ -10,14 +10,22 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.common.progress import Progress, no_progress
+from annotator.common.serializers import valid
 from annotator.jobs.serializers import JobSerializer
-from annotator.reports import reading, serializers
-from annotator.reports.backlog import Backlog, start_catching_up
-from annotator.reports.memory import given_back
-from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, read
-from annotator.reports.selection import SelectionSerializer
-from annotator.reports.serializers import WaitSerializer
+from annotator.reports import opening, serializers
+from annotator.reports.catching_up import briefly, start_catching_up
+from annotator.reports.quoting import Sentences
+from annotator.reports.reporting import Backlog
+from annotator.reports.serializers import (
+    GoldOptionsSerializer,
+    OptionsSerializer,
+    SelectionSerializer,
+    WaitSerializer,
+    read,
+)
+from annotator.reports.sharing import share_fields, shared_fields
 from annotator.reports.tabs import TABS
+from annotator.reports.tabs.menus import menus
 from annotator.studies.access import Right
 from annotator.studies.web import StudyAPIView
 from assertion.exhibits import as_json
@@ -30,18 +38,14 @@ FILE = {(200, "*/*"): OpenApiTypes.BINARY, **LATER}
 class ReportingAPI(StudyAPIView):
     right = write_right = Right.REPORT
 
-    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        with given_back():
-            return super().dispatch(request, *args, **kwargs)
-
     @property
-    def wait(self) -> Progress | None:
-        return no_progress if read(WaitSerializer, self.request.query_params.dict())["wait"] else None
+    def wait(self) -> Progress:
+        return no_progress if read(WaitSerializer, self.request.query_params.dict())["wait"] else briefly()
 
     def handle_exception(self, exc: Exception) -> Response:
         if not isinstance(exc, Backlog):
             return super().handle_exception(exc)
-        job = start_catching_up(self.access.study, exc, self.request.query_params)
+        job = start_catching_up(self.access.study, self.request.data or self.request.query_params)
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED, headers={"Retry-After": "2"})
 
 
@@ -52,7 +56,7 @@ class ReportAPI(ReportingAPI):
     def get(self, request: Request, study: str) -> Response:
         """What `pertinent report --json` prints."""
         values = read(GoldOptionsSerializer, request.query_params)
-        return Response(reading.open_tab(self.access, "summary", values, self.wait)[1].to_json())
+        return Response(opening.open_tab(self.access, "summary", values, self.wait)[1].to_json())
 
 
 class TabAPI(ReportingAPI):
@@ -61,13 +65,10 @@ class TabAPI(ReportingAPI):
     )
     def get(self, request: Request, study: str, name: str) -> Response:
         """The tables and charts of one of the report's pages."""
-        from annotator.reports.caveats import caveats
-        from annotator.reports.controls import menus
-
-        tab, report = reading.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
+        tab, report = opening.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
         choices = {menu.name: list(menu.choices) for menu in menus(report, tab)}
         exhibits = [as_json(exhibit) for exhibit in tab.exhibits(report)]
-        return Response({"caveats": caveats(report), "choices": choices, "exhibits": exhibits})
+        return Response({"caveats": tab.caveats(report), "choices": choices, "exhibits": exhibits})
 
 
 class ExhibitFileAPI(ReportingAPI):
@@ -76,8 +77,8 @@ class ExhibitFileAPI(ReportingAPI):
     )
     def get(self, request: Request, study: str, name: str, key: str, suffix: str) -> HttpResponse:
         """A table as csv or tex, or a chart as svg or csv."""
-        tab, report = reading.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
-        return reading.exhibit_file(tab, report, key, suffix)
+        tab, report = opening.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
+        return opening.exhibit_file(tab, report, key, suffix)
 
 
 class ReportFileAPI(ReportingAPI):
@@ -85,7 +86,21 @@ class ReportFileAPI(ReportingAPI):
     def post(self, request: Request, study: str) -> HttpResponse:
         """The self-contained HTML report."""
         values = read(serializers.ReportFileSerializer, request.data)
-        return reading.report_file(self.access, values, with_text=values["with_text"], wait=self.wait)
+        return opening.report_file(self.access, values, self.wait, with_text=values["with_text"])
+
+
+class SharedFieldsAPI(StudyAPIView):
+    right = Right.REPORT
+    serializer_class = serializers.SharedFieldsSerializer
+
+    def get(self, request: Request, study: str) -> Response:
+        """The metadata fields that viewers may break figures down by."""
+        return Response({"names": shared_fields(self.access.study)})
+
+    def put(self, request: Request, study: str) -> Response:
+        """Choose them. Share only fields whose values can't identify anyone."""
+        share_fields(self.access, **valid(serializers.SharedFieldsSerializer, request.data))
+        return self.get(request, study)
 
 
 class MentionsAPI(ReportingAPI):
@@ -97,8 +112,8 @@ class MentionsAPI(ReportingAPI):
 
     def listing(self, request: Request) -> Response:
         selection = read(SelectionSerializer, request.query_params)
-        evidence: Any = reading.open_evidence(self.access, selection, test=self.test, wait=self.wait)
-        return self.get_paginated_response([*map(serializers.example_json, self.paginate_queryset(evidence) or ())])
+        found: Any = Sentences(opening.open_report(self.access, selection, self.wait), selection, test=self.test)
+        return self.get_paginated_response([*map(serializers.example_json, self.paginate_queryset(found) or ())])
 
 
 _LISTING = extend_schema(

@@ -1,13 +1,69 @@
-"""What the report's API takes and gives."""
+"""What the report's API takes and gives. The pages read their options through these too."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rest_framework import serializers
 
-from annotator.reports.options import GoldOptionsSerializer
+from annotator.reports.quoting import Example
+from annotator.reports.reporting import PARTS, SCORINGS
+from annotator.reports.scoring import ALL
+from annotator.reports.selecting import CELLS, NOTHING
+from assertion import InputError
 
-if TYPE_CHECKING:
-    from annotator.reports.evidence import Example
+
+def text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(
+        required=False, allow_blank=True, max_length=300, trim_whitespace=False, help_text=help_text
+    )
+
+
+def choice(choices: Any, help_text: str) -> serializers.ChoiceField:
+    return serializers.ChoiceField(list(choices), required=False, allow_blank=True, help_text=help_text)
+
+
+def names(help_text: str, **options: Any) -> serializers.ListField:
+    child = serializers.CharField(max_length=300, trim_whitespace=False)
+    return serializers.ListField(child=child, help_text=help_text, **options)
+
+
+class GoldOptionsSerializer(serializers.Serializer[Any]):
+    release = text("A release's name. By default, the live gold.")
+    part = choice(PARTS, "The part of the gold to score on. The study's own algorithms always get the test part.")
+    scoring = choice(SCORINGS, "How imported runs are scored. By default, end to end.")
+
+
+class OptionsSerializer(GoldOptionsSerializer):
+    attribute = text("By default, the study's first.")
+    label = text("One label of the attribute, taken against the rest.")  # type: ignore[assignment]
+    algorithm = text("A built-in algorithm, a rule set or model with its version, or an imported run.")
+    other = text("The algorithm to compare it with.")
+    by = text("What to break figures down by: section, or meta.FIELD.")
+
+
+def read(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    """The values that were given, or an InputError that names the first bad one."""
+    reader = serializer(data=data)
+    if not reader.is_valid():
+        name, faults = next(iter(reader.errors.items()))
+        raise InputError(f"{name}: {faults[0]}")
+    return {name: value for name, value in reader.validated_data.items() if value != ""}
+
+
+class SelectionSerializer(OptionsSerializer):
+    """Every count in a report carries one of these as its `query`."""
+
+    of = choice(["gold", "ratings", "spans"], "Gold mentions (the default), rated mentions, or found spans.")
+    cell = choice(CELLS, "Which of them, by how the algorithm or the raters did.")
+    view = choice([ALL, "unaided", "weighted"], "The view of the gold.")
+    gold = text(f"The gold's label, or {NOTHING} for the mentions that it lacks.")
+    said = text(f"The algorithm's label, or {NOTHING}.")
+    match = choice(["exact", "overlapping"], "How spans are matched.")
+    by = text("A way to group mentions.")
+    key = text("The group, as a count's query gives it.")
+    first = text("One rater's label.")
+    second = text("Another rater's label.")
+    one = serializers.IntegerField(required=False, min_value=0, max_value=2**31, help_text="The first rater.")
+    another = serializers.IntegerField(required=False, min_value=0, max_value=2**31, help_text="The second rater.")
 
 
 class WaitSerializer(serializers.Serializer[Any]):
@@ -27,6 +83,13 @@ class ReportSerializer(serializers.Serializer[Any]):
     evaluation_on_test_part = serializers.DictField(
         required=False, help_text="The same on the test part, where the study has rule sets or models of its own."
     )
+    scored_end_to_end = names("The algorithms that were not scored on the gold's spans.", required=False)
+    pending = names("Slow algorithms that a job is still running: ask again for them.", required=False)
+    recorded_late = serializers.DateField(required=False, help_text="For a release of 0.1: when the rest was recorded.")
+
+
+class SharedFieldsSerializer(serializers.Serializer[Any]):
+    names = names("The metadata fields that viewers may break figures down by.", max_length=200)
 
 
 class ExhibitSerializer(serializers.Serializer[Any]):
@@ -34,7 +97,7 @@ class ExhibitSerializer(serializers.Serializer[Any]):
     key = serializers.CharField()
     title = serializers.CharField()
     meaning = serializers.CharField()
-    formats = serializers.ListField(child=serializers.CharField(), help_text="The suffixes that it downloads with.")
+    formats = names("The suffixes that it downloads with.")
     columns = serializers.ListField(child=serializers.CharField(), required=False)
     rows = serializers.ListField(
         child=serializers.ListField(child=serializers.JSONField(allow_null=True)),
@@ -45,7 +108,7 @@ class ExhibitSerializer(serializers.Serializer[Any]):
 
 
 class ReportTabSerializer(serializers.Serializer[Any]):
-    caveats = serializers.ListField(child=serializers.CharField(), help_text="What the figures rest on and leave out.")
+    caveats = names("What the figures rest on and leave out.")
     choices = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField(allow_blank=True)), help_text="Each option's values."
     )
@@ -67,17 +130,19 @@ class ExampleSerializer(serializers.Serializer[Any]):
     end = serializers.IntegerField()
     sentence = serializers.CharField()
     sentence_start = serializers.IntegerField()
+    unplaced = serializers.CharField(allow_blank=True, help_text="A run's quote that is not in the note.")
     verdicts = VerdictSerializer(many=True)
 
 
-def example_json(example: "Example") -> dict[str, Any]:
+def example_json(example: Example) -> dict[str, Any]:
     return {
-        "document": example.item.document.name,
-        "item": example.item.pk,
+        "document": example.note.name,
+        "item": example.item.key,
         "start": example.span[0],
         "end": example.span[1],
         "sentence": example.text,
         "sentence_start": example.bounds[0],
+        "unplaced": example.unplaced,
         "verdicts": [
             {"who": each.who, "label": each.label, "cue": each.cue._asdict() if each.cue else None}
             for each in example.verdicts

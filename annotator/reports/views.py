@@ -5,25 +5,37 @@ from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
+from annotator.common.errors import Conflict
+from annotator.common.pages import refusals_shown
 from annotator.jobs.models import Job
-from annotator.reports import backlog, reading
+from annotator.reports import opening
+from annotator.reports.catching_up import TITLE, briefly, start_catching_up
 from annotator.reports.exhibits.pages import present
-from annotator.reports.memory import given_back
-from annotator.reports.options import GoldOptionsSerializer, OptionsSerializer, read
-from annotator.reports.selection import SelectionSerializer
+from annotator.reports.quoting import Sentences
+from annotator.reports.reporting import Backlog
+from annotator.reports.serializers import (
+    GoldOptionsSerializer,
+    OptionsSerializer,
+    SelectionSerializer,
+    SharedFieldsSerializer,
+    read,
+)
+from annotator.reports.sharing import share_fields, shared_fields
 from annotator.reports.tabs import TABS
+from annotator.reports.tabs.menus import menus
 from annotator.studies.access import Access, Right
 from annotator.studies.web import View, study_page, study_view
 from assertion import InputError
 
 PAGE_SIZE = 25
-KEPT_OPTIONS = ("release", "part", "attribute", "algorithm")  # from one tab to the next
+KEPT_OPTIONS = ("release", "part", "scoring", "attribute", "algorithm")  # from one tab to the next
 
 
 def _address(path: str, query: Mapping[str, Any]) -> str:
@@ -41,14 +53,13 @@ def reporting(view: View) -> View:
     """Show a bad option as a message, and a large backlog as a progress bar in place of old numbers."""
 
     @wraps(view)
-    @given_back()
     def guarded(request: HttpRequest, access: Access, **parts: Any) -> HttpResponseBase:
         try:
             return view(request, access, **parts)
         except InputError as error:
-            return _page(request, access, "base", 400, error=error)
-        except backlog.Backlog as behind:
-            job = backlog.start_catching_up(access.study, behind, request.GET)
+            return _page(request, access, "base", 409 if isinstance(error, Conflict) else 400, error=error)
+        except Backlog:
+            job = start_catching_up(access.study, request.GET)
             return _page(request, access, "base", 202, job=job, current=parts.get("name", "summary"))
 
     return guarded
@@ -57,11 +68,8 @@ def reporting(view: View) -> View:
 @study_view(Right.REPORT, ("GET",))
 @reporting
 def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> HttpResponse:
-    from annotator.reports.caveats import caveats
-    from annotator.reports.controls import menus
-
     values, slug = read(OptionsSerializer, request.GET), access.study.slug
-    tab, report = reading.open_tab(access, name, values, None)
+    tab, report = opening.open_tab(access, name, values, briefly())
     sentences = reverse("report-mentions", args=[slug])
 
     def file_url(key: str, suffix: str) -> str:
@@ -75,16 +83,23 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
         "current": name,
         "title": tab.title,
         "menus": menus(report, tab),
-        "caveats": caveats(report),
+        "caveats": tab.caveats(report),
     }
+    # A tab that has no menu for an option still hands it on to the next.
+    shown_menus = {menu.name for menu in context["menus"]}
+    context["carried"] = {each: values[each] for each in KEPT_OPTIONS if each in values.keys() - shown_menus}
+    if name == "breakdowns" and access.can[Right.MANAGE]:
+        shared = shared_fields(access.study)
+        offered = sorted({*report.grouping.fields, *shared} - {access.study.group_by})
+        context["fields"] = [(field, field in shared) for field in offered]
     return _page(request, access, "methods" if name == "methods" else "tab", exhibits=shown, **context)
 
 
 @study_view(Right.REPORT, ("GET",))
 @reporting
 def exhibit_file(request: HttpRequest, access: Access, name: str, key: str, suffix: str) -> HttpResponse:
-    tab, report = reading.open_tab(access, name, read(OptionsSerializer, request.GET), None)
-    return reading.exhibit_file(tab, report, key, suffix)
+    tab, report = opening.open_tab(access, name, read(OptionsSerializer, request.GET), briefly())
+    return opening.exhibit_file(tab, report, key, suffix)
 
 
 @study_view(Right.REPORT)
@@ -92,7 +107,7 @@ def exhibit_file(request: HttpRequest, access: Access, name: str, key: str, suff
 def report_file(request: HttpRequest, access: Access) -> HttpResponse:
     """Note text is asked for by POST, so that no link can fetch it."""
     values = read(GoldOptionsSerializer, request.GET)
-    return reading.report_file(access, values, with_text="with_text" in request.POST, wait=None)
+    return opening.report_file(access, values, briefly(), with_text="with_text" in request.POST)
 
 
 @study_view(Right.READ)
@@ -100,17 +115,23 @@ def report_file(request: HttpRequest, access: Access) -> HttpResponse:
 def mentions_page(request: HttpRequest, access: Access) -> HttpResponse:
     """GET lists the development part, and POST the test part."""
     selection = read(SelectionSerializer, request.GET)
-    evidence = reading.open_evidence(access, selection, test=request.method == "POST", wait=None)
-    page = Paginator(range(len(evidence)), PAGE_SIZE).get_page(request.GET.get("page"))
-    examples = evidence[(page.number - 1) * PAGE_SIZE : page.number * PAGE_SIZE]
-    # A template's context outlives the request, so it gets none of the evidence's arrays.
-    about = {name: getattr(evidence, name) for name in ("title", "conditions", "of", "test", "elsewhere")}
-    return _page(request, access, "mentions", evidence=about, examples=examples, page=page, part=selection.get("part"))
+    found = Sentences(opening.open_report(access, selection, briefly()), selection, test=request.method == "POST")
+    page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
+    examples = found[(page.number - 1) * PAGE_SIZE : page.number * PAGE_SIZE]
+    return _page(request, access, "mentions", found=found, examples=examples, page=page, part=selection.get("part"))
+
+
+@study_view(Right.MANAGE, ("POST",))
+def share_action(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_shown(request):
+        share_fields(access, **read(SharedFieldsSerializer, {"names": request.POST.getlist("names")}))
+        messages.success(request, "Saved which fields viewers may see.")
+    return redirect("report-tab", access.study.slug, "breakdowns")
 
 
 @study_view(Right.REPORT, ("GET",))
 def progress(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    job = get_object_or_404(access.study.jobs, pk=pk, title=backlog.TITLE, user=None)
+    job = get_object_or_404(access.study.jobs, pk=pk, title=TITLE, user=None)
     if job.state == Job.State.DONE:
         return HttpResponseClientRefresh()
     return study_page(request, access, "reports/progress.html", job=job)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
@@ -24,10 +24,11 @@ from annotator.jobs import files
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import job_named, name_of_job
 from annotator.jobs.running import start_job
+from annotator.reports.caching import forget
 from annotator.studies.access import Access, Right, open_studies, slug_for
 from annotator.studies.erasing import remaining_copies, unfinished_wipes, wipe_later
 from annotator.studies.models import Study
-from annotator.studies.ownership import DERIVED, rows_of, study_tables
+from annotator.studies.ownership import rows_of, study_tables
 from annotator.studies.steadying import study_lock
 from assertion import InputError
 
@@ -85,7 +86,7 @@ def delete_document(access: Access, document: Document, confirmation: str, *, wh
             raise Conflict("An import or a change of design is under way. Try again when it has ended.")
         withdrawn = list(_releases_holding(documents))
         Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
-        # A job's message or result may quote the note, and so may whatever was worked out from the study.
+        # A job's message or result may quote the note.
         study.jobs.exclude(state=Job.State.QUEUED).delete()
         study.jobs.filter(arguments__has_key="token").delete()
         for each in documents.values_list("name", flat=True):
@@ -99,13 +100,13 @@ def delete_document(access: Access, document: Document, confirmation: str, *, wh
 
 def remove_documents(study: Study, documents: QuerySet[Document]) -> None:
     """With all that rests on them. Call inside a transaction, and then `wipe_later`."""
-    for model in study_tables():
-        if model._meta.model_name in DERIVED:
-            rows_of(study, model).delete()
+    keys = list(documents.values_list("pk", flat=True))
     leave_sample(study, documents)
     for rows in Task.objects, Decision.objects:
         rows.filter(item__document__in=documents).only("pk").delete()
     documents.only("pk").delete()
+    forget(study, keys)
+    transaction.on_commit(lambda: forget(study, keys))  # a report may have read them again meanwhile
 
 
 def delete_study(access: Access, confirmation: str) -> Job | None:
@@ -162,6 +163,7 @@ def pending_deletions(user: User) -> list[str]:
 def purge(study: Study, progress: Progress = no_progress) -> None:
     """Remove all but its audit log, in short transactions, so that other studies' raters go on saving."""
     files.remove_all(study)
+    forget(study, study.documents.values_list("pk", flat=True))
     tables = [model for model in reversed(study_tables()) if model is not Event]
     total, done = sum(rows_of(study, model).count() for model in tables), 0
     for model in tables:
@@ -177,4 +179,5 @@ def purge(study: Study, progress: Progress = no_progress) -> None:
 
 def _releases_holding(documents: QuerySet[Document]) -> QuerySet[Release]:
     held = Item.objects.filter(document__in=documents).values("release_entries__release")
-    return Release.objects.filter(pk__in=held, withdrawn_at=None).order_by("pk")
+    rated = documents.values("release_documents__release")
+    return Release.objects.filter(Q(pk__in=held) | Q(pk__in=rated), withdrawn_at=None).order_by("pk")

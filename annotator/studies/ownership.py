@@ -9,8 +9,6 @@ from django.db.models import Field, Model, QuerySet
 
 from annotator.studies.models import Study
 
-DERIVED = {"segment"}  # worked out again whenever they are missing
-
 ModelClass = type[Model]
 
 

@@ -1,19 +1,26 @@
-"""What an edit to a rule set does on the development part."""
+"""What an edit to a rule set does on the development part. The scores are the ones that a report would give."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotator.audit.recording import audit
+from annotator.adjudication.evidence import StudyRecord, SystemOutput
+from annotator.adjudication.gathering import add_layout
+from annotator.adjudication.gold import show_items
+from annotator.adjudication.labelling import run_on_gold
+from annotator.adjudication.systems import System, SystemKind
+from annotator.corpus.engines import labeler
+from annotator.reports.scoring import ALL, Gold
+from annotator.reports.tabulating import Columns, Evidence, Tables, output_tables, tabulate
 from annotator.studies.access import Access
-from annotator.workbench.bench import Place, TermEdits, bench_for
-from annotator.workbench.quoting import Example, example
+from annotator.workbench.quoting import EditedExample, edited_example
+from annotator.workbench.sampling import SAMPLE, gold_of_part, read_part
 from annotator.workbench.versioning import rules_named, vocabulary_of
-from assertion import ATTRIBUTES
+from assertion import Labeler, Mention
 from assertion.rules import RuleSet
 from assertion.stats import MISSING, Estimate
-from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools
 
 MEASURES = ("sensitivity", "ppv", "f1")
@@ -29,43 +36,89 @@ LISTS = {
 _parse = lru_cache(2)(RuleSet.parse)  # paging through a list sends the same text again
 
 
+class Place(NamedTuple):
+    item: int  # its position among the items
+    start: int
+    end: int
+
+
+class DevelopmentGold:
+    """Held ready, so that an edit costs one pass of the engine."""
+
+    def __init__(self, access: Access) -> None:
+        self.record = StudyRecord.of(access.study)
+        self.notes, self.sampled = read_part(access, most=SAMPLE)
+        add_layout(access.study, self.notes)
+        self.items = [(note, item) for note in self.notes for item in note.items]
+        self.tables = tabulate(self.record.schema, self.notes, [])
+        self.vocabulary = labeler("baseline", vocabulary_of(access.study)).vocabulary
+        # Each edit is compared with the same original, which so stays among the few that are remembered.
+        self.run = lru_cache(4)(self._run)
+        self._found: dict[str, list[list[Mention]]] = {}
+
+    def _run(self, rules: RuleSet) -> tuple[System, Tables]:
+        engine, system = (
+            Labeler(rules=rules, vocabulary=self.vocabulary),
+            System("", SystemKind.RULES, rules.fingerprint),
+        )
+        # Most edits leave the terms alone, and finding them costs as much as labelling.
+        if (terms := repr((rules.added_terms, rules.removed_terms))) not in self._found:
+            found = [engine.vocabulary.find(note.text) for note in self.notes]
+            self._found = {**dict(list(self._found.items())[:1]), terms: found}
+        outputs = zip(self.notes, run_on_gold(engine, self.notes, finding=False), self._found[terms], strict=True)
+        notes = [replace(note, outputs={"": SystemOutput(output.mentions, found)}) for note, output, found in outputs]
+        return system, output_tables(self.record.schema, notes, system)
+
+
+@lru_cache(2)
+def _ready(access: Access, state: object) -> DevelopmentGold:
+    return DevelopmentGold(access)
+
+
 class RuleComparison:
     """The rules of the algorithm named `base`, against the edited `source`."""
 
     def __init__(self, access: Access, base: str, source: str) -> None:
-        self.access, self.before = access, rules_named(access, base)
-        self.after = self.before if source == self.before.source else _parse(source)
-        self.bench = bench_for(access)
-        self.sides = self.before, self.after
-        vocabulary = vocabulary_of(access.study)
-        self.terms = [TermEdits.of(rules, vocabulary) for rules in self.sides]
+        self.access, before = access, rules_named(access, base)
+        self.sides = before, before if source == before.source else _parse(source)
+        # Every change to an item's gold changes its stamp.
+        stamps = tuple(gold_of_part(access).values_list("stamp", flat=True)[: SAMPLE + 1])
+        self.ready = _ready(access, (access.study.design_version, stamps))
+        (old, old_tables), (new, new_tables) = map(self.ready.run, self.sides)
+        self.systems = old, new
+        self.gold = Gold(Evidence(self.ready.record, self.ready.tables | old_tables | new_tables), ALL)
+        predicted = {*self.sides[0].attributes, *self.sides[1].attributes}
+        self.attributes = [each for each in self.gold.schema.attributes if each.name in predicted]
 
     @cached_property
     def lists(self) -> dict[str, list[Place]]:
         """A mention with one label fixed and another broken is in both lists."""
-        bench = self.bench
-        # Where rules don't predict an attribute, a reader takes it to be the ordinary value.
-        was_wrong, is_wrong = (
-            (bench.gold != MISSING) & (bench.gold != bench.labels(rules).clip(min=0)) for rules in self.sides
-        )
-        old, new = map(bench.found, self.terms) if self.terms[0] != self.terms[1] else (set(), set())
-
-        def places(chosen: Bools) -> list[Place]:
-            return [bench.places[row] for row in np.flatnonzero(chosen.any(axis=1))]
-
+        broken, fixed, wrong = (np.zeros(len(self.gold), dtype=bool) for _ in range(3))
+        for attribute in self.attributes:
+            old, new = (self.gold.scored(system).attributes[attribute.name] for system in self.systems)
+            # Where rules don't predict an attribute, a reader takes it to be the ordinary value.
+            ordinary = attribute.values.index(attribute.default) if attribute.default else MISSING
+            was_wrong, is_wrong = (
+                side.scored & (side.gold != np.where(side.predicted == MISSING, ordinary, side.predicted))
+                for side in (old, new)
+            )
+            broken |= is_wrong & ~was_wrong
+            fixed |= was_wrong & ~is_wrong
+            wrong |= is_wrong & (new.predicted != MISSING)
+        before, after = (set(_places(self.gold.evidence.found(system))) for system in self.systems)
         return {
-            "broken": places(is_wrong & ~was_wrong),
-            "fixed": places(was_wrong & ~is_wrong),
-            "found": sorted(new - old),
-            "lost": sorted(old - new),
-            "wrong": places(is_wrong & (bench.labels(self.after) != MISSING)),
+            "broken": _places(self.gold.mentions, broken),
+            "fixed": _places(self.gold.mentions, fixed),
+            "found": sorted(after - before),
+            "lost": sorted(before - after),
+            "wrong": _places(self.gold.mentions, wrong),
         }
 
     def summary(self) -> dict[str, Any]:
         return {
-            "mentions": len(self.bench.places),
-            "sampled": self.bench.part.sampled,
-            "changed": self.before.fingerprint != self.after.fingerprint,
+            "mentions": len(self.gold),
+            "sampled": self.ready.sampled,
+            "changed": self.systems[0] != self.systems[1],
             "counts": {name: len(places) for name, places in self.lists.items()},
             "scores": self._scores(),
             "concepts": self._concepts(),
@@ -73,37 +126,36 @@ class RuleComparison:
 
     def _scores(self) -> list[dict[str, Any]]:
         """For each label that the gold or the rules give."""
-        bench, rows = self.bench, []
-        for column, (attribute, values) in enumerate(ATTRIBUTES.items()):
-            if attribute not in self.before.attributes + self.after.attributes:
-                continue
-            before, after = (
-                Evaluation(bench.gold[:, column], bench.labels(rules)[:, column], bench.clusters, n_labels=len(values))
-                for rules in self.sides
-            )
-            for code, value in enumerate(values):
+        rows = []
+        for attribute in self.attributes:
+            before, after = (self.gold.scored(system).attributes[attribute.name] for system in self.systems)
+            for code, value in enumerate(attribute.values):
                 if any(before.counts(code)[:3] + after.counts(code)[:3]):
                     pairs = {name: _pair(before.measure(name, code), after.measure(name, code)) for name in MEASURES}
-                    rows.append({"attribute": attribute, "label": value, **pairs})
+                    rows.append({"attribute": attribute.name, "label": value, **pairs})
         return rows
 
     def _concepts(self) -> dict[str, Any] | None:
-        if not self.bench.searched:
+        if not self.gold.items["searched"].any():
             return None
-        before, after = map(self.bench.finding, self.terms)
+        before, after = (self.gold.found(system, ALL).finding() for system in self.systems)
         return {
             "sensitivity": _pair(before.recall, after.recall),
             "ppv": _pair(before.precision, after.precision),
             "f1": _pair(before.f1, after.f1),
         }
 
-    def examples(self, places: list[Place]) -> list[Example]:
+    def examples(self, places: list[Place]) -> list[EditedExample]:
         """These places' sentences, on the record: the person can't judge their items blind afterwards."""
-        shown = [example(*self.bench.items[item], (start, end), *self.sides) for item, start, end in places]
-        if items := sorted({each.item for each in shown}):
-            self.access.saw(items, answers=True, runs=True)
-            audit(self.access, "viewed sentences in the workbench", f"items {', '.join(map(str, items))}")
-        return shown
+        examples = [edited_example(*self.ready.items[item], (start, end), *self.sides) for item, start, end in places]
+        shown = show_items(
+            self.access, (each.item for each in examples), "viewed sentences in the workbench", runs=True
+        )
+        return [each for each in examples if each.item in shown]
+
+
+def _places(mentions: Columns, chosen: Bools | slice = slice(None)) -> list[Place]:
+    return list(map(Place, *(mentions[name][chosen].tolist() for name in Place._fields)))
 
 
 def _pair(before: Estimate, after: Estimate) -> dict[str, Any]:

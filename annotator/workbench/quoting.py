@@ -2,13 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from annotator.workbench.sampling import GoldItem, Note
+from annotator.adjudication.evidence import RatedItem, RatedNote
+from annotator.reports.quoting import sentence_around
 from assertion import Labeler, Mention
 from assertion.records import Span
 from assertion.rules import RuleSet
-from assertion.text import sentences
-
-REACH = 250  # characters on each side, where a sentence is longer
 
 
 class Reason(NamedTuple):
@@ -16,10 +14,10 @@ class Reason(NamedTuple):
     line: int | None  # in the edited rules; None if it was taken out
 
 
-class Example(NamedTuple):
+class EditedExample(NamedTuple):
     """Offsets are the document's."""
 
-    note: Note
+    note: RatedNote
     item: int
     start: int
     end: int
@@ -32,7 +30,7 @@ class Example(NamedTuple):
     def differences(self) -> list[tuple[str | None, str | None, str | None]]:
         """The gold's label, and the labels before and after, of each attribute that either rule set gets wrong."""
         gold = self.gold.labels() if self.gold else {}
-        labels = [(value, getattr(self.before, name), getattr(self.after, name)) for name, value in gold.items()]
+        labels = [(value, self.before.get(name), self.after.get(name)) for name, value in gold.items()]
         return [(value, old, new) for value, old, new in labels if {old, new} - {value, None} or old != new]
 
     @property
@@ -53,14 +51,13 @@ class Example(NamedTuple):
         }
 
 
-def example(note: Note, item: GoldItem, span: Span, before: RuleSet, after: RuleSet) -> Example:
+def edited_example(note: RatedNote, item: RatedItem, span: Span, before: RuleSet, after: RuleSet) -> EditedExample:
     # Among the gold's other mentions, as it was scored: a window counts each of them as one word.
     spans = list(dict.fromkeys([*(mention.span for mention in note.mentions), span]))
     old, new = (Labeler(rules=rules).label(note.text, spans)[spans.index(span)] for rules in (before, after))
-    touched = [(start, end) for start, end in sentences(note.text) if start < span[1] and span[0] < end] or [span]
+    start, end = sentence_around(note.text, span)
     # The sentence stays inside its item, since the person may be blind to the next.
-    start = max(min(touched[0][0], span[0]), span[0] - REACH, item.start)
-    end = min(max(touched[-1][1], span[1]), span[1] + REACH, item.end)
+    start, end = max(start, item.start), min(end, item.end)
     gold = next((mention for mention in item.mentions if mention.span == span), None)
     reasons = [Reason(rule, after.line_of(rule)) for rule in dict.fromkeys(cue.rule for cue in new.cues + old.cues)]
-    return Example(note, item.key, start, end, gold, old, new, reasons)
+    return EditedExample(note, item.key, start, end, gold, old, new, reasons)

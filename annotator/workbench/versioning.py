@@ -13,13 +13,13 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
+from annotator.adjudication.systems import Origin, origin_of, split_settings, suggesting_run
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Vocabulary
 from annotator.corpus.preannotating import algorithm_choices, change_preannotation
 from annotator.jobs.models import Job
-from annotator.reports.systems import suggesting_run
 from annotator.studies.access import Access, Right, slug_for
 from annotator.studies.models import Study
 from annotator.workbench.sampling import withheld_gold
@@ -80,7 +80,7 @@ def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any
             "created_at": each.created_at,
             "base": each.details.get("base"),
             "preannotator": bool(run and run.algorithm_id == each.pk),
-            "split_changed": each.details.get("split") not in (None, _split(access.study)),
+            "split_changed": origin_of(access.study, each) == Origin.EARLIER_SPLIT,
             "training": None if blind and each.author != access.user else each.details.get("training"),
         }
         for each in algorithms
@@ -181,15 +181,10 @@ def _store(
     return saved
 
 
-def _split(study: Study) -> list[Any]:
-    """What decides which notes are in the development part."""
-    return [study.group_by, study.seed]
-
-
-def _split_seen(access: Access, base: str) -> list[Any]:
-    """A copy has seen whatever its original saw."""
-    origin = named(access, base)
-    return (isinstance(origin, Algorithm) and origin.details.get("split")) or _split(access.study)
+def _split_seen(access: Access, base: str) -> list[Any] | None:
+    """A copy has seen whatever its original saw, which is unknown for an upload."""
+    original = named(access, base)
+    return original.details.get("split") if isinstance(original, Algorithm) else split_settings(access.study)
 
 
 def _training(report: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts import sessions
 from annotator.common.progress import no_progress
-from annotator.reports.backlog import catch_up_job
+from annotator.reports.catching_up import catch_up_job
 from annotator.studies.creating import create_study
 from assertion.learning import run_experiment
 from assertion.papers.grounding import classifiers

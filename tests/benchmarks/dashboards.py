@@ -1,4 +1,4 @@
-"""Time every report page on a large study, as it opens straight after one more save.
+"""Time every report page on a large study, straight after one more save and with nothing changed.
 
     python -m tests.benchmarks.dashboards SENTENCES.jsonl [--judgments 100000] [--unit document|sentence] [--keep DIR]
 
@@ -45,15 +45,17 @@ def measure():
     from django.test import Client
 
     from annotator.accounts.models import User
+    from annotator.adjudication.freezing import freeze
     from annotator.common.progress import no_progress
     from annotator.rating.saving import save_task
-    from annotator.reports.backlog import catch_up_job
+    from annotator.reports.catching_up import catch_up_job
     from annotator.reports.tabs import TABS
     from annotator.studies.access import Access, command_access
+    from annotator.studies.deleting import delete_document
 
     access, client = command_access("large"), Client(SERVER_NAME="127.0.0.1")
     client.force_login(User.objects.get(username="lead"), backend="django.contrib.auth.backends.ModelBackend")
-    with timed("the job that works out every row, once"):
+    with timed("the job that runs every algorithm, once"):
         catch_up_job(access, no_progress, None, [])
     root = "/studies/large/reports/"
     addresses = [f"{root}{name}/" for name in TABS]
@@ -68,6 +70,19 @@ def measure():
         with timed(address.removeprefix(root) or "summary, as a server's first request"):
             status = client.get(address).status_code
         assert status == 200, status
+        with timed("  unchanged"):
+            assert client.get(address).status_code == 200
+    document = access.study.documents.latest("pk")
+    delete_document(access, document, document.name)
+    with timed("summary, after deleting a note"):
+        assert client.get(root).status_code == 200
+    name = f"v{access.study.releases.count() + 1}"
+    with timed("freezing a release"):
+        release = freeze(access, name)
+    with timed("the job that reads it, once"):
+        catch_up_job(access, no_progress, release.pk, [])
+    with timed("its summary"):
+        assert client.get(root, {"release": name}).status_code == 200
     with timed("the HTML report"):
         assert client.post(f"{root}document/").status_code == 200
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")

@@ -6,7 +6,7 @@ from annotator.accounts.models import User
 from annotator.common.progress import no_progress
 from annotator.corpus.engines import labeler
 from annotator.rating.models import Judgment
-from annotator.reports.backlog import catch_up_job
+from annotator.reports.catching_up import catch_up_job
 from annotator.studies.access import Access
 from annotator.studies.creating import create_study
 from annotator.studies.models import Study

@@ -52,3 +52,13 @@ def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page
     expect(page.locator("#kept")).to_have_text("Changes not kept")
     # By its event, since Chromium may crash when a page is closed just after the real dialog.
     assert not page.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
+
+def test_cancelling_a_job_stays_on_the_page(access, lead, page_for):
+    load_gold(access, *site_notes(15))
+    page = page_for(lead)
+    page.goto("/studies/trial/workbench/experiments/")
+    page.get_by_role("button", name="Run the experiment").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+    expect(page.get_by_role("button", name="Run the experiment")).to_be_enabled()

@@ -39,10 +39,12 @@ ARCHIVED = {
     "outcome",
     "release",
     "releaseitem",
+    "releasedocument",
+    "sharedfield",
     "draft",
     "experiment",
 }
-TRANSIENT = {"job", "invitation"}  # of use on this server alone
+TRANSIENT = {"labelling", "job", "invitation"}  # of use on this server alone
 RECOMPUTED = {"document.text_hash"}  # columns that are worked out again, so that an archive can't misstate them
 
 

@@ -1,12 +1,11 @@
 """Checking what an archive brought as any import is checked. Its checksums show accidents, but anyone can redo them."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db.models.functions import Length
 
-from annotator.adjudication.freezing import content_hash
+from annotator.adjudication.freezing import content_hash, has_sound_evidence, text_hash
 from annotator.adjudication.models import Outcome, ReleaseItem, Source
 from annotator.common.fields import MentionsField
 from annotator.corpus.engines import labeler, load_vocabulary
@@ -92,12 +91,13 @@ def _release_faults(study: Study) -> Iterator[str]:
     for release in study.releases.filter(withdrawn_at=None):
         held = study.documents.filter(pk__in=release.entries.values("item__document"))
         documents = {
-            key: (name, hashlib.sha256(text.encode()).hexdigest())
-            for key, name, text in held.values_list("pk", "name", "text").iterator(500)
+            key: (name, text_hash(text)) for key, name, text in held.values_list("pk", "name", "text").iterator(500)
         }
-        rows = release.entries.values_list("item__document", "item__start", "item__end", "mentions")
+        rows = release.entries.values_list("item__document", "item__start", "item__end", "mentions", "answers")
         if content_hash((*documents[key], *rest) for key, *rest in rows.iterator()) != release.digest:
             yield f"the release {release.name[:100]!r} is not what its hash says"
+        if not has_sound_evidence(release):
+            yield f"the record of the release {release.name[:100]!r} can't be read"
 
 
 def _redo_fingerprints(study: Study) -> None:

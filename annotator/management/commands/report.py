@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common.progress import progress_bar
-from annotator.reports.options import PARTS, Options
-from annotator.reports.reading import open_tab
+from annotator.reports.reporting import GOLD_SPANS, PARTS, Options, Report
+from annotator.reports.writing import html_report, text_report
 from annotator.studies.access import command_access
 from annotator.studies.commands import StudyCommand
 from assertion import InputError
@@ -21,20 +21,19 @@ class Command(StudyCommand):
         form.add_argument("--json", action="store_true", help="print JSON in place of tables")
         form.add_argument("--html", type=Path, metavar="FILE", help="write the whole report as one HTML file")
         parser.add_argument("--with-text", action="store_true", help="let the HTML file quote the notes")
-        parser.add_argument("--release", metavar="NAME", help="score against this release, not the live gold")
+        parser.add_argument("--release", metavar="NAME", help="report on this release, not the study as it stands")
         parser.add_argument("--part", choices=PARTS, help="the part of the gold to score on (default: all)")
+        purpose = "score imported runs only on exactly the gold's spans, not end to end"
+        parser.add_argument("--gold-spans", dest="scoring", action="store_const", const=GOLD_SPANS, help=purpose)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from annotator.reports.documents import html_report, text_report
-
         if options["with_text"] and not options["html"]:
             raise InputError("--with-text goes with --html FILE.")
         access = command_access(options["study"])
-        if options["html"]:
-            with atomic_file(options["html"]) as stream, progress_bar() as progress:
-                page = html_report(access, Options.of(options), with_text=options["with_text"], wait=progress)
-                stream.write(page.encode())
-            return
         with progress_bar() as progress:
-            _, report = open_tab(access, "summary", options, progress)
-        self.stdout.write(json.dumps(report.to_json(), indent=2) if options["json"] else text_report(report))
+            report = Report(access, Options.of(options), progress, run_slow=True, quoting=options["with_text"])
+        if options["html"]:
+            with atomic_file(options["html"]) as stream:
+                stream.write(html_report(report).encode())
+        else:
+            self.stdout.write(json.dumps(report.to_json(), indent=2) if options["json"] else text_report(report))

@@ -1,58 +1,52 @@
-"""The parts of a report. Each is a module whose `exhibits(report)` gives its tables and charts.
+"""The parts of a report. Each is a module whose `exhibits(report)` gives its tables and charts."""
 
-This file loads none of them, so that a server imports NumPy only when a report is asked for.
-"""
-
-from copy import deepcopy
-from enum import Enum, auto
-from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from annotator.reports.exhibits import Exhibit
-
-if TYPE_CHECKING:
-    from annotator.reports.report import Report
-
-
-class Need(Enum):
-    """The rows that a tab reads."""
-
-    GOLD = auto()
-    RATINGS = auto()
-    SPANS = auto()
-    METADATA = auto()
+from annotator.reports.reporting import Report
+from annotator.reports.tabs import (
+    accuracy,
+    agreement,
+    anchoring,
+    breakdowns,
+    comparison,
+    finding,
+    methods,
+    negation,
+    summary,
+)
+from annotator.reports.tabs.caveats import caveats
 
 
 class Tab(NamedTuple):
     name: str
     title: str
-    needs: set[Need]
+    exhibits: Callable[[Report], Iterable[Exhibit]]
     controls: tuple[str, ...]  # the options that it heeds
+    gold: bool = True  # its figures rest on the gold
+    ratings: bool = False  # or on the ratings
     quotes: bool = False  # it shows terms or metadata to those who may read the notes
 
-    def exhibits(self, report: "Report") -> list[Exhibit]:
-        # A copy of an estimate has no arrays behind it, which a rendered page would keep until the next collection.
-        return deepcopy(list(import_module(f"{__name__}.{self.name}").exhibits(report)))
+    def caveats(self, report: Report) -> list[str]:
+        return caveats(report, gold=self.gold, ratings=self.ratings)
 
 
 _GOLD = ("release", "part")
+_SCORED = ("scoring", *_GOLD)
+_BROKEN_DOWN = ("by", "attribute", "label", "algorithm", *_SCORED)
+_AGREED = ("attribute", "label", "release")
 TABS = {
     tab.name: tab
     for tab in [
-        Tab("summary", "Summary", {Need.GOLD, Need.RATINGS}, _GOLD),
-        Tab("agreement", "Agreement", {Need.RATINGS}, ("attribute", "label"), quotes=True),
-        Tab("accuracy", "Algorithms", {Need.GOLD}, ("attribute", "algorithm", *_GOLD)),
-        Tab("negation", "Negation", {Need.GOLD}, ("algorithm", *_GOLD), quotes=True),
-        Tab("finding", "Concept finding", {Need.GOLD, Need.SPANS}, _GOLD),
-        Tab("comparison", "Compare", {Need.GOLD}, ("attribute", "algorithm", "other", *_GOLD)),
-        Tab("anchoring", "Anchoring", {Need.GOLD, Need.RATINGS}, _GOLD),
-        Tab(
-            "breakdowns",
-            "Breakdowns",
-            {Need.GOLD, Need.RATINGS, Need.METADATA},
-            ("by", "attribute", "label", "algorithm", *_GOLD),
-            quotes=True,
-        ),
-        Tab("methods", "Write-up", {Need.GOLD, Need.RATINGS}, _GOLD),
+        Tab("summary", "Summary", summary.exhibits, _SCORED, ratings=True),
+        Tab("agreement", "Agreement", agreement.exhibits, _AGREED, gold=False, ratings=True, quotes=True),
+        Tab("accuracy", "Algorithms", accuracy.exhibits, ("attribute", "algorithm", *_SCORED)),
+        Tab("negation", "Negation", negation.exhibits, ("algorithm", *_GOLD), quotes=True),
+        Tab("finding", "Concept finding", finding.exhibits, _GOLD),
+        Tab("comparison", "Compare", comparison.exhibits, ("attribute", "algorithm", "other", *_GOLD)),
+        Tab("anchoring", "Anchoring", anchoring.exhibits, _GOLD, ratings=True),
+        Tab("breakdowns", "Breakdowns", breakdowns.exhibits, _BROKEN_DOWN, ratings=True, quotes=True),
+        Tab("methods", "Write-up", methods.exhibits, _SCORED, ratings=True),
     ]
 }

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
-from annotator.reports.report import Report
+from annotator.reports.reporting import Report
 from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, MOST_PAIRS, NO_OVERLAP, rated
+from annotator.studies.access import Right
 from assertion.stats import Estimate
 
 
@@ -57,7 +58,7 @@ def matrix_table(report: Report) -> Table:
     ratings = report.ratings
     kappas = ratings.agreement(report.attribute).pairs(report.label)
     paired = {rater for pair in kappas for rater in pair}
-    raters = [rater for rater in ratings.names if rater in paired]
+    raters = sorted(paired, key=lambda rater: ratings.names[rater].lower())
     unshared = Estimate.undefined("these two share no mention")
     cells = {pair: kappas.get((min(pair), max(pair)), unshared) for pair in combinations(raters, 2)}
     rows: list[list[Cell]] = [
@@ -77,11 +78,15 @@ def confusion_table(report: Report) -> Table:
     raters = ratings.agreement(report.attribute)
     pairs = raters.pair_confusions()
     rows: list[list[Cell]] = []
-    if len(pairs) > 1:
-        for row, (first, line) in enumerate(zip(values, raters.confusion.tolist(), strict=True)):
-            cells = [rated(report, n, first=first, second=second) for second, n in zip(values, line, strict=True)]
-            rows.append(["All pairs", first, *[None] * row, *cells[row:]])
-    for (one, other), table in pairs.items() if len(pairs) <= MOST_PAIRS else ():
+    # From a pair's counts and their sentences, an adjudicator could tell who said what.
+    named = len(pairs) <= MOST_PAIRS and (report.access.can[Right.MANAGE] or not report.access.can[Right.READ])
+    if together := len(pairs) > 1 or not named:
+        for row, first in enumerate(values):
+            confused = (ratings.confused(report.attribute, row, column) for column in range(row, len(values)))
+            sizes = [len(ratings.once(report.attribute, each)) for each in confused]
+            cells = [rated(report, n, first=first, second=v) for v, n in zip(values[row:], sizes, strict=True)]
+            rows.append(["All pairs", first, *[None] * row, *cells])
+    for (one, other), table in pairs.items() if named else ():
         name = f"{ratings.names[one]} (rows), {ratings.names[other]} (columns)"
         for first, line in zip(values, table.tolist(), strict=True):
             query = {"first": first, "one": str(one), "another": str(other)}
@@ -91,17 +96,17 @@ def confusion_table(report: Report) -> Table:
     return Table(
         f"rater-confusion-{report.attribute}",
         f"Which labels of {report.attribute} get confused",
-        "How often one rater gave the row's label and the other gave the column's. Agreement lies on the diagonal.",
+        "How many mentions one rater gave the row's label, and another the column's. Agreement lies on the diagonal.",
         ["Raters", "Label", *values],
         rows,
         headings=2,
-        notes=["Over all pairs, a mention counts once for every two of its raters."] * (len(pairs) > 1),
+        notes=["Over all pairs, a mention with three or more raters may be counted in several cells."] * together,
     )
 
 
 def course_chart(report: Report) -> Chart:
     ratings = report.ratings
-    periods = ratings.facet("period")
+    periods = ratings.periods()
     parts = ratings.agreement(report.attribute).by(periods.codes)
     return Chart(
         f"over-time-{report.attribute}",
@@ -116,7 +121,7 @@ def course_chart(report: Report) -> Chart:
 
 
 def terms_table(report: Report) -> Table:
-    terms = report.ratings.facet("term")
+    terms = report.rated_facet("term")
     ranked = report.ratings.agreement(report.attribute).most_disputed(terms.codes, top=10)
     rows: list[list[Cell]] = [
         [
@@ -138,7 +143,7 @@ def terms_table(report: Report) -> Table:
 
 def spans_table(report: Report) -> Table:
     ratings = report.ratings
-    spans = ratings.span_agreement()
+    spans = ratings.compared.finding(ratings.marking)
     exact, overlapping = spans.pairs(), spans.pairs(overlapping=True)
     rows: list[list[Cell]] = [["All pairs", spans.f1(), spans.f1(overlapping=True)]]
     if 1 < len(exact) <= MOST_PAIRS:

@@ -1,13 +1,12 @@
 """Whether seeing the engine's suggestions changed what the raters said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from annotator.adjudication.systems import AS_SUGGESTED, System, SystemKind
 from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Point, Remark, Table
-from annotator.reports.report import Report
-from annotator.reports.systems import System
-from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, listed, of_part, rated
-from assertion import ATTRIBUTES
+from annotator.reports.reporting import GOLD_SPANS, Report
+from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, label_name, listed, of_part, rated
 from assertion.stats import Estimate
 from assertion.stats.comparison import difference
 
@@ -39,21 +38,24 @@ class Contrast(NamedTuple):
         return Contrast(aided, unaided, difference(aided, unaided))
 
 
+Findings = dict[str, tuple[Contrast, list[Count]]]  # by attribute
+
+
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    ratings, finished = report.ratings, report.ratings.task_item[report.ratings.counted]
+    ratings, finished = report.ratings, report.ratings.tasks["item"][report.ratings.counted]
     for side, lack in enumerate([NOTHING_AIDED, NOTHING_UNAIDED]):
         if not (ratings.arms[finished] == side).any():
             yield lack
             return
-    report = report.on(algorithm=report.preannotator.name)
-    engine = report.system
-    scores = {name: _accuracy(report, engine, name) for name in _predicted(report, engine)}
+    report = report.on(scoring=GOLD_SPANS)
+    shown = [system for system in report.known.values() if system.kind == SystemKind.SUGGESTED]
+    scores = {each.name.removesuffix(AS_SUGGESTED): _accuracy(report.on(algorithm=each.name)) for each in shown}
     kappas = {name: _agreement(report, name) for name in ratings.attributes}
     time = Contrast.of(*ratings.times())
 
-    leading = COEFFICIENTS[ratings.leading]
-    sections = {f"Accuracy of {engine.name}": scores, f"Raters' agreement ({leading})": kappas}
-    yield Remark("anchoring", "What it means", _verdict(engine, scores, kappas, time))
+    sections = {f"Accuracy of {name}": findings for name, findings in scores.items()}
+    sections[f"Raters' agreement ({COEFFICIENTS[ratings.leading]})"] = kappas
+    yield Remark("anchoring", "What it means", _verdict(scores, kappas, time))
     yield Chart(
         "anchoring-chart",
         "Aided minus unaided",
@@ -66,12 +68,13 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         "anchoring-table",
         "Aided against unaided items",
         "Items were drawn at random to be unaided, so a difference is the suggestions' doing, or chance."
-        + (" The engine was tuned here, so its accuracy is on the test part." if engine.tuned else ""),
+        + (" An algorithm that was tuned here is judged on the test part." * any(each.tuned for each in shown)),
         ["Figure", "Attribute", *COLUMNS, *MENTIONS],
         [[group, name, *each, *sizes] for group, rows in sections.items() for name, (each, sizes) in rows.items()],
         headings=2,
         notes=[
-            "Accuracy: the share of gold mentions labelled right. Pilot items are left out.",
+            "Accuracy: of the gold mentions that it had a suggestion for, the share for which that was right. These "
+            "are the suggestions that were on screen, or would have been. Pilot items are left out.",
             "Where raters mark spans, unaided items have no suggested spans either, so other mentions may get marked.",
         ],
     )
@@ -84,16 +87,18 @@ def _predicted(report: Report, system: System) -> list[str]:
     return [name for name in report.gold.attributes if report.gold.predicts(system, name)]
 
 
-def _accuracy(report: Report, system: System, attribute: str) -> tuple[Contrast, list[Count]]:
-    arms = report.gold.facet("aid")
-    sides = report.gold.by_arm(system, attribute)
-    query = {"algorithm": system.name, "attribute": attribute}
-    sizes = [count(report, side.n, **query, **arms.query("aid", code)) for code, side in enumerate(sides)]
-    return Contrast.of(*(side.accuracy() for side in sides)), sizes
+def _accuracy(report: Report) -> Findings:
+    """Of the suggestions that the report's algorithm stands for."""
+    system, arms, findings = report.system, report.gold_facet("aid"), {}
+    for attribute in _predicted(report, system):
+        sides, query = report.gold.by_arm(system, attribute), {"algorithm": system.name, "attribute": attribute}
+        sizes = [count(report, side.n, **query, **arms.query("aid", code)) for code, side in enumerate(sides)]
+        findings[attribute] = Contrast.of(*(side.accuracy() for side in sides)), sizes
+    return findings
 
 
 def _agreement(report: Report, attribute: str) -> tuple[Contrast, list[Count]]:
-    arms, raters = report.ratings.facet("aid"), report.ratings.agreement(attribute)
+    arms, raters = report.rated_facet("aid"), report.ratings.agreement(attribute)
     sides = [raters.where(arms.codes == code) for code in (0, 1)]
     sizes = [rated(report, side.n, attribute=attribute, **arms.query("aid", code)) for code, side in enumerate(sides)]
     return Contrast.of(*(side.coefficient(report.ratings.leading) for side in sides)), sizes
@@ -104,9 +109,15 @@ def labels_table(report: Report) -> Table:
     for system in report.systems:
         for attribute in _predicted(report, system):
             sides = report.gold.by_arm(system, attribute)
-            for code, label in list(enumerate(ATTRIBUTES[attribute]))[1:]:
+            for code, label in report.marked_labels(attribute):
                 if any(side.counts(code).tp + side.counts(code).fp for side in sides):
-                    rows.append([system.name, label, *Contrast.of(*(side.measure("f1", code) for side in sides))])
+                    rows.append(
+                        [
+                            system.name,
+                            label_name(report, attribute, label),
+                            *Contrast.of(*(side.measure("f1", code) for side in sides)),
+                        ]
+                    )
     meaning = "Algorithms make many of the same errors, so suggestions from one can flatter them all."
     columns = ["Algorithm", "Label", *COLUMNS]
     notes = [F1_MEANING, "A label that an algorithm never gave is left out."]
@@ -114,16 +125,11 @@ def labels_table(report: Report) -> Table:
     return Table("anchoring-f1", title, meaning, columns, rows, 2, notes)
 
 
-Findings = dict[str, tuple[Contrast, list[Count]]]  # by attribute
-
-
-def _verdict(engine: System, scores: Findings, kappas: Findings, time: Contrast) -> str:
-    sentences = [
-        _finding(scores, f"the accuracy of {engine.name}", "Raters leaned on it, so quote the unaided scores."),
-        _finding(
-            kappas, "the raters' agreement", "Part of it comes from the suggestions, so quote the unaided figure."
-        ),
-    ]
+def _verdict(scores: Mapping[str, Findings], kappas: Findings, time: Contrast) -> str:
+    leaned = "Raters leaned on it, so quote the unaided scores."
+    sentences = [_finding(findings, f"the accuracy of {name}", leaned) for name, findings in scores.items()]
+    advice = "Part of it comes from the suggestions, so quote the unaided figure."
+    sentences.append(_finding(kappas, "the raters' agreement", advice))
     if time.aided.value is not None and time.unaided.value is not None:
         clear = "" if time.gap.sign else ", a difference that may be chance"
         aided, unaided = time.aided.value, time.unaided.value

@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
-from annotator.reports.facets import META
-from annotator.reports.options import ALL
-from annotator.reports.report import Report
+from annotator.reports.grouping import META
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import ALL
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, COUNTS, MEASURES, VIEW, in_views, rated
 
 NO_FIELD = Remark(
     "no-field",
     "There is no such field to show",
-    "No rated note has it, or it may identify someone and your role doesn't read the notes. Choose another.",
+    "No rated note has it, or a lead has not shared it with viewers. Choose another.",
     empty=True,
 )
 
 
 def choices(report: Report) -> dict[str, str]:
     """What this reader may break figures down by, with each one's name."""
-    return {"section": "Section", **{META + field: field for field in report.items.metadata.fields}}
+    return {"section": "Section", **{META + field: field for field in report.grouping.fields}}
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
@@ -30,14 +30,15 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     if report.attribute in report.gold.attributes:
         yield from _scores(report, by)
     else:
-        yield common.NO_GOLD
+        yield common.no_gold(report)
     if report.ratings.agreement(report.attribute).n:
         yield _agreement(report, by)
 
 
 def _scores(report: Report, by: str) -> Iterator[Exhibit]:
-    name, field, facet = report.system.name, by.removeprefix(META), report.gold.facet(by)
-    label = 1 if report.label is None else report.label
+    name, field, facet = report.system.name, by.removeprefix(META), report.gold_facet(by)
+    label = report.marked_labels(report.attribute)[0][0] if report.label is None else report.label
+    titled = common.scored_name(report, report.system)
     parts = common.groups(report.gold.scores(report.system, report.attribute), facet)
     rows: list[list[Cell]] = []
     points: list[Point] = []
@@ -48,7 +49,7 @@ def _scores(report: Report, by: str) -> Iterator[Exhibit]:
         points += common.points("", facet.names[code], {view: part.accuracy() for view, part in parts[code].items()})
     yield Chart(
         f"accuracy-by-group-{report.attribute}",
-        f"Accuracy of {name} on {report.attribute}, by {field}",
+        f"Accuracy of {titled} on {report.attribute}, by {field}",
         "The share of each group's mentions that it labels right. The largest group is first.",
         "Accuracy",
         points,
@@ -56,7 +57,7 @@ def _scores(report: Report, by: str) -> Iterator[Exhibit]:
     yield in_views(
         Table(
             f"scores-by-group-{report.attribute}",
-            f"{name} on “{report.values[label]}”, by {field}",
+            f"{titled} on “{report.values[label]}”, by {field}",
             "That label against the rest. Small groups have wide intervals, so read those before the values.",
             [field.capitalize(), VIEW, *COUNTS, *MEASURES.values()],
             rows,
@@ -67,7 +68,7 @@ def _scores(report: Report, by: str) -> Iterator[Exhibit]:
 
 
 def _agreement(report: Report, by: str) -> Table:
-    ratings, field, facet = report.ratings, by.removeprefix(META), report.ratings.facet(by)
+    ratings, field, facet = report.ratings, by.removeprefix(META), report.rated_facet(by)
     names = [ratings.leading, "gwet_ac1", "observed"]
     parts = ratings.agreement(report.attribute).by(facet.codes)
     rows: list[list[Cell]] = [

@@ -1,15 +1,15 @@
 """What several tabs say and do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from annotator.adjudication.systems import System
+from annotator.common.wording import counted
 from annotator.reports.exhibits import Cell, Count, Point, Remark, Table
-from annotator.reports.facets import Facet
-from annotator.reports.gold import WEIGHTED
-from annotator.reports.layers import UNAIDED
-from annotator.reports.options import ALL
-from annotator.reports.report import Report
-from assertion.stats import Estimate
+from annotator.reports.grouping import UNAIDED, Facet
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import ALL, WEIGHTED
+from assertion.stats import MISSING, Estimate
 from assertion.stats.accuracy import Evaluation
 
 VIEW = "Gold"  # the column that says which view of the gold a row rests on
@@ -25,6 +25,7 @@ MEASURE_MEANINGS = [
     "NPV: of the mentions not given the label, the share that don't have it.",
 ]
 F1_MEANING = "F1: the harmonic mean of sensitivity and PPV; 1 is perfect."
+END_TO_END_MEANING = "Each is scored on the spans that it found itself, matched with the gold's by overlap."
 NOT_PREDICTED = "not predicted"
 COUNTS = ["TP", "FP", "FN", "TN"]
 COUNTS_MEANING = "TP, FP, FN, TN: true and false positives, and false and true negatives."
@@ -53,6 +54,12 @@ NO_GOLD = Remark(
     "A lead can assign items to raters, or import a file as gold.",
     empty=True,
 )
+WITHHELD = Remark(
+    "no-gold",
+    "No gold that you may see yet",
+    "The items that you have yet to rate are withheld from you, whatever gold they have. Finish your tasks to see it.",
+    empty=True,
+)
 NO_OVERLAP = Remark(
     "no-agreement",
     "No agreement to measure yet",
@@ -63,13 +70,15 @@ NO_OVERLAP = Remark(
 
 def count(report: Report, value: int, **query: str) -> Count:
     """A number of gold mentions, which opens their sentences."""
-    whole = {"release": report.options.release, "part": report.part, "attribute": report.attribute, **query}
-    return Count(value, {name: value for name, value in whole.items() if value not in ("", ALL)})
+    whole = {"release": report.options.release, "part": report.part, "scoring": report.options.scoring}
+    whole |= {"attribute": report.attribute, **query}
+    defaults = [("part", ALL), ("view", ALL)]
+    return Count(value, {name: each for name, each in whole.items() if each and (name, each) not in defaults})
 
 
 def rated(report: Report, value: int, **query: str) -> Count:
     """A number of mentions that several raters labelled."""
-    return Count(value, {"of": "ratings", "attribute": report.attribute, **query})
+    return count(report, value, of="ratings", part=ALL, **query)
 
 
 def counts(report: Report, scores: Evaluation, code: int, **query: str) -> list[Cell]:
@@ -107,6 +116,38 @@ def points(group: str, label: str, estimates: Mapping[str, Estimate]) -> Iterato
 def of_part(report: Report) -> str:
     """For the title of a table that may stand among others of the whole gold."""
     return "" if report.part == ALL else f" ({report.part} part)"
+
+
+def scored_name(report: Report, system: System) -> str:
+    """For a title or chart that may stand beside scores of the other kind."""
+    return f"{system.name} (end to end)" if report.gold.end_to_end(system) else system.name
+
+
+def scoring_notes(report: Report, systems: Iterable[System]) -> list[str]:
+    """How the imported runs among these were scored, and what that made of the mentions that match none."""
+    notes = []
+    for system in (each for each in systems if each.imported):
+        scored = report.gold.scored(system)
+        if missed := int((scored.partner == MISSING).sum()):
+            notes.append(f"{system.name} lacks {counted(missed, 'gold mention')}: each is a miss.")
+        if invented := len(scored.invented):
+            notes.append(
+                f"{system.name} has {counted(invented, 'mention')} that the gold lacks: each is a false positive."
+            )
+        if unjudged := len(scored.not_judged):
+            why = "raters could not mark spans there" if report.gold.end_to_end(system) else "only the gold's spans are"
+            notes.append(f"Not judged, since {why}: {counted(unjudged, 'mention')} of {system.name}.")
+    return notes
+
+
+def label_name(report: Report, attribute: str, value: str) -> str:
+    """With its attribute, if another has a value of the same name."""
+    shared = sum(value in values for values in report.schema.values.values()) > 1
+    return f"{attribute}: {value}" if shared else value
+
+
+def no_gold(report: Report) -> Remark:
+    return WITHHELD if report.evidence.hidden.any() else NO_GOLD
 
 
 def listed(words: Sequence[str]) -> str:

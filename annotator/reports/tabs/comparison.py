@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from annotator.common.wording import counted
 from annotator.reports.exhibits import Cell, Chart, Exhibit, PValue, Remark, Table
-from annotator.reports.gold import WEIGHTED
-from annotator.reports.layers import UNAIDED
-from annotator.reports.options import ALL
-from annotator.reports.report import Report
+from annotator.reports.grouping import UNAIDED
+from annotator.reports.reporting import GOLD_SPANS, Report
+from annotator.reports.scoring import ALL, WEIGHTED
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import MEASURES, VIEW, count, in_views
 from assertion.stats import Estimate
@@ -18,10 +17,11 @@ Pairs = dict[str, tuple[Evaluation, Evaluation]]  # by view
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
+    report = report.on(scoring=GOLD_SPANS)  # a paired test needs both on the same mentions
     gold, attribute, systems = report.gold, report.attribute, (report.system, report.other)
     silent = [system.name for system in systems if not gold.predicts(system, attribute)]
     if attribute not in gold.attributes:
-        yield common.NO_GOLD
+        yield common.no_gold(report)
     elif silent or report.system == report.other:
         title = f"{silent[0]} does not predict {attribute}" if silent else "These are the same algorithm"
         yield Remark("no-comparison", title, "Choose another algorithm or attribute to compare.", empty=True)
@@ -46,7 +46,7 @@ def verdict(report: Report, pairs: Pairs) -> Remark:
             return f"neither is clearly right more often: {figures}"
         return f"{names[gap.value < 0]} is right more often: {figures}"
 
-    words = f"On {counted(pairs[ALL][0].n, 'mention')}, {finding(*pairs[ALL])}."
+    words = f"On the gold's {counted(pairs[ALL][0].n, 'mention')}, {finding(*pairs[ALL])}."
     if UNAIDED in pairs:
         words += f" On the unaided gold alone, {finding(*pairs[UNAIDED])}."
     return Remark(f"verdict-{report.attribute}", f"{names[0]} against {names[1]}, on {report.attribute}", words)
@@ -78,7 +78,8 @@ def tests_table(report: Report, pairs: Pairs) -> Table:
             headings=2,
             notes=[
                 "p: the chance of so large a lead if the two were equally good, by a two-sided paired test over "
-                "clusters. It is not corrected for the number of rows."
+                "clusters. It is not corrected for the number of rows.",
+                *common.scoring_notes(report, [report.system, report.other]),
             ],
         )
     )

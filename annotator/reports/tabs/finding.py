@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from annotator.adjudication.systems import SystemKind
 from annotator.common.wording import counted
 from annotator.reports.exhibits import Cell, Exhibit, Remark, Table
-from annotator.reports.gold import WEIGHTED
-from annotator.reports.report import Report, finders
-from annotator.reports.tabs.common import NO_GOLD, VIEW, count, in_views
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import WEIGHTED
+from annotator.reports.tabs.common import VIEW, count, in_views, no_gold
 
 MATCHES = ("exact", "overlapping")
 FIXED = Remark(
@@ -22,14 +23,15 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     gold = report.gold
     searched = int((gold.chosen & gold.items["searched"]).sum())
     if not searched:
-        yield FIXED if gold.chosen.any() else NO_GOLD
+        yield FIXED if gold.chosen.any() else no_gold(report)
         return
     rows: list[list[Cell]] = []
-    for system in finders(report.systems):
-        name = "Built-in algorithms" if isinstance(system.source, str) else system.name
+    for system in (each for each in report.systems if each.finds):
+        name = "Built-in algorithms" if system.kind == SystemKind.BUILT_IN else system.name
+        views = {view: gold.found(system, view) for view in gold.views if view != WEIGHTED}
         for match in MATCHES:
-            for view in (view for view in gold.views if view != WEIGHTED):
-                score = gold.finding(system, view, overlapping=match == "overlapping")
+            for view, found in views.items():
+                score = found.finding(overlapping=match == "overlapping")
                 query = {"of": "spans", "algorithm": system.name, "view": view, "match": match}
                 cells = [count(report, getattr(score, cell), cell=cell, **query) for cell in ("tp", "fp", "fn")]
                 rows.append([name, match, view, *cells, score.precision, score.recall, score.f1])

@@ -1,107 +1,149 @@
-"""A methods paragraph, from the study's settings and from what was really done."""
+"""A methods paragraph, from the record of what was really done. Every item is counted once."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-import numpy as np
-
-from annotator.adjudication.models import Decision
+from annotator.adjudication.evidence import Way
+from annotator.adjudication.models import Outcome
+from annotator.adjudication.systems import Origin, System, SystemKind
+from annotator.assignment.stratifying import StratifyBy
 from annotator.common.wording import counted
-from annotator.corpus.models import Algorithm
 from annotator.corpus.storing import DEVELOPMENT_SHARE
 from annotator.reports.exhibits import Exhibit, Remark
-from annotator.reports.gold import WEIGHTED
-from annotator.reports.layers import UNAIDED
-from annotator.reports.options import ALL
-from annotator.reports.report import Report
-from annotator.reports.systems import System
+from annotator.reports.grouping import UNAIDED
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import ALL, WEIGHTED
+from annotator.reports.tabs.caveats import recorded_late
 from annotator.reports.tabs.common import listed
 from annotator.studies.models import Study
-from assertion import ATTRIBUTES, __version__
-from assertion.stats.arrays import renumber
 
+State = Outcome.State
 POLICIES: dict[str, str] = {
-    Study.GoldPolicy.ADJUDICATED: "An item became gold if all its raters agreed, and otherwise went to an adjudicator",
-    Study.GoldPolicy.MAJORITY: "The majority of an item's raters decided its gold, and ties went to an adjudicator",
+    Study.GoldPolicy.ADJUDICATED: "An item became gold if all its raters agreed, and otherwise went to an adjudicator.",
+    Study.GoldPolicy.MAJORITY: "The majority of an item's raters decided its gold, and ties went to an adjudicator.",
     Study.GoldPolicy.AMBIGUOUS: "An item became gold when all its raters agreed; a disagreement on status made the "
-    "mention ambiguous, and any other went to an adjudicator",
+    "mention ambiguous, and any other went to an adjudicator.",
+}
+WAYS: dict[str, str] = {
+    Way.SINGLE: "took the labels of a single rater",
+    Way.AGREED: "had raters who all agreed",
+    Way.MAJORITY: "went by the majority of raters",
+    Way.RULE: "had a disagreement made ambiguous",
+    Way.ADJUDICATED: "had a disagreement settled by an adjudicator",
+    Way.CONFIRMED: "had undisputed labels confirmed by an adjudicator",
+    Way.OVERRULED: "had undisputed labels overruled by an adjudicator",
+    Way.UNRATED: "had labels from an adjudicator after every rater skipped",
+    Way.IMPORTED: "had imported gold",
+}
+LEFT_OUT: dict[str, str] = {
+    State.WAITING: "waiting for a rater",
+    State.DISPUTED: "with a disagreement that was not settled",
+    State.SKIPPED: "skipped by a rater and not yet decided",
+    State.STALE: "changed since an adjudicator's decision",
+    State.EXCLUDED: "excluded by an adjudicator",
+}
+ORIGINS: dict[str, str] = {
+    Origin.DEVELOPMENT: "Having been made from the development part, {} had only the test part to be scored on.",
+    Origin.EARLIER_SPLIT: "We scored {} on the test part, which may hold notes that were used in development before "
+    "the study was split anew.",
+    Origin.UNKNOWN: "We scored {} on the test part alone, with no record here of the data used in development.",
 }
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    parts = _corpus(report), _rating(report), _gold(report), _analysis(report)
+    parts = recorded_late(report), _corpus(report), _rating(report), _gold(report), _analysis(report)
     yield Remark("methods", "Methods", " ".join(sentence for part in parts for sentence in part))
 
 
 def _corpus(report: Report) -> Iterator[str]:
-    study = report.study
-    unit = "sentence" if study.unit == Study.Unit.SENTENCE else "whole document"
-    yield f"The study held {counted(study.documents.count(), 'document')}, and each item was a {unit}."
-    if strata := list(study.strata.order_by("pk")):
-        sizes = [f"{each.size:,} of {each.population:,} items" for each in strata]
+    record, design = report.record, report.record.design
+    unit = "sentence" if design["unit"] == Study.Unit.SENTENCE else "whole document"
+    yield f"The study held {counted(sum(record.documents.values()), 'document')}, and each item was a {unit}."
+    if strata := design["sample"]:
+        sizes = [f"{each['size']:,} of {counted(each['population'], record.sampled_unit)}" for each in strata]
         if len(strata) > 1:
-            sizes = [f"{size} {each.name[:1].lower()}{each.name[1:]}" for size, each in zip(sizes, strata, strict=True)]
+            names = [_stratum(report, each["name"], number) for number, each in enumerate(strata, 1)]
+            sizes = [f"{size} ({name})" for size, name in zip(sizes, names, strict=True)]
         kind = "stratified" if len(strata) > 1 else "simple"
-        yield f"We drew a {kind} random sample (seed {study.seed}) of {listed(sizes)}."
-    asked = [f"{name} ({', '.join(values)})" for name, values in ATTRIBUTES.items() if name in study.attributes]
-    yield f"Mentions of findings and diseases were labelled for {listed(asked)}."
+        yield f"We drew a {kind} random sample (seed {design['seed']}) of {listed(sizes)}."
+    schema = report.schema.only(report.gold.attributes if record.recorded_late else design["attributes"])
+    asked = [f"{name} ({', '.join(values)})" for name, values in schema.values.items()]
+    if asked:
+        yield f"Mentions of findings and diseases were labelled for {listed(asked)}."
+    if report.part != ALL or any(system.tuned for system in report.loaded):
+        yield f"Clusters were split at random into a development part ({DEVELOPMENT_SHARE:.0%}) and a test part."
+    if report.part != ALL:
+        size = counted(record.documents.get(report.part, 0), "document")
+        yield f"What follows is of the {report.part} part, which held {size}."
+
+
+def _stratum(report: Report, name: str, number: int) -> str:
+    """Strata by a metadata field are named after its values, which may identify someone."""
+    by_field = (report.record.design["sampling"] or {}).get("by") == StratifyBy.FIELD
+    return f"stratum {number}" if by_field else name[:1].lower() + name[1:]
 
 
 def _rating(report: Report) -> Iterator[str]:
-    ratings = report.ratings
-    finished = renumber(ratings.task_item[ratings.eligible])[0]
-
-    def distinct(column: str) -> list[int]:
-        return [value for value in np.unique(ratings.tasks[column][ratings.eligible]).tolist() if value]
-
-    if ratings.pilot:
-        yield f"A pilot round of {counted(ratings.pilot, 'item')} was left out of agreement."
-    if not len(finished):
+    ratings, items = report.ratings, report.evidence.items
+    tasks = report.gold.in_part[ratings.tasks["item"]]
+    raters = ratings.per_item(tasks)
+    if not (finished := int((raters > 0).sum())):
         return
-    shared = int(ratings.shared.sum())
-    overlap = f", {shared:,} of them rated by two or more who were blind to each other's answers" if shared else ""
-    yield f"In all, {counted(len(distinct('rater')), 'rater')} finished {counted(len(finished), 'item')}{overlap}."
-    if searched := int(ratings.items["searched"][finished].sum()):
-        yield f"Raters chose the spans of the mentions{f' in {searched:,} of these' * (searched < len(finished))}."
+
+    def distinct(column: str) -> list[Any]:
+        return sorted(filter(None, set(ratings.tasks[column][tasks])))
+
+    overlap = f", {several:,} of them rated by two or more" if (several := int((raters > 1).sum())) else ""
+    yield f"In all, {counted(len(distinct('rater')), 'rater')} finished {counted(finished, 'item')}{overlap}."
+    if pilot := int(items["pilot"][raters > 0].sum()):
+        yield f"That includes a pilot round of {counted(pilot, 'item')}."
+    if searched := int(items["searched"][raters > 0].sum()):
+        yield f"Raters chose the spans of the mentions{f' in {searched:,} of the items' * (searched < finished)}."
     else:
         yield "The spans of the mentions were fixed beforehand."
-    if versions := distinct("guidelines"):
-        numbers = listed([*map(str, versions)])
-        yield f"Raters worked to written guidelines (version{'s' * (len(versions) > 1)} {numbers})."
-    imported = ratings.tasks["imported"][ratings.eligible]
-    if aided := int(ratings.aided[finished].sum()):
-        names = sorted(set(report.study.runs.filter(pk__in=distinct("run")).values_list("name", flat=True)))
-        spans = "spans and " * bool((ratings.aided[finished] & ratings.items["searched"][finished]).any())
-        yield f"On {counted(aided, 'item')} they saw {spans}labels suggested by {listed(names)}."
-        if unaided := int((ratings.arms[finished] == 1).sum()):
-            yield f"Another {unaided:,}, drawn at random, were rated with no suggestions, to measure anchoring."
+    if versions := [*map(str, distinct("guidelines_version"))]:
+        yield f"Raters worked to written guidelines (version{'s' * (len(versions) > 1)} {listed(versions)})."
+    imported, aided = ratings.tasks["imported"][tasks], ratings.aided & (raters > 0)
+    if aided.any():
+        spans, names = "spans and " * bool(items["searched"][aided].any()), listed(distinct("suggested_by"))
+        yield f"On {counted(int(aided.sum()), 'item')} they saw {spans}labels suggested by {names}."
+        if unaided := int((ratings.arms[raters > 0] == 1).sum()):
+            yield f"Another {unaided:,}, drawn at random, had no suggestions, to measure anchoring."
+        if rest := finished - int(aided.sum()) - unaided:
+            yield f"The remaining {rest:,} had none on record."
     elif not imported.all():
         yield "No suggested labels were shown."
     if imported.any():
-        yield f"We imported {counted(int(imported.sum()), 'rating')} from files."
-    if ratings.exposed:
-        yield f"Agreement left out {counted(ratings.exposed, 'rating')} made after the rater had seen other answers."
+        yield f"We imported {int(imported.sum()):,} of the {counted(len(imported), 'rating')} from files."
+    if several and not report.record.recorded_late:
+        yield POLICIES[report.record.design["gold_policy"]]
+
+
+def _counts(counts: Mapping[str, int], wording: Mapping[str, str]) -> str:
+    return listed([f"{counts[key]:,} {words}" for key, words in wording.items() if counts.get(key)])
 
 
 def _gold(report: Report) -> Iterator[str]:
-    study, gold, release = report.study, report.gold, report.release
-    decisions = Decision.objects.filter(item__study=study)
-    if release:
-        decisions = decisions.filter(at__lte=release.created_at)
-    if len(np.unique(report.ratings.tasks["rater"])) > 1:
-        adjudicated = decisions.filter(imported=False).values("item").distinct().count()
-        yield f"{POLICIES[study.gold_policy]} ({counted(adjudicated, 'item')} adjudicated)."
-    elif len(report.ratings.tasks):
-        yield "The single rater's labels served as the gold."
-    if imported := decisions.filter(imported=True).count():
-        yield f"The gold of {counted(imported, 'item')} was imported."
+    gold, items, release = report.gold, report.evidence.items, report.release
     whose = "The gold" if report.part == ALL else f"The {report.part} part of the gold"
     frozen = f" (release “{release}”, SHA-256 {release.digest[:12]})" if release else ""
-    yield f"{whose}{frozen} held {counted(len(gold.kept), 'mention')} in {counted(int(gold.chosen.sum()), 'item')}."
-    if unsettled := report.unsettled:
-        yield f"We left out {counted(unsettled, 'item')} whose disagreement was not settled."
-    if hidden := int((gold.items.hidden & gold.items["gold"] & gold.in_part).sum()):
-        yield f"We also left out {counted(hidden, 'item')} that the author of this report had yet to rate."
-    if study.merge_repeated_terms and "status" in study.attributes:
+    pilot = f", {size:,} of them from the pilot" if (size := int(items["pilot"][gold.chosen].sum())) else ""
+    yield f"{whose}{frozen} held {counted(len(gold), 'mention')} in {counted(int(gold.chosen.sum()), 'item')}{pilot}."
+    if release and report.record.recorded_late:
+        if release.unsettled_count:
+            yield f"The release as a whole left out {counted(release.unsettled_count, 'item')} for want of a decision."
+    else:
+        if gold.chosen.any():
+            yield f"Of these items, {_counts(Counter(items['way'][gold.chosen]), WAYS)}."
+        if others := Counter(items["state"][gold.in_part & ~gold.chosen]):
+            yield f"We left out {counted(others.total(), 'item')}: {_counts(others, LEFT_OUT)}."
+        if reasons := Counter(items["excluded_for"][gold.in_part & (items["state"] == State.EXCLUDED.value)]):
+            named = [f"{reason.lower() or 'another reason'} ({size:,})" for reason, size in reasons.most_common()]
+            yield f"The reasons for exclusion were {listed(named)}."
+    if hidden := int(report.evidence.hidden.sum()):
+        yield f"No count here includes the {counted(hidden, 'item')} that the author of this report had yet to rate."
+    if gold.merges:
         yield (
             "A term repeated in a sentence counted as ambiguous where its gold labels differed, and as negated where "
             "an algorithm negated any occurrence."
@@ -109,34 +151,42 @@ def _gold(report: Report) -> Iterator[str]:
 
 
 def _named(system: System) -> str:
-    if isinstance(system.source, Algorithm):
-        return f"{system.name} ({system.source.get_kind_display()} {system.fingerprint[:8]})"
-    return system.name if system.imported else f"{system.name} (rules {system.fingerprint[:8]})"
+    return (
+        f"{system.name} ({'version' if system.kind == SystemKind.BUILT_IN else system.kind} {system.fingerprint[:8]})"
+    )
 
 
 def _analysis(report: Report) -> Iterator[str]:
-    study, gold = report.study, report.gold
-    if report.ratings.shared.any():
+    record, gold, ratings = report.record, report.gold, report.ratings
+    if shared := int(ratings.shared.sum()):
+        both = " of both parts" * (report.part != ALL)
         yield (
-            "Agreement was measured on mentions with identical spans by Cohen's kappa (averaged over pairs of raters, "
-            "weighted by shared mentions), Fleiss' kappa, Krippendorff's alpha and Gwet's AC1."
+            f"Agreement was measured in the {counted(shared, 'item')}{both} that two or more raters finished blind to "
+            f"each other's answers{', the pilot apart' * bool(ratings.pilot)}, on mentions with identical spans, by "
+            "Cohen's kappa (averaged over pairs of raters, weighted by shared mentions), Fleiss' kappa, "
+            "Krippendorff's alpha and Gwet's AC1."
         )
-    ours = [_named(system) for system in report.loaded if not system.imported]
+    if ratings.exposed:
+        yield f"Agreement left out {counted(ratings.exposed, 'rating')} made after the rater had seen other answers."
+    ours = [_named(system) for system in report.loaded if not system.stored]
     yield f"We ran {listed(ours)} on the gold's spans, with the whole document as context."
     if theirs := [system.name for system in report.loaded if system.imported]:
         yield f"The output of {listed(theirs)} was imported, and a gold mention that it lacked counted as a miss."
-    tuned = [system.name for system in report.loaded if system.tuned]
-    if tuned or report.part != ALL:
-        yield f"Clusters were split at random into a development part ({DEVELOPMENT_SHARE:.0%}) and a test part."
-    if tuned:
-        yield f"Having been made from the development part, {listed(tuned)} had only the test part to be scored on."
+        yield (
+            "It was scored on exactly the gold's spans, and its other mentions were not judged."
+            if gold.gold_spans
+            else "It was scored end to end: spans were matched one to one by overlap, and a mention that the gold "
+            "lacked counted as a false positive, except in items whose spans were fixed beforehand."
+        )
+    for origin, sentence in ORIGINS.items():
+        if names := [system.name for system in report.loaded if system.origin == origin]:
+            yield sentence.format(listed(names))
     if UNAIDED in gold.views and gold.views[UNAIDED].any():
         yield "Scores are also given for the gold that was made without suggestions."
     if WEIGHTED in gold.views:
         yield "Weighted estimates count each mention by its stratum's size in the corpus over its size in the gold."
-    grouped = study.documents.exclude(group__startswith="document:").exists()
     yield (
         f"Intervals are 95% score intervals on an effective sample size that allows for clustering by "
-        f"{study.group_by if grouped else 'document'}. Algorithms were compared by a two-sided sign-flip test over "
-        f"clusters. All figures come from Pertinent {__version__}."
+        f"{record.design['group_by'] if record.grouped else 'document'}. Algorithms were compared by a two-sided "
+        f"sign-flip test over clusters. The study was run in Pertinent {record.version}."
     )

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from annotator.adjudication.systems import System
 from annotator.reports.exhibits import Cell, Exhibit, Remark, Table
-from annotator.reports.facets import Facet
-from annotator.reports.gold import GROUPS, WEIGHTED
-from annotator.reports.options import ALL
-from annotator.reports.report import Report
-from annotator.reports.systems import System
+from annotator.reports.grouping import Facet
+from annotator.reports.reporting import GOLD_SPANS, Report
+from annotator.reports.scoring import ALL, WEIGHTED
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, count, in_views
 from annotator.studies.presets import NEGEX
@@ -24,14 +23,14 @@ NOT_ASKED = Remark("no-status", "This study doesn't ask for status", "So it has 
 
 def chosen(report: Report) -> Report:
     """The paper's own algorithm is the default in a study made from its preset."""
-    default = "negex" if report.study.preset == NEGEX else report.system.name
-    return report.on(attribute="status", algorithm=report.options.algorithm or default)
+    default = "negex" if report.record.design["preset"] == NEGEX else report.system.name
+    return report.on(attribute="status", algorithm=report.options.algorithm or default, scoring=GOLD_SPANS)
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
     report = chosen(report)
     if "status" not in report.gold.attributes:
-        yield common.NO_GOLD if "status" in report.study.attributes else NOT_ASKED
+        yield common.no_gold(report) if "status" in report.schema.names else NOT_ASKED
         return
     yield distribution_table(report)
     yield performance_table(report, report.known["baseline"], 2)
@@ -43,9 +42,9 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
 
 def _by_group(report: Report, scores: Evaluation) -> list[tuple[Evaluation, dict[str, str]]]:
     """For each of GROUP_COLUMNS, its evaluation and its part of a query."""
-    facet = report.gold.facet("group")
+    facet = report.gold_facet("group")
     parts = scores.by(facet.codes)
-    groups = [parts.get(code) or scores.where(facet.codes == code) for code in range(len(GROUPS))]
+    groups = [parts.get(code) or scores.where(facet.codes == code) for code in range(len(facet.names))]
     return [*((part, facet.query("group", code)) for code, part in enumerate(groups)), (scores, {})]
 
 
@@ -71,7 +70,7 @@ def distribution_table(report: Report) -> Table:
     ]
     rows.append(["Total", *(count(report, part.n, **query) for part, query in columns), *[None] * len(shares)])
     notes = [_groups_note(report)]
-    if report.study.merge_repeated_terms:
+    if report.gold.merges:
         notes.append("A term that is repeated in a sentence, and rated differently, counts as ambiguous each time.")
     return Table(
         "table-1",
@@ -98,11 +97,16 @@ def performance_table(report: Report, system: System, number: int) -> Table:
         Table(
             f"table-{number}",
             f"Table {number}. Performance of {system.name}",
-            "Absent against not absent, which takes in present and ambiguous. In percent.",
+            "Absent against not absent, which takes in present and ambiguous. In percent, on the gold's spans.",
             ["Measure", VIEW, *GROUP_COLUMNS],
             rows,
             headings=2,
-            notes=[_groups_note(report), *common.MEASURE_MEANINGS, common.COUNTS_MEANING],
+            notes=[
+                _groups_note(report),
+                *common.MEASURE_MEANINGS,
+                common.COUNTS_MEANING,
+                *common.scoring_notes(report, [system]),
+            ],
             percent=True,
         )
     )
@@ -116,7 +120,7 @@ def phrases_table(report: Report) -> Table:
     commonest = sorted(parts, key=lambda code: -parts[code][ALL].n)[:MOST_PHRASES]
     ranked = sorted(commonest, key=lambda code: -(parts[code][ALL].measure("ppv", ABSENT).value or 0))
     # Our cues' words come from a lexicon. Another system's may be any words of the note.
-    named = report.quoting or not system.imported
+    named = report.quoting or not system.stored
     rows: list[list[Cell]] = []
     for rank, code in enumerate(ranked, 1):
         for view, part in parts[code].items():
@@ -140,7 +144,7 @@ def phrases_table(report: Report) -> Table:
 
 
 def terms_table(report: Report) -> Exhibit:
-    system, terms = report.system, report.gold.facet("term")
+    system, terms = report.system, report.gold_facet("term")
     title = f"Table 5. Mistakes of {system.name} on frequent terms"
     frequent = report.gold.scores(system, "status")[ALL].frequent_errors(terms.codes, ABSENT, at_least=FREQUENT)
     if not frequent:

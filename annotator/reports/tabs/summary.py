@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from annotator.common.wording import counted
 from annotator.corpus.models import Split
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Table
-from annotator.reports.options import ALL
-from annotator.reports.report import Report
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import ALL
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import (
     COEFFICIENT_MEANINGS,
@@ -18,7 +17,6 @@ from annotator.reports.tabs.common import (
     in_views,
     rated,
 )
-from assertion import ATTRIBUTES
 from assertion.stats.accuracy import Evaluation
 
 
@@ -27,10 +25,10 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     if agreed:
         yield agreement_table(report)
     if report.gold.attributes:
-        yield scores_table(report)
+        yield from scores_tables(report)
         if report.systems != report.loaded:
             yield replace(
-                scores_table(report.on(part=Split.TEST.value)),
+                scores_table(report.on(part=Split.TEST.value), end_to_end=False),
                 key="f1-test-part",
                 title="With the study's own algorithms, on the test part",
                 meaning="Rule sets and models were made from the development part, so only the test part can judge "
@@ -38,7 +36,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
             )
         yield scores_chart(report.on(attribute=report.gold.attributes[0]))
     else:
-        yield common.NO_GOLD
+        yield common.no_gold(report)
     if not agreed:
         yield common.NO_OVERLAP
     elif len(report.ratings.names) > 2 and 0 < len((pairs := pairs_table(report)).rows) <= MOST_PAIRS:
@@ -74,41 +72,54 @@ def pairs_table(report: Report) -> Table:
     return Table("pairs", "Cohen's kappa for each pair", meaning, ["Raters", *ratings.attributes], rows)
 
 
-def scores_table(report: Report) -> Table:
-    """An attribute's first label is left to the Algorithms tab: it is the default, and scores high regardless."""
-    gold = report.gold
-    labels = [(name, code) for name in gold.attributes for code in range(1, len(ATTRIBUTES[name]))]
+def scores_tables(report: Report) -> Iterator[Table]:
+    yield scores_table(report, end_to_end=False)
+    if report.systems_scored(end_to_end=True):
+        yield scores_table(report, end_to_end=True)
+
+
+def scores_table(report: Report, *, end_to_end: bool) -> Table:
+    """On the gold's spans a default label scores high regardless, and is left to the Algorithms tab."""
+    gold, systems = report.gold, report.systems_scored(end_to_end=end_to_end)
+    labels = [
+        (name, code, value)
+        for name in gold.attributes
+        for code, value in (enumerate(report.schema[name].values) if end_to_end else report.marked_labels(name))
+    ]
 
     def f1(scores: Evaluation, code: int, view: str) -> Cell:
         return scores.measure("f1", code) if scores.predicts else NOT_PREDICTED if view == ALL else None
 
     rows: list[list[Cell]] = [
-        [system.name, view, *(f1(gold.scores(system, name)[view], code, view) for name, code in labels)]
-        for system in report.systems
+        [system.name, view, *(f1(gold.scores(system, name)[view], code, view) for name, code, _ in labels)]
+        for system in systems
         for view in gold.views
     ]
-    notes = [common.F1_MEANING]
-    if "status" in gold.attributes:
-        notes.append("baseline and negex say only absent or present, so they miss every ambiguous mention.")
-    for system in report.systems:
-        scores = [gold.scores(system, name)[ALL] for name in gold.attributes] if system.imported else []
-        if missing := max((each.missing for each in scores if each.predicts), default=0):
-            notes.append(f"{system.name} has no label for {counted(missing, 'gold mention')}: each is a miss.")
-    columns = ["Algorithm", VIEW, *(ATTRIBUTES[name][code] for name, code in labels)]
-    meaning = "F1 for each label, against the gold and on the gold's own spans."
-    return in_views(Table("f1", "How well each algorithm labels", meaning, columns, rows, headings=2, notes=notes))
+    notes = [common.F1_MEANING, *common.scoring_notes(report, systems)]
+    columns = ["Algorithm", VIEW, *(common.label_name(report, name, value) for name, _, value in labels)]
+    if end_to_end:
+        about = "f1-end-to-end", "How well each imported run finds and labels", common.END_TO_END_MEANING
+    else:
+        about = (
+            "f1",
+            "How well each algorithm labels",
+            "F1 for each label, against the gold and on the gold's own spans.",
+        )
+        if "status" in gold.attributes:
+            notes.append("baseline and negex say only absent or present, so they miss every ambiguous mention.")
+    return in_views(Table(*about, columns, rows, headings=2, notes=notes))
 
 
 def scores_chart(report: Report) -> Chart:
-    label = report.values[1]
+    code, label = report.marked_labels(report.attribute)[0]
     points = [
         point
-        for system in report.systems
+        for system in report.systems_scored(end_to_end=False)
         if report.gold.predicts(system, report.attribute)
         for point in common.points(
             "",
             system.name,
-            {view: scores.measure("f1", 1) for view, scores in report.gold.scores(system, report.attribute).items()},
+            {view: scores.measure("f1", code) for view, scores in report.gold.scores(system, report.attribute).items()},
         )
     ]
     meaning = "Each line is a 95% interval. The Compare tab tests whether two algorithms differ."

@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from django.conf import settings
+from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import override_settings
@@ -27,8 +28,7 @@ from annotator.exchange.downloading import start_export
 from annotator.exchange.layers import Layer
 from annotator.jobs.files import receive
 from annotator.rating.models import Judgment
-from annotator.reports.backlog import TITLE, catch_up_job
-from annotator.reports.models import Segment
+from annotator.reports.catching_up import TITLE, catch_up_job
 from annotator.studies.access import Access
 from annotator.studies.creating import create_study
 from annotator.studies.guidelines import save_guidelines
@@ -195,7 +195,7 @@ class Planted:
 
     def _derive(self):
         """Or every report would work its rows out again, since each request is rolled back."""
-        Segment.objects.all().delete()
+        cache.clear()
         for release in None, self.study.releases.get().pk:
             catch_up_job(self.access, no_progress, release, [])
 

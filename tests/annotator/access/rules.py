@@ -204,6 +204,9 @@ REPORTS = [
     R("report-mentions", "GET POST", READ, shows=ANSWERS),
     *(R("api-report-mentions", "GET", READ, query=query, shows=ANSWERS) for query in LISTINGS),
     R("api-report-test-mentions", "POST", READ, shows=ANSWERS),
+    R("report-fields", "POST", MANAGE, data={"names": "ward"}),
+    R("api-report-fields", "GET", REPORT),
+    R("api-report-fields", "PUT", MANAGE, data={"names": ["ward"]}),
     R("report-progress", "GET", REPORT, "catching_up"),
 ]
 WORKBENCH = [

@@ -15,6 +15,7 @@ def fill(access):
     from annotator.adjudication.freezing import freeze
     from annotator.adjudication.settling import basis_of, settle_study
     from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
+    from annotator.reports.sharing import share_fields
     from assertion import Quote
     from assertion.rules import RuleSet
     from assertion.schema import Question
@@ -38,6 +39,7 @@ def fill(access):
     disputed.decisions.create(number=1, adjudicator=access.user, basis=basis_of(disputed.tasks.all()), mentions=decided)
     settle_study(study)
     freeze(access, "first")
+    share_fields(access, ["ward"])
     give_task(item_of(study, "n4"), ann)
     access.saw([disputed.pk], answers=True)
     stratum = study.strata.create(name="all", population=4, size=1)

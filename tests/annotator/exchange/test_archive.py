@@ -20,7 +20,7 @@ from annotator.exchange.archive.writing import write_archive
 from annotator.jobs.models import Job
 from annotator.studies.access import Access, command_access
 from annotator.studies.models import Study
-from annotator.studies.ownership import DERIVED, links, rows_of, study_tables
+from annotator.studies.ownership import links, rows_of, study_tables
 from assertion import InputError
 from tests.annotator.exchange.sample_study import fill
 from tests.helpers import give_task, item_of, load, note, run_jobs
@@ -88,7 +88,7 @@ def without_study(files):
 
 
 def test_every_table_of_a_study_is_archived_or_listed_as_left_out():
-    assert sorted(map(name_of, study_tables())) == sorted([*ARCHIVED, *DERIVED, *TRANSIENT])
+    assert sorted(map(name_of, study_tables())) == sorted([*ARCHIVED, *TRANSIENT])
 
 
 def test_every_field_is_in_the_archive_or_listed_as_left_out(archive):

@@ -1,7 +1,7 @@
 """Short ways to read a report."""
 
 from annotator.common.progress import no_progress
-from annotator.reports.reading import open_tab
+from annotator.reports.opening import open_tab
 from assertion import Labeler
 
 

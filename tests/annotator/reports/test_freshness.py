@@ -1,13 +1,16 @@
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator.adjudication.models import Labelling
+from annotator.corpus.engines import labeler
 from annotator.rating.saving import save_task
-from annotator.reports.derived import ledger
+from annotator.reports import caching, catching_up
 from annotator.studies.access import Access
 from annotator.studies.deleting import delete_document
 from assertion import Labeler
-from tests.annotator.reports.figures import add_rules, report_json, tally
+from tests.annotator.reports.figures import report_json, tally
 from tests.helpers import load, note, run_jobs
 
 PAGE = "/studies/trial/reports/"
@@ -24,31 +27,58 @@ def relabel(study, rater, name, status):
     save_task(Access(study, rater), task.pk, version=task.version, mentions=task.mentions, done=True)
 
 
-def test_one_more_save_shows_at_once_and_only_its_note_is_labelled_again(rated, access, study, ann, monkeypatch):
+@pytest.fixture
+def labelled(monkeypatch):
+    """The texts that the rule sets label from now on."""
+    texts, label_many = [], Labeler.label_many
+
+    def noting(engine, notes):
+        notes = list(notes)
+        texts.extend(text for text, _ in notes if not engine.slow)
+        return label_many(engine, notes)
+
+    monkeypatch.setattr(Labeler, "label_many", noting)
+    return texts
+
+
+def test_one_more_save_shows_at_once_and_only_new_spans_are_labelled(rated, access, study, ann, labelled):
     assert tally(access) == (5, 0, 0, 0)
     relabel(study, ann, "n3", "present")
-    labelled, label = [], Labeler.label
-    monkeypatch.setattr(Labeler, "label", lambda *arguments: labelled.append(arguments[1]) or label(*arguments))
-    assert tally(access) == tally(access) == (4, 1, 0, 0)
-    assert labelled == ["No rash3."] * 4
+    load(access, note("new", "No [gout|absent]."), rater=ann)
+    labelled.clear()
+    assert tally(access) == tally(access) == (5, 1, 0, 0)
+    assert labelled == ["No gout."] * 4
 
 
-def test_a_save_while_a_report_is_being_made_leaves_no_row_behind(rated, access, study, ann, monkeypatch):
-    tally(access)
-    add_rules(study, "mine")
-    sizes = ledger._sizes
-    monkeypatch.setattr(ledger, "_sizes", lambda documents: relabel(study, ann, "n0", "present") or sizes(documents))
+def test_a_save_while_a_report_is_being_made_shows_in_the_next(rated, access, study, ann, monkeypatch):
+    with monkeypatch.context() as patch:
+        add_layout = caching.add_layout
+        patch.setattr(caching, "add_layout", lambda *given: relabel(study, ann, "n0", "present") or add_layout(*given))
+        assert tally(access) == (5, 0, 0, 0)
     assert tally(access) == (4, 1, 0, 0)
 
 
-def test_many_saves_leave_few_segments_and_the_same_report(rated, access, study, ann, monkeypatch):
-    monkeypatch.setattr(ledger, "MOST_SCRAPS", 3)
+def test_many_saves_leave_one_run_of_a_note_and_the_same_report(rated, access, study, ann, monkeypatch):
+    monkeypatch.setattr(caching, "BLOCK", 2)
     for turn in range(8):
         relabel(study, ann, f"n{turn % 3}", ["present", "ambiguous"][turn % 2])
         patched = report_json(access)
-    assert study.segments.filter(source="gold").count() <= 3
-    study.segments.all().delete()
+    assert Labelling.objects.filter(system="negex").count() == 5
+    Labelling.objects.all().delete()
+    monkeypatch.undo()
+    cache.clear()
     assert report_json(access) == patched
+
+
+def test_a_slow_algorithm_runs_in_a_job_and_never_in_a_request(rated, access, study, lead, api, monkeypatch):
+    monkeypatch.setattr(labeler("baseline"), "slow", True)
+    client = api(lead)
+    report = client.get("/api/studies/trial/report/").json()
+    assert ("baseline" in report["pending"], "baseline" in report["evaluation"]) == (True, False)
+    assert client.get(f"/api{PAGE}accuracy/?algorithm=baseline").status_code == 202
+    assert not Labelling.objects.filter(system="baseline").exists()
+    run_jobs()
+    assert client.get("/api/studies/trial/report/").json()["evaluation"]["baseline"]["status"]["absent"]["tp"] == 5
 
 
 def test_importing_a_run_again_changes_its_score(rated, access):
@@ -58,41 +88,36 @@ def test_importing_a_run_again_changes_its_score(rated, access):
     assert tally(access, "rival") == (0, 0, 5, 0)
 
 
-def test_a_new_version_of_the_engine_is_run_again(rated, access, study, monkeypatch):
+def test_a_new_version_of_the_engine_is_run_again(rated, access, labelled, monkeypatch):
     tally(access)
-    before = set(study.segments.values_list("pk", flat=True))
-    monkeypatch.setattr("annotator.reports.derived.kinds.__version__", "99")
+    labelled.clear()
+    for module in "reports.caching", "adjudication.labelling":
+        monkeypatch.setattr(f"annotator.{module}.__version__", "99")
     tally(access)
-    after = set(study.segments.values_list("pk", flat=True))
-    assert (len(after), after & before) == (len(before), set())
+    assert (len(labelled), Labelling.objects.filter(system="negex").count()) == (4 * 5, 5)
+
+
+def cached_terms(study):
+    keys = {caching._key(study, None, key // caching.BLOCK) for key in study.documents.values_list("pk", flat=True)}
+    return {term for _, tables in cache.get_many(keys).values() for term in tables["gold"]["term"]}
 
 
 def test_a_deleted_document_leaves_no_word_behind(rated, access, study):
-    def words():
-        return b"".join(study.segments.values_list("words", flat=True))
-
     tally(access)
-    assert b"rash2" in words()
+    assert "rash2" in cached_terms(study)
     delete_document(access, study.documents.get(name="n2"), "n2")
-    assert b"rash2" not in words()
+    assert "rash2" not in cached_terms(study)
     assert tally(access) == (4, 0, 0, 0)
 
 
 def test_a_document_deleted_meanwhile_is_not_written_back(rated, access, study, monkeypatch):
-    read = ledger.Batch
-
-    def read_then_delete(*arguments):
-        batch = read(*arguments)
-        delete_document(access, study.documents.get(name="n2"), "n2")
-        return batch
-
-    monkeypatch.setattr(ledger, "Batch", read_then_delete)
+    monkeypatch.setattr(caching, "add_layout", lambda *_: delete_document(access, study.documents.get(name="n2"), "n2"))
     tally(access)
-    assert not study.segments.exists()
+    assert (cached_terms(study), Labelling.objects.filter(system="negex").count()) == (set(), 4)
 
 
 def test_a_large_backlog_shows_progress_in_place_of_figures(rated, study, lead, viewer, signed_in, api, monkeypatch):
-    monkeypatch.setattr(ledger, "INLINE_DOCUMENTS", 4)
+    monkeypatch.setattr(catching_up, "PATIENCE", -1)
     client = signed_in(viewer)
     waiting = client.get(PAGE)
     assert (waiting.status_code, b"<table" in waiting.content, b"<progress" in waiting.content) == (202, False, True)
@@ -105,7 +130,7 @@ def test_a_large_backlog_shows_progress_in_place_of_figures(rated, study, lead, 
 
 
 def test_the_api_waits_for_a_large_backlog_by_default(rated, lead, api, monkeypatch):
-    monkeypatch.setattr(ledger, "INLINE_CHARACTERS", 0)
+    monkeypatch.setattr(catching_up, "PATIENCE", -1)
     assert api(lead).get("/api/studies/trial/report/").json()["evaluation"]["negex"]["status"]["absent"]["tp"] == 5
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from django.core.management import call_command
 
+from annotator.reports.sharing import share_fields
 from annotator.reports.tabs import TABS
 from annotator.studies.access import Access
 from assertion import Cue
@@ -21,7 +22,13 @@ def telling(access, study, ann, ben):
 
     def notes(last):
         for number in range(12):
-            meta = {"patient": f"Quimby{number}", "attendingName": "Quimby", "code": 4417, "ward": "East"}
+            meta = {
+                "patient": f"Quimby{number}",
+                "attendingName": "Quimby",
+                "code": 4417,
+                "ward": "East",
+                "surgeon": "Quimby",
+            }
             meta |= {"remark": "a long remark in free text", **({"ward": "Lonely"} if number == 0 else {})}
             yield note(f"note-{number}", f"None whatsoever of [zebritis|{last if number == 11 else 'absent'}].", **meta)
 
@@ -32,13 +39,15 @@ def telling(access, study, ann, ben):
         each.mentions[0].cues = (Cue("status", "absent", "theirs", 5, 15, 15, 27),)
     load(access, *runs, run="rival")
     study.documents.update(split="development")
+    share_fields(access, ["ward"])
 
 
 def everything(client, root):
     """Every tab, for the rival and for each field."""
     addresses = [f"{root}{name}/?algorithm=rival" for name in TABS]
     addresses += [
-        f"{root}breakdowns/?by=meta.{name}" for name in ("patient", "attendingName", "code", "ward", "remark")
+        f"{root}breakdowns/?by=meta.{name}"
+        for name in ("patient", "attendingName", "code", "ward", "remark", "surgeon")
     ]
     pages = [client.get(address) for address in addresses]
     assert {page.status_code for page in pages} == {200}
@@ -110,6 +119,18 @@ def test_a_table_downloads_with_the_numbers_on_its_page(telling, access, study, 
     assert study.events.latest("pk").detail == "labels-status.csv"
     statuses = [client.get(ROOT + name).status_code for name in ("summary/f1-chart.svg", "summary/f1.svg", "x/f1.csv")]
     assert statuses == [200, 404, 404]
+
+
+def test_viewers_get_only_the_fields_that_a_lead_has_ticked(telling, lead, viewer, signed_in, api):
+    def offered():
+        return api(viewer).get(f"/api{ROOT}breakdowns/").json()["choices"].get("by", [])
+
+    assert offered() == ["section", "meta.ward"]
+    page = signed_in(lead).post(f"{ROOT}fields/", {"names": ["code"]}, follow=True).text
+    assert ('value="code" checked' in page, 'name="names" value="patient"' in page) == (True, False)
+    assert offered() == ["section", "meta.code"]
+    assert api(lead).put(f"/api{ROOT}fields/", {"names": ["patient"]}).status_code == 400
+    assert (api(lead).put(f"/api{ROOT}fields/", {"names": []}).json(), offered()) == ({"names": []}, [])
 
 
 def test_a_rare_value_is_pooled_for_a_viewer(telling, study, viewer):

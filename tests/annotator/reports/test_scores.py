@@ -7,11 +7,14 @@ from sklearn.metrics import cohen_kappa_score
 
 from annotator.adjudication.freezing import freeze
 from annotator.corpus.models import Stratum
-from annotator.reports.caveats import caveats
+from annotator.corpus.runs import set_preannotator
+from annotator.reports.tabs import TABS
+from annotator.reports.tabs.caveats import caveats
 from annotator.studies.access import Access
 from annotator.studies.creating import create_study
-from assertion import ALGORITHMS, Labeler, formats
-from assertion.schema import STANDARD
+from assertion import ALGORITHMS, Labeler, Quote, formats
+from assertion.rules import ALGORITHMS as RULE_SETS
+from assertion.schema import STANDARD, Attribute, Schema
 from assertion.scoring import agree_documents, agreement_json, evaluation_json, score_documents
 from tests.annotator.reports.figures import add_rules, cell, exhibits, printed, report_json, report_of, tally
 from tests.helpers import give_task, item_of, load, note
@@ -40,8 +43,8 @@ def test_the_command_and_the_api_give_what_score_and_agree_give_on_exported_file
         command("export", "demo", "--layer", layer, "--output", str(path))
         return list(formats.read(path))
 
-    def scored(predicted):
-        return evaluation_json(STANDARD, score_documents(STANDARD, gold, predicted, end_to_end=False).attributes)
+    def scored(predicted, end_to_end=False):
+        return evaluation_json(STANDARD, score_documents(STANDARD, gold, predicted, end_to_end=end_to_end).attributes)
 
     gold, expected = exported("gold"), {}
     for name in ALGORITHMS:
@@ -49,11 +52,11 @@ def test_the_command_and_the_api_give_what_score_and_agree_give_on_exported_file
         for document in predicted:
             document.mentions = Labeler(name).label(document.text, [mention.span for mention in document.mentions])
         expected[name] = scored(predicted)
-    expected["rival"] = scored(exported("run:rival"))
+    expected["rival"] = scored(exported("run:rival"), end_to_end=True)
     agreement = agreement_json(agree_documents(STANDARD, {"all": exported("rater")})[0].attributes)
 
     report = json.loads(command("report", "demo", "--json"))
-    assert report == {"agreement": agreement, "evaluation": expected}
+    assert report == {"agreement": agreement, "evaluation": expected, "scored_end_to_end": ["rival"]}
     assert report["agreement"]["status"]["n"] > 100
     assert api(demo.user).get("/api/studies/demo/report/").json() == report
 
@@ -151,11 +154,70 @@ def test_a_release_keeps_its_figures(access):
 def test_an_imported_runs_missing_mention_is_a_miss_and_is_shown(access):
     load(access, *notes(TP, TP, TP), gold=True)
     load(access, *notes(TP, "[No rash|absent]."), run="rival")
-    assert tally(access, "rival") == (1, 0, 2, 0)
-    assert cell(exhibits(access, "accuracy")["algorithms-status"], "rival", "Missing").value == 2
+    assert (tally(access, "rival"), tally(access, "rival", scoring="gold-spans")) == ((2, 0, 1, 0), (1, 0, 2, 0))
+    assert cell(exhibits(access, "accuracy", scoring="gold-spans")["algorithms-status"], "rival", "Missing").value == 2
     finding = exhibits(access, "finding")["concept-finding"]
     assert [cell(finding, "rival", match, "Found").value for match in ("exact", "overlapping")] == [1, 2]
     assert cell(finding, "Built-in algorithms", "exact", "Recall").value == 1
+
+
+def test_a_runs_invented_mentions_are_false_positives_in_a_table_of_their_own(access):
+    load(access, *notes("A [rash|present] and joy.", "A [cough|present] and hope."), gold=True)
+    load(access, *notes("A [rash|present] and [joy|present].", "A [cough|present] and [hope|present]."), run="rival")
+
+    def ppv(*flags):
+        return json.loads(command("report", "trial", "--json", *flags))["evaluation"]["rival"]["status"]["present"][
+            "ppv"
+        ]
+
+    assert (ppv()["value"], ppv("--gold-spans")["value"]) == (0.5, 1)
+    shown = exhibits(access, "summary")
+    assert ["rival" in [row[0] for row in shown[key].rows] for key in ("f1", "f1-end-to-end")] == [False, True]
+    assert printed(exhibits(access, "accuracy", algorithm="rival")["confusion-status"])[-1] == [
+        "No mention",
+        "2",
+        "0",
+        "0",
+    ]
+
+
+def test_a_quote_that_is_not_in_the_note_is_a_false_positive_and_is_listed(access, study, lead, signed_in):
+    load(access, *notes(TP), gold=True)
+    (theirs,) = notes(TP)
+    theirs.unplaced = [Quote("a purple rash", {"status": "absent"}, None)]
+    load(access, theirs, run="rival")
+    study.documents.update(split="development")
+    freeze(access, "v1")
+    assert tally(access, "rival") == tally(access, "rival", release="v1") == (1, 1, 0, 0)
+    page = signed_in(lead).get("/studies/trial/reports/mentions/?algorithm=rival&cell=fp&label=absent").text
+    assert "“a purple rash” is not in the note" in page
+
+
+def test_a_sample_of_notes_weights_each_of_a_notes_sentences(lead):
+    access = create_study(lead, "Notes", unit="sentence")
+    load(access, *notes(f"{TP} {TP} {TP}", FN), gold=True)
+    access.study.sampling = {"unit": "note"}
+    for name, population in ("n0", 10), ("n1", 90):
+        stratum = Stratum.objects.create(study=access.study, name=name, population=population, size=1)
+        access.study.items.filter(document__name=name).update(stratum=stratum)
+    table = exhibits(access, "accuracy", algorithm="negex")["labels-status"]
+    assert cell(table, "absent", "weighted", "Sensitivity").value == pytest.approx(30 / 120)
+    assert "1 of 10 notes (n0) and" in exhibits(access, "methods")["methods"].meaning
+
+
+def test_a_studys_own_attribute_is_reported_though_it_shares_a_value(access, study, ann, ben):
+    study.schema = Schema((*STANDARD.attributes, Attribute("severity", ("none", "absent", "severe"))))
+    study.attributes = ["status", "severity"]
+    study.save()
+    rated = notes(TP, TN)
+    for each, severity in zip(rated, ("none", "severe"), strict=True):
+        each.mentions[0].set("severity", severity)
+    for who in {"rater": ann}, {"rater": ben}, {"run": "rival"}:
+        load(access, *rated, **who)
+    report = report_json(access)
+    assert (report["agreement"]["severity"]["n"], report["evaluation"]["rival"]["severity"]["none"]["tp"]) == (2, 1)
+    assert {"status: absent", "severity: absent", "none"} <= set(exhibits(access, "summary")["f1"].columns)
+    assert all(exhibits(access, name, attribute="severity", algorithm="rival") for name in TABS)
 
 
 def test_a_studys_own_algorithm_and_whatever_it_is_compared_with_get_the_test_part(access, study):
@@ -212,7 +274,10 @@ def test_anchoring_is_measured_and_the_unaided_score_stands_beside_every_other(a
     assert printed(shown["anchoring-time"]) == [["Seconds", "2.0", "6.0", "-4.0"]]
     assert "the accuracy of pertinent is higher on status" in shown["anchoring"].meaning
     summary = exhibits(access, "summary")["f1"]
-    assert [cell(summary, name, "unaided", "absent").value for name in ALGORITHMS] == pytest.approx([0.5] * 4)
+    assert [cell(summary, name, "unaided", "absent").value for name in RULE_SETS] == pytest.approx([0.5] * 4)
+
+    set_preannotator(access, "baseline", None)
+    assert printed(exhibits(access, "anchoring")["anchoring-table"]) == printed(shown["anchoring-table"])
 
 
 def test_no_conclusion_on_anchoring_is_drawn_from_a_handful_of_mentions(access, study, ann):

@@ -4,12 +4,13 @@ from urllib.parse import urlencode
 
 import pytest
 
+from annotator.audit.reading import events
 from annotator.reports.exhibits import Count, Table
-from annotator.reports.matching import matches
-from annotator.reports.options import Options, read
-from annotator.reports.report import Report
-from annotator.reports.selection import SelectionSerializer
+from annotator.reports.reporting import Options, Report
+from annotator.reports.selecting import matches
+from annotator.reports.serializers import SelectionSerializer, read
 from annotator.reports.tabs import TABS
+from annotator.studies.access import Access
 from tests.helpers import give_task, item_of, load, note
 
 LIST = "/studies/trial/reports/mentions/"
@@ -25,13 +26,22 @@ def errors(access, study):
 
 
 def test_every_count_opens_as_many_mentions_as_it_counted(demo):
+    for name, label in ("a", "absent"), ("b", "absent"), ("c", "present"):
+        load(demo, note("three", f"No [rash|{label}] or [gout|absent], but joy."), rater=name)
+    load(demo, note("theirs", "No [chest pain|absent], but joy."), gold=True)
+    load(demo, note("theirs", "No chest [pain|present], but [joy|present]."), run="rival")
     report, checked = Report(demo, Options()), set()
-    for each in report, report.on(part="test", attribute="temporality", algorithm="negex", by="meta.kind"):
+    tested = report.on(part="test", attribute="temporality", algorithm="negex", by="meta.kind")
+    for each in report, tested, report.on(algorithm="rival"):
         tables = [one for tab in TABS.values() for one in tab.exhibits(each) if isinstance(one, Table)]
         for count in (cell for table in tables for row in table.rows for cell in row if isinstance(cell, Count)):
             selection = read(SelectionSerializer, count.query)
             found = matches(report.on(**vars(Options.of(selection))), selection)
-            listed = len(found.in_part(test=True)) if selection.get("part") else found.table.shape[1]
+            listed = (
+                report.evidence.test[found.mentions["item"][found.rows]].sum()
+                if "part" in selection
+                else len(found.rows)
+            )
             assert listed == count.value, count.query
             checked.add((selection.get("of"), selection.get("cell"), selection.get("by")))
     assert len(checked) > 25
@@ -52,7 +62,8 @@ def test_the_test_part_takes_a_post_and_is_logged(errors, study, lead, signed_in
     page = client.post(LIST + ERRORS).content.decode()
     assert ("mumps" in page, "<b>" in page, "sepsis" in page) == (True, False, False)
     event = study.events.latest("pk")
-    assert (event.action, event.detail) == ("opened test part", f"items {item_of(study, 'held').pk}")
+    assert (event.action, event.detail) == ("opened test part", f"item {item_of(study, 'held').pk} of held")
+    assert list(events(Access(study), search="held", actor="lead").filter(pk=event.pk)) == [event]
 
 
 def test_the_api_lists_the_same(errors, study, lead, api):
@@ -94,6 +105,15 @@ def test_a_disagreement_shows_each_raters_label_and_names_them_to_a_lead(
     assert [(each["who"], each["label"]) for each in found["verdicts"]] == [("ann", "absent"), ("ben", "present")]
     (found,) = api(adjudicator).get(f"/api{LIST}?of=ratings&cell=disputed").json()["results"]
     assert [each["who"] for each in found["verdicts"]] == ["a rater", "a rater"]
+
+    def queries(user):
+        tables = {
+            each["key"]: each for each in api(user).get("/api/studies/trial/reports/agreement/").json()["exhibits"]
+        }
+        return [cell["query"] for row in tables["rater-confusion-status"]["rows"] for cell in row[2:] if cell]
+
+    assert {api(adjudicator).get(f"/api{LIST}", query).status_code for query in queries(adjudicator)} == {200}
+    assert {api(adjudicator).get(f"/api{LIST}", query).status_code for query in queries(lead)} == {403}
 
 
 @pytest.mark.parametrize(

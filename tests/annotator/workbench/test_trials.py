@@ -3,9 +3,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.adjudication.models import Outcome
-from annotator.workbench import bench
+from annotator.studies.designing import change_design
+from annotator.workbench import comparing
 from annotator.workbench.editing import add_entry
 from assertion.rules import RuleSet
+from tests.annotator.reports.figures import report_json
 from tests.helpers import give_task, load, note, run_jobs
 from tests.workbench_gold import load_gold, site_notes
 
@@ -39,6 +41,17 @@ def test_an_edit_shows_scores_before_and_after_and_what_it_fixed_and_broke(acces
     assert texts(client, add_entry(source, "cue", "versus", "ambiguous").source, "fixed") == [
         "Atelectasis versus pneumonia."
     ]
+
+
+def test_the_scores_are_the_reports_even_with_the_rule_for_repeated_terms(access, client):
+    change_design(access, merge_repeated_terms=True)
+    load_gold(access, "[Fever|present] at first, but no [fever|absent] now.", *VERSUS)
+    reported = report_json(access, part="development")["evaluation"]["negex"]["status"]
+    rows = tried(client, NEGEX)["scores"]
+    assert {row["label"]: row["ppv"]["after"] for row in rows} == {
+        row["label"]: reported[row["label"]]["ppv"] for row in rows
+    }
+    assert reported["absent"]["fp"] == 3
 
 
 def test_a_listed_mention_shows_the_labels_that_were_scored(access, client):
@@ -86,11 +99,14 @@ def test_only_the_sentences_shown_are_recorded_as_seen(access, page, lead):
     assert "&lt;b" in html
     assert "Zilch" not in html
     assert set(lead.exposures.values_list("item", "kind")) == {(shown.pk, "answers"), (shown.pk, "runs")}
-    assert access.study.events.get(action="viewed sentences in the workbench").detail == f"items {shown.pk}"
+    assert (
+        access.study.events.get(action="viewed sentences in the workbench").detail
+        == f"item {shown.pk} of {shown.document}"
+    )
 
 
 def test_a_large_development_part_is_sampled_and_says_so(access, client, monkeypatch):
-    monkeypatch.setattr(bench, "SAMPLE", 10)
+    monkeypatch.setattr(comparing, "SAMPLE", 10)
     load_gold(access, *site_notes(4))
     summary = tried(client, NEGEX)
     assert (summary["mentions"], summary["sampled"]) == (10, True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,12 @@ from django.utils.safestring import SafeString
 
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
-from annotator.common.progress import Progress
-from annotator.reports.caveats import caveats
-from annotator.reports.evidence import Evidence, Example
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.pages import present
-from annotator.reports.options import Options
-from annotator.reports.report import Report
+from annotator.reports.quoting import Example, Sentences
+from annotator.reports.reporting import Report
 from annotator.reports.tabs import TABS, accuracy, agreement
-from annotator.studies.access import Access, Right
+from annotator.reports.tabs.caveats import caveats
 from assertion.exhibits import as_text
 
 STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
@@ -28,9 +26,9 @@ MOST_COLUMNS, COLUMNS_A_PIECE = 11, 6
 EXAMPLES = 20  # for each attribute
 
 
-def html_report(access: Access, options: Options, *, with_text: bool, wait: Progress | None) -> str:
-    """`with_text` adds the terms, and a sample of the development part's errors in their sentences."""
-    report = Report(access.require(Right.READ if with_text else Right.REPORT), options, wait=wait, quoting=with_text)
+def html_report(report: Report) -> str:
+    """One that is `quoting` adds the terms, and a sample of the development part's errors in their sentences."""
+    with_text = report.quoting
     chapters: list[tuple[str, list[dict[str, Any]]]] = []
     for title, exhibits in _chapters(report):
         if kept := [piece for each in exhibits for piece in _for_paper(each)]:
@@ -46,13 +44,13 @@ def html_report(access: Access, options: Options, *, with_text: bool, wait: Prog
         "with_text": with_text,
         "errors": list(_errors(report)) if with_text else [],
     }
-    audit(access, "exported report", "with note text" if with_text else "without note text")
+    audit(report.access, "exported report", "with note text" if with_text else "without note text")
     return render_to_string("reports/document.html", context)
 
 
 def text_report(report: Report) -> str:
     """The summary, every attribute's agreement, and every algorithm's scores."""
-    exhibits = TABS["summary"].exhibits(report)
+    exhibits = list(TABS["summary"].exhibits(report))
     exhibits += [agreement.coefficients_table(each) for each in _agreed(report)]
     exhibits += [accuracy.labels_table(each) for each in _scored(report)]
     tables = [as_text(each) for each in _explained_once(exhibits) if not isinstance(each, Chart)]
@@ -96,7 +94,7 @@ def _scored(report: Report) -> Iterator[Report]:
                 yield each
 
 
-def _chapters(report: Report) -> Iterator[tuple[str, list[Exhibit]]]:
+def _chapters(report: Report) -> Iterator[tuple[str, Iterable[Exhibit]]]:
     attributes = [report.on(attribute=name) for name in report.gold.attributes]
     yield "", TABS["methods"].exhibits(report)
     yield "Summary", TABS["summary"].exhibits(report)
@@ -109,17 +107,20 @@ def _chapters(report: Report) -> Iterator[tuple[str, list[Exhibit]]]:
             if scored.attribute == each.attribute
             for one in accuracy.of_system(scored)
         ]
-        yield f"Algorithms on {each.attribute}", [accuracy.overall_table(each), accuracy.labels_chart(each), *details]
+        yield f"Algorithms on {each.attribute}", [*accuracy.overall_tables(each), accuracy.labels_chart(each), *details]
     yield "Negation, as in the 2001 NegEx paper", TABS["negation"].exhibits(report)
     yield "Concept finding", TABS["finding"].exhibits(report)
-    yield "Two algorithms compared", [one for each in attributes for one in TABS["comparison"].exhibits(each)[:2]]
+    yield (
+        "Two algorithms compared",
+        [one for each in attributes for one in islice(TABS["comparison"].exhibits(each), 2)],
+    )
     yield "Anchoring", TABS["anchoring"].exhibits(report)
-    if len(set(report.gold.facet("section").codes.tolist())) > 1:
+    if len(set(report.gold.mentions["section"])) > 1:
         yield "By section", TABS["breakdowns"].exhibits(attributes[0]) if attributes else []
 
 
 def _errors(report: Report) -> Iterator[tuple[str, int, list[Example]]]:
     for attribute in report.gold.attributes:
         if report.gold.predicts(report.system, attribute):
-            evidence = Evidence(report.on(attribute=attribute), {"cell": "wrong"}, test=False)
-            yield evidence.title, len(evidence), evidence[:EXAMPLES]
+            errors = Sentences(report.on(attribute=attribute), {"cell": "wrong"}, test=False)
+            yield errors.title, len(errors), errors[:EXAMPLES]

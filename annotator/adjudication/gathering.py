@@ -1,0 +1,125 @@
+"""The one reader's evidence on some notes. Like all that it gives, this lacks what the person has yet to rate."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotator.adjudication.evidence import GOLD_FIELDS, FinishedTask, RatedItem, RatedNote, Way
+from annotator.adjudication.gold import gold_items, withhold
+from annotator.adjudication.models import EXCLUSION_REASONS, Decision, Outcome, Release, ReleaseDocument, Source
+from annotator.assignment.models import Task
+from annotator.corpus.models import Document, Item
+from annotator.studies.access import Access
+from annotator.studies.models import Study
+from annotator.studies.steadying import require_steady
+from assertion import Mention
+from assertion.rules import has_negation_phrase
+from assertion.text import sections, sentences
+
+GOLD = Outcome.State.GOLD.value
+
+
+def rated_documents(study: Study) -> QuerySet[Document]:
+    return study.documents.filter(pk__in=study.outcomes.values("item__document"))
+
+
+def live_notes(access: Access, documents: QuerySet[Document], release: Release | None = None) -> list[RatedNote]:
+    """Each with its rated items and their gold. With `release`, its gold takes the place of today's."""
+    require_steady(access.study)
+    notes = {row[0]: RatedNote(*row) for row in documents.values_list("pk", "name", "text", "meta", "group", "split")}
+    # Not narrowed to the study, whose index SQLite would then go all through for each batch of notes.
+    items = _items(withhold(access, Outcome.objects.all()), notes, "state")
+    if release:
+        blank: dict[str, Any] = {"state": "", "mentions": [], "sources": [], "answers": {}}
+        items = {place: replace(item, **blank) for place, item in items.items()}
+        items |= _items(gold_items(access, release), notes)
+    for (document, _), item in sorted(items.items()):
+        notes[document].items.append(item)
+    return list(notes.values())
+
+
+def frozen_notes(access: Access, documents: QuerySet[Document], release: Release) -> list[RatedNote]:
+    """With their tasks, layout and outputs too."""
+    stored = ReleaseDocument.objects.filter(release=release, document__in=documents).order_by("document")
+    columns = "document", "document__name", "document__text", "evidence"
+    notes = {row[0]: RatedNote.from_json(*row) for row in stored.values_list(*columns)}
+    gold, withheld = _items(gold_items(access, release), notes), set(access.withheld())
+    places = Item.objects.filter(document__in=list(notes)).values_list("document", "start", "pk")
+    keys = {(document, start): key for document, start, key in places}
+    for note in notes.values():
+        for item in note.items:
+            item.key = keys.get((note.key, item.start), 0)
+            if frozen := gold.get((note.key, item.start)):
+                vars(item).update({name: getattr(frozen, name) for name in GOLD_FIELDS})
+        note.items = [item for item in note.items if item.key not in withheld]
+    return list(notes.values())
+
+
+def _items(rows: QuerySet[Any], documents: Collection[int], *more: str) -> dict[tuple[int, int], RatedItem]:
+    """By document and start."""
+    about = [f"item__{name}" for name in ("document", "start", "end", "pilot", "unaided", "stratum__name")]
+    columns: list[Any] = [*about, Q(item__spans__isnull=True), "item", *GOLD_FIELDS, *more]
+    items = {}
+    for row in rows.filter(item__document__in=list(documents)).values_list(*columns):
+        document, start, end, pilot, unaided, stratum, marked, key, *rest = row
+        gold = {"state": GOLD, **dict(zip([*GOLD_FIELDS, *more], rest, strict=True))}
+        searched = bool(marked) or Source.IMPORTED in gold["sources"]
+        items[document, start] = RatedItem(start, end, pilot, unaided, stratum, searched, key=key, **gold)
+    return items
+
+
+def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
+    """Give each live item its finished tasks, and the way by which it became gold or was excluded."""
+    items = {item.key: item for note in notes for item in note.items}
+    on_notes = Q(item__document__in=[note.key for note in notes])
+    runs = dict(study.runs.values_list("pk", "name"))
+    standing = defaultdict(list)  # the tasks that the gold came from
+    plain = "seconds", "guidelines_version", "design_version", "imported", "exposed", "run"
+    plain_too = "mentions", "answers", "blind", "blind_answers"
+    finished = Task.objects.filter(on_notes).exclude(finished_at=None).order_by("rater__username")
+    for row in finished.values("item", "state", "rater__username", "finished_at", *plain, *plain_too):
+        key, state, rater, day = (row.pop(name) for name in ("item", "state", "rater__username", "finished_at"))
+        if key in items:
+            items[key].tasks.append(
+                task := FinishedTask(rater, day.toordinal(), suggested_by=runs.get(row["run"], ""), **row)
+            )
+            if state == Task.State.DONE:
+                standing[key].append(task)
+    decisions = Decision.objects.filter(on_notes).order_by("number").values_list("item", "imported", "reason")
+    last = {key: (imported, reason) for key, imported, reason in decisions}
+    for key, item in items.items():
+        imported, reason = last.get(key, (False, ""))
+        if item.state == GOLD:
+            item.way = Way.IMPORTED if imported else _way(item, standing[key], study.attributes, decided=key in last)
+        elif item.state == Outcome.State.EXCLUDED and reason in EXCLUSION_REASONS:
+            item.excluded_for = reason
+
+
+def _way(item: RatedItem, tasks: Sequence[FinishedTask], attributes: Sequence[str], *, decided: bool) -> Way:
+    def said(mentions: Sequence[Mention], answers: Mapping[str, str]) -> frozenset[Any]:
+        return frozenset([*((*m.span, *map(m.get, attributes)) for m in mentions), *answers.items()])
+
+    if not decided and len(tasks) == 1:
+        return Way.SINGLE
+    if not decided and Source.RULE in item.sources:
+        return Way.RULE
+    versions = {said(task.mentions, task.answers) for task in tasks}
+    if not decided:
+        # A majority may also have turned a span down, or settled a question, which leaves no mention to say so.
+        spans = {(tuple(m.span for m in task.mentions), *sorted(task.answers.items())) for task in tasks}
+        return Way.MAJORITY if Source.MAJORITY in item.sources or len(spans) > 1 else Way.AGREED
+    if len(versions) != 1:
+        return Way.ADJUDICATED if versions else Way.UNRATED
+    return Way.CONFIRMED if said(item.mentions, item.answers) in versions else Way.OVERRULED
+
+
+def add_layout(study: Study, notes: Sequence[RatedNote]) -> None:
+    """Give each live note its sections and sentences."""
+    for note in notes:
+        by_item = study.unit == Study.Unit.SENTENCE
+        bounds = [(item.start, item.end) for item in note.items] if by_item else sentences(note.text)
+        note.sentences = [(start, has_negation_phrase(note.text[start:end])) for start, end in bounds]
+        note.sections = [(each.start, each.end, each.kind) for each in sections(note.text)]

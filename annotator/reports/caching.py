@@ -1,0 +1,108 @@
+"""Keeping the evidence's tables in Django's cache, a block of notes at a time.
+
+Reading 100,000 judgments and every algorithm's output takes several seconds, and a save changes only one block.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.core.cache import cache
+from django.db.models import Count, F, Q, QuerySet, Sum
+
+from annotator.adjudication.evidence import RatedNote, StudyRecord
+from annotator.adjudication.gathering import add_layout, add_tasks, frozen_notes, live_notes
+from annotator.adjudication.labelling import add_outputs
+from annotator.adjudication.models import Release
+from annotator.adjudication.systems import System
+from annotator.common.progress import Progress
+from annotator.corpus.batching import document_batches
+from annotator.corpus.models import Document, Output, Split
+from annotator.reports.tabulating import Tables, join, table_of, tabulate
+from annotator.studies.access import Access
+from annotator.studies.models import Study
+from annotator.studies.steadying import require_steady
+from assertion import __version__
+
+BLOCK = 250  # notes, by their keys
+
+
+def read_notes(
+    access: Access, documents: QuerySet[Document], release: Release | None, systems: Sequence[System], *, run_slow: bool
+) -> list[RatedNote]:
+    if release:
+        return frozen_notes(access, documents, release)
+    notes = [note for note in live_notes(access, documents) if note.items]
+    add_tasks(access.study, notes)
+    add_layout(access.study, notes)
+    add_outputs(access.study, notes, systems, run_slow=run_slow)
+    return notes
+
+
+def read_tables(
+    study: Study,
+    release: Release | None,
+    record: StudyRecord,
+    systems: Sequence[System],
+    progress: Progress,
+    *,
+    run_slow: bool,
+) -> Tables:
+    """Everyone's items, since the cache is shared: `Evidence` hides those that its reader has yet to rate."""
+    needed = {table_of(system) for system in systems if run_slow or not system.slow}
+    states = _frozen_states(release) if release else _live_states(study, systems)
+    blocks = [tabulate(record.schema, [], systems)]
+    for done, block in enumerate(sorted(states)):
+        key = _key(study, release.pk if release else None, block)
+        state = repr((__version__, record.schema, states[block]))
+        cached_state, tables = cache.get(key, (None, {}))
+        if cached_state != state or not needed <= tables.keys():
+            documents = study.documents.filter(pk__range=(block * BLOCK, (block + 1) * BLOCK - 1))
+            parts = blocks[:1]
+            for batch in document_batches(documents, lambda *_, done=done: progress(done, len(states))):
+                notes = read_notes(Access(study), batch, release, systems, run_slow=run_slow)
+                parts.append(tabulate(record.schema, notes, systems))
+            tables = join(parts)
+            cache.set(key, (state, tables))
+            # The words of a note that was deleted meanwhile must not be put back.
+            if documents.filter(pk__in=tables["notes"]["key"].tolist()).count() < len(tables["notes"]["key"]):
+                cache.delete(key)
+        blocks.append(tables)
+    return join(blocks)
+
+
+def forget(study: Study, documents: Iterable[int]) -> None:
+    """The cache holds terms and metadata, so call this once these notes are deleted."""
+    releases = [None, *study.releases.values_list("pk", flat=True)]
+    blocks = {document // BLOCK for document in documents}
+    cache.delete_many([_key(study, release, block) for release in releases for block in blocks])
+
+
+def _key(study: Study, release: int | None, block: int) -> str:
+    return f"evidence-{study.pk}-{release}-{block}"
+
+
+def _frozen_states(release: Release) -> dict[int, Any]:
+    blocks = release.documents.values_list(F("document") / BLOCK, flat=True).distinct()
+    return dict.fromkeys(blocks, (release.digest, release.created_at, release.record))
+
+
+def _live_states(study: Study, systems: Sequence[System]) -> dict[int, Any]:
+    """For each block that has rated items, sums that change whenever its tables would."""
+    require_steady(study)
+    states: dict[int, list[Any]] = defaultdict(lambda: [study.group_by, study.unit])
+
+    def add(rows: QuerySet[Any], document: str, *sums: Any) -> None:
+        by_block = rows.values(block=F(document) / BLOCK).annotate(**{f"sum{n}": each for n, each in enumerate(sums)})
+        for row in by_block:
+            states[row["block"]].append(row)
+
+    # A stamp is new at every change to an item's ratings or gold. The rest can change without one.
+    flags = Q(item__pilot=True), Q(item__unaided=True), Q(item__document__split=Split.TEST)
+    stamps, strata = Sum(F("stamp") % 2**40), Sum(F("item") % 2**20 * F("item__stratum"))
+    add(study.outcomes.all(), "item__document", stamps, strata, *(Sum("item", filter=flag) for flag in flags))
+    rated = list(states)
+    add(study.tasks.exclude(finished_at=None), "item__document", Sum("version"))
+    runs = [key for system in systems if system.stored for key in system.sources]
+    add(Output.objects.filter(run__in=runs), "document", Count("pk"), Sum("pk"))
+    return {block: states[block] for block in rated}

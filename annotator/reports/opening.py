@@ -1,0 +1,52 @@
+"""The ways into a report that pages and API share."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django.http import Http404, HttpResponse
+
+from annotator.audit.recording import audit
+from annotator.common.progress import Progress
+from annotator.reports.catching_up import start_catching_up
+from annotator.reports.exhibits import Table, files
+from annotator.reports.reporting import Options, Report
+from annotator.reports.tabs import TABS, Tab
+from annotator.reports.writing import html_report
+from annotator.studies.access import Access, Right
+
+
+def open_report(access: Access, values: Mapping[str, Any], progress: Progress, *, quoting: bool = True) -> Report:
+    """A slow algorithm that has notes left to label gets a job."""
+    report = Report(access, Options.of(values), progress, quoting=quoting)
+    if report.pending:
+        start_catching_up(access.study, values)
+    return report
+
+
+def open_tab(access: Access, name: str, values: Mapping[str, Any], progress: Progress) -> tuple[Tab, Report]:
+    if name not in TABS:
+        raise Http404("No such report.")
+    tab = TABS[name]
+    heeded = {option: values.get(option) for option in tab.controls}
+    report = open_report(access, heeded, progress, quoting=tab.quotes)
+    if report.quoting:
+        audit(access, "viewed report", f"{name}, with terms or metadata")
+    return tab, report
+
+
+def exhibit_file(tab: Tab, report: Report, key: str, suffix: str) -> HttpResponse:
+    """A table takes its page's caveats with it."""
+    for exhibit in tab.exhibits(report):
+        if exhibit.key == key:
+            if isinstance(exhibit, Table):
+                exhibit = replace(exhibit, notes=[*exhibit.notes, *tab.caveats(report)])
+            content = files.as_file(exhibit, suffix)
+            audit(report.access, "exported figures", f"{key}.{suffix}")
+            return files.attachment(content, f"{report.study.slug}-{key}", suffix)
+    raise Http404("No such table or chart.")
+
+
+def report_file(access: Access, values: Mapping[str, Any], progress: Progress, *, with_text: bool) -> HttpResponse:
+    report = open_report(access.require(Right.READ if with_text else Right.REPORT), values, progress, quoting=with_text)
+    return files.attachment(html_report(report).encode(), f"{access.study.slug}-report", "html")

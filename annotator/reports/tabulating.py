@@ -1,0 +1,195 @@
+"""The evidence as arrays, which is how the library's scorer takes it.
+
+notes       a row for each rated note
+items       for each rated item, with the position of its `note`
+tasks       for each finished task, with the position of its `item`
+gold        for each gold mention, likewise
+judgments   for each mention of a task as it was finished blind, with the position of its `task` too
+and for each system, its output and the spans that it finds
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.adjudication.evidence import RatedNote, StudyRecord
+from annotator.adjudication.models import Outcome
+from annotator.adjudication.systems import System
+from annotator.corpus.models import Split
+from assertion import Mention, Schema
+from assertion.scoring import MentionRows
+from assertion.stats.arrays import Bools, Ints, encode
+
+Columns = dict[str, NDArray[Any]]
+Tables = dict[str, Columns]
+
+NO_SECTION, NO_CUE = "no section", "(no cue)"
+LONGEST_TERM = 80
+POSITIONS = {"note": "notes", "item": "items", "task": "tasks"}  # the columns that point to another table's rows
+ITEM_COLUMNS = {
+    "key": int,
+    **dict.fromkeys(["pilot", "unaided", "searched", "suggested"], bool),
+    **dict.fromkeys(["stratum", "state", "way", "excluded_for"], object),
+}
+TASK_COLUMNS = {
+    "day": int,
+    "seconds": float,
+    **dict.fromkeys(["imported", "exposed"], bool),
+    **dict.fromkeys(["rater", "guidelines_version", "suggested_by"], object),
+}
+
+
+def tabulate(schema: Schema, notes: Sequence[RatedNote], systems: Iterable[System]) -> Tables:
+    """A system that lacks any of the notes gets no table."""
+    items = [item for note in notes for item in note.items]
+    tasks = [task for item in items for task in item.tasks]
+    note_of, item_of = _owners([note.items for note in notes]), _owners([item.tasks for item in items])
+    of_item = [notes[position] for position in note_of.tolist()]
+    blind = np.array([task.blind is not None for task in tasks], dtype=bool)
+    judgments = _placed(schema, [of_item[item] for item in item_of.tolist()], [task.blind or [] for task in tasks])
+    tables = {
+        "notes": _columns(notes, {"key": int, "group": object, "split": object, "meta": object}),
+        "items": _columns(items, ITEM_COLUMNS) | {"note": note_of},
+        "tasks": _columns(tasks, TASK_COLUMNS) | {"item": item_of, "blind": blind},
+        "gold": _placed(schema, of_item, [item.mentions for item in items]),
+        "judgments": judgments | {"task": judgments["item"], "item": item_of[judgments["item"]]},
+    }
+    for system in systems:
+        if all(system.name in note.outputs for note in notes):
+            tables |= output_tables(schema, notes, system)
+    return tables
+
+
+def output_tables(schema: Schema, notes: Sequence[RatedNote], system: System) -> Tables:
+    of_item = [note for note in notes for _ in note.items]
+    shares = [share for note in notes for share in _by_item(note, note.outputs[system.name].mentions)]
+    phrases = [_phrase(note, mention) for note, share in zip(of_item, shares, strict=True) for mention in share]
+    output = _placed(schema, of_item, shares) if system.stored else _labelled(schema, shares)
+    output["unplaced"] = output["start"] >= np.array([len(note.text) for note in of_item], int)[output["item"]]
+    found = [share for note in notes for share in _by_item(note, note.outputs[system.name].found or [])]
+    return {
+        table_of(system): output | {"phrase": np.array(phrases, dtype=object)},
+        f"found by {table_of(system)}": _labelled(Schema(), found),
+    }
+
+
+def table_of(system: System) -> str:
+    return repr((system.name, system.fingerprint, system.vocabulary, system.sources))
+
+
+def join(parts: Sequence[Tables]) -> Tables:
+    """One after another. Only the tables that every part has are kept."""
+    starts = {
+        column: np.cumsum([0, *(len(next(iter(part[table].values()))) for part in parts)])
+        for column, table in POSITIONS.items()
+    }
+
+    def joined(table: str, column: str) -> NDArray[Any]:
+        pieces = [part[table][column] for part in parts]
+        return np.concatenate([*map(np.add, pieces, starts[column])] if column in starts else pieces)
+
+    common = [table for table in parts[0] if all(table in part for part in parts)]
+    return {table: {column: joined(table, column) for column in parts[0][table]} for table in common}
+
+
+def take(table: Columns, rows: Bools | Ints) -> Columns:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def mention_rows(schema: Schema, table: Columns, owner: str = "item") -> MentionRows:
+    return MentionRows(table[owner], table["start"], table["end"], {n: table[f"label {n}"] for n in schema.names})
+
+
+class Evidence:
+    """The tables of a study or release for one reader, to whom the items with the `withheld` keys are hidden."""
+
+    def __init__(self, record: StudyRecord, tables: Tables, withheld: Iterable[int] = ()) -> None:
+        self.record, self.schema, self.tables = record, record.schema, tables
+        self.notes, self.items = tables["notes"], tables["items"]
+        self.hidden: Bools = np.isin(self.items["key"], list(withheld))
+        self.test: Bools = (self.notes["split"] == Split.TEST.value)[self.items["note"]]
+
+    @cached_property
+    def note_clusters(self) -> Ints:
+        return encode(self.notes["group"])[0]
+
+    @property
+    def clusters(self) -> Ints:
+        """Each item's."""
+        return np.asarray(self.note_clusters[self.items["note"]])
+
+    def has(self, system: System) -> bool:
+        return table_of(system) in self.tables
+
+    def output(self, system: System) -> Columns:
+        """One that was run on the gold's spans has a row for each of the gold's, and shares its terms and places."""
+        return self.tables["gold"] | self.tables[table_of(system)]
+
+    def found(self, system: System) -> Columns:
+        return self.tables[table_of(system) if system.stored else f"found by {table_of(system)}"]
+
+
+def _columns(rows: Sequence[object], types: Mapping[str, type]) -> Columns:
+    return {name: np.fromiter((getattr(row, name) for row in rows), kind, len(rows)) for name, kind in types.items()}
+
+
+def _owners(lists: Sequence[Sequence[object]]) -> Ints:
+    return np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), int))
+
+
+def _by_item(note: RatedNote, mentions: Iterable[Mention]) -> list[list[Mention]]:
+    """Each mention goes to the first item that it overlaps, if any; a quote that the note lacks, to its first gold."""
+    ends, shares = [item.end for item in note.items], [list[Mention]() for _ in note.items]
+    for mention in mentions:
+        index = bisect_right(ends, mention.start)
+        if index < len(ends) and note.items[index].start < mention.end:
+            shares[index].append(mention)
+        elif mention.start >= len(note.text) and Outcome.State.GOLD in (states := [item.state for item in note.items]):
+            shares[states.index(Outcome.State.GOLD)].append(mention)
+    return shares
+
+
+def _labelled(schema: Schema, shares: Sequence[Sequence[Mention]]) -> Columns:
+    rows = MentionRows.of(schema, shares)
+    labels = {f"label {name}": codes for name, codes in rows.labels.items()}
+    return {"item": rows.owner, "start": rows.start, "end": rows.end, **labels}
+
+
+def _placed(schema: Schema, notes: Sequence[RatedNote], shares: Sequence[Sequence[Mention]]) -> Columns:
+    """With each mention's term, concept, section and sentence. Each share of mentions is of the note beside it."""
+    places = [_place(note, mention) for note, share in zip(notes, shares, strict=True) for mention in share]
+    types = {"term": object, "code": object, "section": object, "sentence": int, "negating": bool}
+    details: Columns = {
+        name: np.array([row[i] for row in places], kind) for i, (name, kind) in enumerate(types.items())
+    }
+    return _labelled(schema, shares) | details
+
+
+def _place(note: RatedNote, mention: Mention) -> tuple[str, str, str, int, bool]:
+    def around(stretches: Sequence[Any], otherwise: tuple[Any, ...]) -> Any:
+        index = bisect_right(stretches, mention.start, key=itemgetter(0))
+        return stretches[index - 1] if index else otherwise
+
+    # A section goes by its kind, which unlike its heading quotes nothing from the note.
+    _, end, kind = around(note.sections, (0, 0, ""))
+    section = kind.replace("_", " ") if mention.start < end else NO_SECTION
+    return _words(note, *mention.span), mention.code or "", section, *around(note.sentences, (0, False))
+
+
+def _phrase(note: RatedNote, mention: Mention) -> str:
+    """The words of the cue that gave its status, for the 2001 paper's table."""
+    for cue in mention.cues:
+        if cue.attribute == "status":
+            return re.sub(r"\d+", "#", _words(note, cue.start, cue.end)) or NO_CUE
+    return NO_CUE
+
+
+def _words(note: RatedNote, start: int, end: int) -> str:
+    """Alike for every way of spacing and capitalising them."""
+    return " ".join(note.text[start:end].lower().split())[:LONGEST_TERM]
