@@ -18,7 +18,7 @@ from annotator.studies.access import Access, Right
 from assertion import InputError, formats
 
 WRITABLE = {name: format for name, format in formats.FORMATS.items() if format.can_write}
-WITH_SOURCE = ("jsonl", "csv", "tsv", "xlsx")
+WITH_SOURCE = ("jsonl", "csv", "tsv", "xlsx", "parquet")
 
 Labelling = Callable[[Notes], Iterator[assertion.Document]]
 

@@ -8,7 +8,7 @@ from assertion.formats import jsonl
 from assertion.formats.common.columns import choose_columns
 from assertion.formats.common.file_reading import FileReading
 from assertion.formats.common.json_items import any_member, as_text, identifier, member
-from assertion.formats.common.raw_mentions import RawMention, offset
+from assertion.formats.common.raw_mentions import UNRATED, RawMention, offset
 from assertion.records import Document
 from assertion.schema import TYPE
 
@@ -28,7 +28,7 @@ def read(reading: FileReading) -> Iterator[Document]:
                 raws = [_raw_mention(mark, line) for mark in marks if not isinstance(mark, str)]
                 others = len(marks) - len(raws) + sum(len(member(record, key, list)) for key in OTHERS)
                 reading.summary.count("Relations, comments and labels of a whole note, left out", others)
-                reading.summary.count("Notes with no span, taken as unrated since doccano exports those too", not raws)
+                reading.summary.count(UNRATED, not raws)
                 yield reading.marked(note, raws) if raws else note
 
 

@@ -9,7 +9,7 @@ from assertion.formats.common.decoding import read_text
 from assertion.formats.common.file_reading import FileReading, place
 from assertion.formats.common.folders import NoteNamer
 from assertion.formats.common.offsets import UTF_16
-from assertion.formats.common.raw_mentions import RawMention, offset
+from assertion.formats.common.raw_mentions import UNRATED, RawMention, offset
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.xml_items import elements
 from assertion.records import Document
@@ -42,8 +42,8 @@ def read(reading: FileReading) -> Iterator[Document]:
             note.file = annotations.label
             roots = elements(annotations, "annotations", "annotations")
             raws = [raw for root in roots for raw in _raw_mentions(root, note, reading.summary)]
-            # Java counts in UTF-16.
-            yield from reading.by_rater(note, raws, UTF_16, [] if raws else [note.rater], has_bom=entry.has_bom)
+            reading.summary.count(UNRATED, not raws)
+            yield from reading.by_rater(note, raws, UTF_16, has_bom=entry.has_bom)  # Java counts in UTF-16
 
 
 def _raw_mentions(root: Any, note: Document, summary: Summary) -> Iterator[RawMention]:

@@ -12,7 +12,7 @@ from assertion.formats.common.file_reading import FileReading, place
 from assertion.formats.common.folders import NoteNamer
 from assertion.formats.common.json_items import items, member
 from assertion.formats.common.offsets import UTF_16
-from assertion.formats.common.raw_mentions import RawMention, offset, split_codes
+from assertion.formats.common.raw_mentions import UNRATED, RawMention, offset, split_codes
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.xml_items import whole_xml
@@ -43,7 +43,7 @@ def read(reading: FileReading) -> Iterator[Document]:
             # One exported document is named after its rater, and has its own name inside.
             name = (cas.title if len(entries) == 1 else "") or entry.stem
             note, raws = folders.note(entry, cas.text, name.removesuffix(".txt")), cas.annotations(reading.summary)
-            reading.summary.count("Notes with no span marked, taken as unrated", not raws)
+            reading.summary.count(UNRATED, not raws)
             yield reading.marked(note, raws, UTF_16) if raws else note
 
 
@@ -75,7 +75,7 @@ def _read_project(reading: FileReading, files: list[tuple[re.Match[str], SourceF
                 elif raws or state or part == "curation":
                     reading.marked(note, raws, UTF_16)
                 else:
-                    summary.count("Notes with no span marked, taken as unrated")
+                    summary.count(UNRATED)
                 yield note
 
 

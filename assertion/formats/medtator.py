@@ -7,7 +7,7 @@ from assertion.errors import InputError
 from assertion.formats.common.file_reading import FileReading, place
 from assertion.formats.common.folders import NoteNamer, share_notes
 from assertion.formats.common.offsets import UTF_16
-from assertion.formats.common.raw_mentions import RawMention, offset, split_codes
+from assertion.formats.common.raw_mentions import UNRATED, RawMention, offset, split_codes
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
 from assertion.formats.common.xml_items import whole_xml
@@ -36,7 +36,7 @@ def read(reading: FileReading) -> Iterator[Document]:
             if prefixed:
                 note.rater, _, note.id = note.id.partition("_")
             raws = [raw for tag in tags if (raw := _raw_mention(tag, reading.summary))]
-            reading.summary.count("Notes with no span marked, taken as unrated", not raws)
+            reading.summary.count(UNRATED, not raws)
             yield reading.marked(note, raws, UTF_16) if raws else note  # a browser counts in UTF-16
 
 

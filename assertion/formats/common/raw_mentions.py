@@ -14,6 +14,7 @@ from assertion.formats.common.synonyms import COLUMNS, fold
 from assertion.records import Mention, Span
 
 SKIPPED = "Annotations left out, since their label maps to skip"
+UNRATED = "Notes with no span marked, taken as unrated"  # where a tool saves the notes that nobody has read too
 CODES = (*COLUMNS["code"], "identifier", "conceptid", "mesh")
 
 

@@ -92,3 +92,8 @@ def test_copies_of_an_ehost_project_are_its_raters(save, found):
         files[f"{rater}/corpus/n.txt"] = "Flu?"
         files[f"{rater}/saved/n.txt.knowtator.xml"] = knowtator("default", [(0, 3)], "Flu", value)
     assert found(save("p.zip", files)) == [("n", "ann", "Flu", "present"), ("n", "bo", "Flu", "ambiguous")]
+
+
+def test_an_ehost_note_that_was_saved_with_nothing_marked_is_unrated(save):
+    path = save("p", {"corpus/n.txt": "Flu", "saved/n.txt.knowtator.xml": '<annotations textSource="n.txt"/>'})
+    assert list(read(path)) == [Document("n", "Flu")]

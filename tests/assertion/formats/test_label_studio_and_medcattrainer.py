@@ -73,3 +73,11 @@ def test_medcattrainer_gives_what_its_raters_confirmed(save, shape):
         ("bo", []),
         ("di", [Mention(3, 8, code="C1")]),
     ]
+
+
+def test_a_check_box_that_was_left_empty_is_the_default(save, found):
+    label = {"id": "r", "from_name": "label", "value": SPAN | {"labels": ["Problem"]}}
+    ticked = {"id": "r", "from_name": "is_negated", "value": SPAN | {"choices": ["Negated"]}}
+    annotations = [{"completed_by": 1, "result": [label]}, {"completed_by": 2, "result": [label, ticked]}]
+    path = save("export.json", json.dumps([{"id": 1, "data": {"text": "No fever"}, "annotations": annotations}]))
+    assert [row[3] for row in found(path)] == ["present", "absent"]
