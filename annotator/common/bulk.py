@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.constants import OnConflict
 
+from annotator.common.fields import MentionsField
+
 T = TypeVar("T")
+
+MOST_PARAMETERS = 500  # of one statement; an old SQLite takes 999
 
 # The driver takes these as they are.
 PLAIN_FIELDS = (models.IntegerField, models.ForeignKey, models.CharField, models.TextField, models.BooleanField)
@@ -18,6 +22,12 @@ def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     values = iter(values)
     while chunk := list(islice(values, size)):
         yield chunk
+
+
+def _converter(field: "models.Field[Any, Any]") -> Callable[[Any], Any]:
+    if isinstance(field, MentionsField):
+        return field.get_prep_value
+    return partial(field.get_db_prep_save, connection=connections[DEFAULT_DB_ALIAS])
 
 
 def insert_rows(
@@ -41,7 +51,7 @@ def insert_rows(
         for field in rest
     ]
     converters: list[tuple[int, Callable[[Any], Any]]] = [
-        (index, partial(fields[name].get_db_prep_save, connection=connection))
+        (index, _converter(fields[name]))
         for index, name in enumerate(names)
         if not isinstance(fields[name], PLAIN_FIELDS)
     ]
@@ -54,11 +64,19 @@ def insert_rows(
 
     quote = connection.ops.quote_name
     columns = [quote(str(field.column)) for field in [*(fields[name] for name in names), *rest]]
-    sql = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+    ending = ""
     if conflict == OnConflict.IGNORE.value:
-        sql += " ON CONFLICT DO NOTHING"
+        ending = "ON CONFLICT DO NOTHING"
     elif conflict == OnConflict.UPDATE.value:
         changes = ", ".join(f"{column} = EXCLUDED.{column}" for column in columns)
-        sql += f" ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
+        ending = f"ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
+    start, marks = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)})", f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        cursor.executemany(sql, values)
+        # Full statements share one text, which the database prepares once. The rest go a row at a time.
+        size = MOST_PARAMETERS // len(columns)
+        whole = len(values) - len(values) % size
+        if whole:
+            full = [list(chain.from_iterable(some)) for some in chunks(values[:whole], size)]
+            cursor.executemany(f"{start} VALUES {', '.join([marks] * size)} {ending}", full)
+        if whole < len(values):
+            cursor.executemany(f"{start} VALUES {marks} {ending}", values[whole:])

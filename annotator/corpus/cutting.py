@@ -25,9 +25,9 @@ def is_fixed(study: Study, given: Sequence[Mention] | None) -> bool:
     return study.mentions == Study.Mentions.FIXED or (study.mentions == Study.Mentions.AUTO and given is not None)
 
 
-def cut_items(study: Study, note: Document, suggested: Sequence[Mention], *, fixed: bool) -> list[Cut]:
+def cut_items(study: Study, note: Document, suggested: Sequence[Mention], given: list[Mention] | None) -> list[Cut]:
     """Sentences are joined where a suggested mention, or one of the note's own, runs from one into the next."""
-    spans = [bare(mention) for mention in suggested] if fixed else None
+    spans = (given or list(map(bare, suggested))) if is_fixed(study, given) else None
     if study.unit == Study.Unit.DOCUMENT:
         return [Cut(0, len(note.text), "", spans, spans != [])]
     bounds = _merge([*sentences(note.text), *(mention.span for mention in (*suggested, *(note.mentions or ())))])

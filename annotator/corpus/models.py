@@ -52,13 +52,13 @@ class Document(models.Model):
     meta = models.JSONField(default=dict, decoder=MetaDecoder)
     spans = MentionsField(null=True)  # the mentions that came with it, unlabelled
     text_hash = models.BigIntegerField(null=True)  # by which identical texts are found; see `twins`
-    from_import = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="documents")
+    from_import = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="documents", db_index=False)
     text = models.TextField()  # last, so that SQLite reads the other columns without passing through it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_document_of_a_name")]
         # An import reads these of every document, and finds them here without going through the texts.
-        indexes = [models.Index(fields=["study", "text_hash", "name", "group", "split"], name="document_listing")]
+        indexes = [models.Index(fields=["study", "group", "name", "split", "text_hash"], name="document_listing")]
 
     def __str__(self) -> str:
         return self.name

@@ -7,9 +7,11 @@ from operator import attrgetter
 from assertion import STANDARD, Mention
 from assertion.records import Span
 
+_SPAN = attrgetter("start", "end")
+
 
 def in_order(mentions: Iterable[Mention]) -> list[Mention]:
-    return sorted(mentions, key=attrgetter("start", "end"))
+    return sorted(mentions, key=_SPAN)
 
 
 def within(mentions: Iterable[Mention], start: int, end: int) -> list[Mention]:
@@ -18,7 +20,10 @@ def within(mentions: Iterable[Mention], start: int, end: int) -> list[Mention]:
 
 def bare(mention: Mention, attributes: Collection[str] = ()) -> Mention:
     """A copy with its span and code and only these attributes: nothing of how an algorithm came to it."""
-    return Mention.labelled(mention.start, mention.end, {name: mention.get(name) for name in attributes}, mention.code)
+    copy = Mention(mention.start, mention.end, code=mention.code)
+    for name in attributes:
+        copy.set(name, mention.get(name))
+    return copy
 
 
 def relabelled(earlier: Mention | None, given: Mention, asked: Collection[str]) -> Mention:

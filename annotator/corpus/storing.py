@@ -9,7 +9,7 @@ from django.db.models import Q
 
 import assertion
 from annotator.common.bulk import insert_rows
-from annotator.corpus.cutting import Cut, cut_items, is_fixed
+from annotator.corpus.cutting import Cut, cut_items
 from annotator.corpus.engines import labeler_of
 from annotator.corpus.models import Document, Exposure, Import, Item, Output, Run, Split
 from annotator.corpus.runs import annotate
@@ -52,7 +52,7 @@ def prepare(study: Study, run: Run, records: Sequence[assertion.Document], *, ta
     else:
         suggested = annotate(labeler_of(run), [record.text for record in records], given)
     return [
-        Prepared(record, spans, found, cut_items(study, record, found, fixed=is_fixed(study, spans)))
+        Prepared(record, spans, found, cut_items(study, record, found, spans))
         for record, spans, found in zip(records, given, suggested, strict=True)
     ]
 
@@ -65,7 +65,8 @@ def store(study: Study, run: Run, prepared: Sequence[Prepared], parts: Mapping[s
         rows.append((record.id, record.text, text_hash(record.text), record.meta, given, group, parts[group]))
     names = ["name", "text", "text_hash", "meta", "spans", "group", "split"]
     insert_rows(Document, names, rows, study_id=study.pk, from_import_id=source.pk)
-    keys = dict(source.documents.order_by("-pk").values_list("name", "pk")[: len(rows)])
+    # They are the study's newest, since an import holds its lock.
+    keys = dict(study.documents.order_by("-pk").values_list("name", "pk")[: len(rows)])
     _store_items(study, run, [(keys[each.record.id], each) for each in prepared])
 
 

@@ -29,11 +29,14 @@ class KnownDocument(NamedTuple):
 
 def known_documents(study: Study) -> dict[str, KnownDocument]:
     """By name. Those that came from an archive, or from release 0.1, have their texts hashed now."""
+    known = {row[0]: KnownDocument(*row) for row in study.documents.values_list(*KnownDocument._fields)}
+    if all(each.text_hash is not None for each in known.values()):
+        return known
     for batch in document_batches(study.documents.filter(text_hash=None), no_progress):
         rows = [(text_hash(text), key) for key, text in batch.values_list("pk", "text")]
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(f"UPDATE {Document._meta.db_table} SET text_hash = %s WHERE id = %s", rows)
-    return {row[0]: KnownDocument(*row) for row in study.documents.values_list(*KnownDocument._fields)}
+    return known_documents(study)
 
 
 class SplitPlan(NamedTuple):

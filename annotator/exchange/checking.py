@@ -1,5 +1,6 @@
 """The first pass of an import: find every reason to refuse a record, and change none of the study's data."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from annotator.adjudication.importing import differing_gold
@@ -24,7 +25,7 @@ from assertion.text import sentences
 
 MAX_ID_LENGTH = 255
 MAX_RUN_NAME_LENGTH = 100
-CHUNK = 500
+CHUNK = 1_000
 
 Refusal = tuple[Document, str]  # a record, and the cause
 
@@ -98,14 +99,20 @@ class Checker:
         self.has_answers |= bool(record.answers)
         self.answers_alone += record.mentions is None
 
-        labels: dict[tuple[int, int], dict[str, str]] = {}
-        for mention in record.mentions or ():
-            given = mention.labels()
-            self.attributes.update(given)
-            if labels.setdefault(mention.span, given) != given and kind != LayerKind.NOTES:
-                return f"has two mentions at {mention.start}-{mention.end}, with different labels."
+        by_span = {(mention.start, mention.end): mention for mention in record.mentions or ()}
+        if kind == LayerKind.NOTES:
+            if not self.attributes:  # it matters only whether there are any
+                self.attributes.update(name for mention in by_span.values() for name in mention.labels())
+            said: Iterable[object] = by_span
+        else:
+            labels = {(mention.span, *sorted(mention.labels().items())) for mention in record.mentions or ()}
+            if len(labels) > len(by_span):
+                start, end = Counter(span for span, *_ in labels).most_common(1)[0][0]
+                return f"has two mentions at {start}-{end}, with different labels."
+            self.attributes.update(name for _, *pairs in labels for name, _ in pairs)
+            said = [*labels, *record.answers.items()]
         if record.mentions and len(record.mentions) > 1:
-            record.mentions = in_order({mention.span: mention for mention in record.mentions}.values())
+            record.mentions = in_order(by_span.values())
 
         rater = rater_of(record, self.layer)
         if kind == LayerKind.RATER and rater not in self._raters:
@@ -113,11 +120,7 @@ class Checker:
                 return "has labels, but the file doesn't say whose. Name the rater."
             check_rater(self.access, rater)
             self._raters.add(rater)
-        if kind == LayerKind.NOTES:
-            digest = hash(frozenset(labels))
-        else:
-            said = [*record.answers.items(), *((span, frozenset(each.items())) for span, each in labels.items())]
-            digest = hash(frozenset(said))
+        digest = hash(frozenset(said))
         if self._labels.setdefault((record.id, rater.casefold()), digest) != digest:
             hint = " If they are several raters', import them as those raters (--raters)." if record.rater else ""
             return f"occurs twice in the file, with different mentions.{hint}"

@@ -1,5 +1,6 @@
 """Importing a file of any format: read it, check all of it, and only then store it."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -48,6 +49,18 @@ class Checked(NamedTuple):
     attributes: list[str] | None  # those that the study is to ask for from now on, if that changes
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """An import holds many small objects and no cycles. Looking for cycles as often as usual took a fifth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_fewer_collections()
 def import_documents(
     access: Access,
     records: Iterable[Document],
@@ -76,6 +89,7 @@ def with_known_texts(study: Study, reading: formats.ReadOptions) -> formats.Read
     return replace(reading, text_of=lambda name: None if "\0" in name else texts.filter(name=name).first())
 
 
+@_fewer_collections()
 def import_into_named_study(
     name: str,
     path: Path,

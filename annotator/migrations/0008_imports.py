@@ -99,7 +99,11 @@ class Migration(migrations.Migration):
             model_name="document",
             name="from_import",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="documents", to="annotator.import"
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="documents",
+                to="annotator.import",
             ),
         ),
         migrations.AddField(
@@ -115,7 +119,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="document",
-            index=models.Index(fields=["study", "text_hash", "name", "group", "split"], name="document_listing"),
+            index=models.Index(fields=["study", "group", "name", "split", "text_hash"], name="document_listing"),
         ),
         migrations.AddField(
             model_name="importedlabels",

@@ -11,6 +11,7 @@ from django.db import connection
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
+from annotator.corpus.engines import labeler
 from annotator.jobs.running import requeue_stale_jobs
 from annotator.server.tidying import tidy_deleted, tidy_ended, tidy_files
 from annotator.studies.reshaping import resume_changes
@@ -25,6 +26,7 @@ CHORES = {requeue_stale_jobs: 2, resume_changes: 2, tidy_files: 300, tidy_delete
 
 def work() -> None:
     import_module(settings.ROOT_URLCONF)  # and with it every job's module
+    labeler()  # so that the first import doesn't wait for the default rules
     queue = Worker(
         queue_names=["*"],
         excluded_queue_names=[],

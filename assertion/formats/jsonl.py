@@ -115,10 +115,12 @@ class Parser:
         if not self.mention_fields.issuperset(item):
             for name in item:
                 self.summary.count(not_in_schema(name), name not in self.mention_fields and item[name] is not None)
-        labels = {name: str(item[name]) for name in self.values if item.get(name) is not None}
-        if self.labels.chosen or any(value not in self.values[name] for name, value in labels.items()):
-            return self.labels.resolve(labels.items(), self.file, line)
-        return labels
+        labels, as_they_are = {}, not self.labels.chosen
+        for name, values in self.values.items():
+            if (value := item.get(name)) is not None:
+                labels[name] = value = str(value)
+                as_they_are = as_they_are and value in values
+        return labels if as_they_are else self.labels.resolve(labels.items(), self.file, line)
 
 
 def _cues(listed: Any) -> tuple[Cue, ...]:
