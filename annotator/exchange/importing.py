@@ -51,7 +51,7 @@ class Checked(NamedTuple):
 
 @contextmanager
 def _fewer_collections() -> Iterator[None]:
-    """An import holds many small objects and no cycles. Looking for cycles as often as usual took a fifth of its time."""
+    """An import holds many small objects and no cycles. The usual search for cycles took a fifth of its time."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
