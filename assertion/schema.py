@@ -9,22 +9,33 @@ from assertion.errors import InputError
 
 # An attribute's name is a key of the mention in the exchange format, beside these.
 RESERVED_NAMES = frozenset({"start", "end", "text", "code", "cues", "confidence"})
+CODE = "code"  # a mention's concept, where it is compared or chosen as its labels are
 TYPE = "type"  # a mention's type is an attribute like any other, under this name
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """Something that is said of each mention. `default` is its value where the text gives no sign, if it has one."""
+    """Something that is said of each mention. `default` is its value where the text gives no sign, if it has one.
+
+    `follows` pairs standard labels with the values that they imply: the first pair that fits gives the value, and the
+    default stands where none does. With that, an engine that knows only the standard three can suggest it.
+    """
 
     name: str
     values: tuple[str, ...]
     default: str | None = None
+    follows: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         _check_choices(self.name, self.values)
         if self.default is not None and self.default not in self.values:
             raise InputError(f"the default of “{self.name}”, “{self.default}”, is not one of its values")
+        for label, value in self.follows:
+            if label not in ATTRIBUTE_OF:
+                raise InputError(f"“{self.name}” can follow from {', '.join(ATTRIBUTE_OF)}, but not from “{label}”")
+            if value not in self.values:
+                raise InputError(f"“{value}”, which is to follow from {label}, is not a value of {self.name}")
 
 
 @dataclass(frozen=True)
@@ -104,7 +115,11 @@ class Schema:
     def to_json(self) -> dict[str, Any]:
         """Lists, not objects, since a database's JSON may not keep the order of keys."""
         return {
-            "attributes": [{"name": a.name, "values": list(a.values), "default": a.default} for a in self.attributes],
+            "attributes": [
+                {"name": a.name, "values": list(a.values), "default": a.default}
+                | ({"follows": [list(pair) for pair in a.follows]} if a.follows else {})
+                for a in self.attributes
+            ],
             "questions": [{"name": q.name, "text": q.text, "values": list(q.values)} for q in self.questions],
         }
 
@@ -113,7 +128,10 @@ class Schema:
         """The reverse of `to_json`."""
         try:
             return cls(
-                tuple(Attribute(a["name"], _listed(a["values"]), a["default"]) for a in data["attributes"]),
+                tuple(
+                    Attribute(a["name"], _listed(a["values"]), a.get("default"), _pairs(a.get("follows", [])))
+                    for a in data["attributes"]
+                ),
                 tuple(Question(q["name"], q["text"], _listed(q["values"])) for q in data["questions"]),
             )
         except (KeyError, TypeError) as error:
@@ -124,6 +142,12 @@ def _listed(values: object) -> tuple[str, ...]:
     if not isinstance(values, list):  # a string would pass as a list of its letters
         raise TypeError
     return tuple(values)
+
+
+def _pairs(pairs: Any) -> tuple[tuple[str, str], ...]:
+    if any(len(_listed(pair)) != 2 for pair in pairs):
+        raise TypeError
+    return tuple(map(tuple, pairs))
 
 
 def _are_distinct_words(values: tuple[str, ...]) -> bool:
@@ -146,4 +170,18 @@ STANDARD = Schema(
         Attribute("temporality", ("recent", "historical", "hypothetical"), default="recent"),
         Attribute("experiencer", ("patient", "other"), default="patient"),
     )
+)
+ATTRIBUTE_OF = {value: attribute.name for attribute in STANDARD.attributes for value in attribute.values}
+
+# The six assertions of the 2010 i2b2/VA challenge. Nothing in the standard three implies "conditional".
+I2B2_ASSERTION = Attribute(
+    "assertion",
+    ("present", "absent", "possible", "conditional", "hypothetical", "associated_with_someone_else"),
+    default="present",
+    follows=(
+        ("other", "associated_with_someone_else"),
+        ("hypothetical", "hypothetical"),
+        ("absent", "absent"),
+        ("ambiguous", "possible"),
+    ),
 )

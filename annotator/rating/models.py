@@ -12,6 +12,7 @@ class Judgment(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     labels = models.JSONField(null=True)  # None: the mention was rejected or taken back
+    code = models.TextField(blank=True)  # its concept, where the study asks for that
     suggested = models.JSONField(null=True)  # the labels on screen; None where there were none
     exposed = models.BooleanField(default=False)
     design_version = models.PositiveIntegerField(null=True)

@@ -4,6 +4,8 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.common.fields import SchemaField
 from assertion import STANDARD, Schema
+from assertion.schema import CODE
+from assertion.scoring.positivity import POSITIVE_RULE, PositiveRule
 
 
 def all_attributes() -> list[str]:
@@ -12,6 +14,10 @@ def all_attributes() -> list[str]:
 
 def standard_schema() -> Schema:
     return STANDARD
+
+
+def standard_exclusions() -> dict[str, list[str]]:
+    return POSITIVE_RULE.to_json()
 
 
 class Study(models.Model):
@@ -41,6 +47,10 @@ class Study(models.Model):
     mentions = models.CharField(max_length=20, choices=Mentions, default=Mentions.AUTO)
     schema = SchemaField(default=standard_schema)
     attributes = models.JSONField(default=all_attributes)  # the names of those in the schema that raters are asked for
+    unasked_questions = models.JSONField(default=list)  # the names of those in the schema that are no longer asked
+    asks_concepts = models.BooleanField(default=False)  # raters check each mention's concept, and can differ on it
+    not_positive = models.JSONField(default=standard_exclusions)  # by attribute; see `positive_rule`
+    shown_fields = models.JSONField(default=list)  # of a note's metadata, to its raters and adjudicators
     gold_policy = models.CharField(max_length=20, choices=GoldPolicy, default=GoldPolicy.ADJUDICATED)
     unaided_share = models.FloatField(default=0.2)
     # The 2001 paper's scoring: a term repeated in a sentence, and rated differently, counts as ambiguous.
@@ -71,13 +81,24 @@ class Study(models.Model):
 
     @property
     def questions(self) -> list[str]:
-        """The names of the questions about a whole item."""
-        return [question.name for question in self.schema.questions]
+        """The names of the questions about a whole item that raters are asked now."""
+        return [question.name for question in self.schema.questions if question.name not in self.unasked_questions]
+
+    @property
+    def compared(self) -> list[str]:
+        """What raters can differ on in a mention: the asked attributes, and perhaps its concept."""
+        return [*self.attributes, CODE] if self.asks_concepts and self.attributes else list(self.attributes)
+
+    @property
+    def positive_rule(self) -> PositiveRule:
+        """Which mentions make a note or patient positive for their concept."""
+        return PositiveRule.from_json(self.not_positive)
 
     @property
     def asked(self) -> Schema:
         """The part of the schema that raters are asked for now."""
-        return self.schema.only(self.attributes)
+        questions = tuple(each for each in self.schema.questions if each.name not in self.unasked_questions)
+        return Schema(self.schema.only(self.attributes).attributes, questions)
 
 
 class Design(models.Model):

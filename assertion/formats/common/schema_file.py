@@ -30,8 +30,10 @@ def _schema(data: dict[str, Any]) -> Schema:
         types = _values(data["types"], "types")
         attributes.append(Attribute(TYPE, types, next(iter(types), None)))
     for name, about in _table(data.get("attributes", {}), "[attributes]").items():
-        _table(about, f"[attributes.{name}]", ("values", "default"))
-        attributes.append(Attribute(name, _values(about.get("values"), f"the values of {name}"), about.get("default")))
+        _table(about, f"[attributes.{name}]", ("values", "default", "follows"))
+        values = _values(about.get("values"), f"the values of {name}")
+        follows = tuple(_table(about.get("follows", {}), f"what {name} follows from").items())
+        attributes.append(Attribute(name, values, about.get("default"), follows))
     for name, about in _table(data.get("questions", {}), "[questions]").items():
         _table(about, f"[questions.{name}]", ("text", "values"))
         values = _values(about.get("values"), f"the values of {name}")
