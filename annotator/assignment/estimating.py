@@ -15,6 +15,7 @@ from annotator.assignment.stratifying import (
     run_named,
     stratify,
 )
+from annotator.corpus.engines import labeler
 from annotator.corpus.models import Item, Output
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
@@ -26,6 +27,7 @@ CONCEPTS_OFFERED = 200
 # The share of mentions that were absent in the 2001 paper's sentences with a negation phrase, and without.
 ABSENT_BY_STRATUM = (0.54, 0.03)
 LEAST_PREVALENCE = 0.02
+USUAL_PREVALENCE = 0.25
 
 
 def strata_of(access: Access, plan: SamplePlan) -> dict[str, int]:
@@ -59,9 +61,13 @@ def estimate(
             sample = expected_sample(populations, sizes)
             for_concept = {name: sample.measure(name).to_json() for name in ("ppv", "sensitivity", "prevalence")}
 
-    first = study.asked.attributes[0]
-    attribute, label = first.name, next(value for value in first.values if value != first.default)
-    mentions_per_item, items_per_group, prevalence = _corpus(access, attribute, label)
+    if study.asked.attributes:
+        first = study.asked.attributes[0]
+        attribute, label = first.name, next(value for value in first.values if value != first.default)
+        mentions_per_item, items_per_group, prevalence = _corpus(access, attribute, label)
+    else:  # questions alone: an answer counts as a mention does, and no engine says how common each one is
+        attribute, label = "", study.schema.questions[0].values[0]
+        mentions_per_item, items_per_group, prevalence = 1.0, 1.0, USUAL_PREVALENCE
     if plan.by == StratifyBy.NEGATION and len(sizes) == 2 and attribute == "status" and items:
         prevalence = sum(size * share for size, share in zip(sizes, ABSENT_BY_STRATUM, strict=True)) / sum(sizes)
     # Unless whole patients are drawn, an item's group-mates are each drawn with the same chance as it was.
@@ -111,17 +117,14 @@ def _corpus(access: Access, attribute: str, label: str) -> tuple[float, float, f
     return len(labels) / items, documents_per_group * items / len(found), min(prevalence, 1 - LEAST_PREVALENCE)
 
 
-def common_concepts(access: Access, run: str) -> dict[str, str]:
-    """The codes that a run gives most often in some of the notes, each with words that it was given to."""
+def common_concepts(access: Access, run_name: str) -> dict[str, str]:
+    """The codes that a run gives most often in some of the notes, each with its name in the vocabulary."""
     study = access.require(Right.MANAGE).study
-    outputs = run_named(study, run).outputs.filter(document__in=_spread(_some_documents(study), 2 * DOCUMENTS_READ))
-    counts, words = Counter[str](), {}
-    for mentions, text in outputs.values_list("mentions", "document__text").iterator(50):
-        for mention in mentions:
-            if mention.code:
-                counts[mention.code] += 1
-                words[mention.code] = text[mention.start : mention.end][:60].lower()
-    return {code: words[code] for code, _ in counts.most_common(CONCEPTS_OFFERED)}
+    run = run_named(study, run_name)
+    outputs = run.outputs.filter(document__in=_spread(_some_documents(study), DOCUMENTS_READ))
+    counts = Counter(each.code for mentions in outputs.values_list("mentions", flat=True) for each in mentions)
+    names = labeler(vocabulary=run.vocabulary).vocabulary.concepts
+    return {code: names.get(code, "") for code, _ in counts.most_common(CONCEPTS_OFFERED) if code}
 
 
 def common_fields(access: Access) -> list[str]:

@@ -64,7 +64,7 @@ class SampleForm(forms.Form):
     concept = forms.CharField(
         required=False,
         max_length=255,
-        help_text="Its code. Type its name to see those of the commonest concepts.",
+        help_text="Its name or its code.",
         widget=forms.TextInput({"list": "offered", "autocomplete": "off"}),
     )
     field = forms.CharField(

@@ -54,7 +54,7 @@ class Task(models.Model):
 UNSTARTED = Q(version=0, state=Task.State.OPEN)
 
 
-class FrameEntry(models.Model):
+class StratumNote(models.Model):
     """A note that was in a stratum at the last draw, be it drawn or not."""
 
     stratum = models.ForeignKey(Stratum, models.CASCADE, related_name="frame")
@@ -62,4 +62,4 @@ class FrameEntry(models.Model):
     units = models.PositiveIntegerField()  # its items in the stratum, where items were drawn singly; otherwise 1
 
     def __str__(self) -> str:
-        return f"Frame entry {self.pk}"
+        return f"Note {self.document_id} in stratum {self.stratum_id}"

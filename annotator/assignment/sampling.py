@@ -10,7 +10,7 @@ from django.db import transaction
 from annotator.assignment.changing import withdraw
 from annotator.assignment.checking import arranging, assigned_items, begun, check_ready
 from annotator.assignment.dealing import draw
-from annotator.assignment.models import FrameEntry
+from annotator.assignment.models import StratumNote
 from annotator.assignment.stratifying import Candidate, Frame, SamplePlan, StratifyBy, check_plan, run_named, stratify
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks, insert_rows
@@ -112,7 +112,7 @@ def _store_frame(stratum: Stratum, units: Collection[Candidate]) -> None:
     wanted = set(Counter(document for unit in units for document in unit.documents).items())
     for gone in chunks(held - wanted, KEYS_AT_ONCE):
         stratum.frame.filter(document__in=[document for document, _ in gone]).delete()
-    insert_rows(FrameEntry, ["document_id", "units"], sorted(wanted - held), stratum_id=stratum.pk)
+    insert_rows(StratumNote, ["document_id", "units"], sorted(wanted - held), stratum_id=stratum.pk)
 
 
 def _items_of(units: Collection[Candidate]) -> set[int]:

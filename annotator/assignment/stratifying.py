@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import Exists, OuterRef, TextChoices, TextField
+from django.db.models import Exists, OuterRef, QuerySet, TextChoices, TextField
 from django.db.models.functions import Cast
 
 from annotator.assignment.checking import begun
-from annotator.assignment.models import FrameEntry
+from annotator.assignment.models import StratumNote
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.batching import document_batches
-from annotator.corpus.models import Item, Run
+from annotator.corpus.engines import labeler
+from annotator.corpus.models import Item, Output, Run
 from annotator.corpus.runs import runs_of
 from annotator.studies.models import Study
-from assertion import InputError
+from assertion import InputError, Mention
 from assertion.rules import has_negation_phrase
 from assertion.scoring.positivity import POSITIVE_RULE, ConceptResult
 
@@ -102,8 +103,21 @@ def check_plan(study: Study, plan: SamplePlan | None, sizes: Sequence[int] = ())
         raise InputError(f"Name the {plan.by} to stratify by.")
     checked = SamplePlan(unit, plan.by, field=plan.field if plan.by == StratifyBy.FIELD else "")
     if plan.by == StratifyBy.CONCEPT:
-        return replace(checked, concept=plan.concept, run=run_named(study, plan.run).name)
+        run = run_named(study, plan.run)
+        return replace(checked, concept=_code_for(run, plan.concept), run=run.name)
     return checked
+
+
+def _code_for(run: Run, concept: str) -> str:
+    """A concept may be given by one of its terms, unless the run uses those very words as a code."""
+    code = labeler(vocabulary=run.vocabulary).vocabulary.code_of(concept)
+    return code if code and code != concept and not _mentioning(run, concept).exists() else concept
+
+
+def _mentioning(run: Run, code: str) -> QuerySet[Output]:
+    """Few notes mention any one concept, and the database finds those far faster than all could be decoded."""
+    stored = run.outputs.alias(stored=Cast("mentions", TextField()))
+    return stored.filter(stored__contains=orjson.dumps(code).decode())
 
 
 def run_names(study: Study) -> list[str]:
@@ -142,7 +156,7 @@ def _kept_strata(study: Study, plan: SamplePlan) -> dict[int, str]:
     """Once rating has begun, no unit changes its stratum: a larger sample could then no longer hold the smaller."""
     if plan != plan_of(study) or not begun(study).filter(stratum__isnull=False, pilot=False).exists():
         return {}
-    return dict(FrameEntry.objects.filter(stratum__study=study).values_list("document", "stratum__name"))
+    return dict(StratumNote.objects.filter(stratum__study=study).values_list("document", "stratum__name"))
 
 
 def _classifier(study: Study, plan: SamplePlan) -> Callable[[list[int]], str]:
@@ -155,12 +169,14 @@ def _classifier(study: Study, plan: SamplePlan) -> Callable[[list[int]], str]:
 
 
 def _by_result(run: Run, code: str) -> Callable[[list[int]], str]:
-    results = dict.fromkeys(run.outputs.values_list("document", flat=True), ConceptResult.UNMENTIONED)
-    # Few notes mention any one concept, and the database finds those far faster than all could be decoded.
-    stored = run.outputs.alias(stored=Cast("mentions", TextField()))
-    mentioning = stored.filter(stored__contains=orjson.dumps(code).decode()).values_list("document", "mentions")
-    for document, mentions in mentioning.iterator():
+    reached = run.outputs.filter(has_mentions=True)
+    results = dict.fromkeys(reached.values_list("document", flat=True), ConceptResult.UNMENTIONED)
+    for document, mentions in _mentioning(run, code).values_list("document", "mentions").iterator():
         results[document] = POSITIVE_RULE.result(mentions, code)
+    if run.imported:  # a quote that isn't in the note is still what the system said of it
+        for document, quotes in reached.exclude(unplaced=[]).values_list("document", "unplaced"):
+            mentions = [Mention.labelled(0, 0, quote["labels"], quote["code"]) for quote in quotes]
+            results[document] = max(results[document], POSITIVE_RULE.result(mentions, code))
     if not any(results.values()):
         raise InputError(f"The run {run} has no mention of a concept with the code “{code}”.")
 

@@ -15,7 +15,7 @@ from annotator.common.errors import Conflict
 from annotator.common.fields import encode_mentions
 from annotator.corpus.coding import add_codes
 from annotator.corpus.spans import bare, in_order, relabelled
-from annotator.rating.checking import check_answers, check_mentions, clean_remark
+from annotator.rating.checking import check_answers, check_mentions
 from annotator.rating.models import Judgment, QuestionJudgment
 from annotator.rating.reading import OwnTask, is_exposed, own_task
 from annotator.studies.access import Access
@@ -62,7 +62,7 @@ def save_task(
         return _repeated(access, task, version, save_id)
 
     state, skip_reason = _state(done, skip)
-    comment = task.comment if comment is None else clean_remark(comment, "comment")
+    comment = task.comment if comment is None else comment
     study, answers = access.study, task.answers if answers is None else dict(answers)
     judged = _judged(study, task, mentions)
     # Work that was finished before more was asked for stays finished, and can still be corrected or commented on.
@@ -136,8 +136,8 @@ def _state(done: bool, skip: str | None) -> tuple[str, str]:
         return DONE if done else OPEN, ""
     if done:
         raise InputError("A task is either done or skipped, not both.")
-    if reason := clean_remark(skip, "reason for skipping"):
-        return SKIPPED, reason
+    if skip:
+        return SKIPPED, skip
     raise InputError("Give a reason for skipping.")
 
 

@@ -144,15 +144,15 @@ class TaskSaveSerializer(serializers.Serializer[Any]):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         """The arguments of `save_task`."""
-        entries = attrs["mentions"]
-        attrs["mentions"] = [entry["mention"] for entry in entries]
+        given = attrs["mentions"]
+        attrs["mentions"] = [each["mention"] for each in given]
         attrs["prelabels"] = {
-            entry["span"]: {name: value for name, value in entry["suggested"].items() if value}
-            for entry in entries
-            if entry.get("suggested")
+            each["span"]: {name: value for name, value in each["suggested"].items() if value}
+            for each in given
+            if each.get("suggested")
         }
         if "rejected" in attrs:
-            attrs["rejected"] = {entry["span"] for entry in attrs["rejected"]}
+            attrs["rejected"] = {each["span"] for each in attrs["rejected"]}
         return attrs
 
 

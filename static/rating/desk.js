@@ -14,7 +14,7 @@ import { request, taskUrl } from "./server.js";
 const UNDO_STEPS = 200;
 
 export class Desk {
-  sheet = null;
+  draft = null;
   focusKey = null; // null between the last mention and finishing
   busy = false; // fetching an item, so that keys would fall on the wrong one
   revising = false; // the item came with every mention labelled, so labelling one doesn't finish it
@@ -22,115 +22,115 @@ export class Desk {
   view = new NoteView(byId("note"), byId("reading"));
   picker = new Picker(this.view);
   saver = new Saver({
-    onChange: (sheet) => this.#altered(sheet),
-    onGone: (sheet) => {
-      if (sheet === this.sheet) this.advance({ keep: false });
+    onChange: (draft) => this.#altered(draft),
+    onGone: (draft) => {
+      if (draft === this.draft) this.advance({ keep: false });
       this.#altered(null);
     },
   });
   queue = new Queue(
-    () => [...this.saver.waiting, this.sheet].filter(Boolean),
-    () => this.sheet || drawPause("offline"),
+    () => [...this.saver.waiting, this.draft].filter(Boolean),
+    () => this.draft || drawPause("offline"),
   );
   #steps = [];
   #prelabelled = new WeakMap();
   #turn = 0;
 
   get focus() {
-    return this.sheet.find(this.focusKey);
+    return this.draft.find(this.focusKey);
   }
 
-  show(sheet, focusKey) {
+  show(draft, focusKey) {
     this.#turn += 1;
     this.#charge();
-    this.sheet = sheet;
+    this.draft = draft;
     this.picker.clear();
     drawSurroundings(null);
-    if (!sheet) return this.view.close();
+    if (!draft) return this.view.close();
     drawPause("");
-    this.view.open(sheet);
-    this.revising = sheet.complete;
-    this.focusOn(focusKey ?? (sheet.skipped ? null : sheet.mentions.find((mention) => !mention.settled)?.key));
+    this.view.open(draft);
+    this.revising = draft.complete;
+    this.focusOn(focusKey ?? (draft.skipped ? null : draft.mentions.find((mention) => !mention.settled)?.key));
     byId("reading").focus({ preventScroll: true });
     // A reload comes back to a revisited item; an open one is at the head of the queue anyway.
-    if (sheet.work.state !== "open" || location.search) {
-      history.replaceState(null, "", sheet.work.state === "open" ? location.pathname : `?task=${sheet.id}`);
+    if (draft.work.state !== "open" || location.search) {
+      history.replaceState(null, "", draft.work.state === "open" ? location.pathname : `?task=${draft.id}`);
     }
-    noticeGuidelines(sheet.task.guidelines_version);
+    noticeGuidelines(draft.task.guidelines_version);
     this.queue.fill();
   }
 
   focusOn(key) {
     this.focusKey = key ?? null;
     this.draw({ reveal: true });
-    this.#prelabel(this.sheet, this.focus);
+    this.#prelabel(this.draft, this.focus);
   }
 
   draw({ reveal = false } = {}) {
     // The buttons are those of the attributes that were asked when the page loaded.
-    if (String(this.sheet.task.attributes.toSorted()) !== String(attributes.map((each) => each.name).sort())) {
+    if (String(this.draft.task.attributes.toSorted()) !== String(attributes.map((each) => each.name).sort())) {
       this.busy = true;
       this.saver.idle.then(() => location.reload());
     }
-    drawItem(this.sheet, this.view.brief);
+    drawItem(this.draft, this.view.brief);
     this.view.draw(this.focus, this.picker.drawn);
     if (reveal) this.view.reveal();
     this.drawPanel();
   }
 
   drawPanel() {
-    drawSubject(this.sheet, this.focus, this.picker.span, !this.focus && this.unread);
+    drawSubject(this.draft, this.focus, this.picker.span, !this.focus && this.unread);
   }
 
   /** Where raters mark spans, finishing says that nothing was missed, so all the text must have been on screen. */
   get unread() {
-    return !this.sheet.task.fixed && this.view.unseen >= 0;
+    return !this.draft.task.fixed && this.view.unseen >= 0;
   }
 
-  async #prelabel(sheet, mention) {
-    if (!mention || mention.settled || !sheet.task.aided || sheet.hints.has(mention.key)) return;
-    const asked = this.#prelabelled.get(sheet) ?? new Set();
+  async #prelabel(draft, mention) {
+    if (!mention || mention.settled || !draft.task.aided || draft.hints.has(mention.key)) return;
+    const asked = this.#prelabelled.get(draft) ?? new Set();
     if (asked.has(mention.key)) return;
-    this.#prelabelled.set(sheet, asked.add(mention.key));
+    this.#prelabelled.set(draft, asked.add(mention.key));
     const { start, end, key } = mention;
-    const text = sheet.text.slice(mention);
-    const answer = await request("POST", taskUrl(sheet.id, "prelabel/"), { start, end, text });
+    const text = draft.text.slice(mention);
+    const answer = await request("POST", taskUrl(draft.id, "prelabel/"), { start, end, text });
     asked.delete(key);
     // Labels that come after the rater has given their own were never on screen.
-    if (!answer.data.suggested || sheet.find(key)?.settled) return;
-    sheet.hint(key, answer.data);
-    if (sheet === this.sheet) this.draw();
+    if (!answer.data.suggested || draft.find(key)?.settled) return;
+    draft.hint(key, answer.data);
+    if (draft === this.draft) this.draw();
   }
 
-  /** Make a change to the sheet that is saved at once, and that one undo takes back. */
+  /** Make a change to the draft that is saved at once, and that one undo takes back. */
   edit(change) {
-    const { sheet, focusKey } = this;
-    this.#steps.push({ sheet, focusKey, work: sheet.work, epoch: sheet.epoch });
+    const { draft, focusKey } = this;
+    this.#steps.push({ draft, focusKey, work: draft.work, epoch: draft.epoch });
     if (this.#steps.length > UNDO_STEPS) this.#steps.shift();
     this.amend(change);
   }
 
   /** A change that is saved at once, as part of the last step. */
   amend(change) {
-    const { sheet, counts } = this;
-    counts[sheet.work.state] -= 1;
-    change(sheet);
-    sheet.guidelinesVersion = versionShown;
-    this.revising &&= sheet.complete;
-    counts[sheet.work.state] += 1;
+    const { draft, counts } = this;
+    counts[draft.work.state] -= 1;
+    change(draft);
+    draft.guidelinesVersion = versionShown;
+    this.revising &&= draft.complete;
+    counts[draft.work.state] += 1;
     drawCounts(counts);
     this.#charge();
-    this.saver.save(sheet);
+    this.saver.save(draft);
   }
 
   #charge() {
     const seconds = takeSeconds();
-    if (this.sheet) this.sheet.seconds += seconds;
+    if (this.draft) this.draft.seconds += seconds;
   }
 
-  #altered(sheet) {
-    if (sheet && sheet === this.sheet) this.draw();
-    this.saver.idle.then(() => (this.sheet ? this.recount() : this.catchUp()));
+  #altered(draft) {
+    if (draft && draft === this.draft) this.draw();
+    this.saver.idle.then(() => (this.draft ? this.recount() : this.catchUp()));
   }
 
   /** Also finds out that the session has ended, which hides the note. False if the server didn't answer. */
@@ -145,7 +145,7 @@ export class Desk {
   }
 
   async advance({ keep = true } = {}) {
-    if (this.sheet && keep) this.queue.leave(this.sheet);
+    if (this.draft && keep) this.queue.leave(this.draft);
     if (this.queue.ready) return this.show(this.queue.take());
     this.show(null);
     drawPause("loading");
@@ -162,45 +162,45 @@ export class Desk {
   async revisit(find, focusKey) {
     this.busy = true;
     const id = await find();
-    const sheet = id === undefined ? undefined : await this.queue.reread(id);
+    const draft = id === undefined ? undefined : await this.queue.reread(id);
     this.busy = false;
-    if (!sheet) {
+    if (!draft) {
       say(id === undefined ? "There is no earlier item." : "That item can’t be opened just now.");
       return false;
     }
-    if (this.sheet && this.sheet !== sheet) this.queue.leave(this.sheet);
-    this.queue.withdraw(sheet);
-    this.show(sheet, focusKey);
+    if (this.draft && this.draft !== draft) this.queue.leave(this.draft);
+    this.queue.withdraw(draft);
+    this.show(draft, focusKey);
     return true;
   }
 
   back() {
-    return this.revisit(() => this.queue.before(this.sheet?.id));
+    return this.revisit(() => this.queue.before(this.draft?.id));
   }
 
   async undo() {
     const step = this.#steps.at(-1);
     if (!step) return say("Nothing to undo.");
-    if (step.sheet !== this.sheet) {
-      if (!(await this.revisit(() => step.sheet.id, step.focusKey))) return this.#steps.pop();
-      if (this.sheet.exposed) return say("Undo once more to change it all the same.");
+    if (step.draft !== this.draft) {
+      if (!(await this.revisit(() => step.draft.id, step.focusKey))) return this.#steps.pop();
+      if (this.draft.exposed) return say("Undo once more to change it all the same.");
     }
     this.#steps.pop();
-    if (step.sheet !== this.sheet || step.epoch !== this.sheet.epoch) {
+    if (step.draft !== this.draft || step.epoch !== this.draft.epoch) {
       return say("This item has been changed elsewhere since, so that step can’t be undone.");
     }
-    this.amend((sheet) => sheet.change(step.work));
+    this.amend((draft) => draft.change(step.work));
     this.picker.clear();
     this.focusOn(step.focusKey);
   }
 
   /** On coming back from another window, where the rater may have rated, or seen other answers. */
   async catchUp() {
-    const { sheet } = this;
-    if (!(await this.recount()) || this.busy || this.saver.waiting.size || sheet !== this.sheet) return;
-    if (!sheet) return this.advance();
+    const { draft } = this;
+    if (!(await this.recount()) || this.busy || this.saver.waiting.size || draft !== this.draft) return;
+    if (!draft) return this.advance();
     this.queue.refresh();
-    await this.queue.reread(sheet.id);
-    if (sheet === this.sheet) this.draw();
+    await this.queue.reread(draft.id);
+    if (draft === this.draft) this.draw();
   }
 }

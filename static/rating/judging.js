@@ -5,7 +5,7 @@ import { byDevice, byId, howTo, say } from "./page.js";
 import { drawSurroundings } from "./panel.js";
 import { USUAL } from "./schema.js";
 import { request, taskUrl } from "./server.js";
-import { keyOf } from "./sheet.js";
+import { keyOf } from "./draft.js";
 
 const fixedHint = () =>
   `The mentions here are fixed. If one is wrong, ${howTo("C", "Comment")} to tell the adjudicator.`;
@@ -20,11 +20,11 @@ function inSight(desk) {
 
 /** The big button: whatever comes next. */
 export function proceed(desk) {
-  if (desk.sheet.skipped) return desk.advance();
+  if (desk.draft.skipped) return desk.advance();
   if (desk.picker.span) return add(desk);
   if (desk.focus) return accept(desk, {}, USUAL);
-  if (!desk.sheet.complete) return moveOn(desk);
-  if (desk.sheet.blank && !desk.unread) {
+  if (!desk.draft.complete) return moveOn(desk);
+  if (desk.draft.blank && !desk.unread) {
     return say(`Nothing is marked here. If there is nothing to mark, ${howTo("Z", "No mentions")}.`);
   }
   return finish(desk);
@@ -32,9 +32,9 @@ export function proceed(desk) {
 
 /** This has a key of its own, so that one Space too many can't finish a note that has just arrived. */
 export function noMentions(desk) {
-  if (desk.sheet.blank) return finish(desk);
-  if (desk.sheet.task.fixed) return say(fixedHint());
-  if (desk.sheet.mentions.length)
+  if (desk.draft.blank) return finish(desk);
+  if (desk.draft.task.fixed) return say(fixedHint());
+  if (desk.draft.mentions.length)
     say(`This item has mentions. To remove one, choose it and ${howTo("X", "Not a mention")}.`);
 }
 
@@ -43,7 +43,7 @@ function finish(desk) {
     desk.view.readOn();
     return desk.drawPanel();
   }
-  if (desk.sheet.work.state !== "done") desk.edit((sheet) => sheet.change({ state: "done" }));
+  if (desk.draft.work.state !== "done") desk.edit((draft) => draft.change({ state: "done" }));
   return desk.advance();
 }
 
@@ -51,15 +51,15 @@ function accept(desk, chosen, usual) {
   const mention = inSight(desk);
   if (!mention) return;
   const labels = { ...usual, ...mention.labels, ...chosen };
-  const unchosen = desk.sheet.missing({ labels })[0];
+  const unchosen = desk.draft.missing({ labels })[0];
   if (unchosen) return say(`Choose a ${unchosen} first.`);
   const changes = !mention.settled || Object.keys(chosen).length > 0;
-  const last = desk.sheet.mentions.every((each) => each.settled || each === mention);
-  const finishing = last && desk.sheet.task.fixed && !desk.revising;
-  if (changes || (finishing && desk.sheet.work.state !== "done")) {
-    desk.edit((sheet) => {
-      sheet.mark({ [mention.key]: labels });
-      if (finishing) sheet.change({ state: "done" });
+  const last = desk.draft.mentions.every((each) => each.settled || each === mention);
+  const finishing = last && desk.draft.task.fixed && !desk.revising;
+  if (changes || (finishing && desk.draft.work.state !== "done")) {
+    desk.edit((draft) => {
+      draft.mark({ [mention.key]: labels });
+      if (finishing) draft.change({ state: "done" });
     });
   }
   if (desk.revising) return step(desk, 1);
@@ -68,7 +68,7 @@ function accept(desk, chosen, usual) {
 
 /** To the next mention that needs a decision, coming round to any that were passed over. */
 function moveOn(desk, from) {
-  const pending = desk.sheet.mentions.filter((mention) => !mention.settled);
+  const pending = desk.draft.mentions.filter((mention) => !mention.settled);
   const later = from && pending.find(({ start, end }) => (start - from.start || end - from.end) > 0);
   desk.focusOn((later ?? pending[0])?.key);
 }
@@ -77,41 +77,41 @@ function moveOn(desk, from) {
 export function label(desk, attribute, value) {
   const chosen = { [attribute]: value };
   if (desk.picker.span) return add(desk, chosen);
-  if (desk.sheet.task.attributes.length === 1) return accept(desk, chosen);
+  if (desk.draft.task.attributes.length === 1) return accept(desk, chosen);
   const mention = inSight(desk);
   if (!mention) return;
-  desk.edit((sheet) => sheet.mark({ [mention.key]: { ...mention.labels, ...chosen } }));
+  desk.edit((draft) => draft.mark({ [mention.key]: { ...mention.labels, ...chosen } }));
   desk.draw();
 }
 
 export function add(desk, chosen = {}) {
   const { span } = desk.picker;
   const how = byDevice("drag over them, or press W", "tap the first, then the last");
-  if (!span) return say(desk.sheet.task.fixed ? fixedHint() : `Select the words first: ${how}.`);
+  if (!span) return say(desk.draft.task.fixed ? fixedHint() : `Select the words first: ${how}.`);
   const key = keyOf(span);
   desk.picker.clear();
-  if (!desk.sheet.find(key) || Object.keys(chosen).length) {
-    desk.edit((sheet) => sheet.mark({ [key]: { ...sheet.work.marks.get(key), ...chosen } }));
+  if (!desk.draft.find(key) || Object.keys(chosen).length) {
+    desk.edit((draft) => draft.mark({ [key]: { ...draft.work.marks.get(key), ...chosen } }));
   }
   desk.focusOn(key);
 }
 
 export function reject(desk) {
-  if (desk.sheet.task.fixed) return say(fixedHint());
+  if (desk.draft.task.fixed) return say(fixedHint());
   if (desk.picker.span) return letGo(desk);
   const mention = inSight(desk);
   if (!mention) return;
-  desk.edit((sheet) => sheet.mark({ [mention.key]: null }));
+  desk.edit((draft) => draft.mark({ [mention.key]: null }));
   moveOn(desk, mention);
-  say(`Removed “${desk.sheet.text.slice(mention).slice(0, 60)}”. To bring it back, ${howTo("U", "Undo")}.`);
+  say(`Removed “${desk.draft.text.slice(mention).slice(0, 60)}”. To bring it back, ${howTo("U", "Undo")}.`);
 }
 
 /** Move the mention's "start" or "end" by a word. */
 export function nudge(desk, edge, direction) {
-  if (desk.sheet.task.fixed) return say(fixedHint());
+  if (desk.draft.task.fixed) return say(fixedHint());
   const mention = inSight(desk);
   if (!mention) return;
-  const { text } = desk.sheet;
+  const { text } = desk.draft;
   const [first, last] = text.wordsOf(mention);
   const span = edge === "start" ? text.spanOf(first + direction, last) : text.spanOf(first, last + direction);
   if (span) reshape(desk, mention, span);
@@ -121,7 +121,7 @@ export function nudge(desk, edge, direction) {
 export function rebound(desk) {
   const { focus, picker } = desk;
   const { span } = picker;
-  if (desk.sheet.task.fixed) return say(fixedHint());
+  if (desk.draft.task.fixed) return say(fixedHint());
   if (!span || !focus || span.end <= focus.start || focus.end <= span.start) {
     return say("Choose a mention, and then select the words that it should cover.");
   }
@@ -131,26 +131,26 @@ export function rebound(desk) {
 
 function reshape(desk, mention, span) {
   const key = keyOf(span);
-  const { hints, work } = desk.sheet;
-  if (desk.sheet.find(key)) {
+  const { hints, work } = desk.draft;
+  if (desk.draft.find(key)) {
     if (key !== mention.key) say("Those words are a mention already.");
     return desk.draw();
   }
-  if (hints.has(mention.key) && !hints.has(key)) desk.sheet.hint(key, hints.get(mention.key));
-  desk.edit((sheet) => sheet.mark({ [mention.key]: null, [key]: work.marks.get(mention.key) ?? {} }));
+  if (hints.has(mention.key) && !hints.has(key)) desk.draft.hint(key, hints.get(mention.key));
+  desk.edit((draft) => draft.mark({ [mention.key]: null, [key]: work.marks.get(mention.key) ?? {} }));
   desk.focusOn(key);
 }
 
 /** To the next or previous mention, deciding nothing. Past the last comes finishing. */
 export function step(desk, direction) {
-  const { mentions } = desk.sheet;
+  const { mentions } = desk.draft;
   const place = desk.focus ? mentions.indexOf(desk.focus) : mentions.length;
   desk.picker.clear();
   desk.focusOn(mentions[place === mentions.length && direction > 0 ? 0 : Math.max(place + direction, 0)]?.key);
 }
 
 export function pickWords(desk) {
-  if (desk.sheet.task.fixed) return say(fixedHint());
+  if (desk.draft.task.fixed) return say(fixedHint());
   if (desk.picker.drawn) return letGo(desk);
   desk.picker.startAt(desk.focus && desk.view.inView ? desk.focus.start : desk.view.firstOffsetInView);
   desk.draw({ reveal: true });
@@ -169,13 +169,13 @@ export function letGo(desk) {
 
 /** A click on a mention chooses it, or the next one that covers the same words. A finger also picks words. */
 export function point(desk, event, byFinger) {
-  const { picker, sheet } = desk;
+  const { picker, draft } = desk;
   const key = event.target.closest("[data-key]")?.dataset.key;
   const at = Number(event.target.closest("[data-start]")?.dataset.start);
-  const here = sheet.mentions.filter((mention) => mention.start <= at && at < mention.end);
+  const here = draft.mentions.filter((mention) => mention.start <= at && at < mention.end);
   // A tap on the one mention in focus picks its word, so that a shorter mention can be marked inside it.
   const onFocus = here.length === 1 && here[0] === desk.focus;
-  if (byFinger && !key && !sheet.task.fixed && (picker.drawn || !here.length || onFocus)) picker.tap(event);
+  if (byFinger && !key && !draft.task.fixed && (picker.drawn || !here.length || onFocus)) picker.tap(event);
   else {
     picker.clear();
     const chosen = key ?? here[(here.indexOf(desk.focus) + 1) % here.length]?.key;
@@ -185,11 +185,11 @@ export function point(desk, event, byFinger) {
 }
 
 export function comment(desk) {
-  const { sheet, saver } = desk;
+  const { draft, saver } = desk;
   let begun = false; // one undo takes back the whole comment, however often it was saved
   const keep = (text) => {
-    if (sheet === desk.sheet && text !== sheet.work.comment) {
-      desk[begun ? "amend" : "edit"](() => sheet.change({ comment: text }));
+    if (draft === desk.draft && text !== draft.work.comment) {
+      desk[begun ? "amend" : "edit"](() => draft.change({ comment: text }));
       begun = true;
       desk.draw();
     }
@@ -198,37 +198,37 @@ export function comment(desk) {
   const onType = () => {
     saver.typing = true;
   };
-  return askComment(sheet.work.comment, { onType, keep });
+  return askComment(draft.work.comment, { onType, keep });
 }
 
 export async function skip(desk) {
-  const { sheet } = desk;
+  const { draft } = desk;
   const reason = await askSkipReason();
-  if (sheet !== desk.sheet || !reason) return;
-  desk.edit(() => sheet.change({ state: "skipped", skip: reason }));
+  if (draft !== desk.draft || !reason) return;
+  desk.edit(() => draft.change({ state: "skipped", skip: reason }));
   desk.advance();
 }
 
 /** Take back a skip. Nothing else does, so that no stray key loses its reason. */
 export function unskip(desk) {
-  if (!desk.sheet.skipped) return;
-  desk.edit((sheet) => sheet.change({ state: "open" }));
+  if (!desk.draft.skipped) return;
+  desk.edit((draft) => draft.change({ state: "open" }));
   moveOn(desk);
 }
 
 /** Leave a revisited item as it is. */
 export function resume(desk) {
-  if (desk.sheet.work.state === "open") say(`Finish this item first, or ${howTo("S", "Skip")}.`);
+  if (desk.draft.work.state === "open") say(`Finish this item first, or ${howTo("S", "Skip")}.`);
   else desk.advance();
 }
 
 export async function surroundings(desk) {
-  const { sheet } = desk;
+  const { draft } = desk;
   const button = byId("surroundings");
   if (!button) return;
   if (button.getAttribute("aria-pressed") === "true") return drawSurroundings(null);
-  const answer = await request("GET", taskUrl(sheet.id, "surroundings/"));
-  if (sheet !== desk.sheet) return;
+  const answer = await request("GET", taskUrl(draft.id, "surroundings/"));
+  if (draft !== desk.draft) return;
   if (!answer.ok) return say("The surrounding text can’t be fetched just now.");
   if (!(answer.data.before + answer.data.after).trim()) return say("This sentence is the whole note.");
   drawSurroundings(answer.data);

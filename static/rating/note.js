@@ -39,27 +39,27 @@ export class NoteView {
     window.addEventListener("resize", follow);
   }
 
-  open(sheet) {
+  open(draft) {
     this.scroller.scrollTop = 0; // first, while the layout needs no work
-    this.sheet = sheet;
-    this.brief = sheet.text.length > SHORT_ITEM;
-    this.#lines = cutLines(sheet.text).map((span) => {
-      const words = sheet.text.slice(span);
+    this.draft = draft;
+    this.brief = draft.text.length > SHORT_ITEM;
+    this.#lines = cutLines(draft.text).map((span) => {
+      const words = draft.text.slice(span);
       const empty = !words.trim();
       return { ...span, empty, node: element("div", empty ? "line gap" : "line", words), drawn: "[]" };
     });
     const nodes = document.createDocumentFragment();
     for (const line of this.#lines) nodes.append(line.node);
-    this.root.classList.toggle("long", sheet.text.length > LONG_NOTE);
+    this.root.classList.toggle("long", draft.text.length > LONG_NOTE);
     this.scroller.classList.toggle("short", !this.brief);
     this.root.replaceChildren(nodes);
     this.#visible = { start: 0, end: 0 };
     // Lines above the work already done were read in an earlier sitting.
-    const { mentions, work } = sheet;
+    const { mentions, work } = draft;
     const reached = (mentions.find((mention) => !mention.settled) ?? mentions.at(-1))?.start;
     const read = work.state === "done" ? Infinity : mentions[0]?.settled ? reached : 0;
     this.#lines.forEach((line, index) => {
-      if (line.end <= read) sheet.seen.add(2 * index).add(2 * index + 1);
+      if (line.end <= read) draft.seen.add(2 * index).add(2 * index + 1);
     });
   }
 
@@ -79,7 +79,7 @@ export class NoteView {
   }
 
   #paint() {
-    const [focus, picked] = [this.sheet.find(this.#shown.key), this.#shown.picked];
+    const [focus, picked] = [this.draft.find(this.#shown.key), this.#shown.picked];
     const centres = [this.#visible, focus, picked].filter(Boolean);
     const near = ({ start, end }) => centres.some((each) => start < each.end + REACH && end > each.start - REACH);
     const paintsByLine = new Map();
@@ -89,11 +89,11 @@ export class NoteView {
         paintsByLine.get(index).push({ start, end, classes, mention });
       }
     };
-    for (const mention of this.sheet.mentions) {
+    for (const mention of this.draft.mentions) {
       const look = `${mention.settled ? "settled" : "pending"}${mention === focus ? " focus" : ""}`;
       paint(mention.start, mention.end, `mention ${tint(mention.labels)} ${look}`, mention);
     }
-    for (const cue of this.sheet.hints.get(focus?.key)?.cues ?? []) {
+    for (const cue of this.draft.hints.get(focus?.key)?.cues ?? []) {
       paint(cue.start, cue.end, "cue");
       paint(cue.scope_start, cue.scope_end, "scope");
     }
@@ -117,7 +117,7 @@ export class NoteView {
       const over = paints.filter((paint) => paint.start <= start && end <= paint.end);
       const depth = over.filter((paint) => paint.mention).length;
       const classes = over.map((paint) => paint.classes).join(" ") + (depth > 1 ? " overlap" : "");
-      const words = this.sheet.text.slice({ start, end });
+      const words = this.draft.text.slice({ start, end });
       const node = over.length ? element(depth ? "mark" : "span", classes, words) : words;
       if (depth) node.dataset.start = start;
       yield node;
@@ -125,8 +125,8 @@ export class NoteView {
         if (mention?.end !== end) continue;
         const chips = this.#chips(mention, mention === focus);
         if (over.some((paint) => paint.classes === "scope" && paint.end > end)) chips.classList.add("scope");
-        // A line may break round the labels, or "nausea/vomiting" with two sets of them would be one long word.
-        yield* [element("wbr", ""), chips, element("wbr", "")];
+        // With no place to break after its labels, "nausea/vomiting" would be one long word, and be cut anywhere.
+        yield* [chips, element("wbr", "")];
       }
       start = end;
     }
@@ -135,7 +135,7 @@ export class NoteView {
   #chips(mention, focused) {
     const group = element("span", `labels ${mention.settled ? "settled" : "pending"}${focused ? " current" : ""}`);
     group.dataset.key = mention.key;
-    const { attributes } = this.sheet.task;
+    const { attributes } = this.draft.task;
     const given = attributes.filter((name) => mention.labels[name]);
     const telling = given.filter((name) => mention.labels[name] !== USUAL[name]);
     const whole = given.length === attributes.length;
@@ -182,8 +182,8 @@ export class NoteView {
       const { top, bottom } = lines[index].node.getBoundingClientRect();
       if (top > frame.bottom) break;
       this.#visible = { start: lines[first].start, end: lines[index].end };
-      if (top >= frame.top - 1) this.sheet.seen.add(2 * index);
-      if (bottom <= frame.bottom + 1) this.sheet.seen.add(2 * index + 1);
+      if (top >= frame.top - 1) this.draft.seen.add(2 * index);
+      if (bottom <= frame.bottom + 1) this.draft.seen.add(2 * index + 1);
     }
     return before.start !== this.#visible.start || before.end !== this.#visible.end;
   }
@@ -192,7 +192,7 @@ export class NoteView {
   get unseen() {
     if (this.#look()) this.#paint();
     for (let edge = 0; edge < 2 * this.#lines.length; edge += 1) {
-      if (!this.sheet.seen.has(edge) && !this.#lines[edge >> 1].empty) return edge;
+      if (!this.draft.seen.has(edge) && !this.#lines[edge >> 1].empty) return edge;
     }
     return -1;
   }

@@ -37,31 +37,31 @@ export function drawItem({ task, work, exposed }, brief) {
 }
 
 /** `focus` is a mention, `picked` a span, and `unread` whether some of the note has yet to be on screen. */
-export function drawSubject(sheet, focus, picked, unread) {
+export function drawSubject(draft, focus, picked, unread) {
   const mention = picked ? undefined : focus;
-  const [place, term, why, action] = sheet.skipped
+  const [place, term, why, action] = draft.skipped
     ? ["Skipped", "You skipped this item", "It goes to the adjudicator, with your reason.", "Next item"]
     : picked
-      ? ["New mention", sheet.text.slice(picked), "Add it, or choose a label to do both.", "Add mention"]
+      ? ["New mention", draft.text.slice(picked), "Add it, or choose a label to do both.", "Add mention"]
       : mention
-        ? describeMention(sheet, mention)
-        : describeEnd(sheet, unread);
+        ? describeMention(draft, mention)
+        : describeEnd(draft, unread);
   setText("place", place);
   setText("term", term.slice(0, 200));
   setText("action", action);
   setText("why", why);
   setText("spoken", Object.values(mention?.labels ?? {}).join(", "));
 
-  const missing = mention ? sheet.missing(mention) : [];
+  const missing = mention ? draft.missing(mention) : [];
   for (const button of choices) {
     const { attribute, value } = button.dataset;
-    button.disabled = sheet.skipped || (!mention && !picked);
+    button.disabled = draft.skipped || (!mention && !picked);
     button.setAttribute("aria-pressed", mention?.labels[attribute] === value);
-    button.classList.toggle("suggested", Boolean(mention && !sheet.work.marks.get(mention.key)?.[attribute]));
+    button.classList.toggle("suggested", Boolean(mention && !draft.work.marks.get(mention.key)?.[attribute]));
     button.classList.toggle("usual", missing.includes(attribute) && USUAL[attribute] === value);
   }
-  const sayingNone = sheet.blank && !picked && !unread;
-  byId("no-mentions").hidden = !sheet.blank;
+  const sayingNone = draft.blank && !picked && !unread;
+  byId("no-mentions").hidden = !draft.blank;
   const usable = {
     proceed: !sayingNone,
     noMentions: sayingNone,
@@ -69,30 +69,30 @@ export function drawSubject(sheet, focus, picked, unread) {
     rebound: picked && focus && picked.start < focus.end && focus.start < picked.end,
     reject: mention,
     nudge: mention,
-    step: sheet.mentions.length,
+    step: draft.mentions.length,
   };
   for (const button of buttons) {
     if (button.dataset.command in usable) button.disabled = !usable[button.dataset.command];
   }
 }
 
-function describeMention(sheet, mention) {
-  const place = `Mention ${number(sheet.mentions.indexOf(mention) + 1)} of ${number(sheet.mentions.length)}`;
-  const missing = sheet.missing(mention);
+function describeMention(draft, mention) {
+  const place = `Mention ${number(draft.mentions.indexOf(mention) + 1)} of ${number(draft.mentions.length)}`;
+  const missing = draft.missing(mention);
   const unchosen = missing.find((name) => !USUAL[name]);
   let action = mention.settled ? "Next" : "Accept";
   if (unchosen) action = `Choose a ${unchosen}`;
   else if (missing.length) action = `Accept as ${missing.map((name) => USUAL[name]).join(", ")}`;
-  return [mention.settled ? `${place} · confirmed` : place, sheet.text.slice(mention), reasons(sheet, mention), action];
+  return [mention.settled ? `${place} · confirmed` : place, draft.text.slice(mention), reasons(draft, mention), action];
 }
 
 /** The cues behind the suggestion, in words. */
-function reasons(sheet, mention) {
-  const hint = sheet.hints.get(mention.key);
-  if (!hint) return sheet.task.aided ? "" : "No suggestions here: label it yourself.";
+function reasons(draft, mention) {
+  const hint = draft.hints.get(mention.key);
+  if (!hint) return draft.task.aided ? "" : "No suggestions here: label it yourself.";
   const lines = hint.cues.map((cue) => {
     const source =
-      cue.start < cue.end ? `“${sheet.text.slice(cue)}”` : sheet.task.heading ? "Its section" : "The surrounding text";
+      cue.start < cue.end ? `“${draft.text.slice(cue)}”` : draft.task.heading ? "Its section" : "The surrounding text";
     return `${source} suggests ${cue.value}.`;
   });
   const first = Object.entries(hint.suggested).every(([name, value]) => isDefault(name, value));
@@ -100,22 +100,22 @@ function reasons(sheet, mention) {
   return [...new Set(lines)].join(" ");
 }
 
-function describeEnd(sheet, unread) {
-  const { length } = sheet.mentions;
+function describeEnd(draft, unread) {
+  const { length } = draft.mentions;
   const place = `${number(length)} ${length === 1 ? "mention" : "mentions"}`;
-  const how = sheet.task.fixed ? "" : "Select any finding or disease that isn’t marked, and add it.";
-  if (!sheet.complete) return [place, "Some are still to label", how, "Go to the first"];
-  if (sheet.work.state === "done") return [place, "Finished", "Choose a mention to change it.", "Next item"];
-  if (sheet.blank) {
+  const how = draft.task.fixed ? "" : "Select any finding or disease that isn’t marked, and add it.";
+  if (!draft.complete) return [place, "Some are still to label", how, "Go to the first"];
+  if (draft.work.state === "done") return [place, "Finished", "Choose a mention to change it.", "Next item"];
+  if (draft.blank) {
     const marking = byDevice(
       "Select each finding or disease, and press its label’s key.",
       "Tap a finding’s first word, its last, then its label.",
     );
-    const title = sheet.task.aided ? "Anything missed?" : "Mark the mentions yourself";
+    const title = draft.task.aided ? "Anything missed?" : "Mark the mentions";
     return [place, title, marking, unread ? "Read on" : "Nothing marked yet"];
   }
   if (unread) return [place, "There is more to read", how, "Read on"];
-  return [place, sheet.task.fixed ? "All labelled" : "Anything missed?", how, "Finish item"];
+  return [place, draft.task.fixed ? "All labelled" : "Anything missed?", how, "Finish item"];
 }
 
 /** In place of an item: "loading", "offline", "finished", "unassigned" or "closed". "" shows the item. */

@@ -11,7 +11,7 @@ export class Picker {
   }
 
   get #text() {
-    return this.view.sheet.text;
+    return this.view.draft.text;
   }
 
   /** The span that the note must highlight. The browser shows a dragged one by itself. */

@@ -2,19 +2,19 @@
 
 import { setup } from "./page.js";
 import { insist, request, taskUrl } from "./server.js";
-import { Sheet } from "./sheet.js";
+import { Draft } from "./draft.js";
 
 const AHEAD = 4;
 const LOW = 2;
-const KEPT = 50; // finished sheets, for undo and for going back without a connection
+const KEPT = 50; // finished drafts, for undo and for going back without a connection
 
 export class Queue {
   #ahead = [];
   #trail = []; // ids, oldest first
-  #sheets = new Map();
+  #drafts = new Map();
   #filling = null;
 
-  /** `held()` gives the sheets that are on screen or unsaved, of which the server's copies may be out of date. */
+  /** `held()` gives the drafts that are on screen or unsaved, of which the server's copies may be out of date. */
   constructor(held, onLost) {
     Object.assign(this, { held, onLost });
   }
@@ -37,7 +37,7 @@ export class Queue {
   }
 
   async #fetch() {
-    const ids = () => [...this.held(), ...this.#ahead].map((sheet) => sheet.id);
+    const ids = () => [...this.held(), ...this.#ahead].map((draft) => draft.id);
     // The longest list that the server takes; with more unsaved than that, the rest are sifted out below.
     const excluded = ids().slice(-500);
     const query = new URLSearchParams([["limit", AHEAD], ...excluded.map((id) => ["exclude", id])]);
@@ -48,35 +48,35 @@ export class Queue {
   }
 
   #adopt(task) {
-    const sheet = this.#sheets.get(task.id);
-    if (!sheet) this.#sheets.set(task.id, new Sheet(task));
-    else if (!sheet.dirty && task.version >= sheet.version) sheet.load(task);
-    return this.#sheets.get(task.id);
+    const draft = this.#drafts.get(task.id);
+    if (!draft) this.#drafts.set(task.id, new Draft(task));
+    else if (!draft.dirty && task.version >= draft.version) draft.load(task);
+    return this.#drafts.get(task.id);
   }
 
-  /** A sheet by id, as the server has it now; or, without a connection, as it was here. */
+  /** A draft by id, as the server has it now; or, without a connection, as it was here. */
   async reread(id) {
-    const known = this.#sheets.get(id);
+    const known = this.#drafts.get(id);
     const answer = known?.dirty ? { lost: true } : await request("GET", taskUrl(id));
     return answer.ok ? this.#adopt(answer.data) : answer.lost ? known : undefined;
   }
 
-  /** The screen is showing a sheet out of turn. */
-  withdraw(sheet) {
-    this.#ahead = this.#ahead.filter((each) => each !== sheet);
+  /** The screen is showing a draft out of turn. */
+  withdraw(draft) {
+    this.#ahead = this.#ahead.filter((each) => each !== draft);
   }
 
-  /** The screen is done with a sheet for now. An unfinished one comes next. */
-  leave(sheet) {
-    if (sheet.work.state === "open") this.#ahead.unshift(sheet);
-    else if (!this.#trail.includes(sheet.id)) this.#trail.push(sheet.id);
-    const old = this.#sheets.get(this.#trail.at(-KEPT));
-    if (old && !old.dirty && old.work.state !== "open") this.#sheets.delete(old.id);
+  /** The screen is done with a draft for now. An unfinished one comes next. */
+  leave(draft) {
+    if (draft.work.state === "open") this.#ahead.unshift(draft);
+    else if (!this.#trail.includes(draft.id)) this.#trail.push(draft.id);
+    const old = this.#drafts.get(this.#trail.at(-KEPT));
+    if (old && !old.dirty && old.work.state !== "open") this.#drafts.delete(old.id);
   }
 
   /** Forget what was fetched ahead, which another tab may have rated since. */
   refresh() {
-    this.#ahead = this.#ahead.filter((sheet) => sheet.dirty);
+    this.#ahead = this.#ahead.filter((draft) => draft.dirty);
     this.fill();
   }
 

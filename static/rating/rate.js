@@ -26,16 +26,16 @@ const general = {
 // These leave a skipped item's labels alone.
 const WHILE_SKIPPED = ["proceed", "unskip", "resume", "skip", "comment", "surroundings", "step", "point", "letGo"];
 
-const followSelection = () => desk.sheet && !desk.sheet.task.fixed && picker.follow();
+const followSelection = () => desk.draft && !desk.draft.task.fixed && picker.follow();
 
 function run(name, ...parameters) {
   if (desk.busy) return;
   say("");
   followSelection();
   if (name in general) general[name]();
-  else if (desk.sheet?.skipped && !WHILE_SKIPPED.includes(name)) {
+  else if (desk.draft?.skipped && !WHILE_SKIPPED.includes(name)) {
     say(`You skipped this item. To rate it, first ${howTo("R", "Rate it after all")}.`);
-  } else if (desk.sheet) commands[name](desk, ...parameters);
+  } else if (desk.draft) commands[name](desk, ...parameters);
 }
 
 const command =
@@ -102,8 +102,8 @@ let firstClickedOn = null;
 byId("item").addEventListener(
   "click",
   (event) => {
-    if (event.detail > 1 && firstClickedOn !== desk.sheet) event.stopPropagation();
-    firstClickedOn = desk.sheet;
+    if (event.detail > 1 && firstClickedOn !== desk.draft) event.stopPropagation();
+    firstClickedOn = desk.draft;
   },
   { capture: true },
 );
@@ -116,7 +116,7 @@ byId("note").addEventListener("click", (event) => {
   if (document.getSelection().isCollapsed) run("point", event, byFinger);
 });
 document.addEventListener("selectionchange", () => followSelection() && desk.drawPanel());
-byId("reading").addEventListener("scroll", () => desk.sheet && !desk.focus && desk.drawPanel(), { passive: true });
+byId("reading").addEventListener("scroll", () => desk.draft && !desk.focus && desk.drawPanel(), { passive: true });
 
 let wasAway = false;
 window.addEventListener("blur", () => {

@@ -10,7 +10,7 @@ export class Saver {
   #failing = false;
   #typing = false;
 
-  /** `onChange(sheet)` is called when the server's answer alters a sheet; `onGone(sheet)` when it is given up. */
+  /** `onChange(draft)` is called when the server's answer alters a draft; `onGone(draft)` when it is given up. */
   constructor({ onChange, onGone }) {
     Object.assign(this, { onChange, onGone });
     this.idle = Promise.resolve();
@@ -19,66 +19,66 @@ export class Saver {
     });
   }
 
-  /** Whether there are typed words that no sheet holds yet. */
+  /** Whether there are typed words that no draft holds yet. */
   set typing(value) {
     this.#typing = value;
     this.#show();
   }
 
-  save(sheet) {
+  save(draft) {
     const running = this.waiting.size > 0;
-    this.waiting.add(sheet);
+    this.waiting.add(draft);
     if (!running) this.idle = this.#run();
     this.#show();
   }
 
   async #run() {
     // A Set's iterator also visits what is added meanwhile.
-    for (const sheet of this.waiting) {
-      while (sheet.dirty) await this.#send(sheet);
-      this.waiting.delete(sheet);
+    for (const draft of this.waiting) {
+      while (draft.dirty) await this.#send(draft);
+      this.waiting.delete(draft);
       this.#show();
     }
   }
 
-  async #send(sheet) {
+  async #send(draft) {
     const onLost = ({ data }) => this.#fail(data.detail);
-    const submission = sheet.submission();
-    const saved = await insist("PUT", taskUrl(sheet.id), submission.body, onLost);
+    const submission = draft.submission();
+    const saved = await insist("PUT", taskUrl(draft.id), submission.body, onLost);
     if (saved.ok) {
-      const wasExposed = sheet.exposed;
-      sheet.acknowledge(submission, saved.data);
-      if (sheet.exposed !== wasExposed) this.onChange(sheet);
+      const wasExposed = draft.exposed;
+      draft.acknowledge(submission, saved.data);
+      if (draft.exposed !== wasExposed) this.onChange(draft);
       noticeGuidelines(saved.data.latest_guidelines);
     } else {
       // The task may have changed elsewhere, or the study may have begun to ask for another attribute.
-      const { ok, data } = await insist("GET", taskUrl(sheet.id), undefined, onLost);
-      const changed = ok && (saved.status === 409 || String(data.attributes) !== String(sheet.task.attributes));
-      await (changed ? this.#merge(sheet, data) : this.#refused(sheet, saved));
+      const { ok, data } = await insist("GET", taskUrl(draft.id), undefined, onLost);
+      const changed = ok && (saved.status === 409 || String(data.attributes) !== String(draft.task.attributes));
+      await (changed ? this.#merge(draft, data) : this.#refused(draft, saved));
     }
     this.#failing = false;
   }
 
-  async #merge(sheet, task) {
+  async #merge(draft, task) {
     let oursWin = true;
-    if (sheet.clashes(task)) {
+    if (draft.clashes(task)) {
       this.#fail();
       setText("conflict-note", task.document);
       oursWin = (await ask("conflict")) === "ours";
     }
-    sheet.merge(task, oursWin);
-    this.onChange(sheet);
+    draft.merge(task, oursWin);
+    this.onChange(draft);
     say(`${task.document} was also changed elsewhere. Your work here is joined with that.`);
   }
 
-  async #refused(sheet, { status, data }) {
+  async #refused(draft, { status, data }) {
     this.#fail();
     const reason =
       status === 404 ? "It was given to someone else or deleted, or you have left the study." : data.detail;
-    setText("refused-reason", `The server won’t take your work on ${sheet.task.document}. ${reason}`);
+    setText("refused-reason", `The server won’t take your work on ${draft.task.document}. ${reason}`);
     if ((await ask("refused")) === "drop") {
-      sheet.work = sheet.saved;
-      this.onGone(sheet);
+      draft.work = draft.saved;
+      this.onGone(draft);
     }
   }
 

@@ -19,6 +19,7 @@ PAGES = [
     "/studies/big/design/",
     "/studies/big/guidelines/",
     "/studies/big/assign/",
+    "/studies/big/assign/strata/?sample-by=concept&sample-unit=patient&sample-concept=gout",
     "/studies/big/assign/estimate/?sample-by=all&assign-scheme=overlap&assign-overlap=20",
     "/api/studies/big/assignment/",
     "/api/studies/big/assignment/tasks/?rater=r0&offset=1000",
@@ -69,10 +70,17 @@ def measure(count):
     access = create_study(lead, "Big")
     raters = [member(access.study, f"r{n}", "rater") for n in range(6)]
     texts = ["She denies [fever].", "He has had a [cough] for a week.", "[Edema] is worse today."]
-    load(access, *(note(f"n{n}", texts[n % 3] + " Seen in clinic." * 20, patient=n // 3) for n in range(count)))
+    notes = [
+        note(f"n{n}", f"{texts[n % 3]} Visit {n}." + " Seen in clinic." * 20, patient=n // 3) for n in range(count)
+    ]
+    for each in notes[::50]:
+        each.mentions[0].code = "gout"
+    load(access, *notes)
+    by_concept = {"unit": "patient", "by": "concept", "concept": "gout"}
     steps = {
         "regroup": lambda: (change_design(access, seed=1), run_jobs()),
         "stratified sample of 1,000": lambda: draw_sample(access, no_progress, [500, 500]),
+        "300 patients by a concept": lambda: draw_sample(access, no_progress, [100], by_concept),
         "drop the sample": lambda: clear_sample(access),
         "assign to 5 raters": lambda: assign(access, raters[:5], overlap=0.25),
         "assign again": lambda: assign(access, raters[:5], overlap=0.25),

@@ -209,7 +209,7 @@ def test_no_stray_key_finishes_a_blank_item_picks_a_reason_or_erases_a_skip(acce
     assign(access, ann, "Has gout.", "Has asthma.", "All is well.", unaided=True)
     page = start(page_for(ann))
     press(page, "Space Enter")
-    shows(page, document="n1", term="Mark the mentions yourself", action="Nothing marked yet")
+    shows(page, document="n1", term="Mark the mentions", action="Nothing marked yet")
     press(page, "s")
     page.keyboard.type("2 pages are missing")
     press(page, "Enter")

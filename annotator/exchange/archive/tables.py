@@ -25,7 +25,7 @@ ARCHIVED = {
     "earlierspans",
     "document",
     "stratum",
-    "frameentry",
+    "stratumnote",
     "item",
     "vocabulary",
     "algorithm",

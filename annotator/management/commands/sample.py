@@ -5,13 +5,13 @@ from typing import Any
 from annotator.assignment.estimating import estimate, strata_of
 from annotator.assignment.sampling import clear_sample, draw_sample, sizes_for
 from annotator.assignment.stratifying import SamplePlan, SampleUnit, StratifyBy, check_plan
-from annotator.common import commands
 from annotator.common.progress import progress_bar
 from annotator.studies.access import Access, command_access
+from annotator.studies.commands import StudyCommand
 from assertion import InputError
 
 
-class Command(commands.Command):
+class Command(StudyCommand):
     help = (
         "Draw the sample that is to be rated, or enlarge it. Without --size, only show the strata. "
         "With no other option, a sample keeps its unit and strata."

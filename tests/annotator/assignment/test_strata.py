@@ -7,12 +7,12 @@ from django.core.management import CommandError, call_command
 
 from annotator.assignment.assigning import assign
 from annotator.assignment.starting import draw_pilot, draw_sample
-from annotator.assignment.stratifying import SamplePlan
+from annotator.assignment.stratifying import SamplePlan, plan_of
 from annotator.assignment.weighting import describe_strata, drawn_units
 from annotator.studies.deleting import delete_document
-from assertion import Document, InputError, Mention
+from assertion import Document, InputError, Mention, Quote
 from tests.annotator.assignment.support import fill, queue
-from tests.helpers import load
+from tests.helpers import load, note
 
 API = "/api/studies/trial/assignment/"
 BY_GOUT = SamplePlan("patient", "concept", "gout", "llm")
@@ -63,6 +63,15 @@ def test_whole_patients_are_drawn_by_a_runs_result_and_come_to_a_rater_together(
     assign(access, [ann])
     order = list(queue(study, ann).values_list("item__document__group", flat=True))
     assert (len(order), len(list(groupby(order)))) == (28, 14)
+
+
+def test_a_concept_can_be_named_and_an_invented_quote_counts_as_the_systems_result(access, study):
+    load(access, note("a", "Has gout."), note("b", "No gout."), note("c", "All is well."), note("d", "Seen today."))
+    draw_sample(access, [9], SamplePlan(by="concept", concept="Gout"))
+    assert (plan_of(study).concept, counts(study)) == ("M10.9", [(1, 1), (1, 1), (2, 2)])
+    load(access, Document("c", "All is well.", mentions=[], unplaced=[Quote("podagra", {}, "M10.9")]), run="llm")
+    draw_sample(access, [9], SamplePlan(by="concept", concept="gout", run="llm"))
+    assert list(study.strata.order_by("pk").values_list("name", "size")) == [("Positive", 1), ("Not in the run", 3)]
 
 
 def test_notes_are_stratified_by_a_field_and_one_size_serves_every_stratum(access, study):

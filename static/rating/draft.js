@@ -24,7 +24,7 @@ function changedKeys(before, now) {
   return [...keys].filter((key) => !same(before.marks.get(key), now.marks.get(key)));
 }
 
-export class Sheet {
+export class Draft {
   hints = new Map(); // by key: the engine's `{suggested, cues}`
   seen = new Set(); // the edges of lines that have been on screen
   seconds = 0; // not yet sent
@@ -164,14 +164,14 @@ export class Sheet {
 
   /** Whether any unsaved decision was made differently elsewhere, by the `task` that the server now has. */
   clashes(task) {
-    const theirs = new Sheet(task).work;
+    const theirs = new Draft(task).work;
     return this.#contested(theirs).size > 0 || new Set([this.saved, this.work, theirs].map((w) => w.comment)).size > 2;
   }
 
   /** Put the unsaved decisions on top of the `task` that the server now has. Where they clash, `oursWin` or not. */
   merge(task, oursWin) {
     const { saved, work } = this;
-    const contested = this.#contested(new Sheet(task).work);
+    const contested = this.#contested(new Draft(task).work);
     const uncontested = changedKeys(saved, work).filter((key) => !contested.has(key));
     this.load(task);
     const theirs = this.work;
