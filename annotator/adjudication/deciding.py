@@ -13,7 +13,7 @@ from annotator.common.errors import Conflict
 from annotator.corpus.coding import add_codes
 from annotator.corpus.models import Item
 from annotator.corpus.spans import bare, in_order, relabelled
-from annotator.rating.checking import check_answers, check_mentions, clean_remark
+from annotator.rating.checking import check_answers, check_mentions
 from annotator.rating.importing import same_labels
 from annotator.studies.access import Access
 from annotator.studies.models import Study
@@ -35,7 +35,7 @@ def decide(
 
     `number` and `basis` are those of the case as it was shown. Offsets are the document's.
     """
-    study, reason = access.study, clean_remark(reason, "reason")
+    study, reason = access.study, reason.strip()
     if exclude and not reason:
         raise InputError("Give a reason for excluding this item.")
     with transaction.atomic():

@@ -49,12 +49,3 @@ def check_answers(answers: Mapping[str, str], study: Study, *, complete: bool) -
     study.schema.check_answers(answers)
     if complete and (missing := [each.text for each in study.schema.questions if each.name not in answers]):
         raise InputError(f"This question has no answer yet: {missing[0]}")
-
-
-def clean_remark(remark: str, name: str) -> str:
-    """A comment or a reason, trimmed."""
-    if "\0" in remark:
-        raise InputError(f"The {name} must be plain text.")
-    if len(remark) > MAX_REMARK:
-        raise InputError(f"The {name} has {len(remark):,} characters, and the limit is {MAX_REMARK:,}.")
-    return remark.strip()

@@ -14,6 +14,7 @@ from annotator.accounts.credentials import password_path
 from annotator.accounts.forms import NewAccountForm, SignInForm
 from annotator.accounts.showing_once import page_showing, redirect_to_show
 from annotator.accounts.views import dead_link, sign_in, to_provider
+from annotator.assignment.tracking import overlap_warning
 from annotator.common.errors import Conflict
 from annotator.common.pages import attempt, full_link, posted_id, refusals_shown
 from annotator.jobs.watching import jobs_to_show
@@ -157,6 +158,7 @@ def _team_page(request: HttpRequest, access: Access, **link: Any) -> HttpRespons
 
 def _act(request: HttpRequest, access: Access) -> HttpResponse:
     role, me = request.POST.get("role", ""), user_of(request)
+    warned = overlap_warning(access.study)
     match request.POST.get("action"):
         case "invite":
             return _show_invitation(request, access, role=role)
@@ -181,6 +183,8 @@ def _act(request: HttpRequest, access: Access) -> HttpResponse:
                 messages.info(request, "As an administrator you can still enter it, with a lead's rights.")
             if member.user == me:
                 return redirect("home")
+    if (warning := overlap_warning(access.study)) and not warned:
+        messages.warning(request, warning)
     return redirect("team", access.study.slug)
 
 

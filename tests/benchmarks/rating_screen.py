@@ -148,7 +148,8 @@ def time_long_notes(page):
             measured.add(shape)
             expect(page.locator("#place")).to_have_text("Mention 1 of 1,000")
             report(f"Screen: a key, 1,000 mentions in {shape}", [each["ms"] for each in press(page, keys * 5)])
-        openings.append(press(page, ["s", "3", "b", "n"], pause=500)[-1]["ms"])  # skip it, go back to it, and move on
+        # Skip it, go back to it, and move on.
+        openings.append(press(page, ["s", "3", "Enter", "b", "n"], pause=500)[-1]["ms"])
     report("Screen: next item, 50,000 characters", openings)
 
 

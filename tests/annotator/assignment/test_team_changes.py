@@ -67,8 +67,9 @@ def test_losing_the_overlap_is_warned_of(access, study, lead, ann, ben, signed_i
     assert "no kappa" not in browser.get(ASSIGN).text
     assert "fell from 5 to 0, so there will be no kappa" in assign(access, [ann])["message"]
     assign(access, [ann, ben])
-    remove_member(access, ben.pk)
-    assert "Items with a second rater: 0 of the 5 that were planned" in browser.get(ASSIGN).text
+    removed = browser.post("/studies/trial/team/", {"action": "remove", "id": ben.pk}, follow=True)
+    for page in removed, browser.get(ASSIGN):
+        assert "Items with a second rater: 0 of the 5 that were planned" in page.text
 
 
 def test_the_page_sets_the_chains_order(access, study, lead, ann, ben, cat, signed_in):
