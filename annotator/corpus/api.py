@@ -1,5 +1,7 @@
 """Documents, pre-annotation, vocabularies, and labelling posted text."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, status
 from rest_framework.request import Request
@@ -9,31 +11,34 @@ from rest_framework.views import APIView
 from annotator.adjudication import viewing
 from annotator.audit.recording import audit
 from annotator.common.serializers import valid
-from annotator.corpus import browsing
+from annotator.corpus import browsing, labelling, vocabularies
 from annotator.corpus.preannotating import change_preannotation, preannotator_choices
 from annotator.corpus.runs import preannotator
 from annotator.corpus.serializers import (
+    ConceptSearchSerializer,
+    ConceptSerializer,
     DeletionScopeSerializer,
     DocumentLabelsSerializer,
     FoundSerializer,
-    LabelledTextSerializer,
+    LabelledTextsSerializer,
     ListedDocumentSerializer,
-    PostedTextSerializer,
+    PostedTextsSerializer,
     PreannotationSerializer,
     SearchSerializer,
     ShownLayerSerializer,
+    VocabularyPreviewSerializer,
     VocabularySerializer,
     VocabularyUploadSerializer,
     WholeDocumentSerializer,
 )
-from annotator.corpus.trying import label_text
-from annotator.corpus.vocabularies import start_vocabulary_upload, umls_filter
 from annotator.jobs.api import started
+from annotator.jobs.files import receive
+from annotator.jobs.models import Job
 from annotator.jobs.serializers import STARTED
 from annotator.studies import deleting
-from annotator.studies.access import Right
+from annotator.studies.access import Right, access_to
 from annotator.studies.serializers import DeletionSerializer, LossesSerializer
-from annotator.studies.web import StudyAPIView
+from annotator.studies.web import StudyAPIView, user_of
 
 
 class DocumentsAPI(StudyAPIView):
@@ -118,12 +123,53 @@ class VocabulariesAPI(StudyAPIView):
     def post(self, request: Request, study: str) -> Response:
         """Load a list, CSV, OBO or UMLS vocabulary, make it the study's, and pre-annotate afresh."""
         given = valid(VocabularyUploadSerializer, request.data)
-        return started(start_vocabulary_upload(self.access, given["file"], umls_filter(given)))
+        upload = receive(self.access, "vocabulary", given["file"])
+        return started(vocabularies.start_loading(self.access, upload, vocabularies.options_from(given)))
+
+
+class VocabularyPreviewAPI(StudyAPIView):
+    parser_classes = [parsers.MultiPartParser]
+
+    @extend_schema(request=VocabularyUploadSerializer, responses=VocabularyPreviewSerializer)
+    def post(self, request: Request, study: str) -> Response:
+        """How a vocabulary would be read. Nothing is kept."""
+        given = valid(VocabularyUploadSerializer, request.data)
+        upload = receive(self.access, "vocabulary", given["file"])
+        try:
+            found = vocabularies.preview_upload(upload, vocabularies.options_from(given))
+        finally:
+            upload.remove()
+        return Response(VocabularyPreviewSerializer(found).data)
+
+
+class ConceptsAPI(StudyAPIView):
+    @extend_schema(parameters=[ConceptSearchSerializer], responses=ConceptSerializer(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        """The concepts of the study's vocabulary, with their terms."""
+        words = valid(ConceptSearchSerializer, request.query_params)["words"]
+        found: Any = vocabularies.concept_index(preannotator(self.access.study).vocabulary).search(words)
+        return self.get_paginated_response(ConceptSerializer(self.paginate_queryset(found), many=True).data)
 
 
 class LabelAPI(APIView):
-    @extend_schema(request=PostedTextSerializer, responses=LabelledTextSerializer)
+    @extend_schema(request=PostedTextsSerializer, responses={200: LabelledTextsSerializer, **STARTED})
     def post(self, request: Request) -> Response:
-        """Label a text with a built-in algorithm. Nothing of it is stored or logged."""
-        mentions = label_text(**valid(PostedTextSerializer, request.data))
-        return Response({"mentions": [mention.to_json() for mention in mentions]})
+        """Label one text or many, which are not kept or logged.
+
+        A slow algorithm answers with a job, whose result has the `api_url` of the labels.
+        """
+        given, user = valid(PostedTextsSerializer, request.data), user_of(request)
+        access = access_to(user, given["study"], Right.MANAGE) if "study" in given else None
+        texts = [(each["text"], each.get("spans")) for each in given.get("documents", [given])]
+        found = labelling.label_texts(access or user, labelling.choose_labeler(access, **given), texts)
+        if isinstance(found, Job):
+            return started(found)
+        labelled = labelling.as_json(found)
+        return Response(labelled if "documents" in given else labelled["results"][0])
+
+
+class LabelledAPI(APIView):
+    @extend_schema(responses=LabelledTextsSerializer)
+    def get(self, request: Request, token: str) -> Response:
+        """The `results` that your job gave within the last day."""
+        return Response(labelling.labelled(user_of(request), token))

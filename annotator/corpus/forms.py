@@ -1,6 +1,8 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from annotator.common.forms import FilesField
 from annotator.common.wording import counted
@@ -9,7 +11,10 @@ from annotator.corpus.models import Run
 from annotator.corpus.runs import preannotator
 from annotator.corpus.trying import DESCRIPTIONS, MAX_CHARACTERS
 from annotator.studies.access import Access
+from assertion.concepts import TERM_COLUMNS
+from assertion.concepts.previewing import VocabularyPreview
 
+GUESS = "(guess)"
 EXAMPLE = """\
 She denies fever, chills, night sweats, weight loss or hemoptysis, but has a cough.
 Pneumonia cannot be excluded. No change in her back pain.
@@ -62,14 +67,41 @@ class PreannotatorForm(forms.Form):
 class VocabularyForm(forms.Form):
     file = FilesField(
         label="Vocabulary file",
-        help_text="A list with a term on each line, a CSV table with a code beside each term, an OBO ontology, "
-        "or UMLS's MRCONSO.RRF and MRSTY.RRF (both files, or a zip of them).",
+        help_text="A list with a term on each line; a CSV or Excel table of terms, which may have a concept or a code "
+        "beside each; an OBO ontology; or UMLS's MRCONSO.RRF and MRSTY.RRF (both files, or a zip of them).",
     )
 
-    def __init__(self, *data: Any) -> None:
-        super().__init__(*data)
-        for name, label in vocabularies.UMLS_FIELDS.items():
-            self.fields[name] = forms.CharField(label=label, required=False, initial=vocabularies.UMLS_PRESET[name])
+
+class VocabularyReadingForm(forms.Form):
+    """The corrections to how a vocabulary is read. Whatever is left at its first choice is guessed."""
+
+    def __init__(self, found: VocabularyPreview, given: Mapping[str, str]) -> None:
+        super().__init__(initial=dict(given))
+        reading = found.reading
+        if reading.summary.format == "umls":
+            for name, label in vocabularies.UMLS_FIELDS.items():
+                self.fields[name] = forms.CharField(label=label, required=False, initial=vocabularies.UMLS_PRESET[name])
+        if len(reading.sheets) > 1:
+            sheets = [("", "Every sheet of terms"), *((name, name) for name in reading.sheets)]
+            self.fields["sheet"] = forms.ChoiceField(choices=sheets, required=False)
+        for role, meaning in TERM_COLUMNS.items() if reading.header else ():
+            guess = ", ".join(heading for heading, played in reading.roles.items() if played == role) or "none"
+            columns = [(GUESS, "Guess" if role in reading.options.columns else f"Guessed: {guess}"), ("", "No column")]
+            self.fields[f"{role}_column"] = forms.ChoiceField(
+                label=role.replace("_", " ").capitalize(),
+                choices=[*columns, *((name, name[:60]) for name in reading.header)],
+                required=False,
+                initial=GUESS,
+                help_text=f"{meaning[0].upper()}{meaning[1:]}.",
+            )
+
+    @staticmethod
+    def corrections(posted: QueryDict) -> dict[str, str]:
+        return {name: str(value) for name, value in posted.items() if value != GUESS and "\0" not in value}
+
+
+class ConceptSearchForm(forms.Form):
+    words = forms.CharField(max_length=200, required=False)
 
 
 class TrialForm(forms.Form):

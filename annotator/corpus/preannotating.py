@@ -1,10 +1,8 @@
 """Changing how a study is pre-annotated: its vocabulary and its algorithm."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
-from django.conf import settings
 from django.db import transaction
 
 import assertion
@@ -20,23 +18,9 @@ from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 from annotator.studies.steadying import DesignStep, applying
-from assertion import InputError, concepts
+from assertion import InputError
 
-
-def add_vocabulary(access: Access, path: Path, name: str, umls: concepts.UmlsFilter | None = None) -> Vocabulary:
-    """Read and keep a vocabulary. The same terms under the same name are kept once."""
-    access.require(Right.MANAGE)
-    terms = concepts.Vocabulary.load(path, umls=umls, name=name)
-    known = access.study.vocabularies.filter(name=name[:255], fingerprint=terms.fingerprint).defer("content").first()
-    if known:
-        return known
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-        saved = Path(folder, "vocabulary.csv")
-        terms.save(saved)
-        content = saved.read_bytes()
-    return access.study.vocabularies.create(
-        name=name[:255], size=len(terms), fingerprint=terms.fingerprint, content=content
-    )
+Choice = TypeVar("Choice")
 
 
 def algorithm_choices(access: Access) -> dict[str, str | Algorithm]:
@@ -51,15 +35,24 @@ def preannotator_choices(access: Access) -> dict[str, str | Algorithm | Run]:
     return {**algorithm_choices(access), **{run.name: run for run in imported}}
 
 
+def choose(algorithms: Mapping[str, Choice], name: str) -> Choice:
+    if name not in algorithms:
+        raise InputError(f"There is no algorithm named {name[:100]!r}. Choose from: {', '.join(algorithms)}.")
+    return algorithms[name]
+
+
+def find_vocabulary(access: Access, key: int | None) -> Vocabulary | None:
+    """One of the study's, or for None the default."""
+    vocabulary = access.study.vocabularies.defer("content").filter(pk=key or 0).first()
+    if key is not None and vocabulary is None:
+        raise InputError("This study has no such vocabulary.")
+    return vocabulary
+
+
 def change_preannotation(access: Access, algorithm: str, vocabulary_key: int | None) -> Job:
     """To one of `preannotator_choices`, and one of the study's vocabularies or the default."""
-    choices = preannotator_choices(access.require(Right.MANAGE))
-    if algorithm not in choices:
-        raise InputError(f"There is no algorithm named {algorithm[:100]!r}. Choose from: {', '.join(choices)}.")
-    vocabulary = access.study.vocabularies.defer("content").filter(pk=vocabulary_key or 0).first()
-    if vocabulary_key is not None and vocabulary is None:
-        raise InputError("This study has no such vocabulary.")
-    run = set_preannotator(access, choices[algorithm], vocabulary)
+    chosen = choose(preannotator_choices(access.require(Right.MANAGE)), algorithm)
+    run = set_preannotator(access, chosen, find_vocabulary(access, vocabulary_key))
     return start_job(access, f"Pre-annotating with {run}", refresh)
 
 

@@ -4,10 +4,11 @@ from rest_framework import serializers
 
 from annotator.adjudication import viewing
 from annotator.common.serializers import files_field
+from annotator.corpus.labelling import MAX_CHARACTERS, MAX_SPANS, MAX_TEXTS
 from annotator.corpus.models import Vocabulary
-from annotator.corpus.trying import MAX_CHARACTERS, MAX_SPANS
 from annotator.corpus.vocabularies import UMLS_PRESET
-from assertion import ALGORITHMS, DEFAULT_ALGORITHM
+from assertion import ALGORITHMS
+from assertion.concepts import TERM_COLUMNS
 
 
 class LabelCueSerializer(serializers.Serializer[Any]):
@@ -92,24 +93,86 @@ def _umls_field(name: str) -> serializers.CharField:
     return serializers.CharField(default=UMLS_PRESET[name], allow_blank=True, help_text="For UMLS. Empty keeps all.")
 
 
+def _column_field(role: str) -> serializers.CharField:
+    about = f"The heading of the column with {TERM_COLUMNS[role]}. Empty is none; left out, it is guessed."
+    return serializers.CharField(required=False, allow_blank=True, max_length=200, help_text=about)
+
+
 class VocabularyUploadSerializer(serializers.Serializer[Any]):
     file = files_field()
+    sheet = serializers.CharField(required=False, max_length=200, help_text="By default, every sheet of terms.")
     sources = _umls_field("sources")
     semantic_types = _umls_field("semantic_types")
     languages = _umls_field("languages")
 
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {f"{role}_column": _column_field(role) for role in TERM_COLUMNS}
+
+
+class TermSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    match_case = serializers.BooleanField()
+
+
+class ConceptSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(allow_null=True)
+    name = serializers.CharField()
+    terms = TermSerializer(many=True)
+
+
+class ConceptSearchSerializer(serializers.Serializer[Any]):
+    words = serializers.CharField(
+        max_length=200, default="", allow_blank=True, help_text="Each must begin a word of a name, code or term."
+    )
+
+
+class VocabularyPreviewSerializer(serializers.Serializer[Any]):
+    format = serializers.CharField(source="reading.summary.format", allow_null=True, help_text="UMLS is not read here.")
+    sheets = serializers.ListField(source="reading.sheets", child=serializers.CharField())
+    header = serializers.ListField(source="reading.header", child=serializers.CharField())
+    roles = serializers.DictField(source="reading.roles", child=serializers.CharField(), help_text="By heading.")
+    notes = serializers.ListField(source="reading.notes", child=serializers.CharField())
+    terms = serializers.IntegerField()
+    concepts = serializers.IntegerField()
+    complete = serializers.BooleanField(help_text="Whether the counts are of the whole file.")
+    first = ConceptSerializer(many=True)
+    error = serializers.CharField(allow_null=True, help_text="Why it would be refused.")
+
 
 class PostedTextSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(max_length=MAX_CHARACTERS, allow_blank=True, trim_whitespace=False)
-    algorithm = serializers.ChoiceField(ALGORITHMS, default=DEFAULT_ALGORITHM)
     spans = serializers.ListField(
         child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2),
         max_length=MAX_SPANS,
         required=False,
         allow_null=True,
-        help_text="Pairs of start and end, in code points. Without them, the default vocabulary finds the mentions.",
+        help_text="Pairs of start and end, in code points. Without them, the vocabulary finds the mentions.",
     )
+
+
+class PostedTextsSerializer(PostedTextSerializer):
+    text = serializers.CharField(max_length=MAX_CHARACTERS, allow_blank=True, trim_whitespace=False, required=False)
+    documents = serializers.ListSerializer[Any](  # type: ignore[call-arg]
+        child=PostedTextSerializer(), max_length=MAX_TEXTS, required=False, help_text="Many texts, in place of `text`."
+    )
+    study = serializers.SlugField(required=False, help_text="One that you lead. Its pre-annotator is then the default.")
+    algorithm = serializers.CharField(
+        required=False, help_text=f"{', '.join(ALGORITHMS)}; or one of the study's, as `preannotation/` lists them."
+    )
+    vocabulary = serializers.IntegerField(
+        min_value=0, max_value=2**31, required=False, allow_null=True, help_text="The id of one of the study's."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("text" in attrs) == ("documents" in attrs) or ("documents" in attrs and attrs.get("spans")):
+            raise serializers.ValidationError("Give either `text`, with any `spans`, or `documents`.")
+        return attrs
 
 
 class LabelledTextSerializer(serializers.Serializer[Any]):
     mentions = ExchangeMentionSerializer(many=True)
+
+
+class LabelledTextsSerializer(serializers.Serializer[Any]):
+    mentions = ExchangeMentionSerializer(many=True, required=False, help_text="For `text`.")
+    results = LabelledTextSerializer(many=True, required=False, help_text="For `documents` in order, and from a job.")

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
@@ -14,7 +14,16 @@ from annotator.adjudication import viewing
 from annotator.adjudication.viewing import find_document, reason
 from annotator.audit.recording import audit
 from annotator.corpus import browsing, preannotating, vocabularies
-from annotator.corpus.forms import PreannotatorForm, SearchForm, SearchPlaceForm, TrialForm, VocabularyForm
+from annotator.corpus.forms import (
+    ConceptSearchForm,
+    PreannotatorForm,
+    SearchForm,
+    SearchPlaceForm,
+    TrialForm,
+    VocabularyForm,
+    VocabularyReadingForm,
+)
+from annotator.corpus.runs import preannotator
 from annotator.corpus.trying import DESCRIPTIONS, compare_algorithms
 from annotator.exchange import uploading
 from annotator.exchange.forms import UploadForm
@@ -133,13 +142,45 @@ def preannotation_page(request: HttpRequest, access: Access) -> HttpResponse:
         try:
             if form is choice:
                 preannotating.change_preannotation(access, given["algorithm"], given["vocabulary"])
-            else:
-                vocabularies.start_vocabulary_upload(access, given["file"], vocabularies.umls_filter(given))
-            return redirect("preannotation", access.study.slug)
+                return redirect("preannotation", access.study.slug)
+            return redirect("vocabulary-upload", access.study.slug, receive(access, "vocabulary", given["file"]).token)
         except InputError as error:
             form.add_error(None, str(error))
     jobs = recent_jobs(access, preannotating.refresh, vocabularies.vocabulary_job, most=2)
     return study_page(request, access, "corpus/preannotation.html", choice=choice, upload=upload, jobs=jobs)
+
+
+@study_view(Right.MANAGE)
+def vocabulary_upload_page(request: HttpRequest, access: Access, token: str) -> HttpResponse:
+    back, action = redirect("preannotation", access.study.slug), request.POST.get("action")
+    try:
+        upload = vocabularies.find_upload(access, token)
+        name = upload.name
+    except Http404:
+        messages.info(request, "That vocabulary has been loaded or removed.")
+        return back
+    if upload.job():
+        return back
+    if action == "discard":
+        upload.remove()
+        return back
+    given = VocabularyReadingForm.corrections(request.POST)
+    options = vocabularies.options_from(given)
+    found = vocabularies.preview_upload(upload, options)
+    if action == "load" and not found.error:
+        vocabularies.start_loading(access, upload, options)
+        return back
+    form = VocabularyReadingForm(found, given)
+    return study_page(request, access, "corpus/vocabulary_upload.html", name=name, found=found, form=form)
+
+
+@study_view(Right.MANAGE, ("GET",))
+def vocabulary_page(request: HttpRequest, access: Access) -> HttpResponse:
+    form, vocabulary = ConceptSearchForm(request.GET), preannotator(access.study).vocabulary
+    words = form.cleaned_data["words"] if form.is_valid() else ""
+    found = vocabularies.concept_index(vocabulary).search(words)
+    page = Paginator(found, browsing.PAGE_SIZE).get_page(request.GET.get("page"))
+    return study_page(request, access, "corpus/vocabulary.html", vocabulary=vocabulary, words=words, page=page)
 
 
 @require_http_methods(["GET", "POST"])

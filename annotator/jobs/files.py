@@ -27,7 +27,7 @@ from assertion.formats.common.outputs import atomic_file
 KEPT_FOR = timedelta(days=1)
 TOKEN = re.compile(r"[0-9a-f]{32}")
 
-Purpose = Literal["notes", "vocabulary", "archive", "export"]
+Purpose = Literal["notes", "vocabulary", "archive", "export", "texts"]
 Owner = Access | User
 
 

@@ -26,7 +26,10 @@ def suggested(study, name="n1"):
 def test_a_vocabulary_is_used_until_the_default_is_chosen_again(access, lead, signed_in, upload, transfers):
     load(access, note("n1", "No edema, zorp or blick."))
     client = signed_in(lead)
-    client.post(PAGE, {"action": "upload", "file": upload("terms.csv", "term;code\nzorp;Z1\n")})
+    preview = client.post(PAGE, {"action": "upload", "file": upload("terms.csv", "term;code\nzorp;Z1\n")}).url
+    for _ in "twice":
+        client.post(preview, {"action": "load"})
+    assert Job.objects.count() == 1
     run_jobs()
     assert (suggested(access.study), transfers()) == (["zorp"], [])
     assert "terms.csv: 1 term," in client.get(PAGE).text
@@ -76,3 +79,49 @@ def test_another_studys_vocabulary_cannot_be_chosen(study, outsider, api):
     key = study.vocabularies.create(name="ours", size=1, content=b"zorp\n").pk
     given = {"algorithm": "negex", "vocabulary": key}
     assert api(outsider).put("/api/studies/elsewhere/preannotation/", given).status_code == 400
+
+
+TABLE = "No.,Ours,Meaning,Family\n1,zorp,Feeling odd.,Oddness\n2,blick,Feeling odder.,Oddness\n"
+
+
+def test_the_page_previews_takes_corrections_and_then_searches_the_concepts(access, lead, signed_in, upload, transfers):
+    load(access, note("n1", "No edema, zorp or blick."))
+    client = signed_in(lead)
+    preview = client.post(PAGE, {"action": "upload", "file": upload("terms.csv", TABLE)}).url
+    assert "choose the columns" in client.post(preview, {"action": "load"}).text
+    chosen = {"term_column": "Ours", "concept_column": "Family", "code_column": "(guess)"}
+    assert "2 terms for 1 concept<" in client.post(preview, chosen).text
+    assert not Job.objects.exists()
+    client.post(preview, {"action": "load", **chosen})
+    run_jobs()
+    assert [mention.code for mention in preannotator(access.study).outputs.get().mentions] == ["Oddness"] * 2
+    assert "Columns that were not read: No., Meaning." in client.get(preview, follow=True).text
+    assert [each.name for each in client.get("/studies/trial/notes/vocabulary/?words=ZOR").context["page"]] == [
+        "Oddness"
+    ]
+    assert "No concept has those words" in client.get("/studies/trial/notes/vocabulary/?words=edema").text
+
+    client.post(client.post(PAGE, {"action": "upload", "file": upload("terms.csv", TABLE)}).url, {"action": "discard"})
+    assert transfers() == []
+
+
+def test_the_api_and_the_command_preview_and_choose_alike(study, lead, api, upload, transfers, tmp_path):
+    client, chosen = api(lead), {"term_column": "Ours", "concept_column": ""}
+
+    def post(route, **given):
+        return client.post(API + route, {"file": upload("terms.csv", TABLE), **given}, format="multipart").json()
+
+    assert "choose the columns" in post("vocabularies/preview/")["error"]
+    found = post("vocabularies/preview/", **chosen)
+    assert (found["roles"], found["terms"], found["error"], transfers()) == ({"Ours": "term"}, 2, None, [])
+    assert client.get(API + "concepts/?words=R50.9").json()["results"][0]["name"] == "fever"
+    post("vocabularies/", **chosen)
+    run_jobs()
+    assert client.get(API + "concepts/").json()["results"] == found["first"][::-1]
+
+    (path := tmp_path / "terms.csv").write_text(TABLE)
+    flags = ["trial", str(path), "--term-column", "Ours"]
+    call_command("vocabulary", *flags, "--preview", stdout=(out := io.StringIO()))
+    assert "zorp [zorp]: zorp" in out.getvalue()
+    call_command("vocabulary", *flags, stdout=out)
+    assert study.vocabularies.count() == 1

@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 def fill(access):
     from annotator.adjudication.freezing import freeze
     from annotator.adjudication.settling import basis_of, settle_study
-    from annotator.corpus.preannotating import add_vocabulary, use_vocabulary
+    from annotator.corpus.preannotating import use_vocabulary
+    from annotator.corpus.vocabularies import add_vocabulary
     from annotator.reports.sharing import share_fields
     from assertion import Quote
     from assertion.rules import RuleSet
@@ -54,7 +55,7 @@ def fill(access):
     study.experiments.create(author=ann, mentions=4, result={"version": 1})
     with TemporaryDirectory() as folder:
         Path(folder, "terms.csv").write_text("term,code\nzorp,Z1\nwheeze,R06.2\n")
-        use_vocabulary(access, add_vocabulary(access, Path(folder, "terms.csv"), "terms.csv"))
+        use_vocabulary(access, add_vocabulary(access, Path(folder, "terms.csv"), "terms.csv")[0])
 
 
 def main(path):

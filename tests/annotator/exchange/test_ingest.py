@@ -6,7 +6,8 @@ from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Outcome
 from annotator.assignment.models import Task
 from annotator.corpus.models import Document, Item, Output
-from annotator.corpus.preannotating import add_vocabulary, change_preannotation
+from annotator.corpus.preannotating import change_preannotation
+from annotator.corpus.vocabularies import add_vocabulary
 from annotator.exchange import checking, spooling
 from annotator.exchange.importing import ImportOptions, import_documents
 from annotator.exchange.layers import Layer
@@ -177,7 +178,7 @@ def test_a_vocabulary_chosen_during_an_import_reaches_every_note(access, monkeyp
     monkeypatch.setattr(checking, "CHUNK", 1)
     change_design(access, mentions="fixed")
     (tmp_path / "terms.txt").write_text("zorp\n")
-    vocabulary = add_vocabulary(access, tmp_path / "terms.txt", "terms.txt")
+    vocabulary, _ = add_vocabulary(access, tmp_path / "terms.txt", "terms.txt")
     import_documents(access, [note(f"n{i}", f"No zorp on day {i}.") for i in range(3)], ImportOptions(Layer()), choose)
     run_jobs()
     assert [[m.span for m in item.spans] for item in Item.objects.all()] == [[(3, 7)]] * 3
