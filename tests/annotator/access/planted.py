@@ -26,7 +26,7 @@ from annotator.common.progress import no_progress
 from annotator.corpus.models import Output
 from annotator.exchange.downloading import start_export
 from annotator.exchange.layers import Layer
-from annotator.jobs.files import receive
+from annotator.jobs.files import Folder, receive
 from annotator.rating.models import Judgment
 from annotator.reports.catching_up import TITLE, catch_up_job
 from annotator.studies.access import Access
@@ -153,6 +153,9 @@ class Planted:
             self.study.jobs.filter(pk=job.pk).update(message=f"“{word}” is not in the text")
             self.study.drafts.create(author=acting.user, base="negex", source=f"# {word}\n{RULES}")
             self.own[name] |= {"job": job.pk, "export": job.arguments["token"], "upload": upload.token}
+            terms = receive(acting, "vocabulary", [SimpleUploadedFile("terms.txt", word.encode())])
+            (texts := Folder.make(acting.user, "texts")).finish({"results": [{"mentions": [{"code": word}]}]})
+            self.own[name] |= {"terms": terms.token, "texts": texts.token}
             acting.user.exposures.all().delete()
 
     def _assign(self):

@@ -25,7 +25,7 @@ ANYONE = SIGNED_IN | {"visitor"}
 
 NOTES, ANSWERS, RUNS, DRAFTS = "notes", "answers", "runs", "drafts"
 # The objects that belong to one person. A route with one is open to its owner alone, and only with the right as well.
-PERSONAL = {"task", "job", "upload", "export", "api_token"}
+PERSONAL = {"task", "job", "upload", "export", "api_token", "terms", "texts"}
 # Those that a person with an unfinished task on them can't open.
 WITHHELD = {"blind_item", "experiment"}
 
@@ -183,6 +183,10 @@ TRANSFER = [
     R("api-upload-import", "POST", MANAGE, "upload"),
     R("api-preannotation", "GET PUT", MANAGE, data={"algorithm": "negex", "vocabulary": None}),
     R("api-vocabularies", "GET POST", MANAGE, data={"file": ("terms.txt", b"gout\n")}),
+    R("api-vocabulary-preview", "POST", MANAGE, data={"file": ("terms.txt", b"gout\n")}),
+    R("api-concepts", "GET", MANAGE, query="words=gout"),
+    R("vocabulary", "GET", MANAGE, query="words=gout"),
+    R("vocabulary-upload", "GET POST", MANAGE, "terms", data={"action": "load"}),
     R("api-export", "GET", MANAGE),
     *(R("api-export", "POST", MANAGE, data={"layer": layer}, shows=shows) for layer, shows in EXPORTS.items()),
     *(R("api-exports", "POST", MANAGE, data={"format": format}, shows=ANSWERS) for format in ("csv", "brat", "omop")),
@@ -190,6 +194,7 @@ TRANSFER = [
     R("api-archive", "POST", MANAGE, shows=f"{ANSWERS} {RUNS} {DRAFTS}"),
     R("api-import-archive", "POST", CREATORS, data=NOTE, status=400),  # that is no archive
     R("api-label", "POST", SIGNED_IN, data={"text": "No fever."}),
+    R("api-labelled", "GET", SIGNED_IN, "texts"),
 ]
 REPORTS = [
     R("reports", "GET", REPORT, query="release=first"),

@@ -29,6 +29,7 @@ MAY_REACH = {
     words.HIDDEN: READ - BLIND,
     words.PRIVATE: {"lead"},
 }
+PAGES_OF_FILES = {"upload", "download", "vocabulary-upload"}  # these send back whoever has no such file
 # What differs between any two requests: secrets, times, and the ids of new rows.
 PASSING = re.compile(
     r'[\w-]{32,}|"id":\d+|/jobs/\d+|^\d+(?=,)|\d{4}-\d\d-\d\d[T ][\d:.]+|\b\d\d?:\d\d(:\d\d)?\b'
@@ -181,7 +182,7 @@ def test_another_studys_lead_reaches_nothing_of_ours_through_their_own_address(p
         if rule.name in IN_A_STUDY:
             visit = walker.visit(rule, method, ids)
             status, ours = visit.response.status_code, ids.keys() & set(rule.parts.split())
-            turned_away = status == (302 if rule.name in ("upload", "download") else 404) and not visit.changed
+            turned_away = status == (302 if rule.name in PAGES_OF_FILES else 404) and not visit.changed
             if status >= 500 or (ours and not turned_away):
                 found.append(f"{describe(rule, method)} answered {status}, and changed {visit.changed}")
             found += [f"{describe(rule, method)} leaked {word}" for word in MAY_REACH if word in visit.content.lower()]
