@@ -11,7 +11,16 @@ from annotator.assignment.changing import withdraw
 from annotator.assignment.checking import arranging, assigned_items, begun, check_ready
 from annotator.assignment.dealing import draw
 from annotator.assignment.models import StratumNote
-from annotator.assignment.stratifying import Candidate, Frame, SamplePlan, StratifyBy, check_plan, run_named, stratify
+from annotator.assignment.stratifying import (
+    Candidate,
+    Frame,
+    SamplePlan,
+    StratifyBy,
+    check_plan,
+    keeps_strata,
+    run_named,
+    stratify,
+)
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks, insert_rows
 from annotator.common.progress import Progress
@@ -21,7 +30,6 @@ from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 from annotator.studies.versioning import record_design
 from assertion import InputError
-from assertion.scoring.positivity import POSITIVE_RULE
 
 KEYS_AT_ONCE = 5000
 
@@ -60,12 +68,13 @@ def draw_sample(
         summary = f"{checked}: {', '.join(parts)}"
         with transaction.atomic():
             _check_sizes(study, frame, wanted)
+            if not keeps_strata(study, checked):
+                study.sampling = asdict(checked)
+                if checked.by == StratifyBy.CONCEPT:
+                    study.sampling["run_fingerprint"] = run_named(study, checked.run).fingerprint
+                    study.sampling["not_positive"] = study.positive_rule.to_json()
+                study.save(update_fields=["sampling"])
             _store(study, frame, wanted)
-            study.sampling = asdict(checked)
-            if checked.by == StratifyBy.CONCEPT:
-                study.sampling["run_fingerprint"] = run_named(study, checked.run).fingerprint
-                study.sampling["not_positive"] = POSITIVE_RULE.to_json()
-            study.save(update_fields=["sampling"])
             record_design(study, access.user)
             audit(access, "drew sample", f"{summary}; seed {study.seed}")
         message = f"Sample drawn of {summary}."

@@ -18,8 +18,9 @@ from annotator.corpus.models import Item, Output, Run
 from annotator.corpus.runs import runs_of
 from annotator.studies.models import Study
 from assertion import InputError, Mention
+from assertion.deriving import derive_labels
 from assertion.rules import has_negation_phrase
-from assertion.scoring.positivity import POSITIVE_RULE, ConceptResult
+from assertion.scoring.positivity import ConceptResult
 
 MOST_STRATA = 20
 BY_NEGATION = ("With a negation phrase", "Without a negation phrase")
@@ -143,7 +144,8 @@ def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -
         units[name].append(key)
 
     frame: Frame = {name: [] for name in BY_RESULT.values()} if plan.by == StratifyBy.CONCEPT else {}
-    stratum_of, kept = _classifier(study, plan), _kept_strata(study, plan)
+    stratum_of, earlier = _classifier(study, plan), StratumNote.objects.filter(stratum__study=study)
+    kept = dict(earlier.values_list("document", "stratum__name")) if keeps_strata(study, plan) else {}
     for name, keys in units.items():
         stratum = next((kept[key] for key in keys if key in kept), None) or stratum_of(keys)
         frame.setdefault(stratum, []).append(Candidate(name, keys))
@@ -152,31 +154,35 @@ def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -
     return dict(sorted(frame.items())) if plan.by == StratifyBy.FIELD else frame
 
 
-def _kept_strata(study: Study, plan: SamplePlan) -> dict[int, str]:
+def keeps_strata(study: Study, plan: SamplePlan) -> bool:
     """Once rating has begun, no unit changes its stratum: a larger sample could then no longer hold the smaller."""
-    if plan != plan_of(study) or not begun(study).filter(stratum__isnull=False, pilot=False).exists():
-        return {}
-    return dict(StratumNote.objects.filter(stratum__study=study).values_list("document", "stratum__name"))
+    return plan == plan_of(study) and begun(study).filter(stratum__isnull=False, pilot=False).exists()
 
 
 def _classifier(study: Study, plan: SamplePlan) -> Callable[[list[int]], str]:
     """Gives the stratum of a unit, from its documents."""
     if plan.by == StratifyBy.CONCEPT:
-        return _by_result(run_named(study, plan.run), plan.concept)
+        return _by_result(study, run_named(study, plan.run), plan.concept)
     if plan.by == StratifyBy.FIELD:
         return _by_field(study, plan.field)
     return lambda _: f"All {plan.unit}s"
 
 
-def _by_result(run: Run, code: str) -> Callable[[list[int]], str]:
+def _by_result(study: Study, run: Run, code: str) -> Callable[[list[int]], str]:
+    rule = study.positive_rule
+
+    def result_of(mentions: list[Mention]) -> ConceptResult:
+        derive_labels(study.schema, mentions)
+        return rule.result(mentions, code)
+
     reached = run.outputs.filter(has_mentions=True)
     results = dict.fromkeys(reached.values_list("document", flat=True), ConceptResult.UNMENTIONED)
     for document, mentions in _mentioning(run, code).values_list("document", "mentions").iterator():
-        results[document] = POSITIVE_RULE.result(mentions, code)
+        results[document] = result_of(mentions)
     if run.imported:  # a quote that isn't in the note is still what the system said of it
         for document, quotes in reached.exclude(unplaced=[]).values_list("document", "unplaced"):
             mentions = [Mention.labelled(0, 0, quote["labels"], quote["code"]) for quote in quotes]
-            results[document] = max(results[document], POSITIVE_RULE.result(mentions, code))
+            results[document] = max(results[document], result_of(mentions))
     if not any(results.values()):
         raise InputError(f"The run {run} has no mention of a concept with the code “{code}”.")
 

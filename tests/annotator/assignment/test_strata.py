@@ -10,6 +10,7 @@ from annotator.assignment.starting import draw_pilot, draw_sample
 from annotator.assignment.stratifying import SamplePlan, plan_of
 from annotator.assignment.weighting import describe_strata, drawn_units
 from annotator.studies.deleting import delete_document
+from annotator.studies.models import Study
 from assertion import Document, InputError, Mention, Quote
 from tests.annotator.assignment.support import fill, queue
 from tests.helpers import load, note
@@ -72,6 +73,17 @@ def test_a_concept_can_be_named_and_an_invented_quote_counts_as_the_systems_resu
     load(access, Document("c", "All is well.", mentions=[], unplaced=[Quote("podagra", {}, "M10.9")]), run="llm")
     draw_sample(access, [9], SamplePlan(by="concept", concept="gout", run="llm"))
     assert list(study.strata.order_by("pk").values_list("name", "size")) == [("Positive", 1), ("Not in the run", 3)]
+
+
+def test_strata_follow_the_studys_rule_and_keep_the_one_that_rating_began_under(access, study, ann):
+    add_patients(access, range(10))
+    Study.objects.update(not_positive={"experiencer": ["other"]})
+    draw_sample(access, [2], BY_GOUT)
+    assert counts(study) == [(2, 3), (2, 7)]
+    begin(access, ann)
+    Study.objects.update(not_positive={"status": ["absent"]})
+    draw_sample(access, [3])
+    assert (counts(study), study.sampling["not_positive"]) == ([(3, 3), (3, 7)], {"experiencer": ["other"]})
 
 
 def test_notes_are_stratified_by_a_field_and_one_size_serves_every_stratum(access, study):
