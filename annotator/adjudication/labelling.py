@@ -27,12 +27,11 @@ def add_outputs(study: Study, notes: Sequence[RatedNote], systems: Iterable[Syst
 
 def run_on_gold(engine: Labeler, notes: Sequence[RatedNote], *, finding: bool) -> list[SystemOutput]:
     """An algorithm's labels for each note's gold spans, and with `finding` the spans that it finds by itself."""
-    some = [note for note in notes if note.mentions]
-    made = engine.label_many([(note.text, [mention.span for mention in note.mentions]) for note in some])
-    labelled = {note.key: mentions for note, mentions in zip(some, made, strict=True)}
+    spans = [[mention.span for mention in note.mentions] for note in notes]
+    made = iter(engine.label_many([(note.text, some) for note, some in zip(notes, spans, strict=True) if some]))
     return [
-        SystemOutput(labelled.get(note.key, []), engine.vocabulary.find(note.text) if finding else None)
-        for note in notes
+        SystemOutput(next(made) if some else [], engine.vocabulary.find(note.text) if finding else None)
+        for note, some in zip(notes, spans, strict=True)
     ]
 
 

@@ -18,7 +18,7 @@ from annotator.adjudication.systems import System
 from annotator.common.progress import Progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document, Output, Split
-from annotator.reports.tabulating import Tables, join, table_of, tabulate
+from annotator.reports.tabulating import Arrays, join, table_of, tabulate
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from annotator.studies.steadying import require_steady
@@ -47,7 +47,7 @@ def read_tables(
     progress: Progress,
     *,
     run_slow: bool,
-) -> Tables:
+) -> Arrays:
     """Everyone's items, since the cache is shared: `Evidence` hides those that its reader has yet to rate."""
     needed = {table_of(system) for system in systems if run_slow or not system.slow}
     states = _frozen_states(release) if release else _live_states(study, systems)

@@ -27,7 +27,7 @@ from assertion.scoring import MentionRows
 from assertion.stats.arrays import Bools, Ints, encode
 
 Columns = dict[str, NDArray[Any]]
-Tables = dict[str, Columns]
+Arrays = dict[str, Columns]  # by the names above
 
 NO_SECTION, NO_CUE = "no section", "(no cue)"
 LONGEST_TERM = 80
@@ -45,7 +45,7 @@ TASK_COLUMNS = {
 }
 
 
-def tabulate(schema: Schema, notes: Sequence[RatedNote], systems: Iterable[System]) -> Tables:
+def tabulate(schema: Schema, notes: Sequence[RatedNote], systems: Iterable[System]) -> Arrays:
     """A system that lacks any of the notes gets no table."""
     items = [item for note in notes for item in note.items]
     tasks = [task for item in items for task in item.tasks]
@@ -66,7 +66,7 @@ def tabulate(schema: Schema, notes: Sequence[RatedNote], systems: Iterable[Syste
     return tables
 
 
-def output_tables(schema: Schema, notes: Sequence[RatedNote], system: System) -> Tables:
+def output_tables(schema: Schema, notes: Sequence[RatedNote], system: System) -> Arrays:
     of_item = [note for note in notes for _ in note.items]
     shares = [share for note in notes for share in _by_item(note, note.outputs[system.name].mentions)]
     phrases = [_phrase(note, mention) for note, share in zip(of_item, shares, strict=True) for mention in share]
@@ -83,7 +83,7 @@ def table_of(system: System) -> str:
     return repr((system.name, system.fingerprint, system.vocabulary, system.sources))
 
 
-def join(parts: Sequence[Tables]) -> Tables:
+def join(parts: Sequence[Arrays]) -> Arrays:
     """One after another. Only the tables that every part has are kept."""
     starts = {
         column: np.cumsum([0, *(len(next(iter(part[table].values()))) for part in parts)])
@@ -109,7 +109,7 @@ def mention_rows(schema: Schema, table: Columns, owner: str = "item") -> Mention
 class Evidence:
     """The tables of a study or release for one reader, to whom the items with the `withheld` keys are hidden."""
 
-    def __init__(self, record: StudyRecord, tables: Tables, withheld: Iterable[int] = ()) -> None:
+    def __init__(self, record: StudyRecord, tables: Arrays, withheld: Iterable[int] = ()) -> None:
         self.record, self.schema, self.tables = record, record.schema, tables
         self.notes, self.items = tables["notes"], tables["items"]
         self.hidden: Bools = np.isin(self.items["key"], list(withheld))

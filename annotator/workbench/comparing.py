@@ -13,7 +13,7 @@ from annotator.adjudication.labelling import run_on_gold
 from annotator.adjudication.systems import System, SystemKind
 from annotator.corpus.engines import labeler
 from annotator.reports.scoring import ALL, Gold
-from annotator.reports.tabulating import Columns, Evidence, Tables, output_tables, tabulate
+from annotator.reports.tabulating import Arrays, Columns, Evidence, output_tables, tabulate
 from annotator.studies.access import Access
 from annotator.workbench.quoting import EditedExample, edited_example
 from annotator.workbench.sampling import SAMPLE, gold_of_part, read_part
@@ -56,13 +56,13 @@ class DevelopmentGold:
         self.run = lru_cache(4)(self._run)
         self._found: dict[str, list[list[Mention]]] = {}
 
-    def _run(self, rules: RuleSet) -> tuple[System, Tables]:
+    def _run(self, rules: RuleSet) -> tuple[System, Arrays]:
         engine, system = (
             Labeler(rules=rules, vocabulary=self.vocabulary),
             System("", SystemKind.RULES, rules.fingerprint),
         )
         # Most edits leave the terms alone, and finding them costs as much as labelling.
-        if (terms := repr((rules.added_terms, rules.removed_terms))) not in self._found:
+        if (terms := _terms(rules)) not in self._found:
             found = [engine.vocabulary.find(note.text) for note in self.notes]
             self._found = {**dict(list(self._found.items())[:1]), terms: found}
         outputs = zip(self.notes, run_on_gold(engine, self.notes, finding=False), self._found[terms], strict=True)
@@ -105,7 +105,8 @@ class RuleComparison:
             broken |= is_wrong & ~was_wrong
             fixed |= was_wrong & ~is_wrong
             wrong |= is_wrong & (new.predicted != MISSING)
-        before, after = (set(_places(self.gold.evidence.found(system))) for system in self.systems)
+        differ = _terms(self.sides[0]) != _terms(self.sides[1])
+        before, after = (set(_places(self.gold.evidence.found(system)) if differ else ()) for system in self.systems)
         return {
             "broken": _places(self.gold.mentions, broken),
             "fixed": _places(self.gold.mentions, fixed),
@@ -152,6 +153,11 @@ class RuleComparison:
             self.access, (each.item for each in examples), "viewed sentences in the workbench", runs=True
         )
         return [each for each in examples if each.item in shown]
+
+
+def _terms(rules: RuleSet) -> str:
+    """All that decides which spans they find."""
+    return repr((rules.added_terms, rules.removed_terms))
 
 
 def _places(mentions: Columns, chosen: Bools | slice = slice(None)) -> list[Place]:

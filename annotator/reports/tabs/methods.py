@@ -108,7 +108,7 @@ def _rating(report: Report) -> Iterator[str]:
     if aided.any():
         spans, names = "spans and " * bool(items["searched"][aided].any()), listed(distinct("suggested_by"))
         yield f"On {counted(int(aided.sum()), 'item')} they saw {spans}labels suggested by {names}."
-        if unaided := int((ratings.arms[raters > 0] == 1).sum()):
+        if unaided := int(items["unaided"][(raters > 0) & ~aided].sum()):
             yield f"Another {unaided:,}, drawn at random, had no suggestions, to measure anchoring."
         if rest := finished - int(aided.sum()) - unaided:
             yield f"The remaining {rest:,} had none on record."
