@@ -31,7 +31,7 @@ Refusal = tuple[Document, str]  # a record, and the cause
 
 
 def fault(record: Document, cause: str) -> InputError:
-    return InputError(f"document {record.id[:80]!r} {cause}", record.file, record.line)
+    return InputError(f"document {record.id[:80]!r} {cause.removesuffix('.')}", record.file, record.line)
 
 
 def check_layer(access: Access, layer: Layer) -> None:

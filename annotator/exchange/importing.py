@@ -173,6 +173,7 @@ def _store(access: Access, checked: Checked, options: ImportOptions, progress: P
         refresh(access, progress)
 
     summary = checked.summary
+    notes.counts.new -= len(storer.unstored)  # those that were left out as faulty
     summary.faults += storer.faults
     summary.counts += storer.counts
     summary.count("Known documents moved to the development part, since a new text ties them to it", moved)

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 import assertion
-from annotator.adjudication.models import Decision, ReleaseItem
+from annotator.adjudication.models import Decision, ReleaseDocument, ReleaseItem
 from annotator.adjudication.settling import lock_items, settle
 from annotator.assignment.models import UNSTARTED, Task
 from annotator.audit.recording import audit
@@ -96,11 +96,15 @@ def _check_untouched(entry: Import, documents: list[int]) -> None:
     its_output = entry.outputs.filter(run=OuterRef("run"), document=OuterRef("item__document"))
     respanned = list(entry.earlier_spans.filter(document__in=documents).values_list("document", flat=True))
     tasks = Task.objects.filter(these)
+    released = (
+        ReleaseItem.objects.filter(these, on_its_item),
+        ReleaseDocument.objects.filter(document__in=documents, document__from_import=entry),
+    )
     if tasks.filter(on_its_note | its_task).exclude(UNSTARTED | as_imported).exists():
         cause = "A rater has worked on it, or another import has labelled its notes"
     elif Decision.objects.filter(these, on_its_item).exclude(unaffected).exists():
         cause = "An adjudicator has worked on it, or another import has given its notes gold"
-    elif ReleaseItem.objects.filter(these, on_its_item, release__withdrawn_at=None).exists():
+    elif any(rows.filter(release__withdrawn_at=None).exists() for rows in released):
         cause = "A release rests on it"
     elif tasks.filter(Exists(its_output)).exists():
         cause = "Raters were shown its labels"

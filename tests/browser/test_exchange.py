@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.helpers import run_jobs
+from tests.helpers import load, note, run_jobs
 
 TABLE = b"id;text;start;end;status\nn1;No edema.;3;8;absent\nn2;Has gout.;4;8;yep-ish\n"
 
@@ -40,3 +40,40 @@ def test_the_api_docs_make_a_request_under_the_content_security_policy(page_for,
     page.locator("textarea.body-param__text").fill('{"text": "No edema."}')
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"status": "absent"')
+
+
+def test_a_faulty_file_goes_in_part_and_comes_out_again(page_for, access, lead, serious_findings):
+    load(access, note("n1", "Fever and cough.", patient="p1"), note("n2", "Well.", patient="p1"))
+    records = [
+        {"id": "n1", "mentions": [{"text": "cough", "status": "present"}, {"text": "gout", "status": "absent"}]},
+        {"id": "n2", "text": "Changed.", "mentions": []},
+        {"id": "n3", "text": "Well.", "mentions": []},
+    ]
+    content = "\n".join(map(json.dumps, records)).encode()
+    page = page_for(lead)
+    page.goto("/studies/trial/notes/")
+    page.get_by_label("Files").set_input_files({"name": "llm.jsonl", "mimeType": "text/plain", "buffer": content})
+    page.get_by_role("button", name="Upload and preview").click()
+    expect(page.get_by_role("alert")).to_contain_text("'n2' is in the study with a different text")
+    page.get_by_label("Another system's").check()
+    page.get_by_label("Name of the rater or system").fill("llm")
+    page.get_by_label("Leave out faulty documents").check()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Importing llm.jsonl")).to_be_visible()
+    run_jobs()
+    expect(page.get_by_text("Left out 1 faulty record")).to_be_visible()
+
+    page.get_by_label("Search the notes").fill("cough FEVER")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="n1").click()
+    page.go_back()
+    expect(page.get_by_text("1 document found")).to_be_visible()
+
+    page.get_by_role("link", name="Imports and runs").click()
+    assert serious_findings(page) == []
+    page.get_by_role("link", name="1", exact=True).click()
+    expect(page.get_by_text("“gout”")).to_be_visible()
+    page.go_back()
+    page.get_by_text("Undo…").first.click()
+    page.get_by_role("button", name="Remove what it brought").click()
+    expect(page.get_by_text("It took 1 document with it")).to_be_visible()

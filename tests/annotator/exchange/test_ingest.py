@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 
@@ -146,6 +147,12 @@ def test_a_note_with_more_mentions_than_can_be_saved_is_refused(access, monkeypa
     with pytest.raises(InputError, match="4 mentions to rate at once") if refused else nullcontext():
         load(access, note("n1", text))
     assert Document.objects.exists() != refused
+
+
+def test_a_new_note_that_is_left_out_is_not_counted_as_imported(access):
+    records = [replace(note("n1", "Has [gout]."), rater="ann"), note("n2", "No [edema|absent].")]
+    result = import_documents(access, records, ImportOptions(Layer.parse("rater"), skip_faulty=True))
+    assert result["new_documents"] == Document.objects.count() == 1
 
 
 def test_imported_mentions_get_a_fixed_spans_code_or_the_vocabularys(access):

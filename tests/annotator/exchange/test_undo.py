@@ -79,6 +79,15 @@ def test_an_import_that_work_rests_on_stays(access, layer, work, cause):
     assert state() == before
 
 
+def test_a_release_keeps_the_ratings_that_it_holds_though_they_made_no_gold(access, ben):
+    load(access, GOUT, gold=True)
+    result = load(access, EDEMA, rater="ann")
+    give_task(item_of(access.study, "n1"), ben)
+    freeze(access, "first")
+    with pytest.raises(Conflict, match="release"):
+        undo(access, result)
+
+
 def test_a_half_done_import_says_how_much_is_in_and_is_finished_under_one_entry(access, lead, signed_in, monkeypatch):
     def fill_the_disk(done, total):
         if done:
