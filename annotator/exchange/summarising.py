@@ -59,7 +59,7 @@ def _on_attributes(study: Study, checker: Checker, taken: bool) -> list[str]:
         left_out = "The file's labels were left out. To take them, import it again and say whose they are."
         return [left_out] if has_labels else []
     if not has_labels:
-        return [f"No mention in the file has a label for {' or '.join(study.schema.names)}."]
+        return ["No mention in the file has a label."]
     if taken:
         asked = ", ".join(study.attributes) or "its questions"
         return [f"The study now asks only for {asked}, as the file does. The Design page can change that."]

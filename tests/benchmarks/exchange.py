@@ -26,6 +26,11 @@ def write_corpus(path, records, count):
     return path
 
 
+def as_quotes(record):
+    quotes = [{"text": record["text"][m["start"] : m["end"]], "status": m["status"]} for m in record["mentions"]]
+    return {"id": record["id"], "mentions": quotes}
+
+
 def run(folder, title, *arguments):
     started = time.perf_counter()
     command = [sys.executable, MANAGE, *map(str, arguments)]
@@ -64,6 +69,10 @@ def main():
             run(folder, "ingest them with their spans", "ingest", "spans", gold)
             run(folder, "ingest them as gold", "ingest", "gold", gold, "--gold")
             run(folder, "ingest them as a rater's", "ingest", "spans", gold, "--rater=ann")
+            quotes = folder / "quotes.jsonl"
+            quotes.write_text("".join(json.dumps(as_quotes(json.loads(line))) + "\n" for line in gold.open()))
+            run(folder, "ingest them as a run, by ids and quotes alone", "ingest", "gold", quotes, "--run=quoted")
+            run(folder, "undo the import that found mentions", "undo_import", "found", 2)
             for study, layer, format in [
                 ("gold", "gold", "jsonl"),
                 ("gold", "gold", "csv"),
