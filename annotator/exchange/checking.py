@@ -105,11 +105,11 @@ class Checker:
                 self.attributes.update(name for mention in by_span.values() for name in mention.labels())
             said: Iterable[object] = by_span
         else:
-            labels = {(mention.span, *sorted(mention.labels().items())) for mention in record.mentions or ()}
+            labels = {(mention.span, frozenset(mention.labels().items())) for mention in record.mentions or ()}
             if len(labels) > len(by_span):
-                start, end = Counter(span for span, *_ in labels).most_common(1)[0][0]
+                start, end = Counter(span for span, _ in labels).most_common(1)[0][0]
                 return f"has two mentions at {start}-{end}, with different labels."
-            self.attributes.update(name for _, *pairs in labels for name, _ in pairs)
+            self.attributes.update(name for _, pairs in labels for name, _ in pairs)
             said = [*labels, *record.answers.items()]
         if record.mentions and len(record.mentions) > 1:
             record.mentions = in_order(by_span.values())

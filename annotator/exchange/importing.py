@@ -10,11 +10,12 @@ from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 
 from annotator.audit.recording import audit
 from annotator.common.progress import Progress, no_progress
 from annotator.common.storage import NO_DATABASE, storage_fault
+from annotator.corpus import models
 from annotator.corpus.models import Import
 from annotator.corpus.preannotating import refresh
 from annotator.corpus.twins import SplitPlan, move_to_development, plan_split
@@ -85,8 +86,16 @@ def read_file(
 
 def with_known_texts(study: Study, reading: formats.ReadOptions) -> formats.ReadOptions:
     """So that a file of labels may name the study's notes by id alone."""
-    texts = study.documents.values_list("text", flat=True)
-    return replace(reading, text_of=lambda name: None if "\0" in name else texts.filter(name=name).first())
+
+    def text_of(name: str) -> str | None:
+        # Plain SQL: it runs once a note, and building it with the ORM took half of such an import's time.
+        with connection.cursor() as cursor:
+            sql = f"SELECT text FROM {models.Document._meta.db_table} WHERE study_id = %s AND name = %s"
+            cursor.execute(sql, [study.pk, name.replace("\0", "")])
+            row = cursor.fetchone()
+        return row[0] if row else None
+
+    return replace(reading, text_of=text_of)
 
 
 @_fewer_collections()
