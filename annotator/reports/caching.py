@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import BigIntegerField, Count, F, Q, QuerySet, Sum, Value
 
 from annotator.adjudication.evidence import RatedNote, StudyRecord
 from annotator.adjudication.gathering import add_layout, add_tasks, frozen_notes, live_notes
@@ -99,7 +99,7 @@ def _live_states(study: Study, systems: Sequence[System]) -> dict[int, Any]:
 
     # A stamp is new at every change to an item's ratings or gold. The rest can change without one.
     flags = Q(item__pilot=True), Q(item__unaided=True), Q(item__document__split=Split.TEST)
-    stamps, strata = Sum(F("stamp") % 2**40), Sum(F("item") % 2**20 * F("item__stratum"))
+    stamps, strata = Sum(F("stamp") % Value(2**40, BigIntegerField())), Sum(F("item") % 2**20 * F("item__stratum"))
     add(study.outcomes.all(), "item__document", stamps, strata, *(Sum("item", filter=flag) for flag in flags))
     rated = list(states)
     add(study.tasks.exclude(finished_at=None), "item__document", Sum("version"))

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core.cache import cache
 
 from annotator.audit.recording import audit
 from annotator.common import commands
@@ -30,6 +31,7 @@ class Command(commands.Command):
         prepare_database()
         # Uploads and exports are no part of a backup, and are filed under ids that may now mean other people.
         shutil.rmtree(settings.DATA_DIR / "transfers", ignore_errors=True)
+        cache.clear()  # it holds terms and figures of the studies that were here
         unfinished = Job.objects.filter(state__in=ACTIVE)
         unfinished.update(
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
