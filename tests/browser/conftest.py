@@ -1,5 +1,6 @@
-"""Chromium, on a live server. Without Chromium these tests skip, except in CI."""
+"""Chromium, or the Firefox that FIREFOX names, on a live server. Without Chromium these tests skip, except in CI."""
 
+import inspect
 import os
 import shutil
 from pathlib import Path
@@ -11,21 +12,29 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT_MS = 20_000
+# Firefox's driver sends a double click as two single ones, and can't act as a touch screen.
+NOT_IN_FIREFOX = [".dblclick(", "has_touch="]
 
 
 def pytest_collection_modifyitems(items):
-    for item in items:
-        if Path(__file__).parent in item.path.parents:
-            item.add_marker("browser")
+    for item in [item for item in items if Path(__file__).parent in item.path.parents]:
+        item.add_marker("browser")
+        if os.environ.get("FIREFOX") and any(act in inspect.getsource(item.function) for act in NOT_IN_FIREFOX):
+            items.remove(item)
 
 
 @pytest.fixture(scope="session")
 def browser():
+    expect.set_options(timeout=TIMEOUT_MS)
+    if firefox := os.environ.get("FIREFOX"):
+        with sync_playwright() as playwright:
+            # This channel drives an ordinary Firefox, by WebDriver BiDi.
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        return
     names = ["chromium", "chromium-browser", "google-chrome"]
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH, and CHROMIUM is not set.")
-    expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -171,8 +171,8 @@ def test_a_command_whose_study_is_deleted_meanwhile_says_so(access, monkeypatch,
 
 
 def on_sqlites_files(test):
-    skip = pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's files")
-    return skip(pytest.mark.django_db(transaction=True)(test))
+    """PostgreSQL's files have their own test, in server/test_note_text.py."""
+    return pytest.mark.django_db(transaction=True)(test) if connection.vendor == "sqlite" else None
 
 
 def marks_on_disk(settings):
