@@ -26,6 +26,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.product
+.venv/.test .venv/.lint .venv/.recipe: .venv/.%: .venv/.product
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

@@ -1,9 +1,9 @@
 """Find findings and diseases in clinical text, and say whether each is present, when, and in whom."""
 
 from assertion.errors import InputError
-from assertion.labeler import Engine, Labeler
+from assertion.labeler import ALGORITHMS, Engine, Labeler
 from assertion.records import ATTRIBUTES, Cue, Document, Mention, Quote
-from assertion.rules import ALGORITHMS, DEFAULT_ALGORITHM
+from assertion.rules import DEFAULT_ALGORITHM
 from assertion.schema import STANDARD, Attribute, Question, Schema
 from assertion.version import __version__
 

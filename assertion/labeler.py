@@ -6,9 +6,12 @@ from typing import Protocol
 
 from assertion.concepts import Term, Vocabulary
 from assertion.errors import InputError
+from assertion.learning.neural.engine import NEURAL, Neural
 from assertion.records import Mention, mentions_at
+from assertion.rules import ALGORITHMS as RULE_ALGORITHMS
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
 
+ALGORITHMS = (*RULE_ALGORITHMS, NEURAL)
 GivenSpans = Iterable[Sequence[int]] | None
 
 
@@ -36,6 +39,12 @@ class Engine(Protocol):
 
     def label_many(self, notes: Sequence[tuple[str, list[Mention]]]) -> None:
         """Label each text's unlabelled mentions in place. No note's labels may depend on the rest of the batch."""
+
+
+def _builtin(name: str) -> Engine:
+    if name not in ALGORITHMS:
+        raise InputError(f"'{name}' is not an algorithm: use one of {', '.join(ALGORITHMS)}")
+    return Neural.builtin() if name == NEURAL else RuleSet.builtin(name)
 
 
 class Labeler:
@@ -66,11 +75,14 @@ class Labeler:
             vocabulary = Vocabulary.load(vocabulary)
         if isinstance(rules, str | PathLike):
             rules = RuleSet.load(rules)
-        self.engine: Engine = model or rules or RuleSet.builtin(algorithm)
+        self.engine: Engine = model or rules or _builtin(algorithm)
         self.name, self.attributes, self.slow = self.engine.name, self.engine.attributes, self.engine.slow
-        self.rules = self.engine.rules
         self._given_vocabulary = vocabulary
         self._vocabulary: Vocabulary | None = None
+
+    @property
+    def rules(self) -> RuleSet | None:
+        return self.engine.rules
 
     @property
     def fingerprint(self) -> str:
@@ -94,7 +106,7 @@ class Labeler:
         return mentions
 
     def label_many(self, notes: Iterable[tuple[str, GivenSpans]]) -> list[list[Mention]]:
-        """What `label` gives for each (text, spans). A slow engine is quicker on a batch."""
+        """What `label` gives for each (text, spans)."""
         batch = [(text, self._mentions(text, spans)) for text, spans in notes]
         self.engine.label_many(batch)
         return [mentions for _, mentions in batch]

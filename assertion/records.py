@@ -15,6 +15,7 @@ from assertion.schema import STANDARD
 ATTRIBUTES = STANDARD.values
 
 Span = tuple[int, int]
+OVERRULES = " overrules "
 
 
 class Cue(NamedTuple):
@@ -27,6 +28,11 @@ class Cue(NamedTuple):
     end: int
     scope_start: int
     scope_end: int
+
+    @property
+    def overrules(self) -> bool:
+        """Whether a model changed the label. The rule is then, say, "neural overrules absent", on the mention."""
+        return OVERRULES in self.rule and (self.start, self.end) == (self.scope_start, self.scope_end)
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from annotator.adjudication.gold import GoldMention, gold_items, show_gold, show
 from annotator.adjudication.models import Source
 from annotator.audit.recording import audit
 from annotator.corpus.models import Document
-from annotator.corpus.runs import outputs, preannotator
+from annotator.corpus.runs import outputs, preannotator, ready_run
 from annotator.corpus.spans import in_order
 from annotator.studies.access import Access
 from assertion import Mention
@@ -35,7 +35,8 @@ def show_labels(access: Access, document: Document, layer: str) -> Labels:
     """What this person judges on these items from now on is marked as not blind."""
     if layer == "preannotation":
         audit(access, "viewed pre-annotation", document.name)
-        mentions = show_output(access, outputs(preannotator(access.study), [document])).get(document.pk, [])
+        run = ready_run(preannotator(access.study), [document])
+        mentions = show_output(access, outputs(run, [document])).get(document.pk, [])
         return Labels(mentions, access.withheld(runs=True).filter(item__document=document).count())
     audit(access, "viewed gold", document.name)
     gold = show_gold(access, document.items.all())
@@ -47,4 +48,5 @@ def reason(text: str, mention: Mention) -> str:
     """Which way a gold mention came, or the cues behind an algorithm's labels."""
     if isinstance(mention, GoldMention):
         return str(Source(mention.source).label)
-    return ", ".join(dict.fromkeys(f"“{text[cue.start : cue.end]}”" for cue in mention.cues if cue.start < cue.end))
+    cues = [cue for cue in mention.cues if cue.start < cue.end]
+    return ", ".join(dict.fromkeys(cue.rule if cue.overrules else f"“{text[cue.start : cue.end]}”" for cue in cues))

@@ -32,8 +32,23 @@ def preannotator(study: Study) -> Run:
     if run.imported:
         return run
     if (run.engine_version, run.fingerprint) != (__version__, labeler(run.algorithm or run.name).fingerprint):
-        return _start_run(study, run.algorithm or run.name, run.vocabulary)
+        with transaction.atomic():
+            run = _start_run(study, run.algorithm or run.name, run.vocabulary)
+            if labeler(run.algorithm or run.name).slow:
+                schedule(study, [DesignStep.FIND])  # for the worker, since no request will label with it
     return run
+
+
+def ready_run(run: Run, documents: Iterable[Document]) -> Run:
+    """The run whose `outputs` a request may ask for. Until a slow run's job reaches them, the rules stand in."""
+    if run.imported or not labeler(run.algorithm or run.name).slow:
+        return run
+    keys = {document.pk for document in documents}
+    if run.outputs.filter(document__in=keys).count() == len(keys):
+        return run
+    with transaction.atomic():
+        study = Study.objects.select_for_update(no_key=True).get(pk=run.study_id)
+        return study.runs.get_or_create(**_identity(DEFAULT_ALGORITHM, run.vocabulary))[0]
 
 
 def set_preannotator(access: Access, algorithm: str | Algorithm | Run, vocabulary: Vocabulary | None) -> Run:
@@ -45,20 +60,21 @@ def set_preannotator(access: Access, algorithm: str | Algorithm | Run, vocabular
     return run
 
 
+def _identity(algorithm: str | Algorithm, vocabulary: Vocabulary | None) -> dict[str, Any]:
+    return {
+        "name": str(algorithm),
+        "imported": False,
+        "algorithm": algorithm if isinstance(algorithm, Algorithm) else None,
+        "vocabulary": vocabulary,
+        "engine_version": __version__,
+        "fingerprint": labeler(algorithm).fingerprint,
+    }
+
+
 def _start_run(
     study: Study, algorithm: str | Algorithm | Run, vocabulary: Vocabulary | None, author: User | None = None
 ) -> Run:
-    if isinstance(algorithm, Run):
-        identity: dict[str, Any] = {"pk": algorithm.pk}
-    else:
-        identity = {
-            "name": str(algorithm),
-            "imported": False,
-            "algorithm": algorithm if isinstance(algorithm, Algorithm) else None,
-            "vocabulary": vocabulary,
-            "engine_version": __version__,
-            "fingerprint": labeler(algorithm).fingerprint,
-        }
+    identity = {"pk": algorithm.pk} if isinstance(algorithm, Run) else _identity(algorithm, vocabulary)
     with transaction.atomic():
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         study.runs.filter(suggests=True).update(suggests=False)

@@ -9,6 +9,7 @@ MAX_CHARACTERS = 50_000
 MAX_SPANS = 10_000
 DESCRIPTIONS = {
     "pertinent": "our own rules, and the default",
+    "neural": "our rules and a small language model; slower, with fewer mistakes",
     "context": "ConText, as the 2012 paper uses it",
     "negex": "NegEx, as published in 2001; status only",
     "baseline": "the 2001 paper's baseline; status only",

@@ -67,6 +67,7 @@ def _cue_json(task: OwnTask, cue: Cue) -> dict[str, Any]:
     return {
         "attribute": cue.attribute,
         "value": cue.value,
+        "overrules": cue.overrules,
         "start": start,
         "end": end,
         "scope_start": scope_start,

@@ -85,6 +85,7 @@ def remark_field(**options: Any) -> serializers.CharField:
 class TaskCueSerializer(serializers.Serializer[Any]):
     attribute = serializers.CharField()
     value = serializers.CharField()
+    overrules = serializers.BooleanField(help_text="A model overruled the rules. The cue is then the mention itself.")
     start = serializers.IntegerField()
     end = serializers.IntegerField(help_text="Equal to `start` where the cue lies outside the item.")
     scope_start = serializers.IntegerField()

@@ -10,11 +10,11 @@ from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.corpus.engines import labeler_of
 from annotator.corpus.models import Document
-from annotator.corpus.runs import outputs, preannotator, runs_of
+from annotator.corpus.runs import outputs, preannotator, ready_run, runs_of
 from annotator.rating.reading import OwnTask, open_tasks, own_task
 from annotator.studies.access import Access
 from annotator.studies.guidelines import current_guidelines
-from assertion import Mention
+from assertion import Labeler, Mention
 from assertion.records import Span
 
 BATCH = 6
@@ -49,8 +49,9 @@ def _hand_out(access: Access, tasks: Sequence[OwnTask]) -> None:
     aided = [task for task in tasks if not task.unaided and not task.version]
     run = preannotator(access.study) if aided else None
     if run:
-        unreached = Document.objects.filter(pk__in=[task.document_id for task in aided]).exclude(outputs__run=run)
-        outputs(run, unreached)
+        documents = Document.objects.filter(pk__in=[task.document_id for task in aided])
+        run = ready_run(run, documents)
+        outputs(run, documents.exclude(outputs__run=run))
     guidelines = current_guidelines(access.study).version
     with transaction.atomic():
         # By key alone: given the rater too, SQLite would walk through all of that rater's tasks.
@@ -73,7 +74,11 @@ def prelabel(access: Access, task: OwnTask, span: Span) -> Mention | None:
     if span in task.suggested:
         return task.suggested[span]
     run = runs_of(access.study).get(pk=task.run_id)
-    return None if run.imported else labeler_of(run).label(_document_text(task), [span])[0]
+    if run.imported:
+        return None
+    engine = labeler_of(run)
+    quick = Labeler(rules=engine.rules) if engine.slow else engine  # the rater is waiting
+    return quick.label(_document_text(task), [span])[0]
 
 
 class Surroundings(NamedTuple):

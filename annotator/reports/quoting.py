@@ -124,7 +124,7 @@ class Sentences:
         cues = (cue for mention in mentions if mention.span == span for cue in mention.cues)
         cue = next((cue for cue in cues if cue.attribute == self.report.attribute), None)
         words = note.text[cue.start : cue.end] if cue else ""
-        if system.stored or not self.access.can[Right.MANAGE]:
+        if system.stored or (cue and cue.overrules) or not self.access.can[Right.MANAGE]:
             return Verdict(system.name, label, cue, words)
         query = urlencode({"algorithm": system.name, **({"rule": cue.rule} if cue else {})})
         return Verdict(system.name, label, cue, words, query)

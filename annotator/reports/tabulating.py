@@ -185,7 +185,7 @@ def _place(note: RatedNote, mention: Mention) -> tuple[str, str, str, int, bool]
 def _phrase(note: RatedNote, mention: Mention) -> str:
     """The words of the cue that gave its status, for the 2001 paper's table."""
     for cue in mention.cues:
-        if cue.attribute == "status":
+        if cue.attribute == "status" and not cue.overrules:
             return re.sub(r"\d+", "#", _words(note, cue.start, cue.end)) or NO_CUE
     return NO_CUE
 

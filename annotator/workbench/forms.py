@@ -17,7 +17,7 @@ class RulesForm(forms.Form):
 
 class TrainingForm(forms.Form):
     name = forms.CharField(max_length=LONGEST_NAME)
-    base = forms.CharField(label="Rules to build on", max_length=100)
+    base = forms.CharField(label="Build on", max_length=100)
 
 
 class UploadForm(forms.Form):

@@ -81,7 +81,7 @@ class Window(serializers.Serializer[Any]):
 
 class TrainedAttribute(serializers.Serializer[Any]):
     attribute = serializers.CharField()
-    learned = serializers.BooleanField(help_text="If not, it is left to the rules.")
+    learned = serializers.BooleanField(help_text="If not, it is left to what the model builds on.")
     reason = serializers.CharField()
 
 

@@ -11,19 +11,24 @@ from annotator.workbench.sampling import GROUP, SAMPLE, explaining_lack, read_pa
 from annotator.workbench.starting import start_once
 from annotator.workbench.versioning import checked_name, rules_named, save_model
 from assertion import learning
+from assertion.learning.neural.engine import NEURAL
 
 
 def start_training(access: Access, name: str, base: str) -> Job:
-    """`base` names the rules to build on. Too little gold is refused here, before any job."""
-    name, rules = checked_name(access, name, Algorithm.Kind.MODEL), rules_named(access, base)
+    """`base` names `neural`, or the rules to build on. Too little gold is refused here, before any job."""
+    name, built_on = checked_name(access, name, Algorithm.Kind.MODEL), _built_on(access, base)
     with explaining_lack(access):
-        learning.check_training(read_part(access, most=SAMPLE).documents(), group_by=GROUP, rules=rules)
+        learning.check_training(read_part(access, most=SAMPLE).documents(), group_by=GROUP, **built_on)
     return start_once(access, f"Training “{name}”", train, name=name, base=base)
+
+
+def _built_on(access: Access, base: str) -> dict[str, Any]:
+    return {"algorithm": NEURAL} if base == NEURAL else {"rules": rules_named(access, base)}
 
 
 @job_named("train-model")
 def train(access: Access, progress: Progress, name: str, base: str) -> dict[str, Any]:
-    documents, rules = read_part(access).documents(), rules_named(access, base)
-    model = learning.train(documents, group_by=GROUP, rules=rules, progress=progress, seed=access.study.seed)
+    documents, built_on = read_part(access).documents(), _built_on(access, base)
+    model = learning.train(documents, group_by=GROUP, progress=progress, seed=access.study.seed, **built_on)
     saved = save_model(access, name, model, base)
     return {"message": f"Trained {saved} on {model.report['mentions']:,} mentions.", "algorithm": saved.pk}

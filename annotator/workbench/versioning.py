@@ -139,9 +139,19 @@ def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorith
         (path := Path(folder, "upload")).write_bytes(file.read())
         try:
             loaded = Model.load(path) if kind == Algorithm.Kind.MODEL else RuleSet.load(path)
+            if isinstance(loaded, Model):
+                _check_own_attributes(access.study, loaded)
         except InputError as error:
             raise InputError(error.cause, file.name, error.line) from None
     return save_rules(access, name, loaded.source) if isinstance(loaded, RuleSet) else save_model(access, name, loaded)
+
+
+def _check_own_attributes(study: Study, model: Model) -> None:
+    """Or it would suggest labels that raters can't give."""
+    for head in model.heads:
+        if head.attribute not in STANDARD.names and set(head.values) - set(study.schema.values.get(head.attribute, ())):
+            labels = f"{head.attribute} ({', '.join(head.values)})"[:300]
+            raise InputError(f"it labels {labels}; first give the study that attribute, with those values")
 
 
 def download(access: Access, algorithm: Algorithm) -> HttpResponse:
@@ -189,12 +199,14 @@ def _split_seen(access: Access, base: str) -> list[Any] | None:
 
 def _training(report: dict[str, Any]) -> dict[str, Any]:
     """What is shown of a model's report. An uploaded one may hold what a database refuses."""
-    trained = [(name, report["attributes"].get(name)) for name in STANDARD.names]
+
+    def printable(words: str) -> str:
+        return "".join(filter(str.isprintable, words))
+
     return {
         **{size: min(abs(report[size]), 2**31) for size in ("mentions", "groups")},
         "attributes": [
-            {"attribute": name, "learned": one["learned"], "reason": "".join(filter(str.isprintable, one["reason"]))}
-            for name, one in trained
-            if one
+            {"attribute": printable(name), "learned": one["learned"], "reason": printable(one["reason"])}
+            for name, one in report["attributes"].items()
         ],
     }

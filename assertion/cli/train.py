@@ -1,4 +1,4 @@
-"""Train a model that corrects the rules, from one or more gold standards. Use it with `label --model`."""
+"""Train a model that corrects the rules or `neural`, from one or more gold standards. Use it with `label --model`."""
 
 import argparse
 
@@ -7,15 +7,16 @@ from tqdm import tqdm
 from assertion.cli.files import protect, report, with_progress
 from assertion.errors import InputError
 from assertion.formats import Summary, add_read_arguments, options_from, read
+from assertion.labeler import ALGORITHMS
 from assertion.records import Document
-from assertion.rules import ALGORITHMS, DEFAULT_ALGORITHM, RuleSet
+from assertion.rules import DEFAULT_ALGORITHM, RuleSet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", nargs="+", metavar="GOLD", help="a file, folder or zip of labelled notes")
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="where to write the model")
     base = parser.add_mutually_exclusive_group()
-    base.add_argument("--algorithm", choices=ALGORITHMS, help=f"the rules to build on (default: {DEFAULT_ALGORITHM})")
+    base.add_argument("--algorithm", choices=ALGORITHMS, help=f"what to build on (default: {DEFAULT_ALGORITHM})")
     base.add_argument("--rules", metavar="FILE", help="a rule set of your own to build on")
     purpose = "the meta field whose documents stay in one fold (default: patient)"
     parser.add_argument("--group-by", metavar="FIELD", help=purpose)
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from assertion.learning import train  # so that --help doesn't wait for SciPy
 
     protect(args.output, *args.gold, args.rules)
-    rules = RuleSet.load(args.rules) if args.rules else RuleSet.builtin(args.algorithm or DEFAULT_ALGORITHM)
+    algorithm, rules = args.algorithm or DEFAULT_ALGORITHM, RuleSet.load(args.rules) if args.rules else None
     documents: list[Document] = []
     summaries = [Summary() for _ in args.gold]
     for path, summary in zip(args.gold, summaries, strict=True):
@@ -41,7 +42,8 @@ def run(args: argparse.Namespace) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        model = train(documents, group_by=args.group_by or "patient", rules=rules, progress=show, seed=args.seed)
+        group_by = args.group_by or "patient"
+        model = train(documents, group_by=group_by, algorithm=algorithm, rules=rules, progress=show, seed=args.seed)
     model.save(args.output)
     headline = f"Trained on {model.report['mentions']:,} mentions in {model.report['groups']:,} groups."
     outcomes = [f"  {name}: {outcome['reason']}" for name, outcome in model.report["attributes"].items()]

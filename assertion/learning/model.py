@@ -8,9 +8,11 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
+from assertion.errors import InputError
 from assertion.learning.evidence import Evidence
+from assertion.learning.neural.engine import Neural
 from assertion.learning.storage import Head, Weights, read_model, write_model
-from assertion.records import ATTRIBUTES, Mention
+from assertion.records import OVERRULES, Cue, Mention
 from assertion.rules import RuleSet
 
 UNITS = 1000  # weights are whole numbers of thousandths
@@ -18,10 +20,18 @@ HEAD_START = 3.0  # the score that the rules' verdict has before any clue is cou
 MARGIN = 0.25  # how far another label's score must pass it
 
 
+def overrule(mention: Mention, attribute: str, value: str, by: str) -> None:
+    """Give the mention this label. If that changes it, a cue that says so takes the place of the rule's."""
+    if (old := mention.get(attribute)) != value:
+        mention.set(attribute, value)
+        if old:
+            others = (cue for cue in mention.cues if cue.attribute != attribute)
+            mention.cues = (*others, Cue(attribute, value, f"{by}{OVERRULES}{old}", *mention.span, *mention.span))
+
+
 def decide(scores: Sequence[float], verdict: int, overrules: bool) -> tuple[int, float]:
     """The label that an attribute's scores lead to, and its log-odds before calibration."""
     scores = list(scores)
-    scores[verdict] += HEAD_START
     if overrules and max(scores) > scores[verdict] + MARGIN:
         # Of equal rivals, the first after the verdict wins, as it did when the stored models were validated.
         verdict = max([*range(verdict + 1, len(scores)), *range(verdict)], key=scores.__getitem__)
@@ -54,25 +64,28 @@ class Model:
 
     def relabel(self, text: str, mentions: list[Mention]) -> list[Mention]:
         """Correct, in place, mentions that `rules` has labelled, and add confidence. An overruled cue is dropped."""
-        for index, rows in self._evidence.read(text, mentions) if mentions else ():
-            mention = mentions[index]
-            scores = [sum(column) / UNITS for column in zip(self._zeros, *filter(None, rows), strict=True)]
+        for mention, scores in zip(mentions, self.scores(text, mentions), strict=True):
             mention.confidence = {}
             column = 0
-            for attribute, overrules, slope, intercept in self.heads:
-                values = ATTRIBUTES[attribute]
+            for head in self.heads:
+                attribute, values = head.attribute, head.values
                 verdict = values.index(getattr(mention, attribute))
-                label, odds = decide(scores[column : column + len(values)], verdict, overrules)
+                scores[column + verdict] += HEAD_START
+                label, odds = decide(scores[column : column + len(values)], verdict, head.overrules)
                 column += len(values)
-                mention.confidence[attribute] = round((1 + math.tanh((slope * odds + intercept) / 2)) / 2, 4)
+                mention.confidence[attribute] = head.confidence(odds)
                 if label != verdict:
                     setattr(mention, attribute, values[label])
                     mention.cues = tuple(cue for cue in mention.cues if cue.attribute != attribute)
         return mentions
 
-    @cached_property
-    def _zeros(self) -> tuple[int, ...]:
-        return (0,) * sum(len(ATTRIBUTES[head.attribute]) for head in self.heads)
+    def scores(self, text: str, mentions: Sequence[Mention]) -> list[list[float]]:
+        """For mentions that `rules` has labelled: what their clues add to each value of each head in turn."""
+        zeros = (0,) * sum(len(head.values) for head in self.heads)
+        scores: list[list[float]] = [[]] * len(mentions)
+        for index, rows in self._evidence.read(text, mentions) if mentions else ():
+            scores[index] = [sum(column) / UNITS for column in zip(zeros, *filter(None, rows), strict=True)]
+        return scores
 
     @cached_property
     def _evidence(self) -> Evidence[tuple[int, ...]]:
@@ -82,13 +95,13 @@ class Model:
 
         return Evidence(self.rules, summed)
 
-    def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
-        return Model, (self.rules, self.heads, self.weights, self.report)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rules, self.heads, self.weights, self.report)
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that decides its labels."""
-        content = (self.rules.fingerprint, [tuple(head) for head in self.heads], sorted(self.weights.items()))
+        content = (self.rules.fingerprint, [head[:4] for head in self.heads], sorted(self.weights.items()))
         return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -98,7 +111,14 @@ class Model:
     @staticmethod
     def load(path: str | PathLike[str]) -> "Model":
         """Read a model. Nothing in the file is ever run, and a damaged one raises InputError."""
-        return Model(*read_model(path))
+        base, heads, weights, report = read_model(path)
+        if isinstance(base, RuleSet):
+            return Model(base, heads, weights, report)
+        if base != Neural.builtin().fingerprint:
+            raise InputError("this model was adapted from another release's neural model; train it again", str(path))
+        from assertion.learning.neural.adapted import AdaptedModel  # only here, since it needs NumPy
+
+        return AdaptedModel(Neural.builtin().rules, heads, weights, report)
 
     def __repr__(self) -> str:
         return f"<Model {self.fingerprint} on {self.rules.name}>"

@@ -1,10 +1,12 @@
 """The model file: gzip around two lines of JSON, and then the weights as plain little-endian numbers.
 
-The first line names the format and its version. The second holds the rule set, the heads and the report.
+The first line names the format and its version. The second holds what the model builds on, the heads and the report.
+A model of version 1 builds on a rule set, which it holds; one of version 2 on `neural`, whose fingerprint it holds.
 """
 
 import gzip
 import json
+import math
 import struct
 import zlib
 from os import PathLike
@@ -12,12 +14,12 @@ from typing import Any, NamedTuple
 
 from assertion.errors import InputError
 from assertion.formats.common.outputs import atomic_file
-from assertion.learning.evidence import BUCKETS
 from assertion.records import ATTRIBUTES
 from assertion.rules import RuleSet
+from assertion.schema import Attribute
 
-FORMAT, VERSION = "pertinent-model", 1
-LARGEST_HEADER = 8_000_000  # bytes, unpacked
+FORMAT, ON_RULES, ON_NEURAL = "pertinent-model", 1, 2
+LARGEST_HEADER, LARGEST_WEIGHTS = 8_000_000, 42_000_000  # bytes, unpacked
 LARGEST_REPORT = 50_000
 LARGEST_NUMBER = 1000  # real slopes and intercepts are below 10
 _DAMAGE = (
@@ -42,25 +44,30 @@ class Head(NamedTuple):
     overrules: bool  # if not, the label is the rules' and the model adds only its confidence
     slope: float  # these two turn a label's log-odds into those of its being right
     intercept: float
+    values: tuple[str, ...]
+
+    def confidence(self, odds: float) -> float:
+        return round((1 + math.tanh((self.slope * odds + self.intercept) / 2)) / 2, 4)
 
 
-ModelParts = tuple[RuleSet, tuple[Head, ...], Weights, dict[str, Any]]
+ModelParts = tuple[RuleSet | str, tuple[Head, ...], Weights, dict[str, Any]]
 
 
 def _row(heads: tuple[Head, ...]) -> struct.Struct:
-    return struct.Struct(f"<I{sum(len(ATTRIBUTES[head.attribute]) for head in heads)}h")
+    return struct.Struct(f"<I{sum(len(head.values) for head in heads)}h")
 
 
 def write_model(
-    path: str | PathLike[str], rules: RuleSet, heads: tuple[Head, ...], weights: Weights, report: dict[str, Any]
+    path: str | PathLike[str], base: RuleSet | str, heads: tuple[Head, ...], weights: Weights, report: dict[str, Any]
 ) -> None:
-    header = {
-        "rules": rules.source,
-        "rules_name": rules.name,
-        "heads": [head._asdict() for head in heads],
-        "report": report,
-    }
-    lines = f"{json.dumps({'format': FORMAT, 'version': VERSION})}\n{json.dumps(header)}\n".encode()
+    header: dict[str, Any] = {"heads": [head._asdict() for head in heads], "report": report}
+    if isinstance(base, RuleSet):
+        version = ON_RULES
+        header |= {"rules": base.source, "rules_name": base.name}
+    else:
+        version = ON_NEURAL
+        header |= {"neural": base}
+    lines = f"{json.dumps({'format': FORMAT, 'version': version})}\n{json.dumps(header)}\n".encode()
     row = _row(heads)
     rows = b"".join(row.pack(bucket, *scores) for bucket, scores in sorted(weights.items()))
     with atomic_file(path) as stream:
@@ -82,26 +89,36 @@ def read_model(path: str | PathLike[str]) -> ModelParts:
 def _read(stream: gzip.GzipFile) -> ModelParts:
     stamp = json.loads(stream.readline(1000))
     _require(stamp["format"] == FORMAT and type(stamp["version"]) is int)
-    if stamp["version"] != VERSION:
+    if stamp["version"] not in (ON_RULES, ON_NEURAL):
         raise InputError(f"this model has format version {stamp['version']}, which needs a later release of Pertinent")
     header = json.loads(stream.readline(LARGEST_HEADER))
-    _require(isinstance(header["rules"], str) and isinstance(header["rules_name"], str))
-    try:
-        rules = RuleSet.parse(header["rules"], header["rules_name"][:200])
-    except InputError as error:
-        raise InputError(f"the model's rule set is faulty, at line {error.line}: {error.cause}") from None
-
-    heads = tuple(Head(**head) for head in header["heads"])
-    attributes = [head.attribute for head in heads]
-    _require(0 < len(heads) == len(set(attributes) & set(rules.attributes)))
-    for _, overrules, slope, intercept in heads:
-        _require(isinstance(overrules, bool) and abs(slope) + abs(intercept) < LARGEST_NUMBER)  # false for NaN too
+    base = _rules(header) if stamp["version"] == ON_RULES else str(header["neural"])
+    heads = tuple(map(_head, header["heads"]))
+    attributes = {head.attribute for head in heads}
+    _require(0 < len(heads) == len(attributes & set(base.attributes) if isinstance(base, RuleSet) else attributes))
     _require(_is_report(header["report"]))
 
     row = _row(heads)
-    rows = list(row.iter_unpack(stream.read(BUCKETS * row.size)))
+    rows = list(row.iter_unpack(stream.read(LARGEST_WEIGHTS)))
     _require(not stream.read(1))  # reading to the end also checks gzip's checksum
-    return rules, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"]
+    return base, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"]
+
+
+def _rules(header: dict[str, Any]) -> RuleSet:
+    _require(isinstance(header["rules"], str) and isinstance(header["rules_name"], str))
+    try:
+        return RuleSet.parse(header["rules"], header["rules_name"][:200])
+    except InputError as error:
+        raise InputError(f"the model's rule set is faulty, at line {error.line}: {error.cause}") from None
+
+
+def _head(stored: dict[str, Any]) -> Head:
+    name = stored["attribute"]
+    attribute = Attribute(name, ATTRIBUTES.get(name) or tuple(stored["values"]))  # which checks the names
+    head = Head(**stored | {"values": attribute.values})
+    _require(isinstance(head.overrules, bool) and "".join(head.values).isprintable())
+    _require(abs(head.slope) + abs(head.intercept) < LARGEST_NUMBER)  # false for NaN too
+    return head
 
 
 def _is_report(report: Any) -> bool:

@@ -1,60 +1,93 @@
 """Train our own model, and keep of it only what cross-validation bears out."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from threadpoolctl import threadpool_limits
 
 from assertion.errors import InputError
 from assertion.learning.evidence import BUCKETS, WORD_BUCKETS, Evidence
 from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall, verdicts
 from assertion.learning.model import HEAD_START, UNITS, Model, decide
+from assertion.learning.neural import adapted
+from assertion.learning.neural.engine import NEURAL, Neural
 from assertion.learning.regression import calibrate, fit
 from assertion.learning.storage import Head
-from assertion.records import ATTRIBUTES, Document
+from assertion.records import ATTRIBUTES, Document, Mention
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
-from assertion.schema import STANDARD
-from assertion.scoring import MentionRows
-from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools, Floats, Ints
 
 FOLDS = 5
 LEAST_MENTIONS = 30
-PENALTY = 2.0
+PENALTY, OWN_PENALTY = 2.0, 0.25  # for an attribute of the study's own there is no verdict to stay close to
 WORD_WEIGHT = 0.5  # single words are many and each is seen seldom, so they are trusted less than general clues
 LEAST_GROUPS_PER_CLUE = 2  # what only one patient's notes hold, such as a name, never enters a model
 LEAST_GAIN = 1.0  # in standard errors
+MOST_VALUES = 20  # of an attribute of the study's own
+DIRECTIONS = 96  # the encoder's vectors are cut down to this many, along which they vary most
 _READING_STEPS = 10
+
+Base = RuleSet | Neural
+
+
+class _Mentions(NamedTuple):
+    """All that is known of the gold mentions, a row for each."""
+
+    clues: "csr_array[np.float64]"
+    gold: list[Mention]
+    ruled: list[Mention]
+    groups: list[str]
+    log_chances: Floats  # these two are from `neural`, and have no columns without it
+    vectors: Floats
 
 
 class _Examples(NamedTuple):
     """One attribute's mentions."""
 
+    attribute: str
+    values: tuple[str, ...]
     features: "csr_array[np.float64]"
     gold: Ints
-    verdict: Ints
+    start: Floats  # each value's score before any feature is counted; the highest is the verdict to correct
     groups: Ints
 
 
-def check_training(documents: Iterable[Document], *, group_by: str = "patient", rules: RuleSet | None = None) -> None:
+def check_training(
+    documents: Iterable[Document],
+    *,
+    group_by: str = "patient",
+    algorithm: str = DEFAULT_ALGORITHM,
+    rules: RuleSet | None = None,
+) -> None:
     """Raise the InputError that `train` would for too little gold, without training."""
-    _lacks(labelled(documents), group_by, rules or RuleSet.builtin(DEFAULT_ALGORITHM))
+    _lacks(labelled(documents), group_by, _base(algorithm, rules))
 
 
-def _lacks(documents: list[Document], group_by: str, rules: RuleSet) -> dict[str, str | None]:
+def _base(algorithm: str, rules: RuleSet | None) -> Base:
+    return rules or (Neural.builtin() if algorithm == NEURAL else RuleSet.builtin(algorithm))
+
+
+def _lacks(documents: list[Document], group_by: str, base: Base) -> dict[str, str | None]:
+    """For each attribute, what it would take to learn it. Only on `neural` are a study's own attributes learned."""
+    own = (
+        {name for d in documents for m in d.mentions or () for name in m.own or ()} if isinstance(base, Neural) else ()
+    )
     lacks, counts = {}, {}
-    for attribute in rules.attributes:
-        groups = [d.group(group_by) for d in documents for m in d.mentions or () if m.get(attribute)]
-        counts[attribute] = len(groups)
+    for attribute in (*base.attributes, *sorted(own)):
+        found = [(d.group(group_by), value) for d in documents for m in d.mentions or () if (value := m.get(attribute))]
+        counts[attribute] = len(found)
         lacks[attribute] = shortfall(
-            (len(groups), LEAST_MENTIONS, f"mentions labelled for {attribute}"),
-            (len(set(groups)), FOLDS, f"patients or documents labelled for {attribute}"),
+            (len(found), LEAST_MENTIONS, f"mentions labelled for {attribute}"),
+            (len({group for group, _ in found}), FOLDS, f"patients or documents labelled for {attribute}"),
         )
+        if attribute in own and not 2 <= (used := len({value for _, value in found})) <= MOST_VALUES:
+            lacks[attribute] = f"2 to {MOST_VALUES} values of {attribute} in the gold (it has {used})"
     if all(lacks.values()):
         nearest = max(counts, key=counts.__getitem__)
         raise InputError(f"There is too little gold. Training takes {lacks[nearest]}.")
@@ -65,72 +98,102 @@ def train(
     documents: Iterable[Document],
     *,
     group_by: str = "patient",
+    algorithm: str = DEFAULT_ALGORITHM,
     rules: RuleSet | None = None,
     progress: Progress | None = None,
     seed: int = 0,
 ) -> Model:
-    """Learn to correct `rules` (by default, `pertinent`) from gold documents. The same gold gives the same model."""
-    rules = rules or RuleSet.builtin(DEFAULT_ALGORITHM)
+    """Learn from gold documents to correct `algorithm`, or `rules` in its place. The same gold gives the same model."""
+    base = _base(algorithm, rules)
     documents = labelled(documents)
-    lacks = _lacks(documents, group_by, rules)
+    lacks = _lacks(documents, group_by, base)
     learnable = [attribute for attribute, lack in lacks.items() if not lack]
     steps = Steps(progress, _READING_STEPS + len(learnable) * (FOLDS + 1))
-    features, gold, ruled, names = _read(documents, group_by, rules, steps)
-    buckets, columns = np.unique(features.indices, return_inverse=True)
-    trust = np.where(buckets < WORD_BUCKETS, WORD_WEIGHT, 1.0)
-    features = csr_array((trust[columns], columns, features.indptr), shape=(len(gold), len(buckets)))
-    groups = np.unique(names, return_inverse=True)[1]
-
     heads, blocks = [], []
     reports: dict[str, dict[str, Any]] = {
-        attribute: {"learned": False, "reason": f"Left to the rules: it takes {lack}."}
+        attribute: {"learned": False, "reason": f"{_left(attribute, base)}: it takes {lack}."}
         for attribute, lack in lacks.items()
     }
     with threadpool_limits(1):  # the vectors are too short for more threads to help
+        mentions = _read(documents, group_by, base, steps)
+        buckets, columns = np.unique(mentions.clues.indices, return_inverse=True)
+        trust = np.where(buckets < WORD_BUCKETS, WORD_WEIGHT, 1.0)
+        clues = csr_array((trust[columns], columns, mentions.clues.indptr), shape=(len(mentions.gold), len(buckets)))
+        directions = np.linalg.eigh(mentions.vectors.T @ mentions.vectors).eigenvectors[:, -DIRECTIONS:]
+        features = csr_array(hstack([clues, csr_array(mentions.vectors @ directions)], format="csr"))
         for attribute in learnable:
-            truth = gold.labels[attribute]
-            rows = np.flatnonzero(truth != MISSING)
-            examples = _Examples(features[rows], truth[rows], ruled.labels[attribute][rows], groups[rows])
-            head, reports[attribute] = _validate(attribute, examples, seed, steps)
-            heads.append(head)
-            blocks.append(_fit(attribute, examples, np.ones(len(rows), dtype=bool)))
+            examples = _examples(attribute, mentions, features, base)
+            head, reports[attribute] = _validate(examples, base, seed, steps)
+            if head.overrules or attribute in ATTRIBUTES:
+                fitted = _fit(examples, np.ones(len(examples.gold), dtype=bool))
+                heads.append(head)
+                blocks.append(np.vstack([fitted[: len(buckets)] * trust[:, None], directions @ fitted[len(buckets) :]]))
             steps.advance()
-    table = (np.hstack(blocks) * trust[:, None] * UNITS).round().clip(-32_000, 32_000).astype(np.int16)
-    used = table.any(axis=1)
-    weights = dict(zip(buckets[used].tolist(), map(tuple, table[used].tolist()), strict=True))
-    report = {"mentions": len(gold), "groups": len(set(names)), "folds": FOLDS, "attributes": reports}
-    return Model(rules, tuple(heads), weights, report)
+    if not heads:
+        raise InputError(f"Nothing was learned. {learnable[0]}: {reports[learnable[0]]['reason']}")
+    table = (np.hstack(blocks) * UNITS).round().clip(-32_000, 32_000).astype(np.int16)
+    places, used = np.append(buckets, BUCKETS + np.arange(len(directions))), table.any(axis=1)
+    weights = dict(zip(places[used].tolist(), map(tuple, table[used].tolist()), strict=True))
+    report = {
+        "mentions": len(mentions.gold),
+        "groups": len(set(mentions.groups)),
+        "folds": FOLDS,
+        "attributes": reports,
+    }
+    return (Model if isinstance(base, RuleSet) else adapted.AdaptedModel)(base.rules, tuple(heads), weights, report)
 
 
-def _read(
-    documents: list[Document], group_by: str, rules: RuleSet, steps: Steps
-) -> tuple["csr_array[np.float64]", MentionRows, MentionRows, list[str]]:
-    """For each mention: its hashed clues, its gold, the rules' verdict and its group."""
-    evidence = Evidence(rules, tuple)
+def _left(attribute: str, base: Base) -> str:
+    if attribute not in base.attributes:
+        return "Left unlabelled"
+    return "Left to the rules" if isinstance(base, RuleSet) else "Left to neural"
+
+
+def _read(documents: list[Document], group_by: str, base: Base, steps: Steps) -> _Mentions:
+    evidence = Evidence(base.rules, tuple)
     columns, edges = array("i"), [0]
-    gold, ruled, groups = [], [], []
+    gold, ruled, groups, weighed = [], [], [], []
     for part in range(_READING_STEPS):
         for document in documents[part::_READING_STEPS]:
-            mentions = verdicts(document, rules)
+            mentions, order = verdicts(document, base.rules), []
             for index, found in evidence.read(document.text, mentions):
                 columns.extend(sorted(chain.from_iterable(found)))
                 edges.append(len(columns))
-                gold.append((document.mentions or [])[index])
-                ruled.append(mentions[index])
-                groups.append(document.group(group_by))
+                order.append(index)
+            gold += [(document.mentions or [])[index] for index in order]
+            ruled += [mentions[index] for index in order]
+            groups += [document.group(group_by)] * len(order)
+            if isinstance(base, Neural):
+                weighed.append([rows[order] for rows in adapted.weigh(document.text, mentions)])
         steps.advance()
-    features = csr_array((np.ones(len(columns)), np.array(columns), np.array(edges)), shape=(len(gold), BUCKETS))
-    return features, MentionRows.of(STANDARD, [gold]), MentionRows.of(STANDARD, [ruled]), groups
+    clues = csr_array((np.ones(len(columns)), np.array(columns), np.array(edges)), shape=(len(gold), BUCKETS))
+    log_chances, vectors = map(np.vstack, zip(*weighed, strict=True)) if weighed else np.zeros((2, len(gold), 0))
+    return _Mentions(clues, gold, ruled, groups, log_chances, vectors)
 
 
-def _fit(attribute: str, examples: _Examples, chosen: Bools) -> Floats:
+def _examples(attribute: str, mentions: _Mentions, features: "csr_array[np.float64]", base: Base) -> _Examples:
+    labels = {row: value for row, mention in enumerate(mentions.gold) if (value := mention.get(attribute))}
+    values = ATTRIBUTES.get(attribute) or tuple(value for value, _ in Counter(labels.values()).most_common())
+    rows = np.array(list(labels))
+    if isinstance(base, RuleSet):
+        start = (
+            HEAD_START * np.eye(len(values))[[values.index(getattr(mentions.ruled[row], attribute)) for row in rows]]
+        )
+    else:
+        start = adapted.starting_scores(mentions.log_chances[rows], attribute, values)
+    gold = np.array([values.index(value) for value in labels.values()])
+    groups = np.unique(mentions.groups, return_inverse=True)[1]
+    return _Examples(attribute, values, features[rows], gold, start, groups[rows])
+
+
+def _fit(examples: _Examples, chosen: Bools) -> Floats:
     rows = np.flatnonzero(chosen)
     features = examples.features[rows]
     membership = csr_array((np.ones(len(rows)), (examples.groups[rows], np.arange(len(rows)))))
     shared = np.flatnonzero(np.bincount((membership @ features).indices) >= LEAST_GROUPS_PER_CLUE)
-    start = HEAD_START * np.eye(len(ATTRIBUTES[attribute]))[examples.verdict[rows]]
-    weights = np.zeros((features.shape[1], start.shape[1]))
-    weights[shared] = fit(features[:, shared], examples.gold[rows], start, PENALTY)
+    weights = np.zeros((features.shape[1], len(examples.values)))
+    penalty = PENALTY if examples.attribute in ATTRIBUTES else OWN_PENALTY
+    weights[shared] = fit(features[:, shared], examples.gold[rows], examples.start[rows], penalty)
     return weights
 
 
@@ -139,14 +202,13 @@ def _decisions(scores: Floats, verdict: Ints, overrules: bool) -> tuple[Ints, Fl
     return np.array(labels), np.array(odds)
 
 
-def _validate(attribute: str, examples: _Examples, seed: int, steps: Steps) -> tuple[Head, dict[str, Any]]:
-    """Decide from held-out folds whether the model may overrule the rules, and calibrate it on those folds."""
-    features, gold, verdict, groups = examples
+def _validate(examples: _Examples, base: Base, seed: int, steps: Steps) -> tuple[Head, dict[str, Any]]:
+    """Decide from held-out folds whether the model may overrule its base, and calibrate it on those folds."""
+    attribute, values, features, gold, start, groups = examples
+    verdict, scores = start.argmax(axis=1), start.copy()
     folds = np.array(deal_folds(list(map(str, groups)), (gold != verdict).tolist(), FOLDS, seed))
-    scores = np.zeros((len(gold), len(ATTRIBUTES[attribute])))
     for fold in range(FOLDS):
-        weights = _fit(attribute, examples, folds != fold)
-        scores[folds == fold] = np.asarray(features[np.flatnonzero(folds == fold)] @ weights)
+        scores[folds == fold] += np.asarray(features[np.flatnonzero(folds == fold)] @ _fit(examples, folds != fold))
         steps.advance()
 
     labels, _ = _decisions(scores, verdict, overrules=True)
@@ -155,23 +217,26 @@ def _validate(attribute: str, examples: _Examples, seed: int, steps: Steps) -> t
     # One patient's mentions err together, so the gain is judged by group, as in a sign test.
     overrules = bool(by_group.sum() > LEAST_GAIN * np.sqrt(np.square(by_group).sum()))
     kept, odds = _decisions(scores, verdict, overrules)
-    head = Head(attribute, overrules, *calibrate(odds, (kept == gold).astype(np.int64)))
+    head = Head(attribute, overrules, *calibrate(odds, (kept == gold).astype(np.int64)), values)
 
     fixed, broken = int((gains > 0).sum()), int((gains < 0).sum())
-    outcome = "Learned" if overrules else "Left to the rules, for want of a clear gain"
+    outcome = "Learned" if overrules else f"{_left(attribute, base)}, for want of a clear gain"
+    errors = "the rules' errors" if isinstance(base, RuleSet) else "neural's errors"
+    if attribute not in base.attributes:
+        errors = f"the errors of always saying {values[0]},"
     return head, {
         "learned": overrules,
-        "reason": f"{outcome}: in cross-validation the model fixed {fixed:,} of the rules' errors and made {broken:,}.",
+        "reason": f"{outcome}: in cross-validation the model fixed {fixed:,} of {errors} and made {broken:,}.",
         "n": len(gold),
         "fixed": fixed,
         "broken": broken,
-        "rules": _scores(attribute, examples, verdict),
-        "model": _scores(attribute, examples, labels),
+        "rules": _scores(examples, verdict),
+        "model": _scores(examples, labels),
     }
 
 
-def _scores(attribute: str, examples: _Examples, predicted: Ints) -> dict[str, Any]:
-    values = ATTRIBUTES[attribute]
+def _scores(examples: _Examples, predicted: Ints) -> dict[str, Any]:
+    values = examples.values
     evaluation = Evaluation(examples.gold, predicted, examples.groups, n_labels=len(values))
     return {
         "errors": int((predicted != examples.gold).sum()),

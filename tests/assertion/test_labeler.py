@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assertion import ALGORITHMS, ATTRIBUTES, InputError, Labeler
-from assertion.rules import RuleSet
+from assertion import ATTRIBUTES, InputError, Labeler
+from assertion.rules import ALGORITHMS, RuleSet
 
 PIECES = [
     *["no", "not", "denies", "history of", "resolved", "versus", "if", "mother", "2010", "PMH:", "didn't", "nkda"],

@@ -1,42 +1,36 @@
-"""F1 of our algorithms and the peers on labelled corpora, with the mentions given.
+"""Wrong mentions and F1 of our algorithms and the peers, with the mentions given.
 
-    python -m tests.benchmarks.accuracy CORPUS.jsonl ... [--part PART] [--peer-python PYTHON --peer-script SCRIPT]
+    python -m tests.benchmarks.accuracy [GOLD.jsonl ...] [--notes NOTES.jsonl ...] [--rules FILE] [--model FILE]
+                                        [--peer-python PYTHON --peer-script SCRIPT]
 
+Each GOLD is scored whole. With --notes, so is the part of our own labels that is set aside, corpus by corpus.
 SCRIPT is run as `PYTHON SCRIPT PEER IN.jsonl OUT.jsonl`. Intervals are 95%, clustered by report or document.
 """
 
 import argparse
 import subprocess
 import tempfile
-import zlib
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from assertion import ALGORITHMS, Labeler
+import numpy as np
+
+from assertion import ALGORITHMS, STANDARD, Labeler
 from assertion.formats import read, write
-from assertion.schema import STANDARD
+from assertion.learning.neural.recipe.corpora import our_labels
 from assertion.scoring import evaluation_json, score_documents
 
 PEERS = ["medspacy", "medspacy-nosections", "medspacy-fast", "negspacy", "negspacy-pyrush"]
-COLUMNS = [
-    ("status", "absent"),
-    ("status", "ambiguous"),
-    ("temporality", "historical"),
-    ("temporality", "hypothetical"),
-]
+COLUMNS = [(each.name, value) for each in STANDARD.attributes for value in each.values if value != each.default]
 
 
-def is_set_aside(document):
-    """About a third of the reports, chosen by a hash so that the choice needs no list."""
-    return zlib.crc32(str(document.meta.get("report", document.id)).encode()) % 3 == 0
+def mentions_of(documents):
+    return [mention for document in documents for mention in document.mentions]
 
 
-def label_with_ours(algorithm, gold):
-    labeler = Labeler(algorithm)
-    return [
-        replace(document, mentions=labeler.label(document.text, [mention.span for mention in document.mentions]))
-        for document in gold
-    ]
+def label_with(labeler, gold):
+    return [replace(each, mentions=labeler.label(each.text, [m.span for m in each.mentions])) for each in gold]
 
 
 def label_with_peer(python, script, peer, gold):
@@ -45,6 +39,30 @@ def label_with_peer(python, script, peer, gold):
         write(gold, given, "jsonl")
         subprocess.run([python, script, peer, given, labelled], check=True)
         return list(read(labelled))
+
+
+def wrong_mentions(gold, predicted):
+    """An attribute that an algorithm lacks counts as its default. Where the gold never doubts, doubt is present."""
+    same = {} if any(mention.status == "ambiguous" for mention in gold) else {"ambiguous": "present"}
+    return sum(
+        any(
+            value != same.get(said := ours.get(name) or STANDARD.defaults[name], said) for name, value in labels.items()
+        )
+        for labels, ours in zip((mention.labels() for mention in gold), predicted, strict=True)
+    )
+
+
+def calibration_error(gold, predicted):
+    """The mean gap between confidence and accuracy, over ten bins of confidence."""
+    confidence, right = np.array(
+        [
+            (chance, truth.get(name) == ours.get(name))
+            for truth, ours in zip(gold, predicted, strict=True)
+            for name, chance in ours.confidence.items()
+            if truth.get(name)
+        ]
+    ).T
+    return np.abs(np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)).sum() / len(right)
 
 
 def cell(scores, attribute, value):
@@ -56,10 +74,24 @@ def cell(scores, attribute, value):
     return f"{f1['value']:.3f}{interval} n={counts['tp'] + counts['fn']}"
 
 
+def print_scores(corpus, gold, runs):
+    truth = mentions_of(gold)
+    print(f"\n{corpus}: {len(truth):,} mentions in {len(gold):,} documents")
+    print(f"{'':22}{'wrong':7}{''.join(f'{value:26}' for _, value in COLUMNS)}calibration error")
+    for name, predicted in runs.items():
+        scored = score_documents(STANDARD, gold, predicted, group_by="report" if "report" in gold[0].meta else None)
+        scores, ours = evaluation_json(STANDARD, scored.attributes), mentions_of(predicted)
+        cells = "".join(f"{cell(scores, *column):26}" for column in COLUMNS)
+        calibration = f"{calibration_error(truth, ours):.3f}" if ours[0].confidence else ""
+        print(f"{name:22}{wrong_mentions(truth, ours):<7}{cells}{calibration}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--part", choices=["all", "read", "set-aside"], default="all")
+    parser.add_argument("gold", nargs="*", type=Path)
+    parser.add_argument("--notes", nargs="+", type=Path, default=[])
+    parser.add_argument("--rules")
+    parser.add_argument("--model")
     parser.add_argument("--peer-python")
     parser.add_argument("--peer-script")
     parser.add_argument("--peers", nargs="+", default=PEERS)
@@ -67,21 +99,17 @@ def main():
     if bool(args.peer_python) != bool(args.peer_script):
         parser.error("--peer-python and --peer-script go together")
 
-    for path in args.corpora:
-        gold = [
-            document
-            for document in read(path)
-            if document.mentions and args.part in ("all", "set-aside" if is_set_aside(document) else "read")
-        ]
-        runs = {algorithm: label_with_ours(algorithm, gold) for algorithm in ALGORITHMS}
+    corpora = defaultdict(list, {path.stem: [each for each in read(path) if each.mentions] for path in args.gold})
+    for document in our_labels(note.text for path in args.notes for note in read(path)) if args.notes else ():
+        if document.meta["part"] == "set aside":
+            corpora[f"{document.meta['corpus']}, set aside"].append(document)
+    labelers = {algorithm: Labeler(algorithm) for algorithm in ALGORITHMS}
+    labelers |= {f"--{kind}": Labeler(**{kind: path}) for kind in ("rules", "model") if (path := getattr(args, kind))}
+    for corpus, gold in corpora.items():
+        runs = {name: label_with(labeler, gold) for name, labeler in labelers.items()}
         for peer in args.peers if args.peer_python else []:
             runs[peer] = label_with_peer(args.peer_python, args.peer_script, peer, gold)
-        print(f"\n{path.stem} ({args.part}): {sum(len(document.mentions) for document in gold):,} mentions")
-        print(f"{'':22}{''.join(f'{value:26}' for _, value in COLUMNS)}")
-        for name, predicted in runs.items():
-            scored = score_documents(STANDARD, gold, predicted, group_by="report" if "report" in gold[0].meta else None)
-            scores = evaluation_json(STANDARD, scored.attributes)
-            print(f"{name:22}{''.join(f'{cell(scores, *column):26}' for column in COLUMNS)}")
+        print_scores(corpus, gold, runs)
 
 
 if __name__ == "__main__":

@@ -151,8 +151,8 @@ def read_corpus(path, labeler):
 
 
 def print_hard_cases(documents):
-    from assertion import ALGORITHMS, Labeler
-    from assertion.rules import RuleSet
+    from assertion import Labeler
+    from assertion.rules import ALGORITHMS, RuleSet
 
     print("\nSeconds, at a tenth of the size and at full size")
     for algorithm in ALGORITHMS:

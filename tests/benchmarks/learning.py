@@ -1,8 +1,8 @@
-"""Measure the model against the rules on data that it never trained on, and time each part of learning.
+"""Measure the model against what it builds on, on data that it never trained on, and time each part of learning.
 
-python tests/benchmarks/learning.py GOLD.jsonl [MORE ...] [--group-by report] [--algorithm NAME] [--no-speed]
+python -m tests.benchmarks.learning GOLD.jsonl [MORE ...] [--group-by report] [--algorithm NAME] [--no-speed]
 
-Where the rules were developed on the same corpus they are flattered here, and the model's gain looks smaller.
+Where that was developed or trained on the same corpus it is flattered here, and the model's gain looks smaller.
 """
 
 import argparse
@@ -12,12 +12,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from assertion import ATTRIBUTES, InputError, Labeler
+from assertion import ALGORITHMS, ATTRIBUTES, InputError, Labeler
 from assertion.formats import read
 from assertion.learning import propose_cues, run_experiment, train
 from assertion.learning.gold import deal_folds
-from assertion.rules import RuleSet
 from assertion.stats.accuracy import Evaluation
+from tests.benchmarks.accuracy import calibration_error
 
 
 def label(labeler, documents):
@@ -25,15 +25,15 @@ def label(labeler, documents):
 
 
 def held_out(documents, args, folds, seed):
-    """The gold, the rules' labels and the model's, each fold labelled by a whole run of `train` on the others."""
+    """The gold, the algorithm's labels and the model's, each fold labelled by a whole run of `train` on the others."""
     dealt = deal_folds([d.group(args.group_by) for d in documents], [False] * len(documents), folds, seed)
     gold, ruled, learned = [], [], []
     for fold in range(folds):
         tested = [d for d, own in zip(documents, dealt, strict=True) if own == fold]
         rest = [d for d, own in zip(documents, dealt, strict=True) if own != fold]
         gold += [mention for d in tested for mention in d.mentions]
-        ruled += label(Labeler(rules=args.rules), tested)
-        learned += label(Labeler(model=train(rest, group_by=args.group_by, rules=args.rules)), tested)
+        ruled += label(Labeler(args.algorithm), tested)
+        learned += label(Labeler(model=train(rest, group_by=args.group_by, algorithm=args.algorithm)), tested)
     return gold, ruled, learned
 
 
@@ -45,22 +45,16 @@ def describe(attribute, gold, predicted):
     return f"{scores.n - np.trace(scores.confusion)} errors, F1 {', '.join(f1)}"
 
 
-def calibration_error(attribute, gold, learned):
-    """The mean gap between confidence and accuracy, over ten bins of confidence."""
-    confidence = np.array([mention.confidence[attribute] for mention in learned])
-    right = np.array([getattr(a, attribute) == getattr(b, attribute) for a, b in zip(gold, learned, strict=True)])
-    return np.abs(np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)).sum() / len(gold)
-
-
 def accuracy(documents, args):
     attributes = [name for name in ATTRIBUTES if all(getattr(m, name) for d in documents for m in d.mentions)]
     gold, ruled, learned = held_out(documents, args, folds=10, seed=0)
     halves = [held_out(documents, args, folds=2, seed=seed) for seed in range(5)]
     for attribute in attributes:
-        print(f"  {attribute}, 10-fold: rules {describe(attribute, gold, ruled)}")
+        print(f"  {attribute}, 10-fold: {args.algorithm} {describe(attribute, gold, ruled)}")
         print(f"  {attribute}, 10-fold: model {describe(attribute, gold, learned)}")
         errors = [describe(attribute, half[0], half[2]).split()[0] for half in halves]
-        print(f"    calibration error {calibration_error(attribute, gold, learned):.3f}; errors by halves", *errors)
+        print("    errors by halves", *errors)
+    print(f"  calibration error {calibration_error(gold, learned):.3f}")
 
 
 def sized(documents, mentions):
@@ -80,7 +74,7 @@ def timed(work):
 
 def speed(documents, args):
     large = sized(documents, 10_000)
-    model, taken = timed(lambda: train(large, rules=args.rules))
+    model, taken = timed(lambda: train(large, algorithm=args.algorithm))
     print(f"  train on 10,000 mentions: {taken:.1f} s")
     characters = sum(len(document.text) for document in documents)
     labeler = Labeler(model=model)
@@ -92,7 +86,7 @@ def speed(documents, args):
     for visit in ("first", "second"):
         taken = timed(lambda: [labeler.label(document.text) for document in documents])[1]
         print(f"  label, end to end, {visit} pass: {characters / taken:,.0f} characters a second")
-    print(f"  propose cues on 10,000 mentions: {timed(lambda: propose_cues(large, args.rules))[1]:.1f} s")
+    print(f"  propose cues on 10,000 mentions: {timed(lambda: propose_cues(large, labeler.rules))[1]:.1f} s")
     try:
         result, taken = timed(lambda: run_experiment(documents, group_by=args.group_by))
     except InputError as error:
@@ -109,7 +103,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--group-by", default="report")
-    parser.add_argument("--algorithm", dest="rules", type=RuleSet.builtin, default="pertinent")
+    parser.add_argument("--algorithm", choices=ALGORITHMS, default="pertinent")
     parser.add_argument("--no-speed", action="store_true")
     args = parser.parse_args()
     for path in args.corpora:

@@ -9,10 +9,10 @@ def test_the_page_sets_the_algorithms_side_by_side_and_stores_nothing(ann, signe
     client = signed_in(ann)
     with CaptureQueriesContext(connection) as queries:
         response = client.post("/try/", {"text": "<i>Zyx</i>\r\nNo fever but has a cough."})
-    assert [name for name, *_ in response.context["columns"]] == ["pertinent", "context", "negex", "baseline"]
+    assert [name for name, *_ in response.context["columns"]] == ["pertinent", "neural", "context", "negex", "baseline"]
     fever, cough = response.context["rows"]
-    assert [(mention.status, cues) for mention, cues in fever["verdicts"]] == [("absent", "“No”")] * 4
-    assert [mention.status for mention, _ in cough["verdicts"]] == ["present", "present", "absent", "absent"]
+    assert [(mention.status, cues) for mention, cues in fever["verdicts"]] == [("absent", "“No”")] * 5
+    assert [mention.status for mention, _ in cough["verdicts"]] == ["present"] * 3 + ["absent"] * 2
     assert (fever["differ"], cough["differ"], "<i>" in response.text) == (False, True, False)
     assert not [query for query in queries if "Zyx" in query["sql"]]
 

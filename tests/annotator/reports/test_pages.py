@@ -98,7 +98,8 @@ def test_the_html_report_stands_alone_and_quotes_nothing_unless_asked(telling, s
     assert "zebritis" in client.post(f"{ROOT}document/", {"with_text": "on"}).content.decode()
     assert study.events.latest("pk").detail == "with note text"
     call_command("report", "trial", "--html", str(tmp_path / "report.html"))
-    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<table>") == plain.count("<table>")
+    whole = client.get(f"{ROOT}document/").text  # now with `neural`, which the command has run
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<table>") == whole.count("<table>")
 
 
 def test_a_wide_matrix_is_cut_to_fit_the_printed_page(access, lead, signed_in):

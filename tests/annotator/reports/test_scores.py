@@ -17,7 +17,7 @@ from assertion.rules import ALGORITHMS as RULE_SETS
 from assertion.schema import STANDARD, Attribute, Schema
 from assertion.scoring import agree_documents, agreement_json, evaluation_json, score_documents
 from tests.annotator.reports.figures import add_rules, cell, exhibits, printed, report_json, report_of, tally
-from tests.helpers import give_task, item_of, load, note
+from tests.helpers import give_task, item_of, load, note, run_jobs
 
 TP, FP, FN, TN = "No [rash|absent].", "No [rash|present].", "[Rash|absent] has gone.", "Has a [rash|present]."
 
@@ -117,6 +117,7 @@ def test_agreement_leaves_out_pilot_items_and_ratings_that_were_not_blind(access
     load(access, *notes(*theirs), rater=ben)
     kappa = cell(exhibits(access, "agreement")["kappa-matrix-status"], "ben", "ann")
     assert (kappa.n, kappa.value) == (5, pytest.approx(cohen_kappa_score(ours[:5], theirs[:5])))
+    run_jobs()
     assert caveats(report_of(access)) == [
         "The gold has 3 mentions in 3 items.",
         "Left out of the gold: 4 unsettled disagreements.",
@@ -226,6 +227,8 @@ def test_a_studys_own_algorithm_and_whatever_it_is_compared_with_get_the_test_pa
     study.documents.filter(name="n2").update(split="test")
     add_rules(study, "mine", 1)
     add_rules(study, "mine", 2)
+    assert "neural" not in report_json(access)["evaluation"]
+    run_jobs()
     report = report_json(access)
     assert list(report["evaluation"]) == list(ALGORITHMS)
     assert list(report["evaluation_on_test_part"]) == [*ALGORITHMS, "mine v2"]

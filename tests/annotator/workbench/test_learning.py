@@ -6,11 +6,11 @@ from annotator.assignment.models import Task
 from annotator.corpus.models import Item
 from annotator.jobs.running import cancel_job
 from annotator.workbench.versioning import save_rules
-from assertion import Labeler
+from assertion import STANDARD, Attribute, Labeler, Schema
 from assertion.learning import certainty
 from assertion.papers.grounding import classifiers
 from assertion.rules import RuleSet
-from tests.helpers import give_task, member, run_jobs
+from tests.helpers import give_task, load, member, note, run_jobs
 from tests.workbench_gold import load_gold, site_notes
 
 API, PAGES = "/api/studies/trial/workbench/", "/studies/trial/workbench/"
@@ -43,6 +43,31 @@ def test_a_model_learns_the_sites_way_and_travels_as_a_file(access, client, page
             "detail"
         ]
     )
+
+
+def test_neural_is_adapted_with_the_studys_own_attribute(access, study, client, page, tmp_path):
+    study.schema = Schema((*STANDARD.attributes, Attribute("time", ("night", "day"))))
+    study.attributes = list(study.schema.names)
+    study.save()
+    notes = [note(f"n{n}", f"{text} Note {n}.", patient=n) for n, text in enumerate(site_notes(20))]
+    for each in notes:
+        for mention in each.mentions:
+            mention.set("time", "night" if each.text.startswith(" tonight", mention.end) else "day")
+    load(access, *notes, gold=True)
+    page.post(PAGES + "training/", {"name": "ward", "base": "neural"})
+    run_jobs()
+    (model,) = client.get(API + "algorithms/").json()["results"]
+    assert model["training"]["mentions"] == 5 * study.documents.filter(split="development").count() < 100
+    assert [each["attribute"] for each in model["training"]["attributes"] if each["learned"]][-1] == "time"
+    path = model_file(client, model, tmp_path)
+    assert [Labeler(model=path).label("Zilch gout tonight.")[0].get(name) for name in ("status", "time")] == [
+        "absent",
+        "night",
+    ]
+    study.schema, study.attributes = STANDARD, list(STANDARD.names)
+    study.save()
+    refused = page.post(PAGES + "models/", {"file": SimpleUploadedFile("theirs.model", path.read_bytes())}, follow=True)
+    assert "it labels time (day, night); first give the study that attribute" in refused.text
 
 
 def test_training_leaves_out_the_test_part_and_what_the_lead_is_blind_to(access, client, lead, api):

@@ -76,7 +76,8 @@ def test_an_overruled_cue_is_dropped(gold):
 @pytest.mark.parametrize("verdict", [0, 1, 2])
 @pytest.mark.parametrize("scores", [(0, 0, 0), (9, -2, 1), (-4, 7, 6), (1, 2, 8), (1, 2, 0, 8, 7), (0, 0, 0, 0)])
 def test_a_decision_is_the_likeliest_label_with_its_softmax_odds(scores, verdict):
-    chances = softmax(scores + HEAD_START * np.eye(len(scores))[verdict])
+    scores = scores + HEAD_START * np.eye(len(scores))[verdict]
+    chances = softmax(scores)
     assert decide(scores, verdict, overrules=True) == (chances.argmax(), pytest.approx(logit(chances.max())))
     assert decide(scores, verdict, overrules=False) == (verdict, pytest.approx(logit(chances[verdict])))
 
@@ -158,7 +159,7 @@ HEAD = {"attribute": "status", "overrules": True, "slope": 1.0, "intercept": 0.0
         (lambda data: gzip.compress(b"[" * 999), "damaged"),
         (appended(b"x"), "damaged"),
         (edited(1, heads=[HEAD | {"slope": float("nan")}]), "damaged"),
-        (edited(0, version=2), "later release"),
+        (edited(0, version=3), "later release"),
         (edited(1, rules="[nonsense]"), "rule set is faulty"),
         (edited(1, heads=[HEAD | {"attribute": "start"}]), "damaged"),
         (edited(1, heads=[HEAD | {"slope": "steep"}]), "damaged"),

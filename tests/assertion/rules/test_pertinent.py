@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from assertion import ALGORITHMS, Labeler
+from assertion import Labeler
+from assertion.rules import ALGORITHMS
 from tests.assertion.rules.inline import relabel
 
 

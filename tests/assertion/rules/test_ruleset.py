@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assertion import ALGORITHMS, InputError, Labeler
-from assertion.rules import RuleSet
+from assertion import InputError, Labeler
+from assertion.rules import ALGORITHMS, RuleSet
 from assertion.rules.groups import ATTRIBUTE_OF
 from tests.assertion.rules.inline import relabel, unmark
 

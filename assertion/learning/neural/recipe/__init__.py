@@ -1,0 +1,1 @@
+"""How the weights of `neural` are made. It needs the `recipe` extra; docs/learning.md gives the command."""
