@@ -2,6 +2,7 @@
 
 from assertion.errors import InputError
 from assertion.labeler import ALGORITHMS, Engine, Labeler
+from assertion.pipelines.frames import label_table
 from assertion.records import ATTRIBUTES, Cue, Document, Mention, Quote
 from assertion.rules import DEFAULT_ALGORITHM
 from assertion.schema import STANDARD, Attribute, Question, Schema
@@ -23,4 +24,5 @@ __all__ = [
     "Quote",
     "Schema",
     "__version__",
+    "label_table",
 ]

@@ -39,6 +39,7 @@ from annotator.studies import deleting
 from annotator.studies.access import Right, access_to
 from annotator.studies.serializers import DeletionSerializer, LossesSerializer
 from annotator.studies.web import StudyAPIView, user_of
+from assertion import Mention
 
 
 class DocumentsAPI(StudyAPIView):
@@ -164,12 +165,15 @@ class LabelAPI(APIView):
         found = labelling.label_texts(access or user, labelling.choose_labeler(access, **given), texts)
         if isinstance(found, Job):
             return started(found)
-        labelled = labelling.as_json(found)
-        return Response(labelled if "documents" in given else labelled["results"][0])
+        return Response(_results(found) if "documents" in given else _results(found)["results"][0])
 
 
 class LabelledAPI(APIView):
     @extend_schema(responses=LabelledTextsSerializer)
     def get(self, request: Request, token: str) -> Response:
         """The `results` that your job gave within the last day."""
-        return Response(labelling.labelled(user_of(request), token))
+        return Response(_results(labelling.labelled(user_of(request), token)))
+
+
+def _results(found: list[list[Mention]]) -> dict[str, Any]:
+    return {"results": [{"mentions": [mention.to_json() for mention in mentions]} for mentions in found]}

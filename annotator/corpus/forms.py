@@ -7,9 +7,10 @@ from django.http import QueryDict
 from annotator.common.forms import FilesField
 from annotator.common.wording import counted
 from annotator.corpus import preannotating, vocabularies
+from annotator.corpus.labelling import MAX_CHARACTERS
 from annotator.corpus.models import Run
 from annotator.corpus.runs import preannotator
-from annotator.corpus.trying import DESCRIPTIONS, MAX_CHARACTERS
+from annotator.corpus.trying import DESCRIPTIONS
 from annotator.studies.access import Access
 from assertion.concepts import TERM_COLUMNS
 from assertion.concepts.previewing import VocabularyPreview
@@ -104,7 +105,8 @@ class ConceptSearchForm(forms.Form):
     words = forms.CharField(max_length=200, required=False)
 
 
-class TrialForm(forms.Form):
+class TryForm(forms.Form):
+    job = forms.IntegerField(min_value=0, max_value=2**31, required=False, widget=forms.HiddenInput)
     # No maxlength, with which a browser would cut a long note short unseen; no spellcheck, which may send it away.
     text = forms.CharField(
         label="Note",

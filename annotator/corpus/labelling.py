@@ -7,6 +7,7 @@ from django.http import Http404
 from django.urls import reverse
 
 from annotator.accounts.models import User
+from annotator.common.fields import decode_mentions, encode_mentions
 from annotator.common.progress import Progress
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Vocabulary
@@ -52,16 +53,21 @@ def choose_labeler(access: Access | None, **given: Any) -> LabelerChoice:
 
 def label_texts(who: Access | User, choice: LabelerChoice, texts: Sequence[Posted]) -> list[list[Mention]] | Job:
     """Each text's mentions; or from a slow labeler, a job after which `labelled` gives them."""
-    _check(texts)
-    if not (chosen := labeler(*choice)).slow:
-        return chosen.label_many(texts)
+    if (chosen := labeler(*choice)).slow:
+        return start_labelling(who, choice, texts)
+    check_texts(texts)
+    return chosen.label_many(texts)
+
+
+def start_labelling(who: Access | User, choice: LabelerChoice, texts: Sequence[Posted]) -> Job:
+    check_texts(texts)
     folder = Folder.make(_person(who), "texts")
     folder.remember("files/texts", texts)
     given = {"algorithm": str(choice.algorithm), "vocabulary": choice.vocabulary and choice.vocabulary.pk}
     return start_job(who, f"Labelling texts with {choice.algorithm}", labelling_job, token=folder.token, given=given)
 
 
-def _check(texts: Sequence[Posted]) -> None:
+def check_texts(texts: Sequence[Posted]) -> None:
     totals = {
         "characters": (sum(len(text) for text, _ in texts), MAX_TOTAL_CHARACTERS),
         "spans": (sum(len(spans or ()) for _, spans in texts), MAX_TOTAL_SPANS),
@@ -91,7 +97,8 @@ def labelling_job(who: Access | User, progress: Progress, token: str, given: dic
     if folder.recall("result") is None:
         try:
             chosen = labeler(*choose_labeler(who if isinstance(who, Access) else None, **given))
-            folder.finish(as_json(_in_batches(chosen, folder.recall("files/texts"), progress)))
+            found = _in_batches(chosen, folder.recall("files/texts"), progress)
+            folder.finish({"mentions": list(map(encode_mentions, found))})
         except InputError:
             folder.remove()
             raise
@@ -106,13 +113,9 @@ def _in_batches(chosen: Labeler, texts: Sequence[Posted], progress: Progress) ->
     return found
 
 
-def labelled(user: User, token: str) -> dict[str, Any]:
-    """What a job gave, as `as_json` has it. It is kept for a day."""
+def labelled(user: User, token: str) -> list[list[Mention]]:
+    """What the job with this token gave. It is kept for a day."""
     result = Folder.find(user, "texts", token).recall("result")
     if result is None:
         raise Http404("Those texts are not labelled yet.")
-    return dict(result)
-
-
-def as_json(found: Sequence[Sequence[Mention]]) -> dict[str, Any]:
-    return {"results": [{"mentions": [mention.to_json() for mention in mentions]} for mentions in found]}
+    return list(map(decode_mentions, result["mentions"]))

@@ -1,12 +1,14 @@
-"""Labelling pasted text. Nothing of it is stored or logged."""
+"""Try it: the built-in algorithms side by side on a pasted text."""
 
-from collections.abc import Sequence
-
+from annotator.accounts.models import User
+from annotator.corpus import labelling
 from annotator.corpus.engines import labeler
-from assertion import ALGORITHMS, DEFAULT_ALGORITHM, InputError, Mention
+from annotator.jobs.models import Job
+from annotator.jobs.names import name_of_job
+from annotator.jobs.watching import jobs_of
+from assertion import DEFAULT_ALGORITHM, Mention
 
-MAX_CHARACTERS = 50_000
-MAX_SPANS = 10_000
+SLOW = "neural"
 DESCRIPTIONS = {
     "pertinent": "our own rules, and the default",
     "neural": "our rules and a small language model; slower, with fewer mistakes",
@@ -16,17 +18,21 @@ DESCRIPTIONS = {
 }
 
 
-def label_text(
-    text: str, algorithm: str = DEFAULT_ALGORITHM, spans: Sequence[Sequence[int]] | None = None
-) -> list[Mention]:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"The text has {len(text):,} characters, and the limit here is {MAX_CHARACTERS:,}.")
-    return labeler(algorithm).label(text, spans)
+def ask_slow(user: User, text: str) -> Job:
+    return labelling.start_labelling(user, labelling.LabelerChoice(SLOW), [(text, None)])
 
 
-def compare_algorithms(text: str) -> dict[str, list[Mention]]:
-    """Every built-in algorithm's labels on the same mentions, ours first."""
-    ours = label_text(text)
-    spans = [mention.span for mention in ours]
-    others = {name: label_text(text, name, spans) for name in reversed(ALGORITHMS) if name != DEFAULT_ALGORITHM}
-    return {DEFAULT_ALGORITHM: ours, **others}
+def find_slow_job(user: User, key: int | None) -> Job | None:
+    return jobs_of(user).filter(pk=key or 0, name=name_of_job(labelling.labelling_job)).first()
+
+
+def compare_algorithms(user: User, text: str, job: Job | None) -> dict[str, list[Mention]]:
+    """Each one's labels on the same mentions, ours first. The slow one joins them once its `job` is done."""
+    labelling.check_texts([(text, None)])
+    results = {DEFAULT_ALGORITHM: labeler().label(text)}
+    spans = [mention.span for mention in results[DEFAULT_ALGORITHM]]
+    if job and job.state == Job.State.DONE:
+        for mentions in labelling.labelled(user, job.arguments["token"]):
+            if [mention.span for mention in mentions] == spans:  # or the job was for another text
+                results[SLOW] = mentions
+    return results | {name: labeler(name).label(text, spans) for name in DESCRIPTIONS if name not in (*results, SLOW)}

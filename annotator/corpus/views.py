@@ -19,12 +19,12 @@ from annotator.corpus.forms import (
     PreannotatorForm,
     SearchForm,
     SearchPlaceForm,
-    TrialForm,
+    TryForm,
     VocabularyForm,
     VocabularyReadingForm,
 )
 from annotator.corpus.runs import preannotator
-from annotator.corpus.trying import DESCRIPTIONS, compare_algorithms
+from annotator.corpus.trying import DESCRIPTIONS, ask_slow, compare_algorithms, find_slow_job
 from annotator.exchange import uploading
 from annotator.exchange.forms import UploadForm
 from annotator.jobs.files import receive
@@ -32,7 +32,7 @@ from annotator.jobs.watching import recent_jobs
 from annotator.studies import deleting
 from annotator.studies.access import Access, Right
 from annotator.studies.forms import ConfirmForm
-from annotator.studies.web import study_page, study_view
+from annotator.studies.web import study_page, study_view, user_of
 from assertion import InputError
 
 REMEMBERED_SEARCHES = 20
@@ -185,11 +185,12 @@ def vocabulary_page(request: HttpRequest, access: Access) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def try_page(request: HttpRequest) -> HttpResponse:
-    form = TrialForm(request.POST if request.method == "POST" else None)
+    form, user = TryForm(request.POST if request.method == "POST" else None), user_of(request)
     if form.is_valid():
         text = form.cleaned_data["text"].replace("\r\n", "\n")
         try:
-            results = compare_algorithms(text)
+            job = ask_slow(user, text) if "slow" in request.POST else find_slow_job(user, form.cleaned_data["job"])
+            results = compare_algorithms(user, text, job)
         except InputError as error:
             form.add_error("text", str(error))
         else:
@@ -203,5 +204,6 @@ def try_page(request: HttpRequest) -> HttpResponse:
                 for each in zip(*results.values(), strict=True)
             ]
             columns = [(name, DESCRIPTIONS[name], mentions) for name, mentions in results.items()]
-            return render(request, "corpus/try.html", {"form": form, "text": text, "rows": rows, "columns": columns})
+            shown = {"form": form, "text": text, "rows": rows, "columns": columns, "job": job}
+            return render(request, "corpus/try.html", shown)
     return render(request, "corpus/try.html", {"form": form})

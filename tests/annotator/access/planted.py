@@ -154,7 +154,7 @@ class Planted:
             self.study.drafts.create(author=acting.user, base="negex", source=f"# {word}\n{RULES}")
             self.own[name] |= {"job": job.pk, "export": job.arguments["token"], "upload": upload.token}
             terms = receive(acting, "vocabulary", [SimpleUploadedFile("terms.txt", word.encode())])
-            (texts := Folder.make(acting.user, "texts")).finish({"results": [{"mentions": [{"code": word}]}]})
+            (texts := Folder.make(acting.user, "texts")).finish({"mentions": [f'[[0, 1, {{}}, "{word}", [], null]]']})
             self.own[name] |= {"terms": terms.token, "texts": texts.token}
             acting.user.exposures.all().delete()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.corpus import engines, labelling
+from annotator.corpus import labelling
 from annotator.corpus.preannotating import change_preannotation
 from annotator.corpus.vocabularies import add_vocabulary
 from annotator.jobs.models import Job
@@ -42,21 +42,17 @@ def test_only_a_studys_leads_use_its_engine(improved, ann, outsider, api):
     assert api(outsider).post(URL, {"text": "a", "algorithm": "site v1", "study": "elsewhere"}).status_code == 400
 
 
-def test_a_slow_labeler_answers_with_a_job_and_the_texts_are_then_gone(improved, lead, ann, api, monkeypatch, settings):
+def test_a_slow_labeler_answers_with_a_job_and_the_texts_are_then_gone(improved, lead, ann, api, settings):
     def stored():
         return b"".join(path.read_bytes() for path in (settings.DATA_DIR / "transfers").rglob("*.json"))
 
-    engines._load.cache_clear()
-    monkeypatch.setattr(RuleSet, "slow", True)
-    response = api(lead).post(URL, {"documents": DOCUMENTS, "study": "trial"})
-    engines._load.cache_clear()
-    assert (response.status_code, b"Zilch zorp" in stored()) == (202, True)
-    monkeypatch.undo()
+    response = api(lead).post(URL, {"documents": DOCUMENTS[1:], "study": "trial", "algorithm": "neural"})
+    assert (response.status_code, b"No blick" in stored()) == (202, True)
     run_jobs()
     job = Job.objects.get(pk=response.json()["id"])
-    assert labels(api(lead).get(job.result["api_url"]).json()) == [[(6, "absent")], [(3, "absent")], []]
+    assert labels(api(lead).get(job.result["api_url"]).json()) == [[(3, "absent")], []]
     assert api(ann).get(job.result["api_url"]).status_code == 404
-    assert "Zilch zorp" not in f"{stored()}{job.arguments}{job.result}"
+    assert "No blick" not in f"{stored()}{job.arguments}{job.result}"
 
 
 @pytest.mark.parametrize(

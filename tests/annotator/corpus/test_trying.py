@@ -2,13 +2,20 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.corpus.trying import MAX_CHARACTERS
+from annotator.corpus.labelling import MAX_CHARACTERS
+from tests.helpers import run_jobs
 
 
-def test_the_page_sets_the_algorithms_side_by_side_and_stores_nothing(ann, signed_in):
-    client = signed_in(ann)
+def test_the_page_sets_the_algorithms_side_by_side_and_stores_nothing(ann, ben, signed_in, transfers):
+    client, text = signed_in(ann), "<i>Zyx</i>\r\nNo fever but has a cough."
     with CaptureQueriesContext(connection) as queries:
-        response = client.post("/try/", {"text": "<i>Zyx</i>\r\nNo fever but has a cough."})
+        assert (len(client.post("/try/", {"text": text}).context["columns"]), transfers()) == (4, [])
+        waiting = {"text": text, "job": client.post("/try/", {"text": text, "slow": "on"}).context["job"].pk}
+        assert "Waiting for neural" in client.post("/try/", waiting).text
+        run_jobs()
+        response = client.post("/try/", waiting)
+    assert len(signed_in(ben).post("/try/", waiting).context["columns"]) == 4
+    assert transfers() == []
     assert [name for name, *_ in response.context["columns"]] == ["pertinent", "neural", "context", "negex", "baseline"]
     fever, cough = response.context["rows"]
     assert [(mention.status, cues) for mention, cues in fever["verdicts"]] == [("absent", "“No”")] * 5

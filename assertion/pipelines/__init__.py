@@ -1,0 +1,1 @@
+"""The labeler inside other people's pipelines: spaCy, and tables from pandas, Polars, Arrow or Spark."""
