@@ -152,7 +152,7 @@ class PostedTextSerializer(serializers.Serializer[Any]):
 
 class PostedTextsSerializer(PostedTextSerializer):
     text = serializers.CharField(max_length=MAX_CHARACTERS, allow_blank=True, trim_whitespace=False, required=False)
-    documents = serializers.ListSerializer[Any](  # type: ignore[call-arg]
+    documents = serializers.ListSerializer[Any](
         child=PostedTextSerializer(), max_length=MAX_TEXTS, required=False, help_text="Many texts, in place of `text`."
     )
     study = serializers.SlugField(required=False, help_text="One that you lead. Its pre-annotator is then the default.")

@@ -80,7 +80,11 @@ def preview_upload(upload: Folder, options: VocabularyOptions) -> VocabularyPrev
 
 
 def start_loading(access: Access, upload: Folder, options: VocabularyOptions) -> Job:
-    arguments = {"umls": [list(each) for each in options.umls], "columns": options.columns, "sheet": options.sheet}
+    arguments: dict[str, Any] = {
+        "umls": [list(each) for each in options.umls],
+        "columns": options.columns,
+        "sheet": options.sheet,
+    }
     title = f"Loading the vocabulary in {upload.name}"
     with transaction.atomic():
         if upload.job():

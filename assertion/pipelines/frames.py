@@ -27,7 +27,7 @@ def label_table(
     import narwhals.stable.v2 as nw  # here, so that `import assertion` stays quick
 
     labeler = labeler or Labeler()
-    notes: Any = nw.from_native(table, eager_only=True, pass_through=True)  # type: ignore[call-overload]
+    notes: Any = nw.from_native(table, eager_only=True, pass_through=True)
     if not isinstance(notes, nw.DataFrame):
         raise InputError(f"expected a pandas, Polars or Arrow table in memory, not a {type(table).__name__}")
     for name in text, *(spans or ()):

@@ -1,14 +1,16 @@
 """`nlp.add_pipe("pertinent")`: the labeler in the place of medspaCy's ConText, with the same flags."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import filter_spans, minibatch
+from spacy.util import filter_spans
 
 from assertion.labeler import Labeler
 from assertion.pipelines.spacy_modifiers import Modifier, ModifierGraph
+from assertion.pipelines.spacy_tokens import TextReader, TokenOffsets
 from assertion.records import Cue, Mention
 from assertion.rules import DEFAULT_ALGORITHM
 
@@ -46,6 +48,7 @@ class Pertinent:
     ) -> None:
         self.nlp, self.name, self.find = nlp, name, find
         self.labeler = Labeler(algorithm, rules=rules, model=model, vocabulary=vocabulary)
+        self._reader = TextReader()
         self.group = span_group_name if input_span_type == "group" else None
         defaults = {flag: False for flag, _ in FLAGS.values()} | {"modifiers": (), "own_labels": None}
         for extension, default in defaults.items():
@@ -59,17 +62,18 @@ class Pertinent:
         return doc
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = BATCH) -> Iterator[Doc]:
-        for batch in minibatch(docs, min(batch_size, BATCH)):
+        stream = iter(docs)
+        while batch := list(islice(stream, min(batch_size, BATCH))):
             self._label(batch)
             yield from batch
 
     def _label(self, docs: Sequence[Doc]) -> None:
-        texts = [doc.text for doc in docs]
+        texts = [self._reader.text_of(doc) for doc in docs]
         targets = [self._targets(doc, text) for doc, text in zip(docs, texts, strict=True)]
         spans = ([(span.start_char, span.end_char) for span in each] for each in targets)
         labelled = self.labeler.label_many(zip(texts, spans, strict=True))
-        for doc, own, mentions in zip(docs, targets, labelled, strict=True):
-            _mark(doc, own, mentions)
+        for each in zip(docs, texts, targets, labelled, strict=True):
+            _mark(*each)
 
     def _targets(self, doc: Doc, text: str) -> list[Span]:
         given = doc.spans.get(self.group, ()) if self.group else doc.ents
@@ -99,10 +103,10 @@ class Pertinent:
         return True
 
 
-def _mark(doc: Doc, targets: list[Span], mentions: list[Mention]) -> None:
+def _mark(doc: Doc, text: str, targets: list[Span], mentions: list[Mention]) -> None:
     """As with ConText, a flag is only ever turned on, so one that an earlier component set stays."""
     modifiers: dict[Cue, Modifier] = {}
-    edges = []
+    edges, offsets = [], TokenOffsets(doc, text)
     for target, mention in zip(targets, mentions, strict=True):
         flagged = [label for label in mention.labels().items() if label in FLAGS]
         if not (flagged or mention.own):
@@ -113,19 +117,14 @@ def _mark(doc: Doc, targets: list[Span], mentions: list[Mention]) -> None:
         if mention.own:
             extensions.set("own_labels", mention.own)
         cues = [cue for cue in mention.cues if (cue.attribute, cue.value) in flagged]
-        modifiers |= {cue: _modifier(doc, cue) for cue in cues if cue not in modifiers}
+        modifiers |= {cue: _modifier(offsets, cue) for cue in cues if cue not in modifiers}
         extensions.set("modifiers", tuple(modifiers[cue] for cue in cues))
         edges += [(target, modifiers[cue]) for cue in cues]
     doc._.context_graph = ModifierGraph(list(modifiers.values()), targets, edges)
 
 
-def _modifier(doc: Doc, cue: Cue) -> Modifier:
+def _modifier(offsets: TokenOffsets, cue: Cue) -> Modifier:
     forward, backward = cue.scope_end > cue.end, cue.scope_start < cue.start
     direction = "BIDIRECTIONAL" if forward == backward else "FORWARD" if forward else "BACKWARD"
-    words, scope = _tokens(doc, cue.start, cue.end), _tokens(doc, cue.scope_start, cue.scope_end)
+    words, scope = offsets.tokens(cue.start, cue.end), offsets.tokens(cue.scope_start, cue.scope_end)
     return Modifier(FLAGS[cue.attribute, cue.value][1], direction, cue.rule, words, scope)
-
-
-def _tokens(doc: Doc, start: int, end: int) -> tuple[int, int]:
-    span = doc.char_span(start, end, alignment_mode="expand")
-    return (span.start, span.end) if span else (0, 0)

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.spacy_component NOTES.jsonl
 
-It needs medspaCy. Times are CPU seconds, the best of three.
+It needs medspaCy. Times are CPU seconds, the best of five for each note.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import time
 from itertools import islice
 
 import medspacy
+import numpy as np
 import spacy
 from loguru import logger
 
@@ -23,6 +24,15 @@ def prepared(nlp, texts):
         spans = (doc.char_span(*m.span, "PROBLEM", alignment_mode="expand") for m in Vocabulary.default().find(text))
         doc.ents = spacy.util.filter_spans(spans)
     return docs
+
+
+def timed(component, docs):
+    seconds = []
+    for doc in [doc.copy() for doc in docs]:
+        start = time.process_time()
+        component(doc)
+        seconds.append(time.process_time() - start)
+    return seconds
 
 
 def main():
@@ -39,15 +49,9 @@ def main():
         start = time.process_time()
         docs = prepared(nlp, texts)
         seconds = {"before": time.process_time() - start}
-        for factory in "medspacy_context", "pertinent":
-            component, runs = nlp.create_pipe(factory), []
-            for _ in range(3):
-                copies = [doc.copy() for doc in docs]
-                start = time.process_time()
-                for doc in copies:
-                    component(doc)
-                runs.append(time.process_time() - start)
-            seconds[factory] = min(runs)
+        components = {factory: nlp.create_pipe(factory) for factory in ("medspacy_context", "pertinent")}
+        runs = [[timed(component, docs) for component in components.values()] for _ in range(5)]
+        seconds |= zip(components, np.min(runs, axis=0).sum(axis=1), strict=True)
         each = ", ".join(f"{name} {1000 * spent / len(texts):.2f}" for name, spent in seconds.items())
         print(f"{pipeline}: ms a note: {each}; {seconds['medspacy_context'] / seconds['pertinent']:.1f}x")
 

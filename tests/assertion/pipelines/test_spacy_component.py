@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from spacy.tokens import Doc
+
+from assertion.pipelines.spacy_tokens import TextReader, TokenOffsets
 
 FLAGS = ["is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family"]
 NOTE = "🫁 No fever. Possible pneumonia. Her mother had gout. Return if chest pain develops. Has a cough."
@@ -62,3 +66,16 @@ def test_it_takes_rules_a_vocabulary_and_a_span_group_and_can_be_saved(nlp, tmp_
     for copy in spacy.load(tmp_path / "pipeline"), pickle.loads(pickle.dumps(nlp)):
         doc = copy("No history of zorp or fever.")
         assert (doc.ents, flags(doc.spans["medspacy_spans"])) == ((), {"zorp": ["is_negated"]})
+
+
+ENGLISH, READER = spacy.blank("en"), TextReader()
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.sampled_from(["no", "NOUN", "PUNCT", " ", "  ", "\n", ".", "🫁", "don't"])).map("".join))
+def test_text_and_offsets_are_spacys_own(text):
+    doc = ENGLISH(text)
+    assert READER.text_of(doc) == text
+    words = [token for token in doc if not token.is_space]
+    for first, last in zip(words, words[1:] + words[-1:], strict=True):
+        assert TokenOffsets(doc, text).tokens(first.idx, last.idx + 1) == (first.i, last.i + 1)
