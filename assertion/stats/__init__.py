@@ -4,6 +4,9 @@ A label is its position among an attribute's values, and `MISSING` where there i
 subsets are any non-negative integers, such as database keys; neither their numbering nor the order of rows changes
 a result.
 
+The modules write `scipy.special.f`, not `from scipy.special import f`: SciPy then loads each part on first use, and
+every command that computes no statistic starts 0.6 s sooner.
+
 Import what you need from its module:
 
     accuracy     Evaluation (an algorithm against the gold), stratum_weights

@@ -4,7 +4,7 @@ Each takes `scale`, the reciprocal of the effective sample size.
 """
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from assertion.stats.arrays import Floats, divide
 
@@ -13,7 +13,7 @@ Z = 1.959963984540054  # the 97.5th percentile of the normal distribution
 
 def t_quantile(df: Floats | float) -> Floats:
     """The 97.5th percentile of Student's t."""
-    return np.asarray(stdtrit(df, 0.975))
+    return np.asarray(scipy.special.stdtrit(df, 0.975))
 
 
 def wilson(share: Floats, scale: Floats) -> tuple[Floats, Floats]:

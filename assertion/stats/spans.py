@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
 
 from assertion.stats.arrays import MISSING, Bools, Ints, bound, codes, expand, pairs_within, renumber, runs
 from assertion.stats.clustering import Estimates, f_score, proportion
@@ -167,6 +167,6 @@ def _match_overlaps(start: Ints, end: Ints, side: Bools) -> Ints:
         one, other = spans[~side[spans]], spans[side[spans]]
         shared = (np.minimum.outer(end[one], end[other]) - np.maximum.outer(start[one], start[other])).clip(min=0)
         # One more pair is worth more than all the shared characters together.
-        rows, columns = linear_sum_assignment(shared + (shared > 0) * shared.sum(), maximize=True)
+        rows, columns = scipy.optimize.linear_sum_assignment(shared + (shared > 0) * shared.sum(), maximize=True)
         pairs.append(np.stack([one[rows], other[columns]])[:, shared[rows, columns] > 0])
     return np.concatenate(pairs, axis=1)

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
-from scipy.special import betainc
 
 from assertion.stats.arrays import Bools, Floats, Ints, add_by, codes, divide
 from assertion.stats.estimate import Estimate
@@ -143,9 +142,9 @@ def _quantile(shapes: list[tuple[float, float]], level: float) -> float:
     """Of an even mixture of beta distributions. One with a shape of 0 lies wholly at an end."""
 
     def excess(share: float) -> float:
-        below = [float(betainc(a, b, share)) if a and b else float(not a) for a, b in shapes]
+        below = [float(scipy.special.betainc(a, b, share)) if a and b else float(not a) for a, b in shapes]
         return sum(below) / len(below) - level
 
     if excess(0) >= 0 or excess(1) <= 0:
         return float(excess(0) < 0)
-    return round(float(brentq(excess, 0, 1)), 9)
+    return round(float(scipy.optimize.brentq(excess, 0, 1)), 9)
