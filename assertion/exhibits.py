@@ -1,7 +1,7 @@
 """The tables and charts that figures are shown in, and how they are written as JSON and as plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from textwrap import fill
 from typing import Any, ClassVar, NamedTuple
@@ -29,14 +29,23 @@ Cell = str | int | float | Estimate | Count | None  # None is a cell that does n
 
 
 @dataclass(frozen=True)
-class Table:
+class Titled:
+    """The title and meaning are its caption in a paper."""
+
+    key: str  # names it in addresses
+    title: str
+    meaning: str
+    _: KW_ONLY
+    advice: str = ""  # for the screen alone
+    folded: bool = False  # a page shows only its title, until that is clicked
+
+
+@dataclass(frozen=True)
+class Table(Titled):
     """The first `headings` columns name the row. Shares are written as percentages if `percent` is set."""
 
     formats: ClassVar[tuple[str, ...]] = ("csv", "tex")
 
-    key: str  # names it in addresses and files
-    title: str
-    meaning: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     headings: int = 1
@@ -71,6 +80,21 @@ class Table:
         reasons = (cell.reason for row in self.rows for cell in row if isinstance(cell, Estimate) and cell.reason)
         return {reason: number for number, reason in enumerate(dict.fromkeys(reasons), 1)}
 
+    def with_sizes(self) -> "Table":
+        """With n said once: in a column if each row has one n, or else in a row if each column has.
+
+        Nothing is added if the counts give it already.
+        """
+        if by_row := _sizes(self.rows):
+            counts = ([each.value if isinstance(each, Count) else each for each in row] for row in self.rows)
+            if all(n is None or n in row for n, row in zip(by_row, counts, strict=True)):
+                return self
+            rows = [[*row, n] for row, n in zip(self.rows, by_row, strict=True)]
+            return replace(self, columns=[*self.columns, "n"], rows=rows)
+        if by_column := _sizes([*zip(*self.rows, strict=True)]):
+            return replace(self, rows=[*self.rows, ["n", *by_column[1:]]])
+        return self
+
     def lines(self) -> Iterator[tuple[int, Sequence[Cell]]]:
         """Each row, after how many of its headings repeat those of the row above."""
         above: Sequence[Cell] = ()
@@ -82,6 +106,12 @@ class Table:
             above = row
 
 
+def _sizes(lines: Sequence[Sequence[Cell]]) -> list[int | None]:
+    """The n that each line's estimates share. Empty if they differ in any line, or if there are no estimates."""
+    sizes = [{cell.n for cell in line if isinstance(cell, Estimate) and cell.value is not None} for line in lines]
+    return [min(each, default=None) for each in sizes] if max(map(len, sizes), default=0) == 1 else []
+
+
 class Point(NamedTuple):
     group: str  # a heading over neighbouring points, or empty
     label: str
@@ -90,14 +120,11 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chart:
+class Chart(Titled):
     """Estimates and their intervals, one above another on a common axis."""
 
     formats: ClassVar[tuple[str, ...]] = ("svg", "csv")
 
-    key: str
-    title: str
-    meaning: str
     axis: str
     points: Sequence[Point] = field(default_factory=list)
     differences: bool = False  # the axis then shows zero, and need not reach 1
@@ -112,15 +139,11 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Remark:
+class Remark(Titled):
     """A finding in words, or what to do to get figures where there are none."""
 
-    formats: ClassVar[tuple[str, ...]] = ()
-
-    key: str
-    title: str
-    meaning: str
     empty: bool = False
+    formats: tuple[str, ...] = ()
 
 
 Exhibit = Table | Chart | Remark
@@ -141,6 +164,7 @@ def as_json(exhibit: Exhibit) -> dict[str, Any]:
         "key": exhibit.key,
         "title": exhibit.title,
         "meaning": exhibit.meaning,
+        "advice": exhibit.advice,
         "formats": list(exhibit.formats),
     }
     if isinstance(exhibit, Remark):
@@ -150,19 +174,23 @@ def as_json(exhibit: Exhibit) -> dict[str, Any]:
     return {**data, "columns": list(table.columns), "rows": rows, "notes": list(table.notes)}
 
 
-def as_text(exhibit: Table | Remark) -> str:
+def as_text(exhibit: Exhibit) -> str:
     heading = [exhibit.title, fill(exhibit.meaning, TEXT_WIDTH)]
     if isinstance(exhibit, Remark):
         return "\n".join(heading)
+    if isinstance(exhibit, Chart):
+        named = [(", ".join(filter(None, map(str, row[:2]))), row[2]) for row in exhibit.table().rows]
+        width = max((len(name) for name, _ in named), default=0)
+        return "\n".join([*heading, *(f"  {name:{width}}  {estimate}" for name, estimate in named)])
+    table = exhibit.with_sizes()
 
     def cell_lines(cell: Cell) -> tuple[str, str]:
         if not isinstance(cell, Estimate):
-            return exhibit.value(cell), ""
-        value = exhibit.value(cell) + (f" [{exhibit.footnotes[cell.reason]}]" if cell.reason else "")
-        return value if cell.value is None else f"{value} n={cell.n:,}", exhibit.interval(cell)
+            return table.value(cell), ""
+        return table.value(cell) + (f" [{table.footnotes[cell.reason]}]" if cell.reason else ""), table.interval(cell)
 
-    grid = [list(exhibit.columns)]
-    for same, row in exhibit.lines():
+    grid = [list(table.columns)]
+    for same, row in table.lines():
         values, intervals = zip(*[("", "")] * same, *map(cell_lines, row[same:]), strict=True)
         grid += [list(line) for line in (values, intervals) if any(line)]
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]

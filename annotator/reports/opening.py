@@ -10,7 +10,8 @@ from annotator.audit.recording import audit
 from annotator.common.progress import Progress
 from annotator.reports.catching_up import start_catching_up
 from annotator.reports.exhibits import Table, files
-from annotator.reports.reporting import Options, Report
+from annotator.reports.reporting import GOLD_SPANS, Options, Report
+from annotator.reports.scoring import ALL
 from annotator.reports.tabs import TABS, Tab
 from annotator.reports.writing import html_report
 from annotator.studies.access import Access, Right
@@ -35,18 +36,24 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], progress: Pro
     return tab, report
 
 
+def _source(report: Report) -> str:
+    """What tells this report's files from those of the study's other reports."""
+    options, part = report.options, f"{report.part} part" * (report.part != ALL)
+    return " ".join([report.study.slug, options.release, part, GOLD_SPANS * (options.scoring == GOLD_SPANS)])
+
+
 def exhibit_file(tab: Tab, report: Report, key: str, suffix: str) -> HttpResponse:
     """A table takes its page's caveats with it."""
     for exhibit in tab.exhibits(report):
         if exhibit.key == key:
             if isinstance(exhibit, Table):
                 exhibit = replace(exhibit, notes=[*exhibit.notes, *tab.caveats(report)])
-            content = files.as_file(exhibit, suffix)
+            response = files.download(exhibit, suffix, _source(report))
             audit(report.access, "exported figures", f"{key}.{suffix}")
-            return files.attachment(content, f"{report.study.slug}-{key}", suffix)
+            return response
     raise Http404("No such table or chart.")
 
 
 def report_file(access: Access, values: Mapping[str, Any], progress: Progress, *, with_text: bool) -> HttpResponse:
     report = open_report(access.require(Right.READ if with_text else Right.REPORT), values, progress, quoting=with_text)
-    return files.attachment(html_report(report).encode(), f"{access.study.slug}-report", "html")
+    return files.attachment(html_report(report).encode(), files.file_name(_source(report), "report"), "html")

@@ -96,7 +96,8 @@ class ExhibitSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField(help_text="table, chart or remark.")
     key = serializers.CharField()
     title = serializers.CharField()
-    meaning = serializers.CharField()
+    meaning = serializers.CharField(help_text="With the title, its caption in a paper.")
+    advice = serializers.CharField(allow_blank=True)
     formats = names("The suffixes that it downloads with.")
     columns = serializers.ListField(child=serializers.CharField(), required=False)
     rows = serializers.ListField(

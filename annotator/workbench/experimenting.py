@@ -56,6 +56,6 @@ def exhibit_file(access: Access, experiment: int, key: str, suffix: str) -> Http
     result = get_object_or_404(experiments_of(access), pk=experiment).result
     if not (exhibit := next((each for each in all_exhibits(result) if each.key == key), None)):
         raise Http404("The experiment has no such table or chart.")
-    response = files.download(exhibit, suffix)
+    response = files.download(exhibit, suffix, f"{access.study.slug} experiment {experiment}")
     audit(access, "exported figures", f"{key}.{suffix} of experiment {experiment}")
     return response

@@ -77,8 +77,8 @@ def figures(row):
     row.page.wait_for_load_state()
     values = []
     for cell in row.locator("td:has(b)").all():
-        n, value, low, _, high = cell.inner_text().split()
-        assert n.startswith("n=")
+        value, low, _, high = cell.inner_text().split()
+        assert cell.locator("b").get_attribute("title").startswith("n = ")
         assert float(low) <= float(value) <= float(high)
         assert float(low) < float(high)
         values.append(float(value))

@@ -1,17 +1,24 @@
-"""An exhibit as CSV, JSON, plain text or a download."""
+"""An exhibit as CSV, or as a download."""
 
+import re
 from collections.abc import Iterator
 
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
-from annotator.reports.exhibits.latex import as_latex
+from annotator.reports.exhibits.latex import as_latex, remark_latex
 from annotator.reports.exhibits.svg import as_svg
 from assertion.exhibits import Cell, Chart, Count, Exhibit, PValue, Remark, Table
 from assertion.formats.common import tables
 from assertion.stats import Estimate
 
-MEDIA_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/svg+xml", "html": "text/html"}
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+    "svg": "image/svg+xml; charset=utf-8",
+    "html": "text/html; charset=utf-8",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+}
 
 
 def as_csv(table: Table) -> bytes:
@@ -37,19 +44,24 @@ def as_csv(table: Table) -> bytes:
     return tables.csv_bytes([header, *rows])
 
 
-def as_file(exhibit: Exhibit, suffix: str) -> bytes:
-    """In one of the exhibit's `formats`."""
-    if isinstance(exhibit, Remark) or suffix not in exhibit.formats:
-        raise Http404("It doesn't come in that format.")
-    if isinstance(exhibit, Chart):
-        return as_svg(exhibit).encode() if suffix == "svg" else as_csv(exhibit.table())
-    return as_latex(exhibit).encode() if suffix == "tex" else as_csv(exhibit)
-
-
 def attachment(content: bytes, name: str, suffix: str) -> HttpResponse:
     disposition = content_disposition_header(True, f"{name}.{suffix}") or ""
-    return HttpResponse(content, f"{MEDIA_TYPES[suffix]}; charset=utf-8", headers={"Content-Disposition": disposition})
+    return HttpResponse(content, MEDIA_TYPES[suffix], headers={"Content-Disposition": disposition})
 
 
-def download(exhibit: Exhibit, suffix: str) -> HttpResponse:
-    return attachment(as_file(exhibit, suffix), exhibit.key, suffix)
+def file_name(*words: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", " ".join(words).lower().replace("'", "")))
+
+
+def download(exhibit: Exhibit, suffix: str, source: str) -> HttpResponse:
+    """In one of its `formats`. The file and its LaTeX label are named by `source`, such as a release, and its title."""
+    if suffix not in exhibit.formats:
+        raise Http404("It doesn't come in that format.")
+    name = file_name(source, exhibit.title)
+    if isinstance(exhibit, Remark):
+        content = remark_latex(exhibit).encode()
+    elif isinstance(exhibit, Chart):
+        content = as_svg(exhibit).encode() if suffix == "svg" else as_csv(exhibit.table())
+    else:
+        content = as_latex(exhibit, name).encode() if suffix == "tex" else as_csv(exhibit)
+    return attachment(content, name, suffix)

@@ -1,12 +1,12 @@
-"""A table as LaTeX."""
+"""A table or a passage as LaTeX. Nothing is scaled: a table too large for the page is cut into pieces."""
 
-import re
+from collections.abc import Iterator
 
-from django.utils.text import capfirst
+from annotator.reports.exhibits import paper
+from annotator.reports.exhibits.paper import Entry, Grid
+from assertion.exhibits import Remark, Table
 
-from assertion.exhibits import Cell, Table
-from assertion.stats import Estimate
-
+WIDTH, HEIGHT = 82, 36  # the characters and lines of a table that fit the article class's page
 # The Greek letters of clinical terms, which pdfLaTeX does not take as text.
 GREEK = dict(zip("αβγδεκλμ", ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu"], strict=True))
 ESCAPES = str.maketrans(
@@ -29,52 +29,63 @@ ESCAPES = str.maketrans(
 )
 
 
-def as_latex(table: Table) -> str:
-    alignment = "l" * table.headings + "r" * (len(table.columns) - table.headings)
-    body: list[str] = []
-    for same, row in table.lines():
-        if body and not same and table.headings > 1:
-            body.append(r"\addlinespace")
-        body.append(" & ".join([""] * same + [_cell(table, cell) for cell in row[same:]]) + r" \\")
-    notes = [_escaped(note) for note in table.notes]
-    if any(isinstance(cell, Estimate) for row in table.rows for cell in row):
-        notes.append(r"In brackets: 95\% intervals.")
-    notes += [
-        rf"\textsuperscript{{{number}}}{_escaped(capfirst(reason))}." for reason, number in table.footnotes.items()
-    ]
-    title = re.sub(r"^Table \d+\. ", "", table.title)  # LaTeX numbers tables itself
-    lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{_escaped(title)}. {_escaped(table.meaning)}}}",
-        rf"\label{{tab:{table.key}}}",
-        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        " & ".join(map(_escaped, table.columns)) + r" \\",
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{adjustbox}",
-        *([rf"\par\smallskip{{\footnotesize\raggedright {' '.join(notes)}\par}}"] if notes else []),
-        r"\end{table}",
-    ]
+def remark_latex(remark: Remark) -> str:
+    paragraphs = map(_escaped, remark.meaning.split("\n\n"))
+    return "\n\n".join([rf"\section{{{_escaped(remark.title)}}}", *paragraphs]) + "\n"
+
+
+def as_latex(table: Table, label: str) -> str:
+    floats: list[list[Grid]] = [[]]
+    for grid in (part for piece in paper.pieces(table, WIDTH) for part in _page_long(piece)):
+        if floats[-1] and sum(map(_height, [*floats[-1], grid])) > HEIGHT:
+            floats.append([])
+        floats[-1].append(grid)
+    notes = " ".join(_raised(mark) + _escaped(note) for mark, note in paper.notes(table))
+    lines = [r"% Needs \usepackage{booktabs}"]
+    for grids in floats:
+        lines.append(r"\begin{table}[htbp]")
+        if grids is floats[0]:
+            lines += [rf"\caption{{{_escaped(paper.caption(table))}}}", rf"\label{{tab:{label}}}"]
+        else:
+            lines.append(rf"\centerline{{\tablename~\ref{{tab:{label}}}, continued}}")
+        lines.append(r"\centering\small\setlength{\tabcolsep}{4pt}")
+        lines += [line for grid in grids for line in _tabular(grid, table.headings)]
+        if notes and grids is floats[-1]:
+            lines.append(rf"\par\smallskip{{\footnotesize\raggedright {notes}\par}}")
+        lines.append(r"\end{table}")
     return "\n".join(lines) + "\n"
 
 
-def _cell(table: Table, cell: Cell) -> str:
-    if not isinstance(cell, Estimate):
-        return _escaped(table.value(cell))
-    value = table.value(cell).replace("-", "$-$")
-    if cell.reason:
-        value += rf"\textsuperscript{{{table.footnotes[cell.reason]}}}"
-    if cell.value is None:
-        return value
-    interval = table.interval(cell).replace("-", "$-$")
-    lines = [value, *([rf"\scriptsize({interval})"] if interval else []), rf"\scriptsize $n$ = {cell.n:,}"]
-    return r"\begin{tabular}[t]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}"
+def _height(grid: Grid) -> int:
+    return sum(max(entry.height for entry in row) for row in grid)
+
+
+def _page_long(grid: Grid) -> Iterator[Grid]:
+    part = grid[:1]
+    for row in grid[1:]:
+        if _height([*part, row]) > HEIGHT:
+            yield part
+            part = grid[:1]
+        part.append(row)
+    yield part
+
+
+def _tabular(grid: Grid, headings: int) -> list[str]:
+    sides = "l" * headings + "r" * (len(grid[0]) - headings)
+    names, *rows = (" & ".join(map(_cell, row, sides)) + r" \\" for row in paper.without_repeats(grid, headings))
+    body = [r"\toprule", names, r"\midrule", *rows, r"\bottomrule"]
+    return [rf"\par\medskip\begin{{tabular}}{{@{{}}{sides}@{{}}}}", *body, r"\end{tabular}"]
+
+
+def _cell(entry: Entry, side: str) -> str:
+    text = r"\\".join(map(_escaped, entry.lines)) + _raised(entry.mark)
+    if entry.interval:
+        text += r"\\" + _escaped(entry.interval)
+    return text if entry.height == 1 else rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+
+
+def _raised(mark: str) -> str:
+    return mark and rf"\textsuperscript{{{mark}}}"
 
 
 def _escaped(text: str) -> str:

@@ -24,7 +24,8 @@ def present(exhibit: Exhibit, file_url: FileUrl | None = None, count_url: CountU
     if isinstance(exhibit, Chart):
         shown["svg"] = as_svg(exhibit)
     if isinstance(exhibit, Table):
-        shown["body"] = SafeString("".join(_row(exhibit, *line, count_url) for line in exhibit.lines()))
+        table = shown["exhibit"] = exhibit.with_sizes()
+        shown["body"] = SafeString("".join(_row(table, *line, count_url) for line in table.lines()))
     return shown
 
 
@@ -48,4 +49,4 @@ def _cell(table: Table, cell: Cell, count_url: CountUrl | None) -> str:
     mark = f"<sup>{table.footnotes[cell.reason]}</sup>" if cell.reason else ""
     if cell.value is None:
         return f'<span class="undefined" title="{escape(str(cell.reason))}">{value}{mark}</span>'
-    return f'<small>n={cell.n:,}</small> <b>{value}</b>{mark} <small class="bounds">{table.interval(cell)}</small>'
+    return f'<b title="n = {cell.n:,}">{value}</b>{mark} <span class="bounds">{table.interval(cell)}</span>'

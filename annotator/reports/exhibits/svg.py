@@ -9,8 +9,8 @@ from django.utils.safestring import SafeString
 
 from assertion.exhibits import Chart, Point
 
-WIDTH, LEFT, RIGHT = 900, 230, 650  # the plot lies between LEFT and RIGHT
-ROW, GAP = 22, 8
+WIDTH, LEFT, RIGHT = 880, 250, 630  # the plot lies between LEFT and RIGHT
+ROW, GAP = 24, 8
 ACCENT, GRID = "#0f6674", "#d5d9d6"
 LONGEST_LABEL = 32
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -41,7 +41,7 @@ def as_svg(chart: Chart) -> SafeString:
         body += _row(chart, point, y - ROW // 2, marks)
     y += GAP
 
-    frame = []
+    frame = [_text(WIDTH, y + 16, "n", 'text-anchor="end" font-style="italic"')]
     for mark in marks:
         x, stroke = _place(mark, marks), "currentColor" if chart.differences and not mark else GRID
         kind = ' class="gridline"' if stroke == GRID else ""
@@ -51,7 +51,7 @@ def as_svg(chart: Chart) -> SafeString:
     height = y + 44
     return SafeString(
         f'<svg xmlns="http://www.w3.org/2000/svg" class="chart" role="img" width="{WIDTH}" height="{height}" '
-        f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" font-size="13" '
+        f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" font-size="14" '
         f'fill="currentColor"><title>{_escaped(chart.title)}</title>{"".join(frame + body)}</svg>'
     )
 
@@ -70,7 +70,12 @@ def _row(chart: Chart, point: Point, y: int, marks: list[float]) -> list[str]:
     kind, fill = ("hollow", "#fff") if point.secondary else ("solid", ACCENT)
     centre = f'cx="{_place(estimate.value, marks)}" cy="{y}"'
     parts.append(f'<circle class="{kind}" {centre} r="4" fill="{fill}" stroke="{ACCENT}" stroke-width="1.5"/>')
-    return [*parts, _text(RIGHT + 18, y + 4, f"{estimate}, n = {estimate.n:,}")]
+    value, _, interval = str(estimate).partition(" ")
+    figures = (
+        _text(RIGHT + 60, y + 4, value, 'text-anchor="end" font-weight="bold"'),
+        _text(RIGHT + 66, y + 4, interval),
+    )
+    return [*parts, *figures, _text(WIDTH, y + 4, f"{estimate.n:,}", 'text-anchor="end"')]
 
 
 def _place(value: float, marks: list[float]) -> float:

@@ -106,15 +106,17 @@ def test_a_wide_matrix_is_cut_to_fit_the_printed_page(access, lead, signed_in):
     for number in range(13):
         load(access, note("a", "No [rash|absent]; [gout|present]."), rater=f"rater{number:02}")
     tables = re.findall("pair: status.*?</table>", signed_in(lead).get(f"{ROOT}document/").text, re.DOTALL)
-    assert [table.count('scope="col"') for table in tables] == [7, 7]
-    assert sum(table.count("<b>1.000</b>") for table in tables) == 13 * 12 / 2
+    assert [table.count('scope="col"') for table in tables] == [8, 8]  # six raters, the heading and n
+    assert sum(table.count(">1.000</b>") for table in tables) == 13 * 12 / 2
 
 
 def test_a_table_downloads_with_the_numbers_on_its_page(telling, access, study, lead, signed_in):
     client = signed_in(lead)
     link = re.search(r'href="([^"]*labels-status\.csv[^"]*)"', client.get(f"{ROOT}accuracy/?algorithm=rival").text)[1]
     response = client.get(link)
-    assert response["Content-Disposition"] == 'attachment; filename="trial-labels-status.csv"'
+    assert (
+        response["Content-Disposition"] == 'attachment; filename="trial-rival-end-to-end-on-each-label-of-status.csv"'
+    )
     rows = {row["Label"]: row for row in csv.DictReader(io.StringIO(response.content.decode("utf-8-sig")))}
     assert (rows["absent"]["TP"], rows["absent"]["PPV"], rows["absent"]["PPV n"]) == ("11", "1.0", "11")
     assert study.events.latest("pk").detail == "labels-status.csv"

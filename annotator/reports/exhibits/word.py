@@ -1,0 +1,96 @@
+"""Passages and tables as a Word document."""
+
+import io
+from collections.abc import Iterable
+from itertools import count
+
+import docx
+from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.shared import Inches, Pt, RGBColor
+from docx.styles.style import ParagraphStyle
+
+from annotator.reports.exhibits import paper
+from annotator.reports.exhibits.paper import Grid
+from annotator.reports.exhibits.svg import NOT_XML
+from assertion.exhibits import Exhibit, Remark, Table
+
+WIDTH, TEXT_WIDTH = 100, Inches(6.5)  # in characters of a table, and on the page
+WORDS, FIGURES, NOTES = "Table words", "Table figures", "Table notes"
+
+
+def as_word(title: str, opening: str, chapters: Iterable[tuple[str, Iterable[Exhibit]]]) -> bytes:
+    """Charts are left out: journals take figures as files of their own."""
+    document, numbers = _blank(), count(1)
+    document.core_properties.title = _plain(title)
+    document.add_heading(_plain(title), 0)
+    document.add_paragraph(_plain(opening))
+    for heading, exhibits in chapters:
+        if heading:
+            document.add_heading(_plain(heading))
+        for exhibit in exhibits:
+            if isinstance(exhibit, Remark):
+                document.add_heading(_plain(exhibit.title), 2 if heading else 1)
+                for paragraph in exhibit.meaning.split("\n\n"):
+                    document.add_paragraph(_plain(paragraph))
+            elif isinstance(exhibit, Table):
+                _add_table(document, exhibit, next(numbers))
+    document.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def _blank() -> Document:
+    document = docx.Document()
+    document.core_properties.author = document.core_properties.comments = ""
+    document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
+    for name in WORDS, FIGURES, NOTES:
+        style: ParagraphStyle = document.styles.add_style(name, document.styles["Normal"].type)
+        style.font.size = Pt(9)
+        style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(2)
+        style.paragraph_format.line_spacing = 1
+    document.styles[FIGURES].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    caption = document.styles["Caption"]
+    caption.font.size, caption.font.bold = Pt(10), False
+    caption.paragraph_format.keep_with_next, caption.paragraph_format.space_before = True, Pt(14)
+    for name in "Title", "Heading 1", "Heading 2", "Caption":
+        document.styles[name].font.color.rgb = RGBColor(0, 0, 0)
+    return document
+
+
+def _add_table(document: Document, table: Table, number: int) -> None:
+    caption = document.add_paragraph(style="Caption")
+    caption.add_run(f"Table {number}. ").bold = True
+    caption.add_run(_plain(paper.caption(table)))
+    for grid in paper.pieces(table, WIDTH):
+        _add_grid(document, grid, table.headings)
+        below = document.add_paragraph(style=NOTES)  # without one between them, Word joins two tables
+    for mark, note in paper.notes(table):
+        below.add_run(mark).font.superscript = True
+        below.add_run(f"{_plain(note)} ")
+
+
+def _add_grid(document: Document, grid: Grid, headings: int) -> None:
+    added = document.add_table(0, len(grid[0]), "Table Grid")
+    added.autofit = False
+    widths = [max(entry.width for entry in column) + paper.GUTTER for column in zip(*grid, strict=True)]
+    for column, width in zip(added.columns, widths, strict=True):
+        column.width = Inches(TEXT_WIDTH.inches * width / sum(widths))
+    styles = [document.styles[name] for name in (WORDS, FIGURES)]
+    for number, entries in enumerate(paper.without_repeats(grid, headings)):
+        row = added.add_row()
+        # python-docx has no setting to repeat the header on each page, or to keep a row on one.
+        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit" if number else "w:tblHeader"))
+        for index, (cell, entry) in enumerate(zip(row.cells, entries, strict=True)):
+            paragraph = cell.paragraphs[0]
+            paragraph.style = styles[index >= headings]
+            paragraph.paragraph_format.keep_with_next = not number or None
+            paragraph.add_run(_plain(" ".join(entry.lines))).bold = not number or None
+            if entry.mark:
+                paragraph.add_run(entry.mark).font.superscript = True
+            if entry.interval:
+                paragraph.add_run(f"\n{entry.interval}")
+
+
+def _plain(text: str) -> str:
+    return NOT_XML.sub(" ", text)
