@@ -6,7 +6,7 @@ from annotator.reports.exhibits import paper
 from annotator.reports.exhibits.paper import Entry, Grid
 from assertion.exhibits import Remark, Table
 
-WIDTH, HEIGHT = 82, 36  # the characters and lines of a table that fit the article class's page
+WIDTH, HEIGHT = 82, 32  # the characters and lines of a table that fit the article class's page
 # The Greek letters of clinical terms, which pdfLaTeX does not take as text.
 GREEK = dict(zip("αβγδεκλμ", ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu"], strict=True))
 ESCAPES = str.maketrans(
@@ -73,7 +73,8 @@ def _page_long(grid: Grid) -> Iterator[Grid]:
 def _tabular(grid: Grid, headings: int) -> list[str]:
     sides = "l" * headings + "r" * (len(grid[0]) - headings)
     names, *rows = (" & ".join(map(_cell, row, sides)) + r" \\" for row in paper.without_repeats(grid, headings))
-    body = [r"\toprule", names, r"\midrule", *rows, r"\bottomrule"]
+    gap = "\n\\addlinespace[3pt]\n" if _height(grid[1:]) > len(rows) else "\n"
+    body = [r"\toprule", names, r"\midrule", gap.join(rows), r"\bottomrule"]
     return [rf"\par\medskip\begin{{tabular}}{{@{{}}{sides}@{{}}}}", *body, r"\end{tabular}"]
 
 

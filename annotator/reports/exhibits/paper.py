@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 from assertion.exhibits import Cell, Table
 from assertion.stats import Estimate
 
-LONGEST_LINE = 24  # characters, beyond which a cell's words wrap
+SHORTEST_LINE, LONGEST_LINE = 12, 24  # characters, at which a column's name and a cell's words may wrap
 GUTTER = 2
 
 
@@ -47,22 +47,39 @@ def notes(table: Table) -> list[tuple[str, str]]:
 
 
 def pieces(table: Table, width: int) -> Iterator[Grid]:
-    """Its columns, as many at a time as fit in `width` characters. Each piece repeats the rows' headings."""
+    """Its columns, in as few pieces of `width` characters as will do. Each piece repeats the rows' headings."""
     table = table.with_sizes()
-    signed = any(isinstance(cell, Estimate) and (cell.low or 0) < 0 for row in table.rows for cell in row)
-    rows = [[_entry(table, cell, signed) for cell in row] for row in table.rows]
-    widths = [max((row[index].width for row in rows), default=0) for index in range(len(table.columns))]
-    names = [Entry(wrap(name, max(size, 12)) or [""]) for name, size in zip(table.columns, widths, strict=True)]
-    widths = [max(size, name.width) for size, name in zip(widths, names, strict=True)]
-    headings = list(range(table.headings))
+    grid = _grid(table, stacked=False)
+    if sum(widths(grid)) > width:
+        grid = _grid(table, stacked=True)
+    sizes = widths(grid)
+    fewest = len(_blocks(sizes, table.headings, width))
+    # The narrowest pieces that are as few, so that the last is not left with one column.
+    evened = (_blocks(sizes, table.headings, narrower) for narrower in range(width + 1))
+    for block in next(blocks for blocks in evened if len(blocks) == fewest):
+        filled = (row for row in grid[1:] if any(row[index].lines[0] for index in block))
+        yield [[row[index] for index in (*range(table.headings), *block)] for row in (grid[0], *filled)]
+
+
+def widths(grid: Grid) -> list[int]:
+    return [max(entry.width for entry in column) for column in zip(*grid, strict=True)]
+
+
+def _blocks(sizes: list[int], headings: int, width: int) -> list[list[int]]:
     blocks: list[list[int]] = [[]]
-    for index in range(table.headings, len(widths)):
-        if blocks[-1] and sum(widths[each] for each in (*headings, *blocks[-1], index)) > width:
+    for index in range(headings, len(sizes)):
+        if blocks[-1] and sum(sizes[each] for each in (*range(headings), *blocks[-1], index)) > width:
             blocks.append([])
         blocks[-1].append(index)
-    for block in blocks:
-        filled = (row for row in rows if any(row[index].lines[0] for index in block))
-        yield [[row[index] for index in headings + block] for row in (names, *filled)]
+    return blocks
+
+
+def _grid(table: Table, *, stacked: bool) -> Grid:
+    """A stacked interval goes under its value, and not beside it."""
+    signed = any(isinstance(cell, Estimate) and (cell.low or 0) < 0 for row in table.rows for cell in row)
+    rows = [[_entry(table, cell, signed=signed, stacked=stacked) for cell in row] for row in table.rows]
+    sizes = widths([[Entry([" " * SHORTEST_LINE])] * len(table.columns), *rows])
+    return [[Entry(wrap(name, size) or [""]) for name, size in zip(table.columns, sizes, strict=True)], *rows]
 
 
 def without_repeats(grid: Grid, headings: int) -> Iterator[list[Entry]]:
@@ -72,12 +89,14 @@ def without_repeats(grid: Grid, headings: int) -> Iterator[list[Entry]]:
         yield [Entry([""])] * same + row[same:]
 
 
-def _entry(table: Table, cell: Cell, signed: bool) -> Entry:
+def _entry(table: Table, cell: Cell, *, signed: bool, stacked: bool) -> Entry:
     text = table.value(cell)
     if isinstance(cell, str):
         return Entry(wrap(text, LONGEST_LINE) or [""])
+    text = text.replace("-", "−")
     if not isinstance(cell, Estimate):
-        return Entry([text.replace("-", "−")])
-    interval = table.interval(cell).replace("-", "−").replace(" to ", " to " if signed else "–")
-    mark = str(table.footnotes[cell.reason]) if cell.reason else ""
-    return Entry([text.replace("-", "−")], mark, interval and f"({interval})")
+        return Entry([text])
+    if cell.reason:
+        return Entry([text], str(table.footnotes[cell.reason]))
+    interval = f"({table.interval(cell)})".replace("-", "−").replace(" to ", " to " if signed else "–")
+    return Entry([text], interval=interval) if stacked else Entry([f"{text} {interval}"])

@@ -73,7 +73,7 @@ def _add_table(document: Document, table: Table, number: int) -> None:
 def _add_grid(document: Document, grid: Grid, headings: int) -> None:
     added = document.add_table(0, len(grid[0]), "Table Grid")
     added.autofit = False
-    widths = [max(entry.width for entry in column) + paper.GUTTER for column in zip(*grid, strict=True)]
+    widths = [width + paper.GUTTER for width in paper.widths(grid)]
     for column, width in zip(added.columns, widths, strict=True):
         column.width = Inches(TEXT_WIDTH.inches * width / sum(widths))
     styles = [document.styles[name] for name in (WORDS, FIGURES)]

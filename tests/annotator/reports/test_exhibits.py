@@ -39,7 +39,7 @@ def test_csv_spreads_an_estimate_over_columns_and_runs_no_formula():
 def test_latex_escapes_text_and_explains_an_undefined_value():
     latex = as_latex(TABLE, "scores")
     assert r"=1+1 \textless{}b\textgreater{}50\% \&\\\textbackslash{}input\{x\}\_$\beta$\end" in latex
-    assert r"50.00\\(25.00–75.00)\end{tabular} & 1,234 & 1,200 \\" in latex
+    assert r"& 50.00 (25.00–75.00) & 1,234 & 1,200 \\" in latex
     assert r"b & undefined\textsuperscript{1} & 0 &  \\" in latex
     assert r"\textsuperscript{1}None." in latex
 
@@ -71,7 +71,7 @@ def test_word_numbers_its_tables_and_keeps_text_as_text():
     assert texts[7] == "Table 2. Scores. What they mean."
     assert [cell.text for cell in document.tables[0].rows[1].cells] == [
         HOSTILE,
-        "50.00\n(25.00–75.00)",
+        "50.00 (25.00–75.00)",
         "1,234",
         "1,200",
     ]
