@@ -30,7 +30,7 @@ def start_experiment(access: Access) -> Job:
     """Too little gold is refused here, before any job."""
     with explaining_lack(access):
         learning.check_experiment(read_part(access, most=SAMPLE).documents(), group_by=GROUP)
-    return start_once(access, "The 2012 experiment", run)
+    return start_once(access, "Comparing classifiers with rules", run)
 
 
 @job_named("run-experiment")

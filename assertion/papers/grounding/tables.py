@@ -69,11 +69,12 @@ def table4(task: Json) -> Table:
     return Table(
         "table-4",
         "Table 4. Condition attribution",
-        "Whose condition is it? F1 by 10-fold cross-validation. Most are the patient’s, so “other” is the harder test.",
+        "F1 for telling the patient’s conditions from other people’s, by 10-fold cross-validation.",
         ["Features", "System", *(f"F1, {label}" for label in task["classes"])],
         rows + [line("Rules", name, task["rules"][name]) for name in RULES],
         headings=2,
         notes=[SETS_NOTE],
+        advice="Most are the patient’s, so “other” is the harder test.",
     )
 
 
@@ -125,15 +126,16 @@ def _test_part(name: str, task: Json) -> Table | Remark:
         for system in TITLES
         if system in systems
     ]
-    meaning = f"{chosen} These scores come from gold that played no part in that choice, so report these."
-    return Table(key, title, meaning, ["Class", "System", *MEASURES.values()], rows, headings=2)
+    meaning = f"{chosen} These scores come from gold that played no part in that choice."
+    columns = ["Class", "System", *MEASURES.values()]
+    return Table(key, title, meaning, columns, rows, headings=2, advice="They are the ones to report.")
 
 
 def _t_tests(name: str, task: Json) -> Table:
     entries = dict(_systems(task, ALL_FEATURES))
     return Table(
         f"{name}-t-tests",
-        f"{task['title']}: is a difference more than chance?",
+        f"{task['title']}: tests of the differences between systems",
         f"F1 for “{task['classes'][0]}” with all features. Above zero, the first system is the better.",
         ["System", "Against", *TEST_COLUMNS],
         [[TITLES[one], TITLES[other], *_test(entries[one]["versus"][other])] for one, other in combinations(TITLES, 2)],
