@@ -12,9 +12,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.accounts.users import find_user
+from annotator.adjudication.label_use import REOPENING, reopen_unlabelled, unlabelled
 from annotator.common.pages import full_link
 from annotator.common.serializers import valid
 from annotator.jobs.api import done_or_started, started
+from annotator.jobs.running import now_or_later
 from annotator.jobs.serializers import DONE_OR_STARTED, STARTED
 from annotator.studies import deleting, designing, inviting, summarising
 from annotator.studies.access import Right, require_creator
@@ -33,6 +35,7 @@ from annotator.studies.serializers import (
     NewInvitationSerializer,
     PresetSerializer,
     StudySummarySerializer,
+    UnlabelledSerializer,
 )
 from annotator.studies.staffing import change_role, members, remove_member
 from annotator.studies.web import StudyAPIView, user_of
@@ -84,6 +87,20 @@ class DesignAPI(StudyAPIView):
         given = DesignSerializer(data=request.data, partial=True)
         given.is_valid(raise_exception=True)
         return done_or_started(designing.change_design(self.access, **given.validated_data))
+
+
+class UnlabelledAPI(StudyAPIView):
+    @extend_schema(responses=UnlabelledSerializer)
+    def get(self, request: Request, study: str) -> Response:
+        """How much finished work lacks something that is asked for now."""
+        found = unlabelled(self.access.study)
+        counts = {name: len(keys) for name, keys in found.tasks.items()}
+        return Response({"tasks": counts, "imported_gold": found.imported_gold})
+
+    @extend_schema(request=None, responses=DONE_OR_STARTED)
+    def post(self, request: Request, study: str) -> Response:
+        """Send those tasks back to their raters, with the labels that they have."""
+        return done_or_started(now_or_later(self.access, REOPENING, reopen_unlabelled))
 
 
 class GuidelinesAPI(StudyAPIView):

@@ -14,15 +14,24 @@ from annotator.studies import presets
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Guidelines, Study
 from annotator.studies.versioning import record_design
-from assertion import InputError
+from assertion import STANDARD, InputError
+from assertion.schema import I2B2_ASSERTION, TYPE
 
 MOST_CHARACTERS = 50_000
 
 
 def standard_text(study: Study) -> str:
     """Our own guidelines, cut to what this study asks of its raters."""
+    own = [each for each in study.asked.attributes if each.name not in STANDARD.names]
     context = {
-        "asks": study.attributes,
+        "asks": [name for name in study.attributes if name in STANDARD.names],
+        "marks": bool(study.attributes),
+        "i2b2": I2B2_ASSERTION in own,
+        "own": [each for each in own if each != I2B2_ASSERTION],
+        "types": TYPE in study.attributes,
+        "questions": study.asked.questions,
+        "checks_concepts": study.asks_concepts,
+        "concepts": [name for _, name in study.listed_concepts if study.asks_concepts],
         "mentions": study.mentions,
         "sentences": study.unit == Study.Unit.SENTENCE,
         "suggestions": study.unaided_share < 1,
@@ -75,6 +84,13 @@ def save_guidelines(access: Access, text: str, *, based_on: int | None = None) -
         saved = access.study.guidelines.create(version=current.version + 1, text=text, author=access.user)
         record_design(access.study, access.user)
     return saved
+
+
+def follow_design(access: Access, before: Study) -> None:
+    """Guidelines that nobody has edited follow a change of the design. Call inside its transaction."""
+    stored = access.study.guidelines.order_by("-version").first()
+    if stored and stored.text == standard_text(before):
+        save_guidelines(access, standard_text(access.study))
 
 
 def guidelines_html(guidelines: Guidelines) -> SafeString:

@@ -49,6 +49,7 @@ class Study(models.Model):
     attributes = models.JSONField(default=all_attributes)  # the names of those in the schema that raters are asked for
     unasked_questions = models.JSONField(default=list)  # the names of those in the schema that are no longer asked
     asks_concepts = models.BooleanField(default=False)  # raters check each mention's concept, and can differ on it
+    listed_concepts = models.JSONField(default=list)  # the code and name of each, if its own vocabulary is a short list
     not_positive = models.JSONField(default=standard_exclusions)  # by attribute; see `positive_rule`
     shown_fields = models.JSONField(default=list)  # of a note's metadata, to its raters and adjudicators
     gold_policy = models.CharField(max_length=20, choices=GoldPolicy, default=GoldPolicy.ADJUDICATED)

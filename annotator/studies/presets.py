@@ -3,8 +3,10 @@
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from annotator.studies.models import Study
-from assertion import InputError
+from annotator.studies.models import Study, standard_exclusions
+from annotator.studies.schemas import own_parts, parts_of, schema_of
+from assertion import STANDARD, InputError, Schema
+from assertion.schema import I2B2_ASSERTION, Question
 
 
 class Preset(NamedTuple):
@@ -14,7 +16,10 @@ class Preset(NamedTuple):
     sample: tuple[int, ...] = ()  # the paper's sample: one size, or one for each stratum
 
 
-GENERAL, NEGEX, TEMPORAL = "general", "negex-2001", "temporal-2012"
+GENERAL, I2B2, CHART_REVIEW, NEGEX, TEMPORAL = "general", "i2b2-2010", "chart-review", "negex-2001", "temporal-2012"
+FIRST_QUESTION = Question(
+    "condition", "Does this note show that the patient has the condition under study?", ("yes", "no", "unclear")
+)
 
 PRESETS = {
     GENERAL: Preset(
@@ -22,6 +27,27 @@ PRESETS = {
         "Whole notes, with status, temporality and experiencer. Raters check the engine's suggestions on most notes "
         "and rate a fifth unaided. An adjudicator settles disagreements.",
         {},
+    ),
+    I2B2: Preset(
+        "Assertions, as in i2b2 2010",
+        "One label for each problem: present, absent, possible, conditional, hypothetical, or associated with someone "
+        "else. The engine suggests all but conditional.",
+        {
+            "schema": Schema((*STANDARD.attributes, I2B2_ASSERTION)),
+            "attributes": [I2B2_ASSERTION.name],
+            "not_positive": standard_exclusions() | {I2B2_ASSERTION.name: sorted(I2B2_ASSERTION.values[1:])},
+        },
+    ),
+    CHART_REVIEW: Preset(
+        "Chart review",
+        "Raters answer your questions about each whole note, with your terms highlighted, and mark nothing. "
+        "It starts with one question, which you reword on Design.",
+        {
+            "schema": Schema(STANDARD.attributes, (FIRST_QUESTION,)),
+            "attributes": [],
+            "mentions": Study.Mentions.OPEN,
+            "unaided_share": 1.0,
+        },
     ),
     NEGEX: Preset(
         "Negation, as in the 2001 NegEx paper",
@@ -65,3 +91,17 @@ def preset_design(name: str) -> dict[str, Any]:
     blank = Study()
     defaults = {field: getattr(blank, field) for preset in PRESETS.values() for field in preset.design}
     return defaults | deepcopy(PRESETS[name].design) | {"preset": name}
+
+
+def switched_design(study: Study, name: str) -> dict[str, Any]:
+    """`preset_design`, keeping the attributes and questions that the study's lead has added or changed."""
+    design, old = preset_design(name), parts_of(preset_of(study).design.get("schema", STANDARD))
+    kept = {key: part for key, part in own_parts(study.schema).items() if part != old.get(key)}
+    given = design["schema"]
+    if any(isinstance(part, Question) for part in kept.values()):
+        given = Schema(given.attributes)  # the preset's question only stands in for the lead's own
+    design["schema"] = schema_of((parts_of(given) | kept).values())
+    design["not_positive"] |= {key: values for key, values in study.not_positive.items() if key in kept}
+    if design["attributes"]:
+        design["attributes"] += [key for key in study.attributes if key in kept]
+    return design

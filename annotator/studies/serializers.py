@@ -7,11 +7,57 @@ from annotator.studies import designing
 from annotator.studies.guidelines import guidelines_html
 from annotator.studies.models import Guidelines, Invitation, Membership, Role, Study
 from annotator.studies.presets import GENERAL, PRESETS
+from assertion import Schema
+
+
+def _names(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)
+
+
+class AttributeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="The one named `type` holds the types of mention.")
+    values = _names()
+    default = serializers.CharField(required=False, allow_null=True, help_text="Raters need not key this value.")
+    follows = serializers.ListField(
+        child=_names(min_length=2, max_length=2),
+        required=False,
+        help_text="Pairs of a standard label and the value that it implies. The first that fits is suggested.",
+    )
+
+
+class QuestionSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    text = serializers.CharField()
+    values = _names()
+
+
+class SchemaSerializer(serializers.Serializer[Any]):
+    """Send the whole schema. What is new in it is asked for, unless `attributes` and `questions` say otherwise."""
+
+    attributes = AttributeSerializer(many=True)
+    questions = QuestionSerializer(many=True)
+
+    def to_representation(self, instance: Schema) -> dict[str, Any]:
+        return instance.to_json()
+
+    def validate(self, attrs: Any) -> Schema:
+        return Schema.from_json(attrs)
+
+
+class UnlabelledSerializer(serializers.Serializer[Any]):
+    tasks = serializers.DictField(child=serializers.IntegerField(), help_text="Finished ones, by what they lack.")
+    imported_gold = serializers.DictField(child=serializers.IntegerField(), help_text="Items, by what they lack.")
 
 
 class DesignSerializer(serializers.ModelSerializer[Study]):
     preset = serializers.ChoiceField(list(PRESETS), required=False, help_text="Supplies the settings not given.")
-    attributes = serializers.ListField(child=serializers.CharField(), required=False, help_text="Those to ask for.")
+    schema = SchemaSerializer(required=False)
+    attributes = _names(required=False, help_text="Those to ask for.")
+    questions = _names(required=False, help_text="Those to ask.")
+    not_positive = serializers.DictField(
+        child=_names(), required=False, help_text="By attribute, the values that keep a mention from being positive."
+    )
+    shown_fields = _names(required=False, help_text="The metadata that raters and adjudicators see with each note.")
     locked = serializers.SerializerMethodField(help_text="Why preset, unit, mentions, group_by and seed can't change.")
     reshaping = serializers.BooleanField(read_only=True, help_text="A change of the design is still being applied.")
 
@@ -55,8 +101,11 @@ class PresetSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     title = serializers.CharField()
     summary = serializers.CharField()
-    design = serializers.DictField()
+    design = serializers.SerializerMethodField()
     sample = serializers.ListField(child=serializers.IntegerField(), help_text="The paper's sample sizes.")
+
+    def get_design(self, preset: dict[str, Any]) -> dict[str, Any]:
+        return {**preset["design"], "schema": preset["design"]["schema"].to_json()}
 
 
 class GuidelinesSerializer(serializers.Serializer[Any]):

@@ -15,6 +15,7 @@ STUDY_FIELDS = [
     "attributes",
     "unasked_questions",
     "asks_concepts",
+    "listed_concepts",
     "not_positive",
     "shown_fields",
     "gold_policy",

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
+from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,12 +16,14 @@ from annotator.accounts.forms import NewAccountForm, SignInForm
 from annotator.accounts.showing_once import page_showing, redirect_to_show
 from annotator.accounts.views import dead_link, sign_in, to_provider
 from annotator.assignment.tracking import overlap_warning
+from annotator.adjudication.label_use import REOPENING, reopen_unlabelled, unlabelled
 from annotator.common.errors import Conflict
 from annotator.common.pages import attempt, full_link, posted_id, refusals_shown
+from annotator.jobs.running import now_or_later
 from annotator.jobs.watching import jobs_to_show
-from annotator.studies import deleting, designing, inviting, summarising
+from annotator.studies import deleting, designing, inviting, schemas, summarising
 from annotator.studies.access import Access, Right, may_create_studies, require_creator
-from annotator.studies.forms import ConfirmForm, DesignForm, GuidelinesForm, NewStudyForm, PresetForm
+from annotator.studies.forms import ConfirmForm, DesignForm, GuidelinesForm, NewStudyForm, PresetForm, part_form
 from annotator.studies.guidelines import (
     check_text,
     current_guidelines,
@@ -79,10 +82,14 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 @study_view(Right.MANAGE)
 def design_page(request: HttpRequest, access: Access) -> HttpResponse:
     study, locked = access.study, designing.why_locked(access.study)
+    if "reopen" in request.POST:
+        with refusals_shown(request):
+            if isinstance(result := now_or_later(access, REOPENING, reopen_unlabelled), dict):
+                messages.success(request, result["message"])
+        return redirect("design", study.slug)
     posted = request.POST if request.method == "POST" else None
     preset_form = PresetForm(posted if "preset" in request.POST else None, initial={"preset": study.preset or None})
-    initial = {name: getattr(study, name) for name in designing.SETTINGS}
-    form = DesignForm(study.schema, None if preset_form.is_bound else posted, initial)
+    form = DesignForm(study, None if preset_form.is_bound else posted, designing.metadata_fields(study))
     for name in designing.SHAPING if locked else ():
         # A page opened before the lock still sends these, and its change must be refused, not dropped.
         form.fields[name].disabled = name not in request.POST
@@ -98,9 +105,32 @@ def design_page(request: HttpRequest, access: Access) -> HttpResponse:
         presets=PRESETS,
         preset=preset_of(study),
         locked=locked,
+        own_parts=schemas.own_parts(study.schema),
+        unlabelled=unlabelled(study),
         guidelines=current_guidelines(study),
         jobs=jobs_to_show(access),
     )
+
+
+@study_view(Right.MANAGE)
+def schema_part_page(request: HttpRequest, access: Access) -> HttpResponse:
+    """`?name=` changes one of the study's own attributes or questions, and `?add=` adds one."""
+    schema, name = access.study.schema, request.GET.get("name")
+    part = schemas.own_parts(schema).get(name or "")
+    if name and part is None:
+        raise Http404("This study has no such attribute or question.")
+    posted = request.POST if request.method == "POST" else None
+    removal = Form(posted if name and "remove" in request.POST else None)
+    form = part_form(None if removal.is_bound else posted, request.GET.get("add", ""), part)
+
+    def change() -> object:
+        if name and removal.is_bound:
+            return designing.change_design(access, schema=schemas.without_parts(schema, [name]))
+        return designing.change_design(access, schema=schemas.with_part(schema, form.part(), name))
+
+    if attempt(request, removal if removal.is_bound else form, change):
+        return redirect("design", access.study.slug)
+    return study_page(request, access, "studies/schema_part.html", form=form, removal=removal, part=part)
 
 
 @study_view(Right.ENTER, methods=("GET",))

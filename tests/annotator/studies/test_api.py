@@ -14,7 +14,7 @@ def test_a_study_is_created_from_a_preset_with_settings_of_its_own(access, lead,
     made = api(lead).post("/api/studies/", body).json()
     assert (made["slug"], made["mentions"], made["seed"], made["locked"]) == ("second", "open", 9, None)
     assert [each["slug"] for each in api(lead).get("/api/studies/").json()["results"]] == ["second", "trial"]
-    assert [each["sample"] for each in api(ann).get("/api/presets/").json()] == [[], [500, 500], [120]]
+    assert [each["sample"] for each in api(ann).get("/api/presets/").json()] == [[], [], [], [500, 500], [120]]
 
 
 def test_a_study_is_piloted_sampled_assigned_and_reopened(access, study, lead, ann, ben, api):

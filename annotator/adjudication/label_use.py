@@ -1,0 +1,128 @@
+"""Which labels a study's work has, and which of those that are asked for now it lacks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import orjson
+from django.db.models import F, Max, Q, QuerySet, TextField
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
+
+from annotator.adjudication.models import Decision, ReleaseItem
+from annotator.assignment.checking import possible_raters
+from annotator.assignment.models import Task
+from annotator.assignment.reopening import MOST_REASON, reopen
+from annotator.common.bulk import chunks
+from annotator.common.progress import Progress
+from annotator.common.wording import counted
+from annotator.corpus.models import Output
+from annotator.jobs.names import job_named
+from annotator.studies.access import Access, Right
+from annotator.studies.models import Study
+
+REOPENING = "Reopening the work that lacks labels"
+LISTED_CONCEPT = "a concept of the list"
+_STORED = Cast("mentions", TextField())
+
+
+def _layers(study: Study) -> list[QuerySet[Any]]:
+    return [
+        study.tasks.all(),
+        Decision.objects.filter(item__study=study),
+        ReleaseItem.objects.filter(release__study=study),
+        Output.objects.filter(run__study=study, run__imported=True),
+    ]
+
+
+def _stored_label(attribute: str, value: str | None = None) -> str:
+    """As it stands in a column of mentions, where the database can look for it."""
+    return f'"{attribute}":' + (orjson.dumps(value).decode() if value else '"')
+
+
+def has_label(study: Study, attribute: str, value: str | None = None) -> bool:
+    """Whether a rating, decision, release or imported run has this value, or with None any value."""
+    label = _stored_label(attribute, value)
+    columns = [*((rows, _STORED) for rows in _layers(study)), (study.tasks.all(), Cast("blind", TextField()))]
+    return any(rows.alias(stored=column).filter(stored__contains=label).exists() for rows, column in columns)
+
+
+def has_answer(study: Study, question: str, value: str | None = None) -> bool:
+    columns = [*((rows, "answers") for rows in _layers(study)), (study.tasks.all(), "blind_answers")]
+    return any(
+        rows.alias(answer=Cast(KeyTextTransform(question, F(column)), TextField()))
+        .filter(Q(answer=value) if value else Q(answer__isnull=False))
+        .exists()
+        for rows, column in columns
+    )
+
+
+class Unlabelled(NamedTuple):
+    """Finished work that was done before something was asked for."""
+
+    tasks: dict[str, set[int]]  # by what they lack
+    imported_gold: Counter[str]  # items; no rater's work can complete these
+
+    @property
+    def keys(self) -> set[int]:
+        return set().union(*self.tasks.values())
+
+    def __bool__(self) -> bool:
+        return bool(self.tasks or self.imported_gold)
+
+    def __str__(self) -> str:
+        parts = [f"{name} in {counted(len(keys), 'finished task')}" for name, keys in self.tasks.items()]
+        parts += [f"{name} in {counted(count, 'item')} of imported gold" for name, count in self.imported_gold.items()]
+        return f"Still missing: {'; '.join(parts)}." if parts else ""
+
+
+def unlabelled(study: Study) -> Unlabelled:
+    finished = study.tasks.filter(state=Task.State.DONE)
+    tasks = dict(_lacking(study, finished))
+    if off_list := _off_list(study, finished):
+        tasks[LISTED_CONCEPT] = off_list
+    standing = Decision.objects.filter(item__study=study, imported=True).alias(last=Max("item__decisions__number"))
+    imported = Decision.objects.filter(pk__in=standing.filter(number=F("last")).values("pk"))
+    return Unlabelled(tasks, Counter({name: len(keys) for name, keys in _lacking(study, imported)}))
+
+
+def _lacking(study: Study, rows: QuerySet[Any]) -> Iterator[tuple[str, set[int]]]:
+    marked = rows.alias(stored=_STORED).exclude(stored="[]")
+    without = {name: marked.exclude(stored__contains=_stored_label(name)) for name in study.attributes}
+    without |= {name: rows.exclude(answers__has_key=name) for name in study.questions}
+    for name, lacking in without.items():
+        if keys := set(lacking.values_list("pk", flat=True)):
+            yield name, keys
+
+
+def _off_list(study: Study, finished: QuerySet[Task]) -> set[int]:
+    """Those that were finished before the study had its present list, and have a mention of none of its concepts."""
+    codes = dict(study.listed_concepts).keys()
+    if not (study.asks_concepts and study.attributes and codes):
+        return set()
+    designs = study.designs.order_by("version").values_list("created_at", "settings")
+    since = None
+    for made, settings in designs:
+        since = (since or made) if dict(settings.get("listed_concepts", ())).keys() == codes else None
+    earlier = finished.filter(finished_at__lte=since) if since else finished
+    rows = earlier.values_list("pk", "mentions").iterator()
+    return {key for key, mentions in rows if any(mention.code not in codes for mention in mentions)}
+
+
+@job_named("reopen-unlabelled")
+def reopen_unlabelled(access: Access, progress: Progress) -> dict[str, Any]:
+    """Send each such task back to its rater, with the labels that it has."""
+    study = access.require(Right.MANAGE).study
+    lacking, team = unlabelled(study), {member.user_id: member.user for member in possible_raters(study)}
+    keys, groups = sorted(lacking.keys), defaultdict(list)
+    for some in chunks(keys):
+        for key, rater in Task.objects.filter(pk__in=some, rater__in=team).values_list("pk", "rater"):
+            groups[rater, ", ".join(name for name, those in lacking.tasks.items() if key in those)].append(key)
+    done = 0
+    for (rater, names), theirs in groups.items():
+        for some in chunks(theirs):
+            progress(done, len(keys))
+            reopen(access, team[rater], f"Please add {names}."[:MOST_REASON], tasks=some)
+            done += len(some)
+    left = f" Left as they are, since their raters are no longer on the team: {len(keys) - done:,}."
+    return {"message": f"Tasks reopened: {done:,}." + left * (done < len(keys))}
