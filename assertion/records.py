@@ -9,10 +9,11 @@ from operator import index
 from typing import Any, NamedTuple
 
 from assertion.errors import InputError
-from assertion.schema import STANDARD
+from assertion.schema import CODE, STANDARD
 
 # The standard schema's values, for the engines. Other code is handed a Schema.
 ATTRIBUTES = STANDARD.values
+_FIELDS = frozenset({*ATTRIBUTES, CODE})
 
 Span = tuple[int, int]
 OVERRULES = " overrules "
@@ -62,15 +63,15 @@ class Mention:
         return self.start, self.end
 
     def get(self, attribute: str) -> str | None:
-        """Its label for any attribute, standard or a study's own."""
-        if attribute in ATTRIBUTES:
+        """Its label for any attribute, standard or a study's own; or for "code", its concept."""
+        if attribute in _FIELDS:
             value: str | None = getattr(self, attribute)
             return value
         return self.own.get(attribute) if self.own else None
 
     def set(self, attribute: str, value: str | None) -> None:
         """Give it a label, or with None take the label away."""
-        if attribute in ATTRIBUTES:
+        if attribute in _FIELDS:
             setattr(self, attribute, value)
         else:
             own = {**(self.own or {}), attribute: value}

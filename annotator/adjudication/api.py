@@ -47,6 +47,7 @@ class CaseAPI(StudyAPIView):
             offset=found.start,
         )
         given["mentions"] = [entry["mention"] for entry in given["mentions"]]
+        given["rejected"] = {each["span"] for each in given.get("rejected", ())}
         return Response({"number": decide(self.access, item, **given).number, "next": next_case(self.access, item)})
 
 

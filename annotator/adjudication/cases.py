@@ -14,10 +14,11 @@ from annotator.adjudication import gold
 from annotator.adjudication.comparing import Difference, compare
 from annotator.adjudication.models import Decision, Outcome
 from annotator.adjudication.policy import Policy, combine_answers
-from annotator.adjudication.prefilling import prefill
+from annotator.adjudication.prefilling import changed_questions, prefill
 from annotator.adjudication.settling import basis_of
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
+from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.models import Item
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
@@ -70,7 +71,7 @@ def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any
     for outcome in outcomes:
         item, theirs = items[outcome.item_id], tasks[outcome.item_id]
         done = [task for task in theirs if task.state == Task.State.DONE]
-        points = compare([task.mentions for task in done], access.study.attributes)
+        points = compare([task.mentions for task in done], access.study.compared)
         _, questions = combine_answers([task.answers for task in done], access.study.questions, Policy.ADJUDICATED)
         lines.append(
             {
@@ -103,14 +104,14 @@ def show_case(access: Access, item_id: int) -> Outcome:
 def case_basis(study: Study, tasks: Sequence[Task]) -> str:
     """A hash of all that the screen shows, so that nothing is decided unseen: judgments, remarks and what is asked."""
     remarks = sorted((task.state, task.comment, task.skip_reason) for task in tasks)
-    shown = basis_of(tasks), remarks, study.gold_policy, study.attributes, study.questions
+    shown = basis_of(tasks), remarks, study.gold_policy, study.compared, study.questions
     return hashlib.sha256(orjson.dumps(shown)).hexdigest()
 
 
 def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str, Any]:
     """Everything on the adjudication screen, with offsets into its `text`. The engine's opinion is no part of it."""
     outcome = show_case(access, item_id)
-    item, attributes = outcome.item, access.study.attributes
+    item, attributes = outcome.item, access.study.compared
     # A fresh order for each item, so that a column does not give its rater away.
     tasks = sorted(item.tasks.select_related("rater"), key=lambda task: salted_hmac("sides", str(task.pk)).digest())
     done = [task for task in tasks if task.state == Task.State.DONE]
@@ -124,16 +125,24 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
         ]
 
     fixed = fixed_mentions(item, [*tasks, *decisions])
-    filled, answers = prefill(access.study, done, decisions[-1] if decisions else None, fixed)
+    study, standing = access.study, decisions[-1] if decisions else None
+    filled, answers = prefill(study, done, standing, fixed)
+    changed = changed_questions(done, standing) if study.questions else set()
+    concepts = ConceptList(study)
+    known = [*(item.spans or ()), *(m for work in (*done, *decisions) for m in work.mentions)]
+    terms = () if study.attributes else concepts.vocabulary.find(item.text)
     return {
         "id": item.pk,
         "document": item.document.name,
+        "metadata": study.shown_of(item.document.meta),
         "heading": item.heading,
         "before": item.document.text[max(item.start - SURROUNDINGS, 0) : item.start],
         "text": item.text,
         "after": item.document.text[item.end : item.end + SURROUNDINGS],
-        "fixed": fixed is not None,
-        "attributes": attributes,
+        "highlights": [{"start": term.start, "end": term.end} for term in terms],
+        "fixed": fixed is not None or not study.attributes,
+        "attributes": study.attributes,
+        "concepts": {m.code: concepts.name(m.code) for m in known if m.code and study.asks_concepts},
         "state": outcome.state,
         "number": decisions[-1].number if decisions else 0,
         "basis": case_basis(access.study, tasks),
@@ -163,8 +172,13 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
             for each in filled
         ],
         "questions": [
-            {"name": name, "sides": [task.answers.get(name) for task in done], "answer": answers.get(name)}
-            for name in access.study.questions
+            {
+                "name": name,
+                "sides": [task.answers.get(name) for task in done],
+                "answer": answers.get(name),
+                "changed": name in changed,
+            }
+            for name in study.questions
         ],
         "decisions": [
             {

@@ -37,7 +37,7 @@ def compare(ratings: Sequence[Sequence[Mention]], attributes: Collection[str]) -
     groups: list[list[Span]] = []
     tangle: list[Span] = []
     reach = 0
-    for span, votes in by_span(ratings).items():
+    for span, votes in by_span(ratings if attributes else ()).items():
         if len(votes) == len(ratings):
             groups.append([span])
             continue

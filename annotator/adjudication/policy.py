@@ -51,8 +51,8 @@ def vote(name: str, values: Iterable[str | None], policy: str) -> tuple[str | No
 
 
 def verdicts(ratings: Sequence[Sequence[Mention]], attributes: Collection[str], policy: str) -> dict[Span, Verdict]:
-    """For every span that some rater marked, in order."""
-    marked, raters, found = by_span(ratings), len(ratings), {}
+    """For every span that some rater marked, in order. `attributes` may include "code"; with none, no span counts."""
+    marked, raters, found = by_span(ratings) if attributes else {}, len(ratings), {}
     for span, votes in marked.items():
         mention = Mention(*span, code=min((each.code for each in votes if each.code), default=None))
         ways = [Source.SINGLE if raters == 1 else Source.AGREED if len(votes) == raters else Source.MAJORITY]
@@ -62,6 +62,7 @@ def verdicts(ratings: Sequence[Sequence[Mention]], attributes: Collection[str], 
                 mention.set(name, result[0])
                 ways.append(result[1])
             else:
+                mention.set(name, None)
                 disputed.append(name)
         found[span] = Verdict(_kept(span, marked, raters, policy), mention, disputed, max(ways, key=WAYS.index))
     return found

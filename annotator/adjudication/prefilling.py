@@ -10,11 +10,12 @@ from annotator.adjudication.models import Decision
 from annotator.adjudication.policy import Verdict, by_span, combine_answers, verdicts, vote
 from annotator.adjudication.upholding import uphold
 from annotator.assignment.models import Task
-from annotator.corpus.spans import in_order
-from annotator.rating.models import Judgment
+from annotator.corpus.spans import bare, in_order
+from annotator.rating.models import Judgment, QuestionJudgment
 from annotator.studies.models import Study
 from assertion import Mention
 from assertion.records import Span
+from assertion.schema import CODE
 
 
 @dataclass
@@ -33,10 +34,9 @@ def prefill(
 ) -> tuple[list[Filled], dict[str, str]]:
     """The points and the answers to the questions: from the standing decision, or else by the study's policy."""
     ratings = [task.mentions for task in done]
-    found = verdicts(ratings, study.attributes, study.gold_policy)
-    filled = [_by_policy(point, found, study.gold_policy) for point in compare(ratings, study.attributes)]
+    found = verdicts(ratings, study.compared, study.gold_policy)
+    filled = [_by_policy(point, found, study.gold_policy) for point in compare(ratings, study.compared)]
     if decision is None or decision.excluded:
-        filled += [_unrated(Mention(*each.span), len(done)) for each in fixed or () if each.span not in found]
         answers, _ = combine_answers([task.answers for task in done], study.questions, study.gold_policy)
     elif decision.imported:
         _place(decision.mentions, filled, len(done))
@@ -46,10 +46,18 @@ def prefill(
         earlier = _ratings_at(decision.at, done)
         asked = by_span(earlier).keys() - upheld.undecided
         _place([m for m, _ in upheld.gold if m.span not in upheld.undecided], filled, len(done), asked)
-        changed = upheld.undecided | _changed_spans(earlier, ratings, study.attributes)
+        changed = upheld.undecided | _changed_spans(earlier, ratings, study.compared)
         for each in filled:
             each.changed = not changed.isdisjoint([*each.point.spans, *(m.span for m in each.answer or ())])
         answers = upheld.answers
+    covered = {span for each in filled for span in (*each.point.spans, *(m.span for m in each.answer or ()))}
+    rejected = {tuple(span) for task in done for span in task.rejected}
+    for mention in fixed or () if study.attributes else ():
+        if mention.span not in covered:
+            filled.append(point := _unrated(bare(mention), len(done)))
+            point.point.agreed = {CODE: mention.code} if mention.code and CODE in study.compared else {}
+            if mention.span in rejected or (decision and not decision.excluded):
+                point.answer = []
     return sorted(filled, key=lambda each: (each.point.start, each.point.end)), answers
 
 
@@ -92,22 +100,29 @@ def _place(
     filled += [_unrated(mention, raters) for mention in placed[None]]
 
 
-def _labels(mentions: Iterable[Mention]) -> list[tuple[Span, dict[str, str]]]:
-    return [(mention.span, mention.labels()) for mention in mentions]
+def _labels(mentions: Iterable[Mention]) -> list[tuple[Span, dict[str, str], str | None]]:
+    return [(mention.span, mention.labels(), mention.code) for mention in mentions]
 
 
 def _ratings_at(when: datetime, done: Sequence[Task]) -> list[list[Mention]]:
     """What those who had finished by then had marked, from the history of their judgments."""
-    marked: dict[int, dict[Span, dict[str, str] | None]] = {
+    marked: dict[int, dict[Span, Mention | None]] = {
         task.pk: {} for task in done if task.finished_at and task.finished_at <= when
     }
+    # The history has a concept only where the rater could choose it.
+    codes = {(task.pk, mention.span): mention.code for task in done for mention in task.mentions}
     history = Judgment.objects.filter(task__in=marked, at__lte=when).order_by("pk")
-    for task, start, end, labels in history.values_list("task", "start", "end", "labels"):
-        marked[task][start, end] = labels
-    return [
-        [Mention.labelled(start, end, labels) for (start, end), labels in theirs.items() if labels is not None]
-        for theirs in marked.values()
-    ]
+    for task, start, end, labels, code in history.values_list("task", "start", "end", "labels", "code"):
+        concept = code or codes.get((task, (start, end)))
+        marked[task][start, end] = None if labels is None else Mention.labelled(start, end, labels, concept)
+    return [[mention for mention in theirs.values() if mention] for theirs in marked.values()]
+
+
+def changed_questions(done: Sequence[Task], decision: Decision | None) -> set[str]:
+    """Those that a rater has answered since the standing decision."""
+    if decision is None or decision.imported or decision.excluded:
+        return set()
+    return set(QuestionJudgment.objects.filter(task__in=done, at__gt=decision.at).values_list("question", flat=True))
 
 
 def _changed_spans(

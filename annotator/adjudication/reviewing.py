@@ -10,9 +10,13 @@ from annotator.adjudication.comparing import Difference, compare
 from annotator.adjudication.gold import show_tasks
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
+from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.models import Item
+from annotator.corpus.spans import bare
 from annotator.studies.access import Access, Right
+from annotator.studies.models import Study
 from assertion import Mention
+from assertion.schema import CODE
 
 
 def pilot_items(access: Access) -> QuerySet[Item]:
@@ -37,17 +41,22 @@ def review(access: Access, items: Sequence[Item]) -> list[dict[str, Any]]:
     if ids:
         audit(access, "viewed pilot answers", f"items {', '.join(map(str, ids))}")
 
-    return [_reviewed(item, tasks[item.pk], access.study.attributes) for item in items]
+    concepts = ConceptList(access.study)
+    return [_reviewed(access.study, item, tasks[item.pk], concepts) for item in items]
 
 
-def _reviewed(item: Item, tasks: list[Task], attributes: list[str]) -> dict[str, Any]:
+def _reviewed(study: Study, item: Item, tasks: list[Task], concepts: ConceptList) -> dict[str, Any]:
     text = item.document.text
-    points = compare([task.mentions for task in tasks], attributes)
+    points = compare([task.mentions for task in tasks], study.compared)
+    answers = {each.text: [task.answers.get(each.name) for task in tasks] for each in study.asked.questions}
     differences = [point for point in points if point.difference != Difference.NONE]
     return {
         "item": item,
         "raters": [task.rater.username for task in tasks],
         "agreed": len(points) - len(differences),
+        "questions": [
+            {"text": asked, "sides": sides, "differ": len({*sides} - {None}) > 1} for asked, sides in answers.items()
+        ],
         "places": [Mention(point.start, point.end) for point in differences],
         "differences": [
             {
@@ -55,7 +64,13 @@ def _reviewed(item: Item, tasks: list[Task], attributes: list[str]) -> dict[str,
                 "difference": point.difference,
                 "sides": [
                     [
-                        {"start": m.start, "end": m.end, "text": text[m.start : m.end], "labels": m.labels()}
+                        {
+                            "start": m.start,
+                            "end": m.end,
+                            "text": text[m.start : m.end],
+                            "labels": bare(m, study.attributes).labels(),
+                            "concept": concepts.name(m.code) if m.code and CODE in point.differing else None,
+                        }
                         for m in side
                     ]
                     for side in point.sides

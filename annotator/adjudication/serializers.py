@@ -8,7 +8,7 @@ from annotator.adjudication.cases import LISTS
 from annotator.adjudication.freezing import MAX_NAME_LENGTH
 from annotator.adjudication.models import Release
 from annotator.rating.checking import MAX_REMARK
-from annotator.rating.serializers import LabelledSpanSerializer, answers_field, list_of
+from annotator.rating.serializers import LabelledSpanSerializer, TaskSpanSerializer, answers_field, list_of
 
 
 def objects(help_text: str) -> s.ListField:
@@ -39,6 +39,11 @@ class WholeCaseSerializer(s.Serializer[Any]):
     id = s.IntegerField()
     document = s.CharField()
     text = s.CharField(help_text="The item. Offsets count from its start.")
+    metadata = objects("The `name` and `value` of each field that the study shows with a note.")
+    highlights = objects("The study's terms, where it asks questions alone.")
+    concepts = s.DictField(
+        child=s.CharField(), help_text="The name for each `code`, where the study asks for concepts."
+    )
     fixed = s.BooleanField()
     attributes = s.ListField(child=s.CharField())
     state = s.CharField()
@@ -57,6 +62,7 @@ class NewDecisionSerializer(s.Serializer[Any]):
     number = s.IntegerField(min_value=0, help_text="As the case had it.")
     basis = s.CharField(help_text="As the case had it.")
     mentions = list_of(LabelledSpanSerializer(), help_text="The item's whole gold, with every attribute asked for.")
+    rejected = list_of(TaskSpanSerializer(), required=False, help_text="Fixed mentions that are the wrong concept.")
     answers = answers_field(required=False)
     exclude = s.BooleanField(default=False, help_text="The item is to have no gold. This needs a reason.")
     reason = s.CharField(default="", allow_blank=True, max_length=MAX_REMARK)
@@ -85,3 +91,4 @@ class PilotItemSerializer(s.Serializer[Any]):
     raters = s.ListField(child=s.CharField())
     agreed = s.IntegerField()
     differences = objects("Each with its `sides`, in the order of `raters`.")
+    questions = objects("Each question, with the raters' answers as its `sides`, and whether they `differ`.")

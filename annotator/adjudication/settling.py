@@ -154,7 +154,7 @@ def _undecided(study: Study, ratings: Sequence[Rating]) -> Settled:
         return Settled(State.WAITING)
     if Task.State.SKIPPED in states:
         return Settled(State.SKIPPED)
-    gold = combine([each.mentions for each in ratings], study.attributes, study.gold_policy)
+    gold = combine([each.mentions for each in ratings], study.compared, study.gold_policy)
     answers, disputed = combine_answers([each.answers for each in ratings], study.questions, study.gold_policy)
     return Settled(State.DISPUTED) if gold is None or disputed else Settled(State.GOLD, gold, answers)
 
@@ -164,7 +164,8 @@ def _decided(study: Study, ratings: Sequence[Rating], decision: Ruling) -> Settl
         return Settled(State.EXCLUDED)
     if decision.imported:
         imported = [(bare(mention, study.attributes), Source.IMPORTED) for mention in decision.mentions]
-        return Settled(State.GOLD, imported, decision.answers)
+        answers = {name: value for name, value in decision.answers.items() if name not in study.unasked_questions}
+        return Settled(State.GOLD, imported, answers)
     # Work that is open again takes the item out of the gold. A rater who is new to the item does not.
     unfinished = [each for each in ratings if each.state == Task.State.OPEN]
     skipped = any(each.state == Task.State.SKIPPED and _is_news(each, decision) for each in ratings)

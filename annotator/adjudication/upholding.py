@@ -41,17 +41,25 @@ def uphold(study: Study, decision: Decided, finished: Sequence[Work]) -> Upheld:
     given = [each.answers for each in finished]
     then, _ = combine_answers(given, study.questions, policy_then)
     now, disputed = combine_answers(given, study.questions, study.gold_policy)
-    overruled = {name: value for name, value in decision.answers.items() if value != then.get(name)}
+    overruled = {
+        name: value for name, value in decision.answers.items() if name in study.questions and value != then.get(name)
+    }
     return Upheld(gold, now | overruled, undecided, set(disputed) - overruled.keys())
 
 
 def _mentions(
     study: Study, decided: Sequence[Mention], ratings: Sequence[Sequence[Mention]], policy_then: str
 ) -> tuple[list[tuple[Mention, Source]], set[Span]]:
-    attributes = study.attributes
+    attributes = study.compared
     then = verdicts(ratings, attributes, policy_then)
     now = then if policy_then == study.gold_policy else verdicts(ratings, attributes, study.gold_policy)
     mentions = {mention.span: bare(mention, attributes) for mention in decided}
+
+    def gives(verdict: Verdict, mention: Mention | None) -> bool:
+        if mention is None:
+            return verdict.kept is False
+        same = all(verdict.mention.get(name) == mention.get(name) for name in attributes)
+        return bool(verdict.kept) and verdict.settled and same
 
     undecided = set()
     for span, verdict in now.items():
@@ -61,17 +69,11 @@ def _mentions(
                 mention.set(name, verdict.mention.get(name))
                 if name in verdict.disputed:
                     undecided.add(span)
-        if then[span].source in BY_POLICY and _gives(then[span], mention) and not _gives(verdict, mention):
+        if then[span].source in BY_POLICY and gives(then[span], mention) and not gives(verdict, mention):
             undecided.add(span)
 
     def source(mention: Mention) -> Source:
-        filled_in = mention.span in then and _gives(then[mention.span], mention)
+        filled_in = mention.span in then and gives(then[mention.span], mention)
         return now[mention.span].source if filled_in else Source.ADJUDICATED
 
     return [(mention, source(mention)) for mention in mentions.values()], undecided
-
-
-def _gives(verdict: Verdict, mention: Mention | None) -> bool:
-    if mention is None:
-        return verdict.kept is False
-    return bool(verdict.kept) and verdict.settled and verdict.mention.labels() == mention.labels()

@@ -13,7 +13,7 @@ from annotator.adjudication.reviewing import pilot_items, review
 from annotator.adjudication.settling import UNSETTLED
 from annotator.assignment.models import Task
 from annotator.jobs.models import Job
-from annotator.rating.choices import label_choices
+from annotator.rating.choices import CONCEPT_KEY, screen_choices
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
 from assertion import InputError
@@ -44,13 +44,16 @@ def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
     named, previous = "names" in request.GET, request.GET.get("previous", "")
     shown = open_case(access, item, named=named)
     finished = [rater for rater in shown["raters"] if rater["state"] == Task.State.DONE]
+    choices = screen_choices(access.study)
+    taken = {CONCEPT_KEY, *(each["letter"] for each in (*choices["attributes"], *choices["questions"]))}
+    side_keys = ("" if key in taken else key for key in SIDE_KEYS)
     return study_page(
         request,
         access,
         "adjudication/case.html",
         case=shown,
-        sides=list(zip(finished, chain(SIDE_KEYS, repeat("")), strict=False)),
-        choices=label_choices(access.study),
+        sides=list(zip(finished, chain(side_keys, repeat("")), strict=False)),
+        choices=choices,
         exclusion_reasons=EXCLUSION_REASONS,
         named=named,
         previous=previous if previous.isascii() and previous.isdigit() else None,

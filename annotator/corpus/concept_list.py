@@ -1,6 +1,6 @@
 """The concepts that a study's raters and adjudicators choose among."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 
@@ -52,9 +52,9 @@ class ConceptList:
     def names(self) -> Mapping[str, str]:
         return self.listed or self.vocabulary.concepts
 
-    def named(self, codes: Iterable[str | None]) -> dict[str, str]:
+    def name(self, code: str) -> str:
         """A code that came with a file, or from an earlier vocabulary, is its own name."""
-        return {code: self.names.get(code, code) for code in codes if code}
+        return self.names.get(code, code)
 
     def current(self, code: str | None, words: str) -> str | None:
         """A mention's concept. Where it has none, or one that the study's list lacks, that of its words."""

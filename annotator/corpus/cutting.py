@@ -28,12 +28,13 @@ def is_fixed(study: Study, given: Sequence[Mention] | None) -> bool:
 def cut_items(study: Study, note: Document, suggested: Sequence[Mention], given: list[Mention] | None) -> list[Cut]:
     """Sentences are joined where a suggested mention, or one of the note's own, runs from one into the next."""
     spans = (given or list(map(bare, suggested))) if is_fixed(study, given) else None
+    questioned = bool(study.questions)
     if study.unit == Study.Unit.DOCUMENT:
-        return [Cut(0, len(note.text), "", spans, spans != [])]
+        return [Cut(0, len(note.text), "", spans, questioned or spans != [])]
     bounds = _merge([*sentences(note.text), *(mention.span for mention in (*suggested, *(note.mentions or ())))])
     shares = [None] * len(bounds) if spans is None else deal(spans, bounds)[0]
     return [
-        Cut(*span, heading, share, share != [])
+        Cut(*span, heading, share, questioned or share != [])
         for span, heading, share in zip(bounds, _headings(note.text, bounds), shares, strict=True)
     ]
 

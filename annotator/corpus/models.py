@@ -84,7 +84,7 @@ class Item(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     heading = models.TextField(blank=True)  # of a sentence's section
-    # False for an item that is fixed and has no mentions: there is nothing to ask a rater.
+    # False for an item that is fixed and has no mentions, in a study with no questions: there is nothing to ask.
     ratable = models.BooleanField(default=True)
     stratum = models.ForeignKey(Stratum, models.SET_NULL, null=True, related_name="items")  # set on those drawn
     pilot = models.BooleanField(default=False)

@@ -11,6 +11,7 @@ from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.batching import document_batches
+from annotator.corpus.concept_list import ask_for_concepts, vocabulary_of
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
 from annotator.studies.access import Access
@@ -55,8 +56,9 @@ def set_preannotator(access: Access, algorithm: str | Algorithm | Run, vocabular
     """Tasks that a rater has been shown keep their suggestions; the rest get the new run's."""
     with transaction.atomic():
         audit(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
+        resettle = vocabulary != vocabulary_of(access.study) and ask_for_concepts(access, vocabulary)
         run = _start_run(access.study, algorithm, vocabulary, access.user)
-        schedule(access.study, [DesignStep.FIND])
+        schedule(access.study, [DesignStep.FIND, DesignStep.SETTLE] if resettle else [DesignStep.FIND])
     return run
 
 

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from annotator.common.serializers import valid
 from annotator.rating import serializers
 from annotator.rating.listing import summaries, task_counts, task_ids
-from annotator.rating.presenting import mention_json, task_json
+from annotator.rating.presenting import Presenter
 from annotator.rating.reading import OwnTask, access_to_task, own_task
 from annotator.rating.saving import save_task
 from annotator.rating.serving import next_tasks, prelabel, serve_task, surroundings
@@ -46,7 +46,7 @@ class NextTasksAPI(RaterAPIView):
     @extend_schema(parameters=[serializers.NextTasksQuerySerializer], responses=serializers.TaskSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         tasks = next_tasks(self.access, **_query(request, serializers.NextTasksQuerySerializer))
-        return Response([task_json(self.access, task) for task in tasks])
+        return Response(list(map(Presenter(self.access).task, tasks)))
 
 
 class OwnTasksAPI(RaterAPIView):
@@ -84,7 +84,7 @@ class TaskAPI(TaskAPIView):
     @extend_schema(responses=serializers.TaskSerializer)
     def get(self, request: Request, task: int) -> Response:
         """One of your tasks, be it open, done or skipped."""
-        return Response(task_json(self.access, serve_task(self.access, task)))
+        return Response(Presenter(self.access).task(serve_task(self.access, task)))
 
     @extend_schema(
         request=serializers.TaskSaveSerializer,
@@ -94,19 +94,19 @@ class TaskAPI(TaskAPIView):
         },
     )
     def put(self, request: Request, task: int) -> Response:
-        """Replace your judgments. `done` needs every fixed mention, and every asked attribute on every mention."""
+        """Replace your judgments. `done` needs all that is asked, and each fixed mention labelled or rejected."""
         own = own_task(self.access, task)
         return Response(save_task(self.access, own, **self.read(serializers.TaskSaveSerializer, own))._asdict())
 
 
 class PrelabelAPI(TaskAPIView):
-    """The engine's labels for a span that you mean to add; none on an unaided task. This saves nothing."""
+    """The engine's labels for a span that you mean to add (none if unaided), and its concept. This saves nothing."""
 
     @extend_schema(request=serializers.TaskSpanSerializer, responses=serializers.TaskMentionSerializer)
     def post(self, request: Request, task: int) -> Response:
         own = own_task(self.access, task)
         span = self.read(serializers.TaskSpanSerializer, own)["span"]
-        return Response(mention_json(own, span, None, prelabel(self.access, own, span), self.access.study.attributes))
+        return Response(Presenter(self.access).marked_span(own, span, prelabel(self.access, own, span)))
 
 
 class SurroundingsAPI(TaskAPIView):

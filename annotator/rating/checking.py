@@ -18,10 +18,11 @@ def check_mentions(
     *,
     complete: bool,
     excused: Collection[Span] = (),
+    rejected: Collection[Span] = (),
 ) -> None:
     """Refuse what can't be an answer to the item with these bounds and `fixed` mentions (None where it is open).
 
-    A `complete` answer has every fixed mention, and every attribute on every mention that is not `excused`.
+    A `complete` answer has each fixed mention that is not `rejected`, and every attribute on each not `excused`.
     """
     first, last = bounds
     allowed = None if fixed is None else {mention.span for mention in fixed}
@@ -41,11 +42,11 @@ def check_mentions(
         if complete and span not in excused and (missing := [name for name in attributes if not mention.get(name)]):
             raise refuse(span, f"has no {' or '.join(missing)} yet")
         seen.add(span)
-    if complete and allowed and (left_out := allowed - seen):
+    if complete and allowed and (left_out := allowed.difference(seen, rejected)):
         raise refuse(min(left_out), "is fixed, and has no labels yet")
 
 
 def check_answers(answers: Mapping[str, str], study: Study, *, complete: bool) -> None:
     study.schema.check_answers(answers)
-    if complete and (missing := [each.text for each in study.schema.questions if each.name not in answers]):
+    if complete and (missing := [each.text for each in study.asked.questions if each.name not in answers]):
         raise InputError(f"This question has no answer yet: {missing[0]}")

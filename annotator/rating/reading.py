@@ -4,6 +4,7 @@ The SQL is written out because a rater waits on it at every key, and the ORM tak
 query than the database takes to answer it.
 """
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,9 +17,11 @@ from django.http import Http404
 from annotator.accounts.models import User
 from annotator.common.fields import decode_mentions
 from annotator.corpus.exposure import exposed_items
+from annotator.corpus.models import MetaDecoder
 from annotator.corpus.spans import within
 from annotator.studies.access import Access, Right, access_to
-from assertion import Mention
+from assertion import Mention, Schema
+from assertion.deriving import derive_labels
 from assertion.records import Span
 
 LARGEST_ID = 2**63 - 1
@@ -28,7 +31,7 @@ SELECT = """
         task.served_at IS NOT NULL, task.finished_at IS NOT NULL, task.comment, task.skip_reason, task.reopen_reason,
         (SELECT COALESCE(MAX(version), 1) FROM annotator_guidelines WHERE study_id = task.study_id),
         item.id, item.start, item."end", item.heading, item.unaided, item.pilot,
-        document.id, document.name, SUBSTR(document.text, item.start + 1, item."end" - item.start),
+        document.id, document.name, document.meta, SUBSTR(document.text, item.start + 1, item."end" - item.start),
         EXISTS (SELECT 1 FROM annotator_exposure WHERE item_id = item.id AND user_id = task.rater_id),
         task.mentions, task.answers, task.rejected, item.spans,
         (SELECT mentions FROM annotator_output WHERE run_id = task.run_id AND document_id = document.id)
@@ -41,8 +44,9 @@ SELECT = """
 
 @dataclass
 class OwnTask:
-    """A row of `SELECT`. Offsets are the document's, and `text` is the item's."""
+    """A row of `SELECT`, after its study's schema. Offsets are the document's, and `text` is the item's."""
 
+    schema: Schema
     id: int
     version: int
     state: str
@@ -63,6 +67,7 @@ class OwnTask:
     pilot: bool
     document_id: int
     document_name: str
+    stored_meta: str
     text: str
     has_exposures: bool
     stored_mentions: str
@@ -74,6 +79,10 @@ class OwnTask:
     @property
     def aided(self) -> bool:
         return self.run_id is not None and not self.unaided
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return dict(json.loads(self.stored_meta, cls=MetaDecoder))
 
     @cached_property
     def judged(self) -> dict[Span, Mention]:
@@ -92,17 +101,27 @@ class OwnTask:
         return None if self.stored_spans is None else decode_mentions(self.stored_spans)
 
     @cached_property
+    def offered(self) -> Mapping[Span, Mention]:
+        """The fixed mentions, or else the suggested ones."""
+        return self.suggested if self.fixed is None else {mention.span: mention for mention in self.fixed}
+
+    def words(self, span: Span) -> str:
+        return self.text[span[0] - self.start : span[1] - self.start]
+
+    @cached_property
     def suggested(self) -> Mapping[Span, Mention]:
         """The one way by which a run's output reaches a rater."""
         if not self.aided or self.stored_output is None:
             return {}
-        return _suggestions(self.stored_output, self.start, self.end)
+        return _suggestions(self.stored_output, self.start, self.end, self.schema)
 
 
 @lru_cache(maxsize=16)
-def _suggestions(stored_output: str, start: int, end: int) -> Mapping[Span, Mention]:
+def _suggestions(stored_output: str, start: int, end: int, schema: Schema) -> Mapping[Span, Mention]:
     """Kept, since each key that a rater presses on a long note needs the same ones again."""
-    return {mention.span: mention for mention in within(decode_mentions(stored_output), start, end)}
+    mentions = within(decode_mentions(stored_output), start, end)
+    derive_labels(schema, mentions)
+    return {mention.span: mention for mention in mentions}
 
 
 def own_task(access: Access, task_id: int) -> OwnTask:
@@ -121,7 +140,7 @@ def _select(access: Access, condition: str, parameters: Sequence[Any]) -> list[O
     rater = access.require(Right.RATE).user
     with connection.cursor() as cursor:
         cursor.execute(SELECT + condition, [access.study.pk, rater.pk if rater else None, *parameters])
-        return [OwnTask(*row) for row in cursor.fetchall()]
+        return [OwnTask(access.study.schema, *row) for row in cursor.fetchall()]
 
 
 def access_to_task(user: User, task_id: int) -> Access:

@@ -14,6 +14,7 @@ from annotator.common.bulk import insert_rows
 from annotator.common.errors import Conflict
 from annotator.common.fields import encode_mentions
 from annotator.corpus.coding import add_codes
+from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.spans import bare, in_order, relabelled
 from annotator.rating.checking import check_answers, check_mentions
 from annotator.rating.models import Judgment, QuestionJudgment
@@ -63,15 +64,23 @@ def save_task(
 
     state, skip_reason = _state(done, skip)
     comment = task.comment if comment is None else comment
-    study, answers = access.study, task.answers if answers is None else dict(answers)
-    judged = _judged(study, task, mentions)
+    study = access.study
+    answers = task.answers if answers is None else _unasked(study, task.answers) | dict(answers)
     # Work that was finished before more was asked for stays finished, and can still be corrected or commented on.
     revising = task.state == DONE
-    untouched = {span for span, mention in judged.items() if mention == task.judged.get(span)} if revising else ()
-    check_mentions(mentions, (task.start, task.end), task.fixed, study.attributes, complete=done, excused=untouched)
+    judged, turned_down = task.judged, task.rejected
+    if study.attributes:
+        judged = _judged(study, task, mentions)
+        turned_down = _turned_down(task, judged, task.rejected if rejected is None else rejected, done)
+        untouched = {span for span, mention in judged.items() if mention == task.judged.get(span)} if revising else ()
+        bounds = task.start, task.end
+        check_mentions(
+            mentions, bounds, task.fixed, study.attributes, complete=done, excused=untouched, rejected=turned_down
+        )
+    elif mentions:
+        raise InputError("This study asks questions alone, so it takes no mentions.")
     check_answers(answers, study, complete=done and not (revising and answers.keys() >= task.answers.keys()))
-    turned_down = _turned_down(task, judged, task.rejected if rejected is None else rejected, done)
-    changes = _changes(task, judged, turned_down, study.attributes, prelabels or {})
+    changes = _changes(task, judged, turned_down, study, prelabels or {})
     answered = [
         (name, answers.get(name, "")) for name in study.questions if answers.get(name) != task.answers.get(name)
     ]
@@ -113,7 +122,7 @@ def save_task(
             "exposed": exposed,
             "design_version": study.design_version,
         }
-        insert_rows(Judgment, ["start", "end", "labels", "suggested"], changes, **made)
+        insert_rows(Judgment, ["start", "end", "labels", "suggested", "code"], changes, **made)
         if answered:
             insert_rows(QuestionJudgment, ["question", "answer"], answered, **made)
         edited = bool(changes or answered) or (comment, skip_reason) != (task.comment, task.skip_reason)
@@ -141,47 +150,60 @@ def _state(done: bool, skip: str | None) -> tuple[str, str]:
     raise InputError("Give a reason for skipping.")
 
 
+def _unasked(study: Study, answers: Mapping[str, str]) -> dict[str, str]:
+    """These are kept, should their questions come back."""
+    return {name: value for name, value in answers.items() if name in study.unasked_questions}
+
+
 def _judged(study: Study, task: OwnTask, mentions: Sequence[Mention]) -> dict[Span, Mention]:
-    """The mentions as stored: in order, and each with the code that its span came with, or else the vocabulary's."""
-    known = task.suggested if task.fixed is None else {mention.span: mention for mention in task.fixed}
-    judged = {}
+    """The mentions as stored: in order, with the concept that the rater chose, or else the one that they came with."""
+    judged, concepts = {}, ConceptList(study)
     for given in in_order(mentions):
-        earlier = task.judged.get(given.span)
+        span, recoded = given.span, False
+        earlier = task.judged.get(span)
         mention = relabelled(earlier, given, study.attributes)
-        if earlier is None and given.span in known:
-            mention.code = known[given.span].code
+        if earlier is None and span in task.offered:
+            mention.code = task.offered[span].code
+        if study.asks_concepts:
+            if earlier is None and (span in task.offered or not given.code):
+                mention.code = concepts.current(mention.code, task.words(span))
+            if given.code and given.code != mention.code:
+                # A span that was moved brings its concept along.
+                if not any(given.code == each.code for each in (*task.judged.values(), *task.offered.values())):
+                    concepts.check(given.code)
+                mention.code, recoded = given.code, True
         # On an open item, marking a span is a judgment in itself.
-        if task.fixed is None or mention.labels():
-            judged[given.span] = mention
-    marked_now = [mention for span, mention in judged.items() if span not in task.judged and span not in known]
+        if task.fixed is None or mention.labels() or recoded or (earlier and given.code):
+            judged[span] = mention
+    marked_now = [mention for span, mention in judged.items() if span not in task.judged and span not in task.offered]
     add_codes(study, marked_now, task.text, task.start)
     return judged
 
 
 def _turned_down(task: OwnTask, judged: Collection[Span], rejected: Collection[Span], done: bool) -> set[Span]:
-    if task.fixed is not None:
-        return set()
-    left_out = task.suggested.keys() - judged
-    return left_out if done else left_out.intersection(rejected)
+    """Finishing turns down the suggestions that were left out, but never a fixed mention."""
+    left_out = task.offered.keys() - judged
+    return left_out if done and task.fixed is None else left_out.intersection(rejected)
 
 
 def _changes(
     task: OwnTask,
     judged: Mapping[Span, Mention],
     turned_down: set[Span],
-    attributes: Collection[str],
+    study: Study,
     prelabels: Mapping[Span, Labels],
-) -> list[tuple[int, int, Labels | None, Labels | None]]:
+) -> list[tuple[int, int, Labels | None, Labels | None, str]]:
     changed = {span for span, mention in judged.items() if mention != task.judged.get(span)}
     removed = (task.judged.keys() - judged.keys()) | (turned_down - task.rejected)
 
     def on_screen(span: Span) -> Labels | None:
         if span in task.suggested:
-            return bare(task.suggested[span], attributes).labels()
+            return bare(task.suggested[span], study.attributes).labels()
         return prelabels.get(span) if task.aided else None
 
+    codes = {span: judged[span].code for span in changed if study.asks_concepts}
     return [
-        (*span, judged[span].labels() if span in judged else None, on_screen(span))
+        (*span, judged[span].labels() if span in judged else None, on_screen(span), codes.get(span) or "")
         for span in sorted(changed | removed)
     ]
 

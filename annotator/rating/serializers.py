@@ -53,11 +53,15 @@ class TaskSpanSerializer(serializers.Serializer[Any]):
 class LabelledSpanSerializer(TaskSpanSerializer, TaskLabelsSerializer):
     """Words of an item, with a label for any of the study's attributes."""
 
+    code = serializers.CharField(
+        required=False, allow_null=True, help_text="Its concept, where the study asks. If left out, it stays as it was."
+    )
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs = super().validate(attrs)
         labels = {name: attrs[name] for name in self.context["schema"].names if name in attrs}
         start, end = attrs["span"]
-        return {**attrs, "mention": Mention.labelled(start, end, labels)}
+        return {**attrs, "mention": Mention.labelled(start, end, labels, attrs.get("code"))}
 
 
 def list_of(child: serializers.Serializer[Any], **options: Any) -> serializers.ListSerializer[Any]:
@@ -94,6 +98,7 @@ class TaskCueSerializer(serializers.Serializer[Any]):
 
 class TaskMentionSerializer(LabelledSpanSerializer):
     confirmed = serializers.BooleanField(read_only=True, help_text="The labels are yours, and not a suggestion.")
+    concept = serializers.CharField(read_only=True, allow_null=True, help_text="The name that goes with `code`.")
     suggested = TaskLabelsSerializer(
         required=False, allow_null=True, help_text="Send it for a mention that you added, for the record."
     )
@@ -105,13 +110,16 @@ class TaskSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField()
     text = serializers.CharField()
     mentions = TaskMentionSerializer(many=True)
+    highlights = TaskSpanSerializer(many=True, help_text="The study's terms, where it asks questions alone.")
     answers = answers_field()
     rejected = TaskSpanSerializer(many=True)
     offset = serializers.IntegerField(help_text="Where `text` starts in its document.")
     document = serializers.CharField()
     heading = serializers.CharField(allow_blank=True, help_text="Of a sentence's section.")
     attributes = serializers.ListField(child=serializers.CharField(), help_text="Those that the study asks for.")
-    fixed = serializers.BooleanField(help_text="The mentions are given, and you only label them.")
+    questions = serializers.ListField(child=serializers.CharField(), help_text="Those that the study asks.")
+    choices_token = serializers.IntegerField(help_text="Changes whenever the labels, answers or concepts on offer do.")
+    fixed = serializers.BooleanField(help_text="The mentions are given, and you only label or reject them.")
     aided = serializers.BooleanField(help_text="It comes with suggestions.")
     pilot = serializers.BooleanField()
     state = serializers.CharField(help_text="open, done or skipped")
@@ -120,6 +128,9 @@ class TaskSerializer(serializers.Serializer[Any]):
     reopen_reason = serializers.CharField(allow_blank=True, help_text="Why a lead sent it back to you, if one did.")
     exposed = serializers.BooleanField(help_text="You have seen other answers, so a change would be marked.")
     guidelines_version = serializers.IntegerField(allow_null=True)
+    metadata = serializers.ListField(
+        child=serializers.DictField(), help_text="The `name` and `value` of each field shown."
+    )
 
 
 class TaskSaveSerializer(serializers.Serializer[Any]):
@@ -129,7 +140,9 @@ class TaskSaveSerializer(serializers.Serializer[Any]):
     mentions = list_of(TaskMentionSerializer(), help_text="All your judgments, and nothing unconfirmed.")
     answers = answers_field(required=False)
     done = TrueOrFalseField(default=False)
-    rejected = list_of(TaskSpanSerializer(), required=False, help_text="The suggested mentions that you turn down.")
+    rejected = list_of(
+        TaskSpanSerializer(), required=False, help_text="Suggested or fixed mentions that you turn down."
+    )
     skip = remark_field(help_text="Skips the task, for this reason.")
     comment = remark_field()
     seconds = serializers.FloatField(

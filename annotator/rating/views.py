@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from annotator.assignment.models import Task
 from annotator.rating.checking import MAX_REMARK
-from annotator.rating.choices import label_choices
+from annotator.rating.choices import screen_choices
 from annotator.rating.listing import summaries, task_counts, task_ids
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import current_guidelines, guidelines_html
@@ -37,7 +37,7 @@ def rate(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "rating/rate.html",
         setup=setup,
-        choices=label_choices(access.study),
+        choices=screen_choices(access.study),
         guidelines=guidelines,
         guidelines_html=guidelines_html(guidelines),
         max_remark=MAX_REMARK,

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -89,6 +91,12 @@ class Study(models.Model):
     def compared(self) -> list[str]:
         """What raters can differ on in a mention: the asked attributes, and perhaps its concept."""
         return [*self.attributes, CODE] if self.asks_concepts and self.attributes else list(self.attributes)
+
+    def shown_of(self, meta: dict[str, Any]) -> list[dict[str, str]]:
+        """What raters and adjudicators see of a note's metadata."""
+        return [
+            {"name": name, "value": str(meta[name])} for name in self.shown_fields if meta.get(name) not in (None, "")
+        ]
 
     @property
     def positive_rule(self) -> PositiveRule:

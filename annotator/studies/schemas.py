@@ -8,7 +8,7 @@ from assertion.schema import Attribute, Question
 Part = Attribute | Question
 
 MOST_PARTS = 40
-MOST_VALUES = 36  # the screens have a digit or a letter for each
+MOST_VALUES = 36  # as many as fit the rating screen
 LONGEST_VALUE = 60
 LONGEST_QUESTION = 300
 # The API and the exports put these beside a mention's labels.

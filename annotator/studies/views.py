@@ -15,8 +15,8 @@ from annotator.accounts.credentials import password_path
 from annotator.accounts.forms import NewAccountForm, SignInForm
 from annotator.accounts.showing_once import page_showing, redirect_to_show
 from annotator.accounts.views import dead_link, sign_in, to_provider
-from annotator.assignment.tracking import overlap_warning
 from annotator.adjudication.label_use import REOPENING, reopen_unlabelled, unlabelled
+from annotator.assignment.tracking import overlap_warning
 from annotator.common.errors import Conflict
 from annotator.common.pages import attempt, full_link, posted_id, refusals_shown
 from annotator.jobs.running import now_or_later

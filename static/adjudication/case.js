@@ -1,8 +1,10 @@
 // The adjudication screen: joins keys, buttons and the pointer to the draft, and saves it.
 
 import { send } from "../common/server.js";
+import { Keypad } from "../rating/keypad.js";
 import { onKeys } from "../rating/keys.js";
 import { byId, setup } from "../rating/page.js";
+import { conceptNames } from "../rating/schema.js";
 import { selectedSpan } from "../rating/selection.js";
 import { NoteText } from "../rating/text.js";
 import { Draft } from "./draft.js";
@@ -14,25 +16,44 @@ const draft = new Draft(setup);
 // A comment or an earlier answer deserves a look before the screen moves on by itself.
 const savesItself = setup.state === "disputed" && !setup.raters.some((rater) => rater.comment);
 let saving = false;
+for (const [code, name] of Object.entries(setup.concepts)) conceptNames.set(code, name);
+
+function choose(name, value) {
+  if (saving || !draft.current) return;
+  draft.label(name, value);
+  draw();
+}
+
+const keypad = new Keypad({
+  label: choose,
+  answer: choose,
+  turnTo(name) {
+    draft.current = draft.questions.find((point) => point.question === name);
+    draw();
+  },
+});
+let drawn = null;
 
 function draw(message = "") {
   draft.unseen.delete(draft.current);
+  if (drawn !== draft.current) keypad.close();
+  drawn = draft.current;
   drawNote(draft, text);
-  drawPanel(draft, text);
+  drawPanel(draft, text, keypad);
   byId("fault").textContent = message;
   byId("note").querySelector(".focus")?.scrollIntoView({ block: "center" });
 }
 
-function proceed() {
+function proceed(saysNone = false) {
   if (draft.unseen.size) {
     [draft.current] = draft.unseen;
     return draw();
   }
   if (draft.open.length) {
     [draft.current] = draft.open;
-    return draw("Settle this mention first.");
+    return draw(`Settle this ${draft.current.question ? "question" : "mention"} first.`);
   }
-  if (!draft.points.length && setup.state !== "gold") {
+  if (!saysNone && !draft.places.length && !setup.fixed && setup.state !== "gold") {
     return draw("Nothing is marked here. Add the mentions, press Z if there are none, or exclude the item.");
   }
   return save();
@@ -41,7 +62,9 @@ function proceed() {
 async function save(instead = {}) {
   saving = true;
   const mentions = draft.mentions.map((mention) => ({ ...mention, text: text.slice(mention) }));
-  const decision = { number: setup.number, basis: setup.basis, mentions, reason: form.reason.value, ...instead };
+  const { number, basis } = setup;
+  const { answers, rejected } = draft;
+  const decision = { number, basis, mentions, rejected, answers, reason: form.reason.value, ...instead };
   const answer = await send("PUT", form.action, decision);
   if (answer.ok) {
     draft.touched = false;
@@ -67,8 +90,8 @@ const commands = {
     draw();
     if (savesItself && wasOpen && !draft.open.length) save();
   },
-  label({ attribute, value }) {
-    if (draft.current) draft.label(attribute, value);
+  usual() {
+    for (const label of draft.usual) draft.label(...label);
     draw();
   },
   drop() {
@@ -81,7 +104,7 @@ const commands = {
   },
   fit: () => draft.current && withSelection((span) => draft.fit(span)),
   add: () => withSelection((span) => draft.add(span)),
-  none: () => draft.points.length || save(),
+  none: () => draft.places.length || proceed(true),
   exclude: () => byId("excluding").showModal(),
 };
 
@@ -94,19 +117,21 @@ const keys = {
 for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
   keys[control.getAttribute("aria-keyshortcuts")] = () => control.click();
 }
-onKeys(keys);
-for (const button of document.querySelectorAll("[data-command], [data-value]")) {
+onKeys(keys, keypad);
+for (const button of document.querySelectorAll("[data-command]")) {
   button.addEventListener("click", ({ detail }) => {
     // The second click of a double click would land on the next difference, which nobody has read.
     const twice = detail > 1 && button.dataset.command !== "step";
-    if (!saving && !twice) commands[button.dataset.command ?? "label"](button.dataset);
+    if (!saving && !twice) commands[button.dataset.command](button.dataset);
   });
+}
+for (const button of document.querySelectorAll("[data-command], [data-value], .opener")) {
   // So that it takes neither the selection nor the focus, and Enter goes on meaning "save".
   button.addEventListener("mousedown", (event) => event.preventDefault());
 }
 byId("note").addEventListener("click", ({ target }) => {
   if (!target.dataset.point || !document.getSelection().isCollapsed) return;
-  draft.current = draft.points[target.dataset.point];
+  draft.current = draft.places[target.dataset.point];
   draw();
 });
 form.addEventListener("submit", (event) => {
@@ -114,7 +139,7 @@ form.addEventListener("submit", (event) => {
   if (!saving) proceed();
 });
 byId("exclusion").addEventListener("submit", ({ submitter, target }) => {
-  if (submitter.value === "exclude" && !saving) save({ mentions: [], exclude: true, reason: target.reason.value });
+  if (submitter.value === "exclude" && !saving) save({ mentions: [], answers: {}, exclude: true, reason: target.reason.value });
 });
 window.addEventListener("beforeunload", (event) => draft.touched && event.preventDefault());
 

@@ -1,18 +1,36 @@
-// The decision as it is being made: for each point of the case, the mentions that will be gold there.
+// The decision as it is being made: for each point of the case, the mentions that will be gold there. A question is
+// a point too, after the others: it has no place in the text, and its sides and its answer are single values.
+
+import { CODE, NEEDS_CONCEPT, USUAL } from "../rating/schema.js";
+
+function asPoint({ name, ...rest }) {
+  return { question: name, difference: new Set(rest.sides.filter(Boolean)).size > 1 ? "label" : "none", ...rest };
+}
 
 export class Draft {
   touched = false;
 
-  constructor({ points, attributes }) {
-    Object.assign(this, { points, attributes });
+  constructor({ points, questions, attributes }) {
+    Object.assign(this, { places: points, questions: questions.map(asPoint), attributes });
     // What has changed since an earlier decision is shown once before that decision can be saved again.
-    this.unseen = new Set(points.filter((point) => point.changed));
-    this.current = this.unseen.values().next().value ?? this.open[0] ?? this.disputed[0] ?? points[0];
+    this.unseen = new Set(this.points.filter((point) => point.changed));
+    this.current = this.unseen.values().next().value ?? this.open[0] ?? this.disputed[0] ?? this.points[0];
+  }
+
+  get points() {
+    return [...this.places, ...this.questions];
+  }
+
+  /** What the mentions of a point's answer have yet to be given. */
+  missing({ answer, differing, sides }) {
+    const needsConcept = differing.includes(CODE) || (NEEDS_CONCEPT && !sides.length);
+    const names = needsConcept ? [...this.attributes, CODE] : this.attributes;
+    return names.filter((name) => answer?.some((mention) => !mention[name]));
   }
 
   /** An answer of null is no choice yet, and an empty one is "no mention here". */
-  isSettled({ answer }) {
-    return answer?.every((mention) => this.attributes.every((name) => mention[name])) ?? false;
+  isSettled(point) {
+    return Boolean(point.answer) && (Boolean(point.question) || !this.missing(point).length);
   }
 
   get open() {
@@ -24,11 +42,29 @@ export class Draft {
   }
 
   get mentions() {
-    return this.points.flatMap((point) => point.answer ?? []);
+    return this.places.flatMap((point) => point.answer ?? []);
   }
 
-  #answer(mentions) {
-    Object.assign(this.current, { answer: mentions, edited: true });
+  /** The spans that the gold is to be without. */
+  get rejected() {
+    const kept = new Set(this.mentions.map(({ start, end }) => `${start}-${end}`));
+    const spans = this.places.flatMap((point) => [point, ...point.sides.flat()]);
+    return spans.filter(({ start, end }) => !kept.has(`${start}-${end}`)).map(({ start, end }) => ({ start, end }));
+  }
+
+  get answers() {
+    return Object.fromEntries(this.questions.map(({ question, answer }) => [question, answer]));
+  }
+
+  /** The values that nobody has given here, and that are usual. Raters' differences are never settled so. */
+  get usual() {
+    const { current } = this;
+    const names = current && !current.question ? this.missing(current) : [];
+    return names.filter((name) => USUAL[name] && !current.differing.includes(name)).map((name) => [name, USUAL[name]]);
+  }
+
+  #answer(answer) {
+    Object.assign(this.current, { answer, edited: true });
     this.touched = true;
   }
 
@@ -41,13 +77,15 @@ export class Draft {
 
   /** A side settles only what the study's policy has left open. */
   pick(side) {
-    const { sides, agreed, ruled } = this.current;
+    const { sides, agreed, ruled, question } = this.current;
+    if (question) return this.#answer(sides[side]);
     // A rater whose file lacked an attribute has no view on it.
     const given = (mention) => Object.fromEntries(Object.entries(mention).filter(([, value]) => value !== null));
     this.#answer(sides[side].map((mention) => ({ ...agreed, ...given(mention), ...ruled })));
   }
 
   label(attribute, value) {
+    if (this.current.question) return this.#answer(value);
     this.#answer(this.#base.map((mention) => ({ ...mention, [attribute]: value })));
   }
 
@@ -61,17 +99,18 @@ export class Draft {
 
   add(span) {
     const same = ({ start, end }) => start === span.start && end === span.end;
-    this.current = this.points.find((point) => point.answer?.some(same));
+    this.current = this.places.find((point) => point.answer?.some(same));
     if (this.current) return;
     this.current = { ...span, difference: "none", differing: [], agreed: {}, ruled: {}, sides: [] };
-    this.points.push(this.current);
-    this.points.sort((one, other) => one.start - other.start);
+    this.places.push(this.current);
+    this.places.sort((one, other) => one.start - other.start);
     this.#answer([span]);
   }
 
   step(by, among = this.points) {
-    const here = this.points.indexOf(this.current);
-    const ahead = among.filter((point) => Math.sign(this.points.indexOf(point) - here) === by);
+    const { points } = this;
+    const here = points.indexOf(this.current);
+    const ahead = among.filter((point) => Math.sign(points.indexOf(point) - here) === by);
     this.current = (by > 0 ? (ahead[0] ?? among[0]) : (ahead.at(-1) ?? among.at(-1))) ?? this.current;
   }
 }

@@ -2,13 +2,14 @@
 
 import { takeSeconds } from "./clock.js";
 import { checkGuidelines, noticeGuidelines, versionShown } from "./guidelines.js";
+import { Keypad } from "./keypad.js";
 import { NoteView } from "./note.js";
 import { byId, say, setText, setup } from "./page.js";
 import { drawCounts, drawItem, drawPause, drawSubject, drawSurroundings } from "./panel.js";
 import { Picker } from "./picker.js";
 import { Queue } from "./queue.js";
 import { Saver } from "./saver.js";
-import { attributes } from "./schema.js";
+import { concepts, token } from "./schema.js";
 import { request, taskUrl } from "./server.js";
 
 const UNDO_STEPS = 200;
@@ -16,6 +17,8 @@ const UNDO_STEPS = 200;
 export class Desk {
   draft = null;
   focusKey = null; // null between the last mention and finishing
+  chosenQuestion = null; // otherwise it is the turn of the first that has no answer
+  highlight = null; // the highlighted term that the arrows have reached
   busy = false; // fetching an item, so that keys would fall on the wrong one
   revising = false; // the item came with every mention labelled, so labelling one doesn't finish it
   counts = setup.counts;
@@ -36,6 +39,17 @@ export class Desk {
   #prelabelled = new WeakMap();
   #turn = 0;
 
+  /** `actions` are the keypad's. */
+  constructor(actions) {
+    this.keypad = new Keypad(actions);
+  }
+
+  /** The question that the digits answer. Questions come after the last mention. */
+  get question() {
+    if (this.focus || this.picker.span) return null;
+    return this.chosenQuestion ?? this.draft.unanswered[0] ?? this.draft.task.questions.at(-1) ?? null;
+  }
+
   get focus() {
     return this.draft.find(this.focusKey);
   }
@@ -44,6 +58,7 @@ export class Desk {
     this.#turn += 1;
     this.#charge();
     this.draft = draft;
+    this.highlight = null;
     this.picker.clear();
     drawSurroundings(null);
     if (!draft) return this.view.close();
@@ -60,26 +75,37 @@ export class Desk {
     this.queue.fill();
   }
 
-  focusOn(key) {
+  focusOn(key, question = null) {
     this.focusKey = key ?? null;
+    this.chosenQuestion = question;
+    this.keypad.close();
     this.draw({ reveal: true });
     this.#prelabel(this.draft, this.focus);
   }
 
   draw({ reveal = false } = {}) {
-    // The buttons are those of the attributes that were asked when the page loaded.
-    if (String(this.draft.task.attributes.toSorted()) !== String(attributes.map((each) => each.name).sort())) {
+    // The buttons are those of what was asked when the page loaded.
+    if (this.draft.task.choices_token !== token) {
       this.busy = true;
       this.saver.idle.then(() => location.reload());
     }
     drawItem(this.draft, this.view.brief);
-    this.view.draw(this.focus, this.picker.drawn);
+    this.view.draw(this.focus, this.picker.drawn ?? this.highlight);
     if (reveal) this.view.reveal();
     this.drawPanel();
   }
 
   drawPanel() {
-    drawSubject(this.draft, this.focus, this.picker.span, !this.focus && this.unread);
+    const { draft, focus, question } = this;
+    const picked = this.picker.span;
+    drawSubject(draft, focus, picked, !focus && this.unread, this.highlight);
+    this.keypad.draw({
+      labels: picked || focus?.rejected ? {} : focus?.labels,
+      confirmed: draft.work.marks.get(focus?.key) ?? {},
+      answers: draft.work.answers,
+      question,
+      locked: draft.skipped,
+    });
   }
 
   /** Where raters mark spans, finishing says that nothing was missed, so all the text must have been on screen. */
@@ -88,7 +114,10 @@ export class Desk {
   }
 
   async #prelabel(draft, mention) {
-    if (!mention || mention.settled || !draft.task.aided || draft.hints.has(mention.key)) return;
+    if (!mention) return;
+    const wantsLabels = !mention.settled && draft.task.aided && !draft.hints.has(mention.key);
+    const wantsConcept = concepts && !mention.labels.code && !draft.offered.has(mention.key);
+    if (!wantsLabels && !wantsConcept) return;
     const asked = this.#prelabelled.get(draft) ?? new Set();
     if (asked.has(mention.key)) return;
     this.#prelabelled.set(draft, asked.add(mention.key));
@@ -97,8 +126,8 @@ export class Desk {
     const answer = await request("POST", taskUrl(draft.id, "prelabel/"), { start, end, text });
     asked.delete(key);
     // Labels that come after the rater has given their own were never on screen.
-    if (!answer.data.suggested || draft.find(key)?.settled) return;
-    draft.hint(key, answer.data);
+    if (answer.data.suggested && !draft.find(key)?.settled) draft.hint(key, answer.data);
+    if (wantsConcept) draft.learnConcept(key, answer.data);
     if (draft === this.draft) this.draw();
   }
 

@@ -1,8 +1,9 @@
 // One task as the rater has it: what was offered, what they have decided, and how much of that the server holds.
 //
-// Their `work` is `{marks, state, comment, skip}`, and is replaced whole at each change, which makes undo and
-// merging simple. `marks` maps a span's key to the labels that they gave it, or to null if they rejected it.
+// Their `work` is `{marks, answers, state, comment, skip}`, and is replaced whole at each change, which makes undo
+// and merging simple. `marks` maps a span's key to the labels that they gave it, or to null if they rejected it.
 
+import { CODE, conceptNames, NEEDS_CONCEPT } from "./schema.js";
 import { NoteText } from "./text.js";
 
 export const keyOf = ({ start, end }) => `${start}-${end}`;
@@ -26,6 +27,7 @@ function changedKeys(before, now) {
 
 export class Draft {
   hints = new Map(); // by key: the engine's `{suggested, cues}`
+  codes = new Map(); // by key: the concept that a mention came with, or that its words have
   seen = new Set(); // the edges of lines that have been on screen
   seconds = 0; // not yet sent
   guidelinesVersion; // the one that the rater had been shown at their last change
@@ -50,13 +52,21 @@ export class Draft {
       const key = keyOf(mention);
       if (task.fixed || mention.suggested) this.offered.add(key);
       if (mention.suggested) this.hints.set(key, mention);
+      this.learnConcept(key, mention);
       if (mention.confirmed) marks.set(key, this.#asked(mention));
     }
-    this.work = this.saved = { marks, state: task.state, comment: task.comment, skip: task.skip_reason };
+    this.work = this.saved = { marks, answers: task.answers, state: task.state, comment: task.comment, skip: task.skip_reason };
+  }
+
+  learnConcept(key, { code, concept }) {
+    if (code) this.codes.set(key, code);
+    if (concept) conceptNames.set(code, concept);
+    this.#listed = {};
   }
 
   #asked(labels) {
-    return Object.fromEntries(this.task.attributes.filter((name) => labels[name]).map((name) => [name, labels[name]]));
+    const names = [...this.task.attributes, CODE].filter((name) => labels[name]);
+    return Object.fromEntries(names.map((name) => [name, labels[name]]));
   }
 
   get dirty() {
@@ -72,33 +82,44 @@ export class Draft {
     return this.work.state === "open" && !this.task.fixed && !this.mentions.length;
   }
 
-  /** In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest. */
+  /** In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest.
+   * A fixed mention that is `rejected` stays among them, so that it can be brought back. */
   get mentions() {
     const { marks } = this.work;
     if (this.#listed.marks !== marks) {
-      const keys = [...new Set([...this.offered, ...marks.keys()])].filter((key) => marks.get(key) !== null);
+      const keys = [...new Set([...this.offered, ...marks.keys()])].filter((key) => this.task.fixed || marks.get(key) !== null);
       const mentions = keys.map((key) => {
         const own = marks.get(key) ?? {};
-        const labels = { ...this.hints.get(key)?.suggested, ...own };
+        const labels = this.#asked({ [CODE]: this.codes.get(key), ...this.hints.get(key)?.suggested, ...own });
         const { start, end } = spanOf(key);
-        return { key, start, end, labels, settled: this.task.attributes.every((name) => own[name]) };
+        const rejected = marks.get(key) === null;
+        const settled = rejected || !this.missing({ labels: { [CODE]: labels[CODE], ...own } }).length;
+        return { key, start, end, labels, settled, rejected };
       });
       this.#listed = { marks, mentions: mentions.sort((one, other) => one.start - other.start || one.end - other.end) };
     }
     return this.#listed.mentions;
   }
 
-  get complete() {
+  get labelled() {
     return this.mentions.every((mention) => mention.settled);
+  }
+
+  get unanswered() {
+    return this.task.questions.filter((name) => !this.work.answers[name]);
+  }
+
+  get complete() {
+    return this.labelled && !this.unanswered.length;
   }
 
   find(key) {
     return this.mentions.find((mention) => mention.key === key);
   }
 
-  /** The asked attributes for which the mention shows no label. */
+  /** The asked attributes for which the mention shows no label, and its concept if that is wanting. */
   missing(mention) {
-    return this.task.attributes.filter((name) => !mention.labels[name]);
+    return [...this.task.attributes, ...(NEEDS_CONCEPT ? [CODE] : [])].filter((name) => !mention.labels[name]);
   }
 
   hint(key, hint) {
@@ -110,11 +131,11 @@ export class Draft {
     this.work = { ...this.work, ...fields };
   }
 
-  /** Set labels by key; null removes the mention. A finished item stays so for as long as it is complete. */
+  /** Set labels by key; null rejects the mention, and undefined forgets it. A finished item stays so while complete. */
   mark(changes) {
     const marks = new Map(this.work.marks);
     for (const [key, labels] of Object.entries(changes)) {
-      if (labels || this.offered.has(key)) marks.set(key, labels && this.#asked(labels));
+      if (labels || (labels === null && this.offered.has(key))) marks.set(key, labels && this.#asked(labels));
       else marks.delete(key);
     }
     this.change({ marks });
@@ -128,6 +149,7 @@ export class Draft {
       version: this.version,
       mentions: [],
       rejected: [],
+      answers: work.answers,
       done: work.state === "done",
       skip: work.state === "skipped" ? work.skip : undefined,
       comment: work.comment,
@@ -138,7 +160,7 @@ export class Draft {
     for (const [key, labels] of work.marks) {
       const span = spanOf(key);
       const suggested = this.offered.has(key) ? undefined : this.hints.get(key)?.suggested;
-      if (labels) body.mentions.push({ ...span, ...labels, text: this.text.slice(span), suggested });
+      if (labels) body.mentions.push({ ...span, [CODE]: this.codes.get(key), ...labels, text: this.text.slice(span), suggested });
       else body.rejected.push(span);
     }
     return { work, body };
@@ -165,7 +187,12 @@ export class Draft {
   /** Whether any unsaved decision was made differently elsewhere, by the `task` that the server now has. */
   clashes(task) {
     const theirs = new Draft(task).work;
-    return this.#contested(theirs).size > 0 || new Set([this.saved, this.work, theirs].map((w) => w.comment)).size > 2;
+    const threeWays = (read) => new Set([this.saved, this.work, theirs].map(read)).size > 2;
+    return (
+      this.#contested(theirs).size > 0 ||
+      threeWays((work) => work.comment) ||
+      task.questions.some((name) => threeWays((work) => work.answers[name]))
+    );
   }
 
   /** Put the unsaved decisions on top of the `task` that the server now has. Where they clash, `oursWin` or not. */
@@ -180,7 +207,12 @@ export class Draft {
       if (work.marks.has(key)) marks.set(key, work.marks.get(key));
       else marks.delete(key);
     }
-    this.change({ marks });
+    const answers = { ...theirs.answers };
+    for (const name of task.questions) {
+      const ours = work.answers[name] !== saved.answers[name];
+      if (ours && (oursWin || saved.answers[name] === answers[name])) answers[name] = work.answers[name];
+    }
+    this.change({ marks, answers });
     if (work.comment !== saved.comment && (oursWin || saved.comment === theirs.comment)) {
       this.change({ comment: work.comment });
     }

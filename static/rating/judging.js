@@ -3,12 +3,14 @@
 import { askComment, askSkipReason } from "./dialogs.js";
 import { byDevice, byId, howTo, say } from "./page.js";
 import { drawSurroundings } from "./panel.js";
-import { USUAL } from "./schema.js";
+import { aOrAn, attributes, CODE, USUAL } from "./schema.js";
 import { request, taskUrl } from "./server.js";
 import { keyOf } from "./draft.js";
 
 const fixedHint = () =>
-  `The mentions here are fixed. If one is wrong, ${howTo("C", "Comment")} to tell the adjudicator.`;
+  attributes.length
+    ? `The mentions here are fixed. If one is not a mention at all, ${howTo("X", "Wrong concept")}.`
+    : "Nothing is marked in this study: only answer its questions.";
 
 /** The mention in focus, if it is on screen. One that was scrolled away is brought back, and not yet judged. */
 function inSight(desk) {
@@ -23,7 +25,8 @@ export function proceed(desk) {
   if (desk.draft.skipped) return desk.advance();
   if (desk.picker.span) return add(desk);
   if (desk.focus) return accept(desk, {}, USUAL);
-  if (!desk.draft.complete) return moveOn(desk);
+  if (!desk.draft.labelled) return moveOn(desk);
+  if (desk.draft.unanswered.length && !desk.unread) return finish(desk);
   if (desk.draft.blank && !desk.unread) {
     return say(`Nothing is marked here. If there is nothing to mark, ${howTo("Z", "No mentions")}.`);
   }
@@ -43,6 +46,10 @@ function finish(desk) {
     desk.view.readOn();
     return desk.drawPanel();
   }
+  if (desk.draft.unanswered.length) {
+    desk.focusOn(null);
+    return say("Answer the question first.");
+  }
   if (desk.draft.work.state !== "done") desk.edit((draft) => draft.change({ state: "done" }));
   return desk.advance();
 }
@@ -50,15 +57,27 @@ function finish(desk) {
 function accept(desk, chosen, usual) {
   const mention = inSight(desk);
   if (!mention) return;
+  const changes = !mention.settled || Object.keys(chosen).length > 0;
+  if (!changes) return decide(desk, mention);
   const labels = { ...usual, ...mention.labels, ...chosen };
   const unchosen = desk.draft.missing({ labels })[0];
-  if (unchosen) return say(`Choose a ${unchosen} first.`);
-  const changes = !mention.settled || Object.keys(chosen).length > 0;
-  const last = desk.draft.mentions.every((each) => each.settled || each === mention);
-  const finishing = last && desk.draft.task.fixed && !desk.revising;
-  if (changes || (finishing && desk.draft.work.state !== "done")) {
-    desk.edit((draft) => {
-      draft.mark({ [mention.key]: labels });
+  if (!unchosen) return decide(desk, mention, labels);
+  const { draft } = desk;
+  if (Object.keys(chosen).length) desk.edit(() => draft.mark({ [mention.key]: labels }));
+  desk.draw();
+  say(`Choose ${aOrAn(unchosen)} first.`);
+  // Choosing it then carries the accepting on.
+  desk.keypad.ask(unchosen, () => desk.focus?.key === mention.key && desk.draft === draft && proceed(desk));
+}
+
+/** Settle the mention with these labels, or null to reject it, or as it is; and move on. */
+function decide(desk, mention, labels) {
+  const { draft } = desk;
+  const last = draft.mentions.every((each) => each.settled || each === mention) && !draft.unanswered.length;
+  const finishing = last && draft.task.fixed && !desk.revising;
+  if (labels !== undefined || (finishing && draft.work.state !== "done")) {
+    desk.edit(() => {
+      if (labels !== undefined) draft.mark({ [mention.key]: labels });
       if (finishing) draft.change({ state: "done" });
     });
   }
@@ -77,11 +96,25 @@ function moveOn(desk, from) {
 export function label(desk, attribute, value) {
   const chosen = { [attribute]: value };
   if (desk.picker.span) return add(desk, chosen);
-  if (desk.draft.task.attributes.length === 1) return accept(desk, chosen);
+  if (attribute !== CODE && desk.draft.task.attributes.length === 1) return accept(desk, chosen);
   const mention = inSight(desk);
   if (!mention) return;
-  desk.edit((draft) => draft.mark({ [mention.key]: { ...mention.labels, ...chosen } }));
+  // Choosing the concept says nothing of the labels.
+  const kept = attribute === CODE ? desk.draft.work.marks.get(mention.key) : mention.labels;
+  desk.edit((draft) => draft.mark({ [mention.key]: { ...kept, ...chosen } }));
   desk.draw();
+}
+
+/** The turn passes to the next question that has no answer. After the last it stays, so that a slip is put right. */
+export function answer(desk, question, value) {
+  desk.edit((draft) => draft.change({ answers: { ...draft.work.answers, [question]: value } }));
+  desk.chosenQuestion = desk.draft.unanswered.length ? null : question;
+  desk.draw();
+}
+
+export function turnTo(desk, question) {
+  desk.picker.clear();
+  desk.focusOn(null, question);
 }
 
 export function add(desk, chosen = {}) {
@@ -97,10 +130,18 @@ export function add(desk, chosen = {}) {
 }
 
 export function reject(desk) {
-  if (desk.draft.task.fixed) return say(fixedHint());
+  if (!attributes.length) return say(fixedHint());
   if (desk.picker.span) return letGo(desk);
   const mention = inSight(desk);
   if (!mention) return;
+  if (mention.rejected) {
+    desk.edit((draft) => draft.mark({ [mention.key]: undefined }));
+    return desk.draw();
+  }
+  if (desk.draft.task.fixed) {
+    say(`Rejected “${desk.draft.text.slice(mention).slice(0, 60)}” as the wrong concept. To take that back, ${howTo("U", "Undo")}.`);
+    return decide(desk, mention, null);
+  }
   desk.edit((draft) => draft.mark({ [mention.key]: null }));
   moveOn(desk, mention);
   say(`Removed “${desk.draft.text.slice(mention).slice(0, 60)}”. To bring it back, ${howTo("U", "Undo")}.`);
@@ -137,13 +178,19 @@ function reshape(desk, mention, span) {
     return desk.draw();
   }
   if (hints.has(mention.key) && !hints.has(key)) desk.draft.hint(key, hints.get(mention.key));
+  desk.draft.learnConcept(key, mention.labels);
   desk.edit((draft) => draft.mark({ [mention.key]: null, [key]: work.marks.get(mention.key) ?? {} }));
   desk.focusOn(key);
 }
 
 /** To the next or previous mention, deciding nothing. Past the last comes finishing. */
 export function step(desk, direction) {
-  const { mentions } = desk.draft;
+  const { mentions, task } = desk.draft;
+  if (task.highlights.length) {
+    const reached = task.highlights.findIndex(({ start }) => start === desk.highlight?.start);
+    desk.highlight = task.highlights.at((reached < 0 ? Math.min(direction, 0) : reached + direction) % task.highlights.length);
+    return desk.draw({ reveal: true });
+  }
   const place = desk.focus ? mentions.indexOf(desk.focus) : mentions.length;
   desk.picker.clear();
   desk.focusOn(mentions[place === mentions.length && direction > 0 ? 0 : Math.max(place + direction, 0)]?.key);

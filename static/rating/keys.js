@@ -14,12 +14,14 @@ export function keyName(event) {
 /**
  * Run `commands[keyName]` on each key, except while the person types or a dialog is open.
  * A command that returns false leaves the key to the browser. Only arrows repeat when held, so that a resting
- * finger decides nothing.
+ * finger decides nothing. The `keypad` has the first call on each key.
  */
-export function onKeys(commands) {
+export function onKeys(commands, keypad) {
   document.addEventListener("keydown", (event) => {
     const name = keyName(event);
-    if (!Object.hasOwn(commands, name) || belongsToControl(event, name)) return;
+    if (belongsToControl(event, name)) return;
+    if (!event.repeat && keypad?.press(name)) return event.preventDefault();
+    if (!Object.hasOwn(commands, name)) return;
     if ((event.repeat && !name.includes("Arrow")) || commands[name](event) !== false) event.preventDefault();
   });
 }

@@ -1,7 +1,7 @@
 // Draws a note with its mentions. It is cut into lines, and a key redraws only those that it changes.
 
 import { element } from "./page.js";
-import { chip, tint, USUAL } from "./schema.js";
+import { chip, CROWDED, tint, USUAL } from "./schema.js";
 import { firstIndex } from "./text.js";
 
 const LONGEST_LINE = 2_000; // a longer paragraph is cut, since the browser lays out each one whole
@@ -91,8 +91,9 @@ export class NoteView {
     };
     for (const mention of this.draft.mentions) {
       const look = `${mention.settled ? "settled" : "pending"}${mention === focus ? " focus" : ""}`;
-      paint(mention.start, mention.end, `mention ${tint(mention.labels)} ${look}`, mention);
+      paint(mention.start, mention.end, `mention ${mention.rejected ? "dropped" : tint(mention.labels)} ${look}`, mention);
     }
+    for (const { start, end } of this.draft.task.highlights) paint(start, end, "term");
     for (const cue of this.draft.hints.get(focus?.key)?.cues ?? []) {
       paint(cue.start, cue.end, "cue");
       paint(cue.scope_start, cue.scope_end, "scope");
@@ -103,7 +104,7 @@ export class NoteView {
       const paints = paintsByLine.get(index) ?? [];
       // A far line that bore the focus is still redrawn, so that only one line ever does.
       if (!near(line) && !line.lit) return;
-      line.lit = paints.some((each) => !each.mention || each.mention === focus);
+      line.lit = paints.some((each) => (each.mention ? each.mention === focus : each.classes !== "term"));
       const drawn = JSON.stringify(paints);
       if (drawn !== line.drawn) line.node.replaceChildren(...this.#nodes(line, paints, focus));
       line.drawn = drawn;
@@ -135,11 +136,15 @@ export class NoteView {
   #chips(mention, focused) {
     const group = element("span", `labels ${mention.settled ? "settled" : "pending"}${focused ? " current" : ""}`);
     group.dataset.key = mention.key;
+    if (mention.rejected) {
+      group.append(element("span", "chip blank", "wrong concept"));
+      return group;
+    }
     const { attributes } = this.draft.task;
     const given = attributes.filter((name) => mention.labels[name]);
     const telling = given.filter((name) => mention.labels[name] !== USUAL[name]);
-    const whole = given.length === attributes.length;
-    for (const name of this.brief && whole && telling.length ? telling : given) {
+    const whole = !this.draft.missing(mention).length;
+    for (const name of CROWDED || (this.brief && whole && telling.length) ? telling : given) {
       group.append(chip(name, mention.labels[name]));
     }
     if (!whole) group.append(element("span", "chip blank", given.length ? "…" : "label?"));

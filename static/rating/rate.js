@@ -10,7 +10,11 @@ import { drawCounts } from "./panel.js";
 
 const RECOUNT_MS = 60_000;
 
-const desk = new Desk();
+const desk = new Desk({
+  label: (...choice) => run("label", ...choice),
+  answer: (...choice) => run("answer", ...choice),
+  turnTo: (question) => run("turnTo", question),
+});
 const { picker } = desk;
 const commands = { ...judging };
 
@@ -81,16 +85,11 @@ const keys = {
   l: command("list"),
   "?": command("keys"),
 };
-for (const button of document.querySelectorAll("[data-value]")) {
-  const choose = command("label", button.dataset.attribute, button.dataset.value);
-  keys[button.getAttribute("aria-keyshortcuts")] = choose;
-  button.addEventListener("click", choose);
-}
 for (const button of document.querySelectorAll("[data-command]")) {
   const parameters = JSON.parse(button.dataset.with ?? "[]");
   button.addEventListener("click", command(button.dataset.command, ...parameters));
 }
-onKeys(keys);
+onKeys(keys, desk.keypad);
 
 // A pressed button takes neither the selection nor the focus, so that Space goes on meaning "accept".
 byId("main").addEventListener("mousedown", (event) => {

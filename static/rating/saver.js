@@ -51,9 +51,9 @@ export class Saver {
       if (draft.exposed !== wasExposed) this.onChange(draft);
       noticeGuidelines(saved.data.latest_guidelines);
     } else {
-      // The task may have changed elsewhere, or the study may have begun to ask for another attribute.
+      // The task may have changed elsewhere, or the study may have changed what it asks.
       const { ok, data } = await insist("GET", taskUrl(draft.id), undefined, onLost);
-      const changed = ok && (saved.status === 409 || String(data.attributes) !== String(draft.task.attributes));
+      const changed = ok && (saved.status === 409 || data.choices_token !== draft.task.choices_token);
       await (changed ? this.#merge(draft, data) : this.#refused(draft, saved));
     }
     this.#failing = false;

@@ -1,21 +1,48 @@
-// The attributes that the study asks for, as the page was served with them.
+// What the study asks for, as the page was served with it.
 
 import { byId, element } from "./page.js";
 
-export const attributes = JSON.parse(byId("schema").textContent);
+export const { attributes, questions, concepts, token } = JSON.parse(byId("schema").textContent);
 
-const named = (list, name) => list.find((each) => each.name === name);
+/** Among a mention's labels, the name under which its concept goes. */
+export const CODE = "code";
+
+/** With a short list of concepts, each mention must have one of them. */
+export const NEEDS_CONCEPT = Boolean(concepts?.listed.length);
+
+/** With this many attributes, a mention shows only its unusual labels. */
+export const CROWDED = attributes.length > 3;
+
+/** By code. The screens add those that the server names. */
+export const conceptNames = new Map(concepts?.listed);
+
+const named = (list, name) => list?.find((each) => each.name === name);
+
+export const groupNamed = (name) => named(attributes, name) ?? named(questions, name);
+
+const valueNamed = (group, value) => named(groupNamed(group)?.values, value);
 
 /** By attribute, the value that accepting a mention gives it where none is chosen. */
 export const USUAL = Object.fromEntries(attributes.filter((each) => each.usual).map((each) => [each.name, each.usual]));
 
-export const isDefault = (attribute, value) => named(attributes, attribute)?.default === value;
+export const isDefault = (attribute, value) => groupNamed(attribute)?.default === value;
 
-const look = (attribute, value) => named(named(attributes, attribute)?.values ?? [], value)?.look ?? "unlabelled";
+/** What to call an attribute in a sentence. */
+const nameOf = (name) => (name === CODE ? "concept" : groupNamed(name).title.toLowerCase());
+
+export const aOrAn = (name) => `${/^[aeiou]/.test(nameOf(name)) ? "an" : "a"} ${nameOf(name)}`;
+
+export const titleOf = (group, value) =>
+  (group === CODE ? conceptNames.get(value) : valueNamed(group, value)?.title) ?? value;
+
+const look = (group, value) => (group === CODE ? "own" : (valueNamed(group, value)?.look ?? "unlabelled"));
 
 /** The class that colours a mention's words, by its first attribute. */
 export const tint = (labels) => `is-${look(attributes[0]?.name, labels[attributes[0]?.name])}`;
 
-export function chip(attribute, value, more = "") {
-  return Object.assign(element("span", `chip ${look(attribute, value)} ${more}`.trim(), value), { title: attribute });
+export function chip(group, value, more = "") {
+  // Among many, a value such as "yes" doesn't say whose it is.
+  const whose = named(attributes, group)?.letter ? `${nameOf(group)}: ` : "";
+  const made = element("span", `chip ${look(group, value)} ${more}`.trim(), whose + titleOf(group, value));
+  return Object.assign(made, { title: nameOf(group) });
 }

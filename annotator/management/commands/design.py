@@ -56,7 +56,9 @@ def _settings(study: Study, options: dict[str, Any]) -> dict[str, Any]:
     settings = {"preset": options["preset"], "asks_concepts": options["concepts"], "shown_fields": options["show"]}
     schema = schemas.without_parts(study.schema, options["remove"])
     if options["schema"]:
-        schema = schemas.schema_of((schemas.parts_of(schema) | schemas.own_parts(load_schema(options["schema"]))).values())
+        schema = schemas.schema_of(
+            (schemas.parts_of(schema) | schemas.own_parts(load_schema(options["schema"]))).values()
+        )
     if schema != study.schema:
         settings["schema"] = schema
     if names := options["ask"]:
