@@ -129,7 +129,8 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
     filled, answers = prefill(study, done, standing, fixed)
     changed = changed_questions(done, standing) if study.questions else set()
     concepts = ConceptList(study)
-    known = [*(item.spans or ()), *(m for work in (*done, *decisions) for m in work.mentions)]
+    work: list[Task | Decision] = [*done, *decisions]
+    known = [*(item.spans or ()), *(mention for each in work for mention in each.mentions)]
     terms = () if study.attributes else concepts.vocabulary.find(item.text)
     return {
         "id": item.pk,

@@ -1,7 +1,8 @@
 """One document with one layer's labels, for its page and the API."""
 
+from collections.abc import Iterable
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
@@ -9,11 +10,13 @@ from django.shortcuts import get_object_or_404
 from annotator.adjudication.gold import GoldMention, gold_items, show_gold, show_output
 from annotator.adjudication.models import Source
 from annotator.audit.recording import audit
+from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.models import Document
 from annotator.corpus.runs import outputs, preannotator, ready_run
 from annotator.corpus.spans import in_order
 from annotator.studies.access import Access
 from assertion import Mention
+from assertion.deriving import derive_labels
 
 LAYERS = ("preannotation", "gold")
 
@@ -21,6 +24,7 @@ LAYERS = ("preannotation", "gold")
 class Labels(NamedTuple):
     mentions: list[Mention]
     missing_items: int  # those that the layer says nothing of: withheld from this person, or not gold yet
+    answers: list[dict[str, Any]]  # to the study's questions
 
 
 def find_document(access: Access, key: int) -> Document:
@@ -37,11 +41,31 @@ def show_labels(access: Access, document: Document, layer: str) -> Labels:
         audit(access, "viewed pre-annotation", document.name)
         run = ready_run(preannotator(access.study), [document])
         mentions = show_output(access, outputs(run, [document])).get(document.pk, [])
-        return Labels(mentions, access.withheld(runs=True).filter(item__document=document).count())
+        derive_labels(access.study.asked, mentions)
+        withheld = access.withheld(runs=True).filter(item__document=document).count()
+        said = [] if withheld else run.outputs.filter(document=document).values_list("answers", flat=True)
+        return Labels(mentions, withheld, _listed(access, [(0, len(document.text), answers) for answers in said]))
     audit(access, "viewed gold", document.name)
     gold = show_gold(access, document.items.all())
     lacking = set(document.items.filter(ratable=True).values_list("pk", flat=True)) - gold.keys()
-    return Labels(in_order(chain.from_iterable(gold.values())), len(lacking))
+    answered = gold_items(access).filter(item__document=document).order_by("item__start")
+    answers = _listed(access, answered.values_list("item__start", "item__end", "answers"))
+    return Labels(in_order(chain.from_iterable(gold.values())), len(lacking), answers)
+
+
+def _listed(access: Access, answered: Iterable[tuple[int, int, dict[str, str]]]) -> list[dict[str, Any]]:
+    return [
+        {"start": start, "end": end, "question": question, "answer": answers[question]}
+        for start, end, answers in answered
+        for question in access.study.questions
+        if question in answers
+    ]
+
+
+def concept_name(concepts: ConceptList, mention: Mention) -> str:
+    """With its code, where that says something more."""
+    name = concepts.name(mention.code) if mention.code and concepts.study.asks_concepts else mention.code
+    return " ".join(dict.fromkeys(filter(None, [name, mention.code])))
 
 
 def reason(text: str, mention: Mention) -> str:

@@ -78,8 +78,8 @@ class LabelsAPI(StudyAPIView):
     def post(self, request: Request, study: str, pk: int) -> Response:
         """Show a document's pre-annotation or gold. That is recorded, and bears on whether you can rate it blind."""
         document = viewing.find_document(self.access, pk)
-        mentions, missing = viewing.show_labels(self.access, document, **valid(ShownLayerSerializer, request.data))
-        return Response({"mentions": [mention.to_json() for mention in mentions], "missing_items": missing})
+        labels = viewing.show_labels(self.access, document, **valid(ShownLayerSerializer, request.data))
+        return Response(labels._asdict() | {"mentions": [mention.to_json() for mention in labels.mentions]})
 
 
 class DocumentDeletionAPI(StudyAPIView):
@@ -144,6 +144,8 @@ class VocabularyPreviewAPI(StudyAPIView):
 
 
 class ConceptsAPI(StudyAPIView):
+    right = Right.RATE  # raters and adjudicators choose among them
+
     @extend_schema(parameters=[ConceptSearchSerializer], responses=ConceptSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The concepts of the study's vocabulary, with their terms."""

@@ -75,6 +75,10 @@ class ShownLayerSerializer(serializers.Serializer[Any]):
 class DocumentLabelsSerializer(serializers.Serializer[Any]):
     mentions = ExchangeMentionSerializer(many=True)
     missing_items = serializers.IntegerField(help_text="Items that are withheld from you, or are not gold yet.")
+    answers = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="Each with its `question`, its `answer`, and the `start` and `end` of its item.",
+    )
 
 
 class PreannotationSerializer(serializers.Serializer[Any]):

@@ -14,6 +14,7 @@ from annotator.adjudication import viewing
 from annotator.adjudication.viewing import find_document, reason
 from annotator.audit.recording import audit
 from annotator.corpus import browsing, preannotating, vocabularies
+from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.forms import (
     ConceptSearchForm,
     PreannotatorForm,
@@ -111,7 +112,8 @@ def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
     labels = viewing.show_labels(access, document, layer) if layer else None
     if not labels:
         audit(access, "viewed document", document.name)
-    mentions = labels.mentions if labels else []
+    mentions, concepts = labels.mentions if labels else [], ConceptList(access.study)
+    questions = {question.name: question.text for question in access.study.schema.questions}
     return study_page(
         request,
         access,
@@ -123,8 +125,17 @@ def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
         labels=labels,
         mentions=mentions,
         explained=[
-            (mention, document.text[mention.start : mention.end], viewing.reason(document.text, mention))
+            (
+                mention,
+                document.text[mention.start : mention.end],
+                viewing.concept_name(concepts, mention),
+                viewing.reason(document.text, mention),
+            )
             for mention in mentions
+        ],
+        answers=[
+            (questions[each["question"]], each["answer"], document.text[each["start"] : each["end"]])
+            for each in (labels.answers if labels else ())
         ],
         has_gold=viewing.has_gold(access, document),
         unfinished=access.unfinished().filter(item__document=document).exists(),

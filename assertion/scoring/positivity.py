@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Self
 
 from assertion.records import Mention
+from assertion.schema import NOT_POSITIVE
 
 
 class ConceptResult(IntEnum):
@@ -51,6 +52,4 @@ class PositiveRule:
 
 
 # Present, not hypothetical, and the patient's.
-POSITIVE_RULE = PositiveRule.from_json(
-    {"status": ["absent", "ambiguous"], "temporality": ["hypothetical"], "experiencer": ["other"]}
-)
+POSITIVE_RULE = PositiveRule.from_json(NOT_POSITIVE)

@@ -94,7 +94,7 @@ function reasons(draft, mention) {
   const hint = draft.hints.get(mention.key);
   if (!hint) return draft.task.aided ? "" : "No suggestions here: label it yourself.";
   const lines = hint.cues.map((cue) => {
-    if (cue.overrules) return `The model overruled the rules: it reads this as ${cue.value}.`;
+    if (cue.overrules) return `The model overruled the rules: it reads this as ${titleOf(cue.attribute, cue.value)}.`;
     const source =
       cue.start < cue.end ? `“${draft.text.slice(cue)}”` : draft.task.heading ? "Its section" : "The surrounding text";
     return `${source} suggests ${titleOf(cue.attribute, cue.value)}.`;

@@ -14,7 +14,10 @@ from tests.helpers import give_task, item_of
 OWN = [
     Attribute("severity", ("mild", "moderate", "severe")),
     Attribute("segment", tuple(f"S{n}" for n in range(1, 13)), "S1"),
-    *(Attribute(name, ("not stated", "yes", "no"), "not stated") for name in ("acute", "new", "treated", "imaged", "sure")),
+    *(
+        Attribute(name, ("not stated", "yes", "no"), "not stated")
+        for name in ("acute", "new", "treated", "imaged", "sure")
+    ),
 ]
 QUESTIONS = Question("embolism", "Is there an embolism?", ("yes", "no")), Question("scan", "A scan?", ("yes", "no"))
 

@@ -186,7 +186,7 @@ TRANSFER = [
     R("api-preannotation", "GET PUT", MANAGE, data={"algorithm": "negex", "vocabulary": None}),
     R("api-vocabularies", "GET POST", MANAGE, data={"file": ("terms.txt", b"gout\n")}),
     R("api-vocabulary-preview", "POST", MANAGE, data={"file": ("terms.txt", b"gout\n")}),
-    R("api-concepts", "GET", MANAGE, query="words=gout"),
+    R("api-concepts", "GET", RATE, query="words=gout"),
     R("vocabulary", "GET", MANAGE, query="words=gout"),
     R("vocabulary-upload", "GET POST", MANAGE, "terms", data={"action": "load"}),
     R("api-export", "GET", MANAGE),

@@ -38,14 +38,18 @@ def rate(item, api):
         pairs = list(zip(task["mentions"], codes, strict=True))
         mentions = [each | {"code": code} for each, code in pairs if code]
         rejected = [each for each, code in pairs if not code]
-        return api(rater).put(url, {"version": task["version"], "mentions": mentions, "rejected": rejected, "done": True})
+        return api(rater).put(
+            url, {"version": task["version"], "mentions": mentions, "rejected": rejected, "done": True}
+        )
 
     return save
 
 
 def gold():
     outcome = Outcome.objects.get()
-    return outcome.state, [(m.start, m.code, source) for m, source in zip(outcome.mentions, outcome.sources, strict=True)]
+    return outcome.state, [
+        (m.start, m.code, source) for m, source in zip(outcome.mentions, outcome.sources, strict=True)
+    ]
 
 
 def test_a_list_makes_the_screen_and_guidelines_ask_for_its_concepts(study, item, ann, api):

@@ -7,6 +7,7 @@ from django.core.management import call_command
 
 from annotator.adjudication.label_use import unlabelled
 from annotator.adjudication.models import Outcome
+from annotator.adjudication.reviewing import review
 from annotator.common.errors import Conflict
 from annotator.rating.choices import screen_choices
 from annotator.studies.designing import change_design
@@ -142,7 +143,7 @@ def test_a_preset_keeps_the_leads_own_parts_and_takes_its_own_away(access, study
     assert (study.questions, "assertion" in study.not_positive) == ([], False)
 
 
-def test_chart_review_asks_of_every_note_and_adjudicates_answers(access, study, ann, ben, adjudicator, api):
+def test_chart_review_asks_of_every_note_and_adjudicates_answers(access, study, ann, ben, adjudicator, api, signed_in):
     load(access, note("a", "No edema.", date="2020-01-02", mrn="7"), note("b", "Seen today."))
     change_design(access, mentions="fixed")
     assert study.items.filter(ratable=True).count() == 1
@@ -163,6 +164,10 @@ def test_chart_review_asks_of_every_note_and_adjudicates_answers(access, study, 
     body = {"number": 0, "basis": case["basis"], "mentions": [], "answers": {"embolism": "no"}}
     assert api(adjudicator).put(f"{CASES}{item.pk}/", body).status_code == 200
     assert Outcome.objects.get().answers == {"embolism": "no"}
+    page = signed_in(adjudicator).post(f"/studies/trial/notes/{item.document_id}/", {"layer": "gold"}).text
+    assert "Is there an embolism? <strong>no</strong>" in page
+    [reviewed] = review(access, [item])
+    assert reviewed["questions"] == [{"text": EMBOLISM.text, "sides": ["yes", "no"], "differ": True}]
 
 
 def test_the_command_changes_and_shows_the_design(access, study, ann, tmp_path):
@@ -171,7 +176,9 @@ def test_the_command_changes_and_shows_the_design(access, study, ann, tmp_path):
         '[attributes.negated]\nvalues = ["no", "yes"]\ndefault = "no"\nfollows = {absent = "yes"}'
     )
     out = StringIO()
-    call_command("design", "trial", schema=path, ask=["negated"], show=["kind"], not_positive=["negated=yes"], stdout=out)
+    call_command(
+        "design", "trial", schema=path, ask=["negated"], show=["kind"], not_positive=["negated=yes"], stdout=out
+    )
     for line in "experiencer: patient, other (not asked)", "Not positive: negated=yes", "negated in 1 finished task":
         assert line in out.getvalue()
     call_command("design", "trial", reopen=True, stdout=out)
