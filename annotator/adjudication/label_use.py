@@ -23,6 +23,7 @@ from annotator.studies.models import Study
 
 REOPENING = "Reopening the work that lacks labels"
 LISTED_CONCEPT = "a concept of the list"
+NEW_CONCEPTS = "any mentions of the list's new concepts"
 _STORED = Cast("mentions", TextField())
 
 
@@ -79,8 +80,8 @@ class Unlabelled(NamedTuple):
 def unlabelled(study: Study) -> Unlabelled:
     finished = study.tasks.filter(state=Task.State.DONE)
     tasks = dict(_lacking(study, finished))
-    if off_list := _off_list(study, finished):
-        tasks[LISTED_CONCEPT] = off_list
+    if study.asks_concepts and study.attributes and study.listed_concepts:
+        tasks |= {name: keys for name, keys in _under_other_lists(study, finished).items() if keys}
     standing = Decision.objects.filter(item__study=study, imported=True).alias(last=Max("item__decisions__number"))
     imported = Decision.objects.filter(pk__in=standing.filter(number=F("last")).values("pk"))
     return Unlabelled(tasks, Counter({name: len(keys) for name, keys in _lacking(study, imported)}))
@@ -95,18 +96,22 @@ def _lacking(study: Study, rows: QuerySet[Any]) -> Iterator[tuple[str, set[int]]
             yield name, keys
 
 
-def _off_list(study: Study, finished: QuerySet[Task]) -> set[int]:
-    """Those that were finished before the study had its present list, and have a mention of none of its concepts."""
-    codes = dict(study.listed_concepts).keys()
-    if not (study.asks_concepts and study.attributes and codes):
-        return set()
-    designs = study.designs.order_by("version").values_list("created_at", "settings")
-    since = None
-    for made, settings in designs:
-        since = (since or made) if dict(settings.get("listed_concepts", ())).keys() == codes else None
-    earlier = finished.filter(finished_at__lte=since) if since else finished
-    rows = earlier.values_list("pk", "mentions").iterator()
-    return {key for key, mentions in rows if any(mention.code not in codes for mention in mentions)}
+def _under_other_lists(study: Study, finished: QuerySet[Task]) -> dict[str, set[int]]:
+    """Work from before the present list may have concepts that it lacks, and may not have looked for some that it has."""
+    codes, same, narrower = dict(study.listed_concepts), [], []
+    for version, settings in study.designs.values_list("version", "settings"):
+        then = dict(settings.get("listed_concepts", ()))
+        if then.keys() == codes.keys():
+            same.append(version)
+        # With no list, raters marked every finding.
+        elif then and any(code not in then and name not in then.values() for code, name in codes.items()):
+            narrower.append(version)
+    earlier = finished.exclude(design_version__in=same).values_list("pk", "mentions").iterator()
+    unsearched = finished.filter(design_version__in=narrower, item__spans__isnull=True)
+    return {
+        LISTED_CONCEPT: {key for key, mentions in earlier if any(mention.code not in codes for mention in mentions)},
+        NEW_CONCEPTS: set(unsearched.values_list("pk", flat=True)),
+    }
 
 
 @job_named("reopen-unlabelled")

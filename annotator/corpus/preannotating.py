@@ -74,6 +74,8 @@ def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
     notes = [f"Documents whose fixed mentions changed: {changed:,}."] if changed else []
     if kept:
         notes.append(f"Documents that keep their fixed mentions, being sampled, assigned or rated: {kept:,}.")
+    if access.study.asks_concepts and access.study.outcomes.exists():
+        notes.append("Finished work keeps its concepts. The Design page says if any of it no longer fits the list.")
     terms = f"{run.vocabulary} ({run.vocabulary.size:,} terms)" if run.vocabulary else "the default vocabulary"
     return {"message": f"Pre-annotated with {run} and {terms}.", "notes": notes}
 

@@ -7,8 +7,6 @@ const WHAT = { none: "The raters agree", label: "Labels differ", marked: "Not ma
 
 const spansOf = (point) => (point.answer?.length ? point.answer : [point]);
 
-const NO_MENTION = setup.fixed ? ["Wrong concept", "Wrong concept"] : ["Not marked", "No mention"];
-
 export function drawNote(draft, text) {
   const edges = new Map([[text.length, []]]);
   for (const point of [...draft.places, ...setup.highlights]) {
@@ -40,10 +38,13 @@ function mark(draft, point, words, disputed) {
   return made;
 }
 
-function describe(mentions, draft, text, nothing) {
+/** Among many attributes, a rater's `side` shows only the labels in dispute, and the gold only the unusual ones. */
+function describe(mentions, draft, text, side) {
   const { question, difference, differing, start, end } = draft.current;
   if (question) return [mentions ? chip(question, mentions, "differs") : element("div", "help", "Not answered")];
-  const tells = (name, value) => differing.includes(name) || (name !== CODE && !(CROWDED && value === USUAL[name]));
+  const tells = (name, value) =>
+    differing.includes(name) || (name !== CODE && !(CROWDED && (value === USUAL[name] || (side && difference === "label"))));
+  const nothing = setup.fixed ? "Wrong concept" : side ? "Not marked" : "No mention";
   if (!mentions.length) return [element("div", "help differs", nothing)];
   return mentions.flatMap((mention) => [
     ...(difference === "bounds" || mention.start !== start || mention.end !== end
@@ -87,9 +88,9 @@ export function drawPanel(draft, text, keypad) {
   byId("term").classList.toggle("question", Boolean(current.question));
   byId("sides").hidden = !rated;
   for (const button of rated ? document.querySelectorAll("[data-side]") : []) {
-    button.lastElementChild.replaceChildren(...describe(current.sides[button.dataset.side], draft, text, NO_MENTION[0]));
+    button.lastElementChild.replaceChildren(...describe(current.sides[button.dataset.side], draft, text, true));
   }
-  const answer = current.answer && describe(current.answer, draft, text, NO_MENTION[1]);
+  const answer = current.answer && describe(current.answer, draft, text, false);
   const wanting = element("span", "help", current.answer ? "Pick a side, or the missing label" : "Pick a side");
   byId("answer").replaceChildren(...(answer ?? []), ...(draft.isSettled(current) ? [] : [wanting]));
   byId("usual").hidden = !draft.usual.length;
@@ -97,5 +98,6 @@ export function drawPanel(draft, text, keypad) {
   const [first, ...others] = current.answer ?? [];
   const shared = Object.entries(first ?? {}).filter(([name, value]) => others.every((each) => each[name] === value));
   const concept = current.agreed[CODE] && { [CODE]: current.agreed[CODE] };
-  return keypad.draw({ labels: { ...concept, ...Object.fromEntries(shared.filter(([, value]) => value)) } });
+  const labels = { ...concept, ...Object.fromEntries(shared.filter(([, value]) => value)) };
+  return keypad.draw({ labels, usual: Object.fromEntries(draft.usual) });
 }

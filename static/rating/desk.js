@@ -61,7 +61,10 @@ export class Desk {
     this.highlight = null;
     this.picker.clear();
     drawSurroundings(null);
-    if (!draft) return this.view.close();
+    if (!draft) {
+      this.keypad.draw({ locked: true });
+      return this.view.close();
+    }
     drawPause("");
     this.view.open(draft);
     this.revising = draft.complete;

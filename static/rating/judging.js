@@ -112,6 +112,12 @@ export function answer(desk, question, value) {
   desk.draw();
 }
 
+/** Before a choice that takes more than one key: a dialog would let go of the selected words, so they are added. */
+export function aim(desk) {
+  if (desk.picker.span) add(desk);
+  else desk.view.reveal();
+}
+
 export function turnTo(desk, question) {
   desk.picker.clear();
   desk.focusOn(null, question);

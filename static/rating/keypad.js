@@ -16,8 +16,9 @@ export class Keypad {
   #question = null;
   #usable = false;
   #typed = ""; // the first of a value's two digits
+  #justClosed = false;
 
-  /** `label(attribute, value)`, `answer(question, value)` and `turnTo(question)` are what the screen does. */
+  /** The screen's `label(attribute, value)`, `answer(question, value)`, `turnTo(question)` and perhaps `aim()`. */
   constructor(actions) {
     this.actions = actions;
     // The second click of a double click would fall on whatever the first has put under the pointer.
@@ -29,8 +30,6 @@ export class Keypad {
     for (const button of openers) onClick(button, () => this.#toggle([groupNamed(button.dataset.opens)]));
     onClick(byId("concept"), () => this.ask(CODE));
   }
-
-  #justClosed = false;
 
   /** Take a key, by its name. False if it is none of ours. */
   press(key) {
@@ -64,6 +63,7 @@ export class Keypad {
   /** Offer an attribute's values, or the concepts. `then` is called once one is chosen. */
   async ask(name, then) {
     if (!this.#usable) return;
+    this.actions.aim?.();
     if (name === CODE) {
       this.close();
       const code = await chooseConcept();
@@ -97,7 +97,7 @@ export class Keypad {
    * Show a mention's `labels`, of which those not in `confirmed` are suggestions; or, when it is a `question`'s turn,
    * the `answers`. With no `labels` there is nothing to label.
    */
-  draw({ labels, confirmed = labels, answers = {}, question = null, locked = false }) {
+  draw({ labels, confirmed = labels, answers = {}, question = null, usual = USUAL, locked = false }) {
     this.#usable = Boolean(labels) && !locked;
     if (question !== this.#question || (this.#open && !this.#usable)) {
       this.#question = question;
@@ -110,7 +110,7 @@ export class Keypad {
     const mark = (button, name, value) => {
       button.disabled = isQuestion(name) ? locked : !this.#usable;
       button.classList.toggle("suggested", Boolean(labels?.[name]) && !confirmed?.[name]);
-      button.classList.toggle("usual", Boolean(labels) && !labels[name] && USUAL[name] === value);
+      button.classList.toggle("usual", Boolean(labels) && !labels[name] && usual[name] === value);
     };
     for (const button of buttons) {
       const { attribute, value } = button.dataset;
@@ -119,7 +119,7 @@ export class Keypad {
     }
     for (const button of concepts ? [...openers, byId("concept")] : openers) {
       const name = button.dataset.opens ?? CODE;
-      const value = labels && (labels[name] ?? USUAL[name]);
+      const value = labels && (labels[name] ?? usual[name]);
       mark(button, name, value ?? null);
       button.classList.toggle("unusual", Boolean(value) && value !== USUAL[name]);
       button.querySelector("strong").textContent = value ? titleOf(name, value) : labels ? "?" : "";

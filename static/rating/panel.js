@@ -58,7 +58,8 @@ export function drawSubject(draft, focus, picked, unread, highlight) {
   setText("term", term.slice(0, 200));
   setText("action", action);
   setText("why", why);
-  setText("spoken", Object.entries(mention?.labels ?? {}).map((label) => titleOf(...label)).join(", "));
+  const spoken = Object.entries(mention?.labels ?? {}).map((label) => titleOf(...label));
+  setText("spoken", spoken.join(", "));
   byId("wrong").firstChild.data = mention?.rejected ? "Bring it back " : "Wrong concept ";
 
   const sayingNone = draft.blank && !picked && !unread && !draft.unanswered.length;
@@ -109,7 +110,9 @@ function describeEnd(draft, unread) {
   const place = `${number(length)} ${length === 1 ? "mention" : "mentions"}`;
   const how = draft.task.fixed ? "" : `Select any ${SOUGHT} that isn’t marked, and add it.`;
   if (!draft.labelled) return [place, "Some are still to label", how, "Go to the first"];
-  if (draft.unanswered.length && !unread) return [place, "Now the questions", how, "Answer first"];
+  if (draft.unanswered.length && !unread) {
+    return [place, draft.blank ? "Mark, then answer" : "Now the questions", how, "Answer first"];
+  }
   if (draft.work.state === "done") return [place, "Finished", "Choose a mention to change it.", "Next item"];
   if (draft.blank) {
     const marking = byDevice(

@@ -13,6 +13,7 @@ const RECOUNT_MS = 60_000;
 const desk = new Desk({
   label: (...choice) => run("label", ...choice),
   answer: (...choice) => run("answer", ...choice),
+  aim: () => run("aim"),
   turnTo: (question) => run("turnTo", question),
 });
 const { picker } = desk;

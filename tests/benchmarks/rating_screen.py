@@ -1,9 +1,10 @@
 """Time the rating screen in Chromium and its API over HTTP, on a real server; count keys and script bytes.
 
-    python -m tests.benchmarks.rating_screen SENTENCES.jsonl [--sentences 10000] [--only api|screen]
+    python -m tests.benchmarks.rating_screen SENTENCES.jsonl [--sentences 10000] [--only api|screen] [--wide]
 
 SENTENCES.jsonl is in the exchange format, with mentions. A key's time runs from its event to the end of the frame that
 shows its effect, so it includes up to 17 ms of waiting for that frame. Each request makes a new connection.
+With --wide the studies have ten attributes and a list of twenty concepts.
 """
 
 import argparse
@@ -26,6 +27,7 @@ SAMPLES = 200
 PASSWORD = "a benchmark's password"
 USUAL = {"status": "present", "temporality": "recent", "experiencer": "patient"}
 TERMS = ["fever", "chest pain", "cough", "edema", "asthma", "nausea", "anemia", "rash"]
+OWN = dict.fromkeys((f"own{n}" for n in range(7)), "unstated")
 FRAMES = ["At the visit today she denies any {} at all.", "Her mother had {} for many years, it seems."]
 
 # Runs before the page's own listener. A message posted from a frame's callback arrives once that frame is painted.
@@ -56,14 +58,26 @@ def long_note(name, separator):
     return {"id": name, "text": separator.join(frame.format(term).ljust(50) for frame, term in pairs)}
 
 
-def make_study(server, name, documents):
+def widen(server, name):
+    schema, terms = server.folder / "schema.toml", server.folder / "terms.txt"
+    schema.write_text(
+        "".join(f'[attributes.{own}]\nvalues = ["unstated", "yes", "no"]\ndefault = "unstated"\n' for own in OWN)
+    )
+    terms.write_text("\n".join([*TERMS, *(f"malady {n}" for n in range(20 - len(TERMS)))]))
+    server.command("design", name, "--schema", schema)
+    server.command("vocabulary", name, terms)
+
+
+def make_study(server, name, documents, wide):
     path = server.folder / f"{name}.jsonl"
     path.write_text("".join(json.dumps(document) + "\n" for document in documents), encoding="utf-8")
     server.command("ingest", name, path)
+    if wide:
+        widen(server, name)
     server.command("assign", name, "--rater", "ann")
 
 
-def time_api(server):
+def time_api(server, usual):
     headers = {"Authorization": f"Token {server.command('token', 'ann')}"}
     process = psutil.Process(server.process.pid)
 
@@ -77,7 +91,7 @@ def time_api(server):
     nexts, saves = [], []
     for turn in range(SAMPLES + 1):
         task = call(nexts, "GET", "studies/sentences/next/")[0]
-        body = {"version": task["version"], "mentions": [USUAL | each for each in task["mentions"]], "done": True}
+        body = {"version": task["version"], "mentions": [usual | each for each in task["mentions"]], "done": True}
         call(saves, "PUT", f"tasks/{task['id']}/", body)
         if not turn:  # the first call loads the engine
             cpu = sum(process.cpu_times()[:2])
@@ -86,7 +100,7 @@ def time_api(server):
     report("API: save and finish", saves[1:], f"(server CPU for the two: {cpu:.1f} ms)")
 
     task, saves = max(call([], "GET", "studies/long/next/"), key=lambda each: len(each["mentions"])), []
-    mentions = [USUAL | {key: each[key] for key in ("start", "end", "text")} for each in task["mentions"]]
+    mentions = [usual | {key: each[key] for key in ("start", "end", "text")} for each in task["mentions"]]
     version = task["version"]
     for count in [*range(950, 1000), 0]:
         body = {"version": version, "mentions": mentions[:count], "done": False}
@@ -158,8 +172,11 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--sentences", type=int, default=10_000)
     parser.add_argument("--only", choices=["api", "screen"])
+    parser.add_argument("--wide", action="store_true")
     args = parser.parse_args()
     corpus = [json.loads(line) for line in args.corpus.read_text(encoding="utf-8").splitlines()]
+    if args.wide:  # a mention of no listed concept would ask its rater for one
+        corpus = [each | {"mentions": [m | {"code": "fever"} for m in each["mentions"]]} for each in corpus]
     sentences = [each | {"id": f"s{n}"} for n, each in zip(range(args.sentences), itertools.cycle(corpus))]
     shapes = {"lines": "\n", "one paragraph": " "}
     notes = [long_note(f"{shape}-{n}", separator) for n in range(3) for shape, separator in shapes.items()]
@@ -172,15 +189,16 @@ def main():
             page.fill(f"[name={name}]", value)
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        make_study(server, "sentences", sentences)
-        make_study(server, "long", notes)
+        make_study(server, "sentences", sentences, args.wide)
+        make_study(server, "long", notes, args.wide)
         print(f"Load average {psutil.getloadavg()[0]:.1f}")
         if args.only != "screen":
-            time_api(server)
+            time_api(server, USUAL | OWN if args.wide else USUAL)
         if args.only != "api":
             page.add_init_script(STOPWATCH)
             time_sentences(page)
-            time_long_notes(page)
+            if not args.wide:  # its keys mark words that are of no listed concept
+                time_long_notes(page)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotator.adjudication.label_use import LISTED_CONCEPT, reopen_unlabelled, unlabelled
+from annotator.adjudication.label_use import LISTED_CONCEPT, NEW_CONCEPTS, reopen_unlabelled, unlabelled
 from annotator.adjudication.models import Outcome
 from annotator.common.progress import no_progress
 from annotator.corpus.vocabularies import adopt_vocabulary, options_from
@@ -108,3 +108,17 @@ def test_a_list_replaced_in_mid_study_keeps_work_and_offers_its_new_concepts(acc
     rate(ann, None, "59282003")
     assert gold() == ("gold", [(34, "59282003", "single")])
     assert not unlabelled(study)
+
+
+def test_a_concept_added_in_mid_study_was_not_looked_for_in_finished_notes(access, study, ann, api, tmp_path):
+    use_terms(access, tmp_path)
+    load(access, note("a", "A clot is seen."))
+    url = f"/api/tasks/{give_task(item_of(study, 'a'), ann).pk}/"
+    api(ann).put(url, {"version": 0, "mentions": [], "done": True})
+    use_terms(access, tmp_path, TERMS + "clot,I82,Thrombosis\n")
+    assert list(unlabelled(study).tasks) == [NEW_CONCEPTS]
+    reopen_unlabelled(access, no_progress)
+    assert api(ann).post(f"{url}prelabel/", {"start": 2, "end": 6}).json()["concept"] == "Thrombosis"
+    mention = {"start": 2, "end": 6, "status": "present", "temporality": "recent", "experiencer": "patient"}
+    api(ann).put(url, {"version": 2, "mentions": [mention], "done": True})
+    assert (gold(), bool(unlabelled(study))) == (("gold", [(2, "I82", "single")]), False)
