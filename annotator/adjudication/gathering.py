@@ -93,7 +93,7 @@ def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
     for key, item in items.items():
         imported, reason = last.get(key, (False, ""))
         if item.state == GOLD:
-            item.way = Way.IMPORTED if imported else _way(item, standing[key], study.compared, decided=key in last)
+            item.way = Way.IMPORTED if imported else _way(item, standing[key], study.attributes, decided=key in last)
         elif item.state == Outcome.State.EXCLUDED and reason in EXCLUSION_REASONS:
             item.excluded_for = reason
 

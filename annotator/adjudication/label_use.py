@@ -97,7 +97,7 @@ def _lacking(study: Study, rows: QuerySet[Any]) -> Iterator[tuple[str, set[int]]
 
 
 def _under_other_lists(study: Study, finished: QuerySet[Task]) -> dict[str, set[int]]:
-    """Work from before the present list may have concepts that it lacks, and may not have looked for some that it has."""
+    """Work from before the present list may have concepts that it lacks, and may lack some that it has."""
     codes, same, narrower = dict(study.listed_concepts), [], []
     for version, settings in study.designs.values_list("version", "settings"):
         then = dict(settings.get("listed_concepts", ()))
