@@ -1,6 +1,7 @@
 """Vocabularies as tables and plain lists."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain, islice
@@ -20,6 +21,8 @@ FORMAT_VERSION = "1"
 FLAGS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
 _BETWEEN_TERMS = re.compile(r"[|;\n]")
 _BETWEEN_ABBREVIATIONS = re.compile(r"[|;\n,]")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_POINT_ZERO = re.compile(r"(?<=\d{5})\.0$")  # as pandas writes a whole number; ICD-9's 250.0 is shorter
 
 
 class _TermRow(NamedTuple):
@@ -41,21 +44,26 @@ def read_table(entry: SourceFile, reading: TermReading) -> Iterator[Term]:
         for row in _sheet_rows(entry, sheet, reading):
             first = row.terms[0]
             if row.concept and not (row.saved and first.code):
-                grouped.setdefault(row.concept.casefold(), []).append(row)
+                grouped.setdefault(_concept_key(row.concept), []).append(row)
             elif first.code or not reading.options.code_all:
                 if row.concept and first.code:
                     reading.names.setdefault(first.code, row.concept)
                 yield from row.terms
             else:
                 yield from (term._replace(code=first.text) for term in row.terms)
-    saved_codes = {name.casefold(): code for code, name in reading.names.items()}
+    saved_codes = {_concept_key(name): code for code, name in reading.names.items()}
     for key, rows in grouped.items():
         name, codes = rows[0].concept, {row.terms[0].code for row in rows if row.terms[0].code}
         code = codes.pop() if len(codes) == 1 else saved_codes.get(key, name)
         reading.summary.count("Concepts with several codes, which take their name as their one code", len(codes) > 1)
-        if reading.names.setdefault(code, name).casefold() != key:
+        if _concept_key(reading.names.setdefault(code, name)) != key:
             reading.summary.count("Concepts joined to an earlier one that has the same code")
         yield from (term._replace(code=code) for row in rows for term in row.terms)
+
+
+def _concept_key(name: str) -> str:
+    """Other punctuation counts, since "HIV+" is not "HIV-"."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _sheets(entry: SourceFile, reading: TermReading) -> list[str | None]:
@@ -162,6 +170,12 @@ def _term_row(row: Row, places: Places, several: bool, reading: TermReading, fil
         texts += filter(str.strip, _BETWEEN_TERMS.split(synonyms))
         reading.summary.count("Cells of synonyms with a comma, which separates nothing; use ; or |", ", " in synonyms)
     code, concept = cells.get("code"), " ".join(cells.get("concept", "").split())
+    if code and not version:
+        if _ROUNDED.fullmatch(code):
+            raise InputError(
+                f"a spreadsheet has rounded the code to {code}; format that column as text", file, row.line
+            )
+        code = _POINT_ZERO.sub("", code)
     # What we saved is taken letter for letter, so that it keeps its fingerprint.
     terms = [Term(text if version else reading.untagged(text), code, match_case) for text in texts]
     if short := cells.get("abbreviations"):

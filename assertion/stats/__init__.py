@@ -9,7 +9,7 @@ every command that computes no statistic starts 0.6 s sooner.
 
 Import what you need from its module:
 
-    accuracy     Evaluation (an algorithm against the gold), stratum_weights
+    accuracy     Evaluation (an algorithm against the gold)
     agreement    Agreement (raters against each other)
     spans        find_spans (an algorithm against the gold), SpanAgreement (raters against each other)
     comparison   difference (of any two estimates), paired_test (of two algorithms)

@@ -87,7 +87,7 @@ class Evaluation:
 
     A row whose gold is MISSING is never scored. A MISSING prediction is a miss for the gold's label. A row whose gold
     is INVENTED is a false positive for its predicted label. `predicts` says whether the algorithm predicts this
-    attribute at all; by default it does if any row has a prediction. `weights` (see `stratum_weights`) weight the
+    attribute at all; by default it does if any row has a prediction. `weights` weight the
     estimates, and leave the counts raw. Nothing is computed until it is asked for.
 
     >>> scores = Evaluation([0, 1, 1, 0], [0, 1, MISSING, 1], clusters=[0, 0, 1, 2], n_labels=2)
@@ -221,16 +221,3 @@ class Evaluation:
         frequent = self.by(np.where(np.bincount(term)[term] >= at_least, given, MISSING))
         counts = {name: part.counts(label) for name, part in frequent.items()}
         return dict(sorted(counts.items(), key=lambda row: (-row[1].fp - row[1].fn, -sum(row[1]))))
-
-
-def stratum_weights(strata: ArrayLike, *, population: ArrayLike, sampled: ArrayLike) -> Floats:
-    """Each mention's weight: how many of the corpus's items its own item stands for.
-
-    `strata` gives each mention's stratum. `population` counts each stratum's items in the corpus, and `sampled` those
-    that have gold, with mentions or without. A stratum with no gold cannot be weighted back: that is a ValueError.
-    """
-    sizes = codes(population, "population")
-    drawn = codes(sampled, "sampled", like=sizes)
-    if ((sizes > 0) & (drawn == 0)).any():
-        raise ValueError("a stratum has no gold yet, so the sample cannot stand for the corpus")
-    return (sizes / np.maximum(drawn, 1))[codes(strata, "strata", below=len(sizes))]

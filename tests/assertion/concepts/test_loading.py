@@ -67,6 +67,7 @@ def test_what_is_saved_loads_the_same_and_runs_no_formula(tmp_path):
         ("v.csv", "", "v.csv: there is no term"),
         ("v.csv", "term,code\n,R50\n", "line 2: the term is empty"),
         ("v.csv", "term,code\nrash,R21\npain, chest,R07\n", "line 3: the row has more cells"),
+        ("v.csv", "term,code\nrash,2.71807E+08\n", "line 2: a spreadsheet has rounded"),
         ("v.csv", "term,match_case\nAS,perhaps\n", "line 2: match_case must be yes or no"),
         ("v.csv", "term,format_version\nrash,2\n", "needs a later release"),
         ("v.csv", "words,code\nrash,R21\n", "no column holds the terms"),
@@ -168,6 +169,7 @@ def test_the_code_column_is_told_by_its_words_and_a_row_number_is_no_code(tmp_pa
         ('Symptom,Description,Code\nfever,Too hot,R50\n"Ménière, left",Giddy,H81\n', CODED),
         ('ICD-10 code,ICD-10 description\nR50,fever\nH81,"Ménière, left"\n', CODED),
         ('cui,name\nR50,fever (finding)\nH81,"Ménière, left (Disorder)"\n', CODED),
+        ("term,code\nrash,271807003.0\nsugar,250.0\n", {Term("rash", "271807003"), Term("sugar", "250.0")}),
         ("full term,Z37\nfever (high),R50\n", {Term("full term", "Z37"), Term("fever (high)", "R50")}),
         (
             'Term,Synonym 1,Synonym 2,Abbreviations\ndyspnea,air hunger,,"SOB, dysp."\n',

@@ -7,7 +7,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from assertion.papers.negex_repeats import merge_repeated_gold, merge_repeated_predictions
 from assertion.stats import MISSING
-from assertion.stats.accuracy import MEASURES, Evaluation, stratum_weights
+from assertion.stats.accuracy import MEASURES, Evaluation
 
 
 def sample(seed, n=300):
@@ -85,12 +85,6 @@ def test_frequent_terms_are_ranked_by_errors():
         (8, (0, 1, 1, 0)),
         (3, (2, 0, 0, 0)),
     ]
-
-
-def test_weights_stand_for_the_unsampled_items():
-    assert stratum_weights([0, 1], population=[1500, 8500], sampled=[500, 500]).tolist() == [3, 17]
-    with pytest.raises(ValueError, match="no gold yet"):
-        stratum_weights([0], population=[5, 5], sampled=[2, 0])
 
 
 def test_a_term_repeated_in_a_sentence_is_treated_as_one():
