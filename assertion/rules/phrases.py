@@ -1,6 +1,7 @@
 """A lexicon's entries, gathered by the phrase that they are about."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from assertion.errors import InputError
 from assertion.rules.effects import Effect, Effects
@@ -26,6 +27,7 @@ class Phrases:
         self._pseudo_cues: set[Key] = set()
         self._stops: list[tuple[int, list[Key]]] = []  # each line's bits and phrases
         self._sides: dict[tuple[tuple[str, ...], bool], Side] = {}
+        self._join = cache(_join)  # two lines may share thousands of phrases
         for entry in entries:
             try:
                 self._add(entry, effects.of(entry))
@@ -69,7 +71,7 @@ class Phrases:
                 if len(conditions) > MOST_CONDITIONS:
                     raise InputError(f"'{phrase}' is on more than {MOST_CONDITIONS} lines with < >; join some with |")
             else:
-                self._bare[key] = _join(self._bare[key], effect) if key in self._bare else effect
+                self._bare[key] = self._join(self._bare[key], effect) if key in self._bare else effect
         if effect.rules:
             self._cues.update(keys)
             self.cue_bits.update(rule.bits for rule in effect.rules)
