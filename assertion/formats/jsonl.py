@@ -58,9 +58,9 @@ class Parser:
             text = known_text(identifier(record.get(self.id), self.id), self.options)
         if not isinstance(text, str):
             raise InputError(f"“{self.text}” is missing, or is not a string")
-        if not isinstance(meta, dict | None):
+        if meta is not None and not isinstance(meta, dict):
             raise InputError("“meta” must be an object")
-        if not isinstance(listed, list | None):
+        if listed is not None and not isinstance(listed, list):
             raise InputError("“mentions” must be a list")
         meta = meta or {}
         if not self.known.issuperset(record):
@@ -77,9 +77,13 @@ class Parser:
         rater = identifier(record[self.rater], self.rater).strip() if record.get(self.rater) not in (None, "") else None
         document = Document(identifier(record.get(self.id), self.id), text, meta, None, rater, self.file, line)
         if listed is not None:
-            found = [self._mention(item, text, line, spans_only) for item in listed]
-            document.mentions = [each for each in found if isinstance(each, Mention)]
-            if quotes := [each for each in found if isinstance(each, Quote)]:
+            document.mentions, quotes = [], []
+            for item in listed:
+                if isinstance(found := self._mention(item, text, line, spans_only), Mention):
+                    document.mentions.append(found)
+                elif found:
+                    quotes.append(found)
+            if quotes:
                 document.mentions, document.unplaced = align_quotes(text, quotes, document.mentions, self.summary)
         if "answers" in record and not spans_only:
             document.answers = self.labels.answers((q, as_text(a)) for q, a in member(record, "answers", dict).items())
@@ -94,21 +98,24 @@ class Parser:
             self.summary.count(SKIPPED)
             return None
         if not quote or item.get("start") is not None or item.get("end") is not None:
-            spans = [(offset(item.get("start")), offset(item.get("end")))]
+            start, end = offset(item.get("start")), offset(item.get("end"))
         elif self.options.by_people:  # a person's label is never put on a guessed occurrence
-            spans = [sole_occurrence(text, quote)]
+            start, end = sole_occurrence(text, quote)
         else:
             return Quote(quote, labels, code)
-        if quote and self.options.from_system and not fits(text, spans, quote):  # a language model can't count
-            return Quote(quote, labels, code)
-        [(start, end)] = checked_spans(text, spans, quote, self.summary)
+        if quote and self.options.from_system and not fits(text, [(start, end)], quote):
+            return Quote(quote, labels, code)  # a language model's offsets are often wrong, so its words decide
+        if quote or not 0 <= start < end <= len(text):
+            [(start, end)] = checked_spans(text, [(start, end)], quote, self.summary)
         if spans_only:
             return Mention(start, end, code=code)
         if not (span := trimmed(text, start, end, self.summary)):
             return None
         mention = Mention.labelled(*span, labels, code)
-        mention.cues = _cues(item["cues"]) if item.get("cues") else ()
-        mention.confidence = _confidence(exact(item["confidence"])) if item.get("confidence") else None
+        if cues := item.get("cues"):
+            mention.cues = _cues(cues)
+        if confidence := item.get("confidence"):
+            mention.confidence = _confidence(exact(confidence))
         return mention
 
     def _labels(self, item: dict[str, Any], line: int | None) -> dict[str, str] | None:

@@ -1,6 +1,7 @@
 """Stream the items of a large JSON file, and check their shapes."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -97,15 +98,21 @@ def identifier(value: Any, key: str) -> str:
     return str(value)
 
 
-def exact(value: Any) -> Any:
-    """A parsed value as it can be stored: a huge whole number as its digits, and ijson's decimals as floats."""
-    if isinstance(value, dict):
-        return {key: item if type(item) is str else exact(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [exact(item) for item in value]
-    if isinstance(value, Decimal):
+def exact(value: Any, levels: float = math.inf) -> Any:
+    """A parsed value as it can be stored: a huge whole number as its digits, and ijson's decimals as floats.
+
+    Raises RecursionError if it has more than `levels` of nesting.
+    """
+    kind = type(value)
+    if kind is dict or kind is list:
+        if not levels:
+            raise RecursionError
+        if kind is list:
+            return [exact(item, levels - 1) for item in value]
+        return {key: item if type(item) is str else exact(item, levels - 1) for key, item in value.items()}
+    if kind is Decimal:
         return float(value)
-    return str(value) if type(value) is int and abs(value) >= HUGE else value
+    return str(value) if kind is int and abs(value) >= HUGE else value
 
 
 def as_text(value: Any) -> str:
@@ -119,14 +126,14 @@ def loads(text: str) -> Any:
     record = orjson.loads(text)
     if not isinstance(record, dict):
         return record
-    unseen = [value for key, value in record.items() if key != "mentions"]
-    while unseen:
-        value = unseen.pop()
-        if type(value) is float and abs(value) >= HUGE:
+    unseen = [value for key, value in record.items() if type(value) is not str and key != "mentions"]
+    for value in unseen:
+        kind = type(value)
+        if kind is float and abs(value) >= HUGE:
             with suppress(RecursionError):  # so deep a record is refused later
                 return json.loads(text)
-        if isinstance(value, dict | list):
-            unseen.extend(value.values() if isinstance(value, dict) else value)
+        elif kind is dict or kind is list:
+            unseen += value.values() if kind is dict else value
     return record
 
 

@@ -98,8 +98,11 @@ def _distinct_documents(reading: FileReading) -> Iterator[Document]:
     texts: dict[str, int] = {}
     marked: dict[tuple[str, str | None], int] = {}
     for document in module.read(reading):
-        labels = [(m.start, m.end, frozenset(m.labels().items())) for m in document.mentions or ()]
-        work = hash((*labels, frozenset(document.answers.items())))
+        names, work = [*document.answers], hash(frozenset(document.answers.items()))
+        for mention in document.mentions or ():
+            labels = mention.labels()
+            names += labels
+            work = hash((work, mention.start, mention.end, frozenset(labels.items())))
         key = document.id, document.rater
         try:
             check(document)
@@ -114,7 +117,8 @@ def _distinct_documents(reading: FileReading) -> Iterator[Document]:
             summary.count("Repeats of a note, left out")
             continue
         marked[key] = work
-        summary.labelled.update([*(name for _, _, pairs in labels for name, _ in pairs), *document.answers])
+        for name in names:
+            summary.labelled[name] += 1
         yield document
 
 
@@ -124,13 +128,8 @@ def check(document: Document) -> Document:
     if len(document.text) > limits.NOTE_CHARACTERS:
         cause = f"the note has {len(document.text):,} characters; the limit is {limits.NOTE_CHARACTERS:,}"
         raise InputError(cause, document.file, document.line)
-    if document.meta and _too_deep(document.meta, limits.META_DEPTH):
-        raise InputError(f"meta is nested over {limits.META_DEPTH} deep", document.file, document.line)
-    document.meta = exact(document.meta)
+    try:
+        document.meta = exact(document.meta, limits.META_DEPTH)
+    except RecursionError:
+        raise InputError(f"meta is nested over {limits.META_DEPTH} deep", document.file, document.line) from None
     return document
-
-
-def _too_deep(value: object, room: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    return not room or any(_too_deep(item, room - 1) for item in (value.values() if isinstance(value, dict) else value))
