@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from assertion import InputError
 from assertion.rules import RuleSet
-from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import split_lines
 from assertion.rules.patterns import escape
+from assertion.schema import ATTRIBUTE_OF
 
 RULE_KINDS = {
     "cue": "A cue, which labels mentions near it",

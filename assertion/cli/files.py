@@ -75,7 +75,7 @@ def with_progress(stream: Iterable[T], summary: Summary) -> Iterator[T]:
 
 
 def report(headline: str, *summaries: Summary) -> None:
-    """Standard output may be carrying the data, so this goes to standard error."""
+    """Print to standard error, since the output itself may be going to standard output."""
     print(headline, *(f"  {note}" for summary in summaries for note in summary.notes), sep="\n", file=sys.stderr)
 
 

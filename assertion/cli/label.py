@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _labelled_lines(reading: FileReading, labeler: Labeler, args: argparse.Namespace) -> Iterator[Lines]:
-    """Where it can, the parent only passes lines on: parsing them there would hold all the workers back."""
+    """Plain JSON Lines go to the workers unparsed, since parsing them all here would be the bottleneck."""
     entry = reading.entries[0]
     plain = not args.map and not args.skip_faulty
     if reading.summary.format == "jsonl" and len(reading.entries) == 1 and plain and jsonl.is_lines(entry):
@@ -121,7 +121,7 @@ def _batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
     batch, total = [], 0
     for item in items:
         batch.append(item)
-        total += size(item) + 50  # even an empty note takes some time
+        total += size(item) + 50  # so that a batch of empty notes also ends
         if total >= BATCH_CHARACTERS:
             yield batch
             batch, total = [], 0

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_both(args: argparse.Namespace, options: ReadOptions) -> tuple[list[Document], list[Document]]:
-    """The predictions may lack their texts, and may cover more notes than the gold."""
+    """Read the gold and the predictions, which may lack their texts and may cover more notes than the gold."""
     of_gold, of_run = Summary(), Summary()
     gold = list(read(args.gold, args.format, options, of_gold))
     joined = replace(options, text_of={each.id: each.text for each in gold}.get, skip_faulty=True)
@@ -90,7 +90,7 @@ def _code_mentions(gold: list[Document], predicted: list[Document], path: str | 
 
 
 def _chosen(wanted: Sequence[str] | None, found: Sequence[str], names: Mapping[str, str]) -> list[str]:
-    """Codes, from codes or names."""
+    """The codes of the concepts that were asked for by code or by name; with none asked for, all that were found."""
     known = {key.casefold(): code for code in (*names, *found) for key in (names.get(code, code), code)}
     if unknown := [each for each in wanted or () if each.casefold() not in known]:
         raise InputError(f"there is no concept “{unknown[0]}”; the files have {', '.join(found[:20]) or 'none'}")
@@ -159,7 +159,7 @@ def _cells(outcome: OutcomeScores) -> list[Cell]:
 
 
 def span_tables(scores: Scores) -> Iterator[Table]:
-    """Concept finding, unless the predictions were made on the gold's own spans."""
+    """The scores for finding the spans. There is no table if the two sides' spans are all the same."""
     exact = scores.finding()
     if exact.fp or exact.fn:
         both = exact, scores.finding(overlapping=True)

@@ -20,6 +20,6 @@ def add_statistics_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def print_notes(notes: Iterable[str]) -> None:
-    """Standard output may be carrying JSON, so these go to standard error."""
+    """Print to standard error, since JSON may be going to standard output."""
     for note in notes:
         print("note:", note, file=sys.stderr)

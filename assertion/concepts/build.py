@@ -69,7 +69,7 @@ def compile_default() -> dict[str, Any]:
     spellings = [(re.compile(american), uk) for american, uk in map(str.split, _lines(DATA / "spellings.txt"))]
     icd = [Term(term.text) if term.text in uncoded else term for term in icd_terms() if term.text not in unwanted]
     own = list(_own_terms({term.text: term.code for term in reversed(icd)}))
-    # One word of a title means less than the title, so it does not get the title's code.
+    # A single word is vaguer than the title that it comes from, so it does not get the title's code.
     icd += [Term(word) for word in disease_words() if word not in unwanted]
     icd = [term._replace(code=term.code or _local_code(term.text)) for term in icd]
     terms = own + icd

@@ -9,7 +9,7 @@ _UTF8_TABLE = bytes(b if b > 127 else ord(chr(b).lower() if chr(b).isalnum() els
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"  # soft hyphen and joiners, which stand inside words
 
 
-class _Table(dict[int, str]):
+class _Translation(dict[int, str]):
     """A `str.translate` table that works out each character when it is first met."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
@@ -30,22 +30,22 @@ def _plain_letters(char: str) -> str:
     return "".join(c for c in letters if not "\u0300" <= c <= "\u036f" and c not in _INVISIBLE and c != " ")
 
 
-_SEPARATORS = _Table(_keep_if_in_word)
-_LETTERS = _Table(_plain_letters)
+_SEPARATORS = _Translation(_keep_if_in_word)
+_LETTERS = _Translation(_plain_letters)
 
 
-def _translate_non_ascii(text: str, table: _Table) -> str:
+def _translate_non_ascii(text: str, table: _Translation) -> str:
     # str.translate is thirty times slower once a text holds a single curly quote, so it sees only those runs.
     return text if text.isascii() else _NON_ASCII.sub(lambda run: run[0].translate(table), text)
 
 
 def blank(text: str) -> str:
-    """The text at its own length, with A to Z in lower case and a space for each character that is in no word."""
+    """The text in lower case (A to Z only), with a space for each character that is in no word. Offsets are kept."""
     return _translate_non_ascii(text, _SEPARATORS).encode().translate(_UTF8_TABLE).decode()
 
 
 def simplify(blanked: str) -> str:
-    """Blanked text without accents, ligatures or capitals. Its spaces stay, but its length may change."""
+    """What `blank` gave, without accents, ligatures or capitals. Its spaces stay, but its length may change."""
     return _translate_non_ascii(blanked, _LETTERS)
 
 

@@ -25,7 +25,7 @@ _NAMES = {
     }.items()
 }
 _VAGUE = ["name", "label", "description", "id"]
-# These may be terms themselves, so they count as a header only in the first row, or beside a known name.
+# These words may be terms themselves, so they count as a header only in the first row, or beside a known name.
 _SUBJECTS = ["finding", "condition", "diagnosis", "disease", "symptom"]
 HEADER_NAMES = [name for names in _NAMES.values() for name in names] + _VAGUE
 
@@ -59,7 +59,7 @@ def header_index(head: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
             continue
         if any(column_key(cell) in known or fold(cell) in known for cell in row.cells):
             return index
-        # "Full term" beside a code is a term, but nothing beside "ICD-10 code" is.
+        # "Full term" next to a code is a row of data, but a row with "ICD-10 code" in it is always a header.
         roles = {_role_by_words(cell) for cell in row.cells} - {None, "other"}
         if widths[index] > 1 and ("code" in roles or (roles and not unnamed_places(head[index:]))):
             return index
@@ -67,7 +67,7 @@ def header_index(head: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
 
 
 def unnamed_places(rows: Sequence[Row]) -> Places | None:
-    """Two columns, of which exactly one holds nothing but codes."""
+    """The roles in a table with no header, if it has two columns and exactly one holds nothing but codes."""
     if any(len(row.cells) != 2 for row in rows):
         return None
     codes = [i for i in (0, 1) if all(_CODE.fullmatch(row.cells[i].strip()) for row in rows)]
@@ -75,7 +75,7 @@ def unnamed_places(rows: Sequence[Row]) -> Places | None:
 
 
 def named_places(header: Sequence[str], rows: Sequence[Row], chosen: Mapping[str, str], file: str) -> Places:
-    """The user's choice, else a known name, else what a heading's words and its first `rows` show."""
+    """Each role's columns: the user's choice, else a known heading, else a guess from the heading and first `rows`."""
     keys, by_words = [column_key(cell) for cell in header], [_role_by_words(cell) for cell in header]
     places = {role: [_place(header, name, file)] if name else [] for role, name in chosen.items()}
 
@@ -104,7 +104,7 @@ def named_places(header: Sequence[str], rows: Sequence[Row], chosen: Mapping[str
         take(role, named(_NAMES[role]) + worded(role), None)
     concepts = named(_NAMES["concept"] + _SUBJECTS)
     take("term", named(["name", "label"]) + worded("term") + concepts)
-    # A list of codes calls its terms descriptions. Beside a column of unknown meaning, they may well be prose.
+    # In a list of codes, "description" is the term. It is not if it reads like prose and another column could be.
     unknown = free([i for i, role in enumerate(by_words) if role is None and cells(i)])
     take("term", [i for i in worded("description") if not (unknown and _is_prose(cells(i)))])
     take("concept", concepts)
@@ -125,7 +125,7 @@ def listed(header: Sequence[str]) -> str:
 
 
 def _are_row_numbers(cells: Sequence[str]) -> bool:
-    """Small whole numbers from 0 or 1 that only rise. Rows may have been deleted."""
+    """Whether the cells are small whole numbers that start at 0 or 1 and only rise, with or without gaps."""
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
     return len(numbers) == len(cells) > 0 and numbers[0] <= 1 and numbers == sorted(set(numbers))
 

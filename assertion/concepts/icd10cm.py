@@ -16,9 +16,9 @@ _FILLER = re.compile(
     r"|, (?:site |organism |part )?unspecified\b.*|, uncomplicated$"
     r"|^other (?:and unspecified |specified )?| of unspecified site|\bunspecified "
 )
-# What follows ", unspecified" is cut from a phrase. That loses nothing if it is one of these, and else it loses a site.
+# Whatever follows ", unspecified" is cut off. Unless it is one of these words, that drops the body site.
 _LOST_SITE = re.compile(r", unspecified\b(?!(?: (?:site|organism|side|trimester|type|cause|stage|degree))?$)")
-# Coders' wording; wording that holds an assertion cue, which must stay outside the mention; and lists of findings.
+# A title is unusable if it has coders' wording, a cue (which must stay outside the mention), or a list of findings.
 _UNMATCHABLE = re.compile(
     r"[,:;()\[\]<>=%/]|\b(?:other|specified|unspecified|elsewhere|classified|classifiable|conditions?|encounter"
     r"|sequelae?|not|no|without|with|and|or|due|history|suspected|possible|family|negative|if|risk|any|as|listed"

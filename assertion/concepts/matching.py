@@ -14,14 +14,14 @@ _Node = tuple[_Branches, tuple[Spelling, ...]]  # with the spellings that end he
 # The last word of a term, its spellings, and the next shorter term. It is quicker to make than a list of them.
 _Ending = tuple[int, tuple[Spelling, ...], "_Ending | None"]
 
-_LEAF: _Branches = {}  # one for all, which keeps it in the processor's cache
-_NO_WORD = " "  # ends every walk, which so needs no check for the end of the text
+_LEAF: _Branches = {}  # shared by every leaf, so that it stays in the processor's cache
+_NO_WORD = " "  # added after the last word, so that the search needs no check for the end of the text
 
 
 def _grow(group: str, words: list[str]) -> _Node:
     """The node for the packed terms that start with these words."""
     longer = branch(group, len(words) - words.count(""))
-    # The most demanding spelling is tried first, so that "HIV+" wins over "HIV".
+    # Spellings with case or punctuation are tried first, so that "HIV+" wins over "HIV".
     ended = sorted(unpack(longer.pop("", "")), key=lambda term: (not term.match_case, -len(term.text)))
     return {**longer} or _LEAF, tuple(map(spelling_of, ended))
 

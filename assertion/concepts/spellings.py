@@ -17,14 +17,14 @@ _NO_MARKS: frozenset[str] = frozenset()
 
 @dataclass(slots=True)
 class Spelling:
-    """What a term asks of the text beyond its words."""
+    """The letter case and punctuation that a text must have, besides the words, to match a term."""
 
     code: str | None
     cased_words: list[str] | None
     before: str  # punctuation that opens the term
     marks: frozenset[str]  # punctuation between its words, which the text may leave out
     after: str  # punctuation that closes it, as in "HIV+"
-    plain: bool  # it asks for nothing
+    plain: bool  # any case and punctuation will do
 
 
 def _cut(text: str) -> tuple[list[str], list[str]]:
@@ -69,7 +69,7 @@ def _spans_list_items(text: str, start: int, piece: str) -> bool:
 
 
 def fit(text: str, start: int, end: int, spellings: tuple[Spelling, ...]) -> Mention | None:
-    """The mention for the first spelling that the text's case and punctuation allow."""
+    """The mention for the first spelling that the text's case and punctuation match, if any does."""
     piece = text[start:end]
     words, gaps = ([piece], []) if piece.isalnum() else _cut(piece)
     if not piece.isprintable() and _spans_list_items(text, start, piece):

@@ -7,7 +7,7 @@ from assertion.concepts.folding import words_of
 from assertion.errors import InputError
 
 MAX_TERM_LENGTH = 500
-_LONGEST_ABBREVIATION = 4  # no everyday word spells NSTEMI, so longer ones match in any case
+_LONGEST_ABBREVIATION = 4  # longer abbreviations, such as NSTEMI, are not ordinary words too, so they match in any case
 
 # Terms by their first word, as sorted lines of "text<TAB>code<TAB>flag". A tenth of the memory of as many objects,
 # and a vocabulary in this form is ready to use as soon as it is read.
@@ -39,7 +39,7 @@ def is_abbreviation(text: str) -> bool:
 
 
 def ontology_terms(texts: Iterable[str], code: str) -> list[Term]:
-    """Terms from a source that the user can't be asked to mend: what no note could hold is left out."""
+    """Terms from an ontology. The user can't correct it, so an unusable term is left out rather than refused."""
     return [
         Term(text, code, is_abbreviation(text)) for text in texts if len(text) <= MAX_TERM_LENGTH and words_of(text)
     ]
@@ -91,7 +91,7 @@ def unpack(group: str) -> Iterator[Term]:
 
 
 def branch(group: str, depth: int) -> Packed:
-    """Part a packed group by the word that follows the first `depth`. Terms that end there go under ""."""
+    """Split a packed group by the word that follows the first `depth` words. Terms that end there go under ""."""
     branches: dict[str, list[str]] = {}
     for line in group.split("\n"):
         words = words_of(line.partition("\t")[0])

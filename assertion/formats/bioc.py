@@ -90,7 +90,7 @@ def _read_document(reading: FileReading, document: Any, file: str) -> Iterator[D
     text, unit = _text_and_unit(pieces, raws)
     text = _restore(text, member(own, "controls", dict))
     if own.get("controls"):
-        raws = [raw._replace(quote=None) for raw in raws]  # they were quoted with spaces in those places
+        raws = [raw._replace(quote=None) for raw in raws]  # the file's quotes have spaces in place of those characters
 
     if not own and meta:
         reading.header = list(meta)
@@ -103,10 +103,10 @@ def _read_document(reading: FileReading, document: Any, file: str) -> Iterator[D
 
 
 def _text_and_unit(pieces: list[PassageText], raws: list[RawMention]) -> tuple[str, OffsetUnit]:
-    """Where offsets count bytes, so do the gaps between passages."""
+    """The note's text, and whether offsets count characters or bytes, which decides the gaps between passages."""
     text = _join(pieces, len)
     if len(pieces) > 1 and not text.isascii():
-        with suppress(InputError):  # counted in bytes, the passages would overlap
+        with suppress(InputError):  # raised if counting in bytes makes the passages overlap
             other = _join(pieces, lambda words: len(words.encode()))
             convert = OffsetConverter(other, UTF_8)
             in_bytes = sum(fits(other, [(convert(a), convert(b)) for a, b in raw.spans], raw.quote) for raw in raws)

@@ -54,7 +54,7 @@ def _attribute(match: re.Match[str]) -> Label:
 
 
 def _learn_flags(reading: FileReading, standoff: Iterable[SourceFile]) -> None:
-    """From the attributes that annotation.conf declares, and those that the files use."""
+    """Find the yes-or-no attributes, among those that annotation.conf declares and those that the files use."""
     labels: set[Label] = set()
     types: dict[str, set[str]] = {}
     for entry in reading.source.settings("annotation.conf"):

@@ -62,7 +62,7 @@ def _raw_mentions(root: Any, note: Document, summary: Summary) -> Iterator[RawMe
         labels = [("type", _get(about, "mentionClass", "id"))]
         labels += [slots[slot.get("id")] for slot in about.iterfind("hasSlotMention") if slot.get("id") in slots]
         quote = annotation.findtext("spannedText") or ""
-        # Where each rater has a project, its folder names them: eHOST gives everyone the same name until it is set.
+        # If each rater has a project, the folder names the rater, since eHOST gives everyone the same name by default.
         rater = note.rater or (annotation.findtext("annotator") or "").strip() or None
         yield RawMention(spans, quote, labels, None, annotation.sourceline, rater)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from assertion.errors import InputError
 from assertion.formats.common.decoding import read_text
-from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.file_reading import FileReading, place
 from assertion.formats.common.folders import NoteNamer
 from assertion.formats.common.labels import Label
 from assertion.formats.common.raw_mentions import RawMention
@@ -74,12 +74,10 @@ def _raw_mentions(entries: list[SourceFile], text: str, own: dict[str, Label]) -
         for number, line in enumerate(map(str.strip, re.split("\r\n?|\n", read_text(entry))), 1):
             if not line:
                 continue
-            try:
+            with place(entry.label, number):
                 if not (match := LINE.fullmatch(line)):
                     raise InputError("this line is not an i2b2 concept or assertion")
                 span = word(int(match[2]), int(match[3]))[0], word(int(match[4]), int(match[5]))[1]
-            except InputError as error:
-                raise InputError(error.cause, entry.label, number) from None
             raw = found.setdefault((span, match[6]), RawMention([span], match[1], [(TYPE, match[6])], line=number))
             if assertion := (match[7] or "").lower():
                 labels = [*raw.labels, ("a", assertion), *([own[assertion]] if assertion in own else [])]

@@ -48,7 +48,7 @@ def read(reading: FileReading) -> Iterator[Document]:
 
 
 def _read_project(reading: FileReading, files: list[tuple[re.Match[str], SourceFile]]) -> Iterator[Document]:
-    """The raters' work, or else the curated: a curator is not one more independent rater."""
+    """Read either the raters' work or the curated gold, never both: a curator is not an independent rater."""
     summary, states = reading.summary, dict(_states(reading))
     reading.sheets = [part for part in PARTS if any((match[1] or PARTS[0]) == part for match, _ in files)]
     part = (reading.options.sheet or reading.sheets[0]).lower()

@@ -28,7 +28,7 @@ class Parser:
     """Turns one file's records into documents. It pickles, so that workers can parse their own lines."""
 
     def __init__(self, reading: FileReading, entry: SourceFile, first: Any) -> None:
-        reading.labels.use_synonyms = False  # the format is ours, so any other word is a question for the user
+        reading.labels.use_synonyms = False  # in our own format an unknown word is not guessed at: the user is asked
         self.labels: LabelMap = reading.labels
         self.summary: Summary = reading.summary
         self.file, self.options, self.values = entry.label, reading.options, reading.options.schema.values

@@ -15,8 +15,8 @@ from assertion.formats.common.outputs import Output, atomic_file
 from assertion.formats.common.sentences import SentenceFinder
 from assertion.formats.common.sources import StrPath
 from assertion.formats.common.summary import Summary
+from assertion.formats.common.table_labels import NONE_FOUND, NOT_MARKED, LabelRows, question_columns
 from assertion.formats.common.table_notes import NoteTable
-from assertion.formats.common.table_work import NONE_FOUND, NOT_MARKED, WorkRows, question_columns
 from assertion.formats.common.tables import Cell, csv_chunks
 from assertion.records import Document
 from assertion.schema import STANDARD, TYPE, Schema
@@ -34,7 +34,7 @@ def read(reading: FileReading) -> Iterator[Document]:
         mentions = _lists_mentions(table, answers)
         if "text" not in table.roles and not mentions and not answers:
             raise InputError("the table has no column for the text, for a mention or for an answer", table.file)
-        yield from WorkRows(table, mentions).documents() if mentions or answers else table.notes()
+        yield from LabelRows(table, mentions).documents() if mentions or answers else table.notes()
 
 
 def _lists_answers(table: NoteTable) -> bool:

@@ -37,7 +37,7 @@ def _general(clue: str) -> int:
 
 
 def _size(number: float) -> int:
-    """A count on a scale that doubles."""
+    """A count on a log scale: 0, 1, 2 to 3, 4 to 7, and so on."""
     return min(int(number).bit_length(), 6)
 
 
@@ -90,7 +90,7 @@ class _Memo(dict[Any, T]):
 
 
 class Evidence(Generic[T]):
-    """Reads mentions' clues a few at a time, and gives what `convert` makes of each few.
+    """Reads each mention's clues in small groups, and gives what `convert` makes of each group.
 
     Training converts them to tuples, and labelling to their summed weights. Since words and shapes recur, nearly every
     result is remembered, and labelling is a few dozen look-ups and a sum.
@@ -142,7 +142,7 @@ class Evidence(Generic[T]):
             yield index, found
 
     def _cues(self, mention: Mention, setting: Setting) -> Iterator[T]:
-        """Which rule spoke, from how far and across what: a site's notes show which rules can be trusted."""
+        """Clues about each cue: its rule, its distance, and the words between it and the mention."""
         tokens = setting.sentence.tokens
         for _, value, rule, start, end, _, _ in mention.cues:
             first, last = token_range(setting.sentence.ends, start, end)

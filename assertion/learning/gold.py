@@ -1,4 +1,4 @@
-"""What every learner does with gold documents: run rules on their spans, and deal their groups into folds."""
+"""What all the learners share: running the rules on the gold's spans, and dividing its groups into folds."""
 
 import hashlib
 from collections import Counter
@@ -63,7 +63,7 @@ def deal_folds(groups: Sequence[str], rare: Sequence[bool], folds: int, seed: in
 
 
 def shortfall(*needs: tuple[int, int, str]) -> str | None:
-    """From (how many there are, how many it takes, of what): the needs that aren't met, as a phrase."""
+    """Each need is (how many there are, how many are needed, of what). Gives a phrase naming those that aren't met."""
     unmet = [
         f"{least} {what} (there {'is' if have == 1 else 'are'} {have})" for have, least, what in needs if have < least
     ]

@@ -5,13 +5,13 @@ from bisect import bisect_right
 
 from assertion.records import Cue, Mention
 from assertion.rules.grammar import Grammar
-from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import Lexicon
 from assertion.rules.phrases import Phrases
 from assertion.rules.reader import SentenceReader
 from assertion.rules.surroundings import Surroundings
 from assertion.rules.verdicts import by_sentence, decide, fill
 from assertion.rules.whole_note import SHORTEST_NOTE, WholeNote
+from assertion.schema import ATTRIBUTE_OF
 from assertion.text.headings import Headings
 from assertion.text.line_breaks import restore_line_breaks
 from assertion.text.sectioning import SectionFinder

@@ -1,4 +1,4 @@
-"""What a matched phrase does, in the form that is quickest to apply.
+"""What a matched phrase does, stored as bit masks so that it is quick to apply.
 
 Each label, and each family of cues, has two bits: one for scopes that run forward and one for those that run back.
 A phrase ends a cue's scope when its `stops` share a bit with the cue's.
@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from assertion.records import ATTRIBUTES
-from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, ITSELF, Group
+from assertion.rules.groups import DIRECTIONS, ITSELF, Group
 from assertion.rules.lexicon import LexiconEntry
+from assertion.schema import ATTRIBUTE_OF
 
 LONGEST_WORD = 60
 
@@ -44,10 +45,12 @@ class Rule:
 class Effect:
     rules: tuple[Rule, ...] = ()
     stops: int = 0
-    soft_stops: int = 0  # forward, these give way to a list that goes on; backward, they take their object along
-    subject_stops: int = 0  # these end a forward scope before their own subject
-    masks: int = 0  # what a pseudo-cue undoes
-    cue_bits: int = field(init=False)  # of its rules, but for those that only say "present"
+    # Stops that are not final. Looking forward, a list such as "a, b or c" runs past them. Looking back, the scope also
+    # leaves out the stop's object: in "she took it for pain, and a rash cleared", only the rash cleared.
+    soft_stops: int = 0
+    subject_stops: int = 0  # a forward scope ends before the subject of such a verb: "no fever, cough is worse"
+    masks: int = 0  # the cues and stops that a pseudo-cue cancels
+    cue_bits: int = field(init=False)  # the bits of its rules, except those that only say "present"
     denies: bool = field(init=False)  # whether a rule denies or doubts
 
     def __post_init__(self) -> None:
@@ -68,7 +71,7 @@ class Effect:
         )
 
     def over(self, other: "Effect") -> "Effect":
-        """This effect, and the other without what this one masks or labels another way."""
+        """This effect, plus whatever of the other it neither cancels nor contradicts."""
         decided = {rule.attribute for rule in self.rules}
         rules = tuple(rule for rule in other.rules if rule.attribute not in decided and not rule.bits & self.masks)
         free = ~self.masks
@@ -104,7 +107,7 @@ class Effects:
         directions = ("forward", "backward") if group.direction == "both" else (group.direction,)
         paired = "paired" in group.flags
         names = [value, group.name] if group.name else [value]
-        # A cue takes over from the one before it, unless it reaches only a few words or may lack its other half.
+        # A cue ends the scope of the one before it, unless it reaches only a few words or is half of a pair.
         takes_over = group.gap is None and not paired and group.direction != ITSELF
         continues, only_in, not_in = "continues" in group.flags, group.sections("only in"), group.sections("not in")
         rules = tuple(

@@ -1,4 +1,4 @@
-"""The shapes of lists and clauses, made from the few small words that a lexicon gives as its grammar."""
+"""Patterns that recognise lists and clauses. They are built from the words in a lexicon's [grammar] groups."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ class Grammar:
         to_or = rf"(?:[^;:. ]{{0,60}}+ (?!(?:{and_}|{with_}|{but}|{denial}) )){{1,20}}?{or_} "
         self.list_goes_on = re.compile(to_or, re.IGNORECASE)
         self.passes_comma = re.compile(rf"{to_or}|(?:, (?!{and_} )[^,;:.]{{1,40}}+){{1,8}}, {and_} ", re.IGNORECASE)
-        # Words in the middle of an item also give way to two more short items: "pain after meals, nausea, vomiting".
+        # A stop inside an item is also passed if two more short items follow: "pain after meals, nausea, vomiting".
         self.passes_stop = re.compile(
             rf"{to_or}|(?<!, )(?!{and_} |{with_} )[^,;:.]{{0,30}}+(?:, [^,;:.]{{1,25}}+(?![^,.])){{2}}", re.IGNORECASE
         )

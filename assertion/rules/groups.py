@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from assertion.errors import InputError
 from assertion.records import ATTRIBUTES
+from assertion.schema import ATTRIBUTE_OF as ATTRIBUTE_OF
 
-ATTRIBUTE_OF = {value: attribute for attribute, values in ATTRIBUTES.items() for value in values}
 DIRECTIONS = {"forward": (True, False), "backward": (False, True), "both": (True, True)}
 ITSELF = "itself"  # the direction of a cue that labels the mention that it is part of
 LONGEST_GAP = 50

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from assertion.errors import InputError
 from assertion.rules import patterns
-from assertion.rules.groups import ATTRIBUTE_OF, Group, parse_group
+from assertion.rules.groups import Group, parse_group
+from assertion.schema import ATTRIBUTE_OF
 from assertion.text.sectioning import UNKNOWN
 
 ALGORITHMS = ("baseline", "negex", "context", "pertinent")

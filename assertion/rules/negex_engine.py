@@ -42,7 +42,7 @@ class NegexEngine:
                 _join_repeats(text, terms)
 
     def _judge(self, tokens: list[tuple[int, int, str]], terms: list[Mention]) -> None:
-        """Match in the sentence as the paper rewrites it, then give each cue its place in the text."""
+        """Match cues in the sentence as `_tokens` simplifies it, then map them back to the real text."""
         sentence = self._masked(" ".join([word for _, _, word in tokens]))
         if not (found := self._reader.scopes(sentence)):
             return

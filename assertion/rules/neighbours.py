@@ -8,7 +8,7 @@ from assertion.rules.patterns import ANY_LETTERS, EDGE
 from assertion.text.tokens import fold
 
 # The folded words that may stand on one side of a phrase, by the character of theirs that is nearest to it.
-# A punctuation mark is its own proof, and has the empty word. The sentence's edge is the empty character.
+# A punctuation mark needs no word, so it has the empty one. The empty character is the sentence's start or end.
 Side = dict[str, tuple[bytes, ...]]
 Condition = tuple[Side | None, Side | None, Effect]  # what must come before, what after, and the effect then
 
@@ -49,7 +49,7 @@ def make_side(phrases: Iterable[str], *, before: bool) -> Side:
 
 
 class Choice:
-    """All that one phrase can do. Its conditions are filed by a neighbouring character, so that few are tried."""
+    """One phrase's effects in different contexts, indexed by the adjacent character so that few are tried."""
 
     __slots__ = ("_bare", "_by_after", "_by_before", "_combined", "_conditions")
 
@@ -78,7 +78,7 @@ class Choice:
             following = sentence[end + 1]
         if previous not in self._by_before and following not in self._by_after:
             return self._bare
-        # In folded text a word's closing space may be the very place of a sign that follows it.
+        # Folding turns punctuation into spaces, so a sign right after a word is also the space that ends that word.
         left = start + (folded[start] == 32 != folded[start - 1])
         right = end + (folded[end] == 32)
         fitting = 0

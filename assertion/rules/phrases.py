@@ -42,7 +42,7 @@ class Phrases:
             self.effects[key] = shared[identity] = shared.get(identity) or Choice(bare, conditions)
 
     def cue_keys(self) -> set[Key]:
-        """The cues, and the pseudo-cues that may hide one. A lone word that only ever hides a stop is left out."""
+        """The phrases to look for first: the cues, and the pseudo-cues that could cancel one."""
         cue_words = {
             word for key in self._cues if isinstance(key, bytes) and key.count(b" ") < 2 for word in key.split()
         }

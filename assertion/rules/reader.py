@@ -16,7 +16,7 @@ _LONGEST_ITEM = 60
 
 
 class SentenceReader:
-    """With `asides`, words in brackets neither stop a scope outside them nor, mostly, reach out of them."""
+    """Finds the scopes in a sentence. With `asides`, words in brackets are read apart from the rest of it."""
 
     def __init__(self, phrases: Phrases, grammar: Grammar, *, asides: bool) -> None:
         self._hits = Scanner(phrases, phrases.cue_keys()).hits
@@ -76,7 +76,7 @@ class SentenceReader:
 
 
 def _without_pseudo_cues(folded: bytes, hits: list[Hit], cues: int) -> bytes:
-    """A pseudo-cue's words stop nothing, as the "but" of "including but not limited to" doesn't."""
+    """Blank out the pseudo-cues, so that the "but" in "including but not limited to" ends no scope."""
     hidden = bytearray(folded)
     for start, end, effect in hits:
         if effect.masks & cues and not effect.rules:

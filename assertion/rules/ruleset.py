@@ -10,11 +10,12 @@ from typing import NamedTuple
 from assertion.errors import InputError
 from assertion.records import ATTRIBUTES, Mention
 from assertion.rules.context_engine import ContextEngine
-from assertion.rules.groups import ATTRIBUTE_OF, DIRECTIONS, Group
+from assertion.rules.groups import DIRECTIONS, Group
 from assertion.rules.lexicon import ALGORITHMS, LARGEST_SOURCE, Lexicon, read_lexicon, split_lines
 from assertion.rules.negex_engine import NegexEngine
 from assertion.rules.patterns import escape
 from assertion.rules.verdicts import START
+from assertion.schema import ATTRIBUTE_OF
 from assertion.text.headings import Heading, Headings, heading_key
 from assertion.text.line_breaks import restore_line_breaks
 from assertion.text.sectioning import Section, find_sections

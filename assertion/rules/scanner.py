@@ -31,7 +31,8 @@ class Scanner:
         signs = [key for key in longest_first if isinstance(key, str)]
         self._find_words = BytesAhoCorasick(words, implementation=_LAYOUT).find_matches_as_indexes
         self._find_signs = AhoCorasick(signs, implementation=_LAYOUT).find_matches_as_indexes
-        # Most sentences lack every sign, which a few plain searches show sooner. The empty string is in any sentence.
+        # Most sentences have none of the signs, and `in` shows that faster. With many signs, "" makes the test always
+        # pass.
         marks = {sign[0] for sign in signs}
         self._marks = tuple(marks) if len(marks) <= _FEW_MARKS else ("",)
         self._first_sign = len(words)

@@ -108,7 +108,7 @@ class Scoper:
                 is_plain = effect.stops & bits or keeps_object
                 limit = end if is_plain else _after_object(grammar, sentence, start, end, origin)
                 break
-            # A stop that touches the cue belongs to it, as in "Fever: none" and "had a rash, which has resolved".
+            # A stop right before the cue is part of it, as in "Fever: none" and "had a rash, which has resolved".
             origin, keeps_object = min(start, origin), keeps_object or bool(effect.stops & bits)
         comma = sentence.rfind(",", limit, max(origin - 2, 0)) if rule.until_comma else -1
         if comma >= 0 and (rule.reach or not grammar.conjunction.search(sentence, comma, origin)):
@@ -117,10 +117,11 @@ class Scoper:
 
 
 def _next_cue(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int) -> tuple[int, list[tuple[int, Rule]]]:
-    """Where a later cue takes over, and the weak cues passed on the way."""
+    """Where a later cue ends this one's scope, and the weak cues that are overridden before that."""
     passed = []
     checked = hits[index][1]
-    commands = not rule.weak and not rule.reach  # as in "no mass to suggest cancer", but not "no mass, likely a cyst"
+    # It overrides weak cues up to a comma: in "no mass to suggest cancer", but not in "no mass, likely a cyst".
+    commands = not rule.weak and not rule.reach
     for later in range(index + 1, len(hits)):
         start, _, effect = hits[later]
         if start >= limit:
@@ -132,7 +133,7 @@ def _next_cue(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int
                 if commands:
                     passed.append((start, other))
                     continue
-            # One item of a list may have a like cue of its own: "history of gout, s/p stroke, asthma".
+            # An item's own cue for the same label doesn't end the list: "history of gout, s/p stroke, asthma".
             is_item = other.until_comma and not rule.until_comma and other.value == rule.value
             if other.takes_over & rule.bits and not is_item:
                 return start, passed

@@ -7,11 +7,11 @@ from assertion.rules.effects import Rule
 from assertion.rules.scope import Scope
 from assertion.text.sectioning import UNKNOWN, SectionFinder
 
-LONGEST_STORY = 6  # sentences that a label is carried over
+LONGEST_STORY = 6  # the most sentences over which a label is carried on
 
 
 class Surroundings:
-    """What lies before the sentences of one note. Ask about them in order: no stretch is searched twice."""
+    """Knows each sentence's section and the sentences before it. Ask in order, so that no text is searched twice."""
 
     def __init__(
         self, text: str, folded: bytes, cuts: list[int], scopes: Callable[[str], list[Scope]], sections: SectionFinder
@@ -36,7 +36,7 @@ class Surroundings:
         return self._kind in rule.only_in if rule.only_in else self._kind not in rule.not_in
 
     def _carries(self, rule: Rule, sentence: int) -> bool:
-        """Whether a sentence before has a cue of this rule's label and family, and those between all continue it."""
+        """Whether an earlier sentence starts this rule's label, and every sentence since has continued it."""
         for earlier in reversed(range(max(sentence - LONGEST_STORY, 0), sentence)):
             if earlier not in self._read:
                 self._read[earlier] = self._scopes(self._text[self._cuts[earlier] : self._cuts[earlier + 1]])

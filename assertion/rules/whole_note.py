@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from assertion.records import Cue
-from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import LexiconEntry
 from assertion.rules.neighbours import search_key
+from assertion.schema import ATTRIBUTE_OF
 
 SHORTEST_NOTE = 200  # characters
 FEWEST_SIGNS = 5  # different ones: a letter to the patient repeats "you" as often as a leaflet does

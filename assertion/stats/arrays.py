@@ -13,7 +13,7 @@ T = TypeVar("T", bound=Hashable)
 
 MISSING = -1  # the code of a label that was not given
 
-# Multiples of 1/GRID add without rounding, in any order, while their sum stays under 2**27.
+# Multiples of 1/GRID add up without rounding error, in any order, as long as their sum is under 2**27.
 GRID = 2.0**26
 
 

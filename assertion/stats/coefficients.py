@@ -10,7 +10,7 @@ from assertion.stats.clustering import NEGLIGIBLE, Estimates, Spread, rarer
 from assertion.stats.intervals import KappaModel, wilson
 from assertion.stats.tally import Tally
 
-# A cluster may hold this many more telling mentions than those seen. Chosen with tests/benchmarks/rare_labels.py.
+# Allows for telling mentions (see `_kappa`) that the sample missed. Chosen with tests/benchmarks/rare_labels.py.
 UNSEEN = 0.5
 
 
@@ -112,10 +112,10 @@ def cohen(tally: Tally, codebook: Ints, n: Floats) -> Estimates:
 
 
 def _kappa(value: Floats, shares: Floats, spread: Spread, evidence: Floats, telling: Floats, n: Floats) -> Estimates:
-    """Kappa rests on the `telling` mentions: those to which some rater gave other than the commonest label.
+    """Kappa's interval. It depends mostly on the `telling` mentions: those that some rater gave a less common label.
 
-    So the worst case is that a cluster's telling mentions are worth one, however many others it has. `telling` has
-    the size of each such kind, and 0 for the rest.
+    In the worst case, all the telling mentions of a cluster count as one. `telling` has the size of each such kind, and
+    0 for the other kinds.
     """
     model, tally = KappaModel(shares), spread.tally
     variance = model.variance(value)

@@ -43,7 +43,7 @@ def _correlation(first: Estimate, second: Estimate) -> float:
         return 0.0
     _, here, there = np.intersect1d(clusters, other_clusters, assume_unique=True, return_indices=True)
     correlation = _sum(one[here] * other[there]) / math.sqrt(one_squares * other_squares)
-    # Kept one typical cluster's part short of 1: two algorithms that never differed in a small sample still might.
+    # The correlation is capped a little below 1, since two algorithms that never differ in a small sample still might.
     typical = math.sqrt(_sum((one**2) ** 2) * _sum((other**2) ** 2)) / (one_squares * other_squares)
     return min(correlation, 1 - typical)
 

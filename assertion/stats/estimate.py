@@ -16,7 +16,7 @@ class Estimate:
     high: float | None
     n: int
     reason: str | None = None
-    # Gives the clusters and how far each pulls the value, from which `difference` learns how two estimates covary.
+    # Gives each cluster's influence on the value. `difference` needs it to find how two estimates are correlated.
     influence: Callable[[], tuple[Ints, Floats]] | None = field(default=None, compare=False, repr=False)
 
     @classmethod

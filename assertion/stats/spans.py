@@ -120,7 +120,7 @@ class _Matching:
     def __init__(self, first: Ints, second: Ints) -> None:
         self.owner, start, end = np.concatenate([first, second], axis=1)
         self.is_second = np.arange(len(start)) >= first.shape[1]
-        # Lay the texts end to end, so that a position alone says which text it is in.
+        # Shift each text's offsets past those of the text before, so that all the spans can be sorted together.
         shift = self.owner * bound(end)
         self._start, self._length = start + shift, end - start
         longest = bound(self._length)

@@ -34,7 +34,9 @@ class Headings:
         self.loose = loose  # whether a label may be joined from known headings, or just end with one
 
     def get(self, words: str, *, loosely: bool) -> Heading | None:
-        """The heading that these words stand for. Look `loosely` only if they are clearly set as a heading."""
+        """The heading that these words stand for. `loosely` allows partial matches, for words that clearly look like a
+        heading.
+        """
         key = heading_key(words)
         if key in self.known or not (loosely and self.loose) or key in self._subheadings:
             return self.known.get(key)
@@ -42,7 +44,7 @@ class Headings:
         parts = [heading_key(part).split() for part in _JOINER.split(words)]
         # The halves of "family and social history" share their last word.
         found = filter(None, (self._ending(part) or self._ending(part + last_word) for part in parts if part))
-        # Only what both halves say is true of the whole section.
+        # A joint heading gives only the labels that both halves give.
         return min(found, key=lambda heading: len(heading.labels), default=None)
 
     def parents(self, words: str) -> Collection[str]:
@@ -52,7 +54,7 @@ class Headings:
     def _ending(self, words: list[bytes]) -> Heading | None:
         for skipped in range(min(_MOST_OTHER_WORDS + 1, len(words))):
             if heading := self.known.get(b" ".join(words[skipped:])):
-                # One word is too little to give labels by: "postoperative comorbidities" are no past history.
+                # Matching the last word alone gives no labels: "postoperative comorbidities" are not past history.
                 return None if skipped and heading.labels and skipped == len(words) - 1 else heading
         return None
 

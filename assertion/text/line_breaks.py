@@ -2,7 +2,7 @@
 
 import re
 
-# No writer puts a comma just after a colon, or runs one from a full stop straight into a capital.
+# The sign of such a note: a comma right after a colon, or between a full stop and a capital.
 _TELLTALE = re.compile(r",(?:(?<=:,)|(?<=: ,)|(?<=:  ,)|(?<=[a-z]{2}\.,)(?=[A-Z][A-Za-z]|\d\.))")
 _LINE_BREAK = re.compile(
     r""",(?:

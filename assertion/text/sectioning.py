@@ -40,7 +40,7 @@ _NEW_PARAGRAPH = re.compile(rf"\n[^\S\n]*+(?:\n\s*+(?!{BULLET})|{_TURN})")
 
 @dataclass(slots=True)
 class _Label:
-    """Words that are set like a heading. `heading` is None if the lexicon lacks them."""
+    """Words that are formatted like a heading. `heading` is None if the lexicon lacks them."""
 
     heading: Heading | None
     words: str
@@ -70,7 +70,7 @@ def _label_at(text: str, mark: int, headings: Headings) -> _Label | None:
         # Reports that lost their line breaks run a heading on from the word before it.
         words, start, heading = tail[0], start + tail.start(), headings.get(tail[0], loosely=True)
     rest = _REST_OF_LINE.match(text, start + len(words))
-    assert rest  # it matches nothing, too
+    assert rest  # the pattern can match the empty string
     return _Label(heading, words, start, has_colon, rest.end(), rest[0].count("\n"))
 
 
@@ -86,7 +86,7 @@ def _next_heading(text: str, position: int, headings: Headings, after: _Label | 
 
 
 def _is_sibling(text: str, label: _Label, heading: _Label) -> bool:
-    """Whether an unknown label is set like the open section's heading, and so is no subheading or list item."""
+    """Whether an unknown label is formatted like the current heading, and so is a heading and not a subheading."""
     if label.start <= heading.content:
         return False
     capitals = label.words.isupper()
@@ -103,7 +103,7 @@ def _is_sibling(text: str, label: _Label, heading: _Label) -> bool:
 
 
 def _section(text: str, heading: _Label, following: _Label | None) -> Section:
-    """A heading set apart by a blank line holds until the next one; any other, to the end of its paragraph or list."""
+    """A section runs to the next heading if a blank line follows its own, and otherwise to its paragraph's end."""
     end = following.start if following else len(text)
     if heading.breaks < 2 and (paragraph := _NEW_PARAGRAPH.search(text, heading.content, end)):
         end = paragraph.start()
@@ -122,7 +122,7 @@ def find_sections(text: str, headings: Headings) -> list[Section]:
 
 
 class SectionFinder:
-    """Answers two questions about a note's sections, without the cost of reading every label in it."""
+    """Finds particular sections by searching for known headings, which is quicker than `find_sections`."""
 
     def __init__(self, headings: Headings) -> None:
         self._headings = headings

@@ -45,7 +45,7 @@ _END = re.compile(
     re.VERBOSE,
 )
 
-# A line that ends with one of these words, or whose next line starts with one of those, was cut in mid-sentence.
+# A line was wrapped in mid-sentence if it ends with a dangling word, or the next starts with a continuing one.
 _DANGLING_WORDS = (
     "a an the of or and nor for to with without in on at by from as if any is are was were be been has have had not "
     "that which who but his her than acute significant focal obvious definite possible no denies denied"
@@ -58,7 +58,7 @@ _FULL_LINE = 55  # characters; no one wraps text much narrower
 
 
 def _is_wrapped(text: str, line_end: int, next_start: int) -> bool:
-    """Whether a line break is only the edge of the page."""
+    """Whether a line break only wraps a long line, and so ends no sentence."""
     line = text[text.rfind("\n", 0, line_end) + 1 : line_end].strip()
     if not line or line[-1] == ":" or _LABEL.match(text, next_start):
         return False
@@ -69,7 +69,7 @@ def _is_wrapped(text: str, line_end: int, next_start: int) -> bool:
     is_full = len(line) >= _FULL_LINE
     if text[next_start].islower():
         return is_full or (bool(before) and not line.islower() and bool(_ENDS_AS_PROSE.match(text, next_start)))
-    # A capitalised word starts a sentence, but capitals throughout or a number say nothing.
+    # A capitalised word starts a new sentence. A word all in capitals, or a number, may or may not.
     says_nothing = text[next_start : next_start + 3].isupper() or text[next_start].isdigit()
     return is_full and says_nothing and bool(_ENDS_AS_PROSE.match(text, next_start))
 

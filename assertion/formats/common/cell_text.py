@@ -21,7 +21,8 @@ def cell_text(cell: Any) -> str:
     if type(value) not in (int, float):
         return str(value)
     if abs(value) >= 10**EXACT_DIGITS and (isinstance(value, float) or value % 10 == 0):
-        return f"{value:.{EXACT_DIGITS - 1}E}"  # so that a rounded id is known for one
+        # in this form, an id that Excel has rounded is recognised later and refused
+        return f"{value:.{EXACT_DIGITS - 1}E}"
     if decimals := DECIMALS.fullmatch(cell.number_format):  # a code such as 250.00 or 038.9
         shown = f"{value:0{len(decimals[0])}.{len(decimals[2])}f}"
         return shown if float(shown) == value else str(value)

@@ -18,7 +18,7 @@ HAS_NUL = "this is not text: it has a NUL character, as a binary file or UTF-16 
 def _encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    # Judged by what decodes, not by how the text looks: the library's default reads a short "38°" as Chinese.
+    # These options judge by what decodes, not by how the text looks. By default a short "38°" is read as Chinese.
     match = from_bytes(
         data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
@@ -33,7 +33,7 @@ def _encoding_of(data: bytes) -> str | None:
 
 
 def _refuse_mixture(lines: Iterable[bytes], file: str | None) -> None:
-    """One stray byte makes a file in UTF-8 pass for Windows-1252, which would garble its every accent and quote."""
+    """Refuse UTF-8 that has a stray byte. It would pass for Windows-1252, and every accent would be garbled."""
     stray, has_utf_8 = None, False
     for number, line in enumerate(lines, 1):
         if not line.isascii():

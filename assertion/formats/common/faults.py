@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from assertion.errors import FaultListError, InputError, printable
 from assertion.formats.common.summary import first_few
 
-MOST_FAULTS = 1_000  # past this many, it is the whole file that is read the wrong way
+MOST_FAULTS = 1_000  # with more faults than this, the whole file is probably being read the wrong way
 WAY_OUT = "To take the other documents, skip the faulty ones (in a command, --skip-faulty)"
 
 

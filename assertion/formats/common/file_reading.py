@@ -37,17 +37,19 @@ class FileReading:
 
     @contextmanager
     def one_document(self, file: str | None, line: int | None = None, within: str = "") -> Iterator[None]:
-        """A fault in this block costs one document: it is recorded, and reading goes on."""
+        """A fault inside this block is recorded and loses only this document. Reading goes on."""
         try:
             yield
         except InputError as error:
-            self.add_fault(_placed(error, file, line, within))
+            cause = f"{within}: {error.cause}" if within else error.cause
+            self.add_fault(InputError(cause, error.file or file, error.line or line))
 
     def add_fault(self, fault: InputError) -> None:
         self.summary.refused = not self.options.skip_faulty
         if self.summary.refused and len(self.summary.faults) >= MOST_FAULTS:
             raise fault
-        self.summary.faults.append(InputError(fault.cause, fault.file, fault.line))  # without the frames that it holds
+        # a copy, so that its traceback can be freed
+        self.summary.faults.append(InputError(fault.cause, fault.file, fault.line))
 
     def made_up_id(self, text: str, meta: Mapping[str, Any]) -> str:
         """An id from the text and the patient alone. Notes that share both, but differ otherwise, are numbered."""
@@ -103,14 +105,10 @@ def known_text(id: str, options: ReadOptions) -> str:
     return text
 
 
-def _placed(error: InputError, file: str | None, line: int | None, within: str) -> InputError:
-    return InputError(f"{within}: {error.cause}" if within else error.cause, error.file or file, error.line or line)
-
-
 @contextmanager
-def place(file: str | None, line: int | None = None, within: str = "") -> Iterator[None]:
+def place(file: str | None, line: int | None = None) -> Iterator[None]:
     """Say where an error arose, as far as it doesn't say so itself."""
     try:
         yield
     except InputError as error:
-        raise _placed(error, file, line, within) from None
+        raise InputError(error.cause, error.file or file, error.line or line) from None

@@ -1,4 +1,4 @@
-"""Find a file's flags before its first document is read, since a flag's absence is a label too."""
+"""Find a file's flags, such as "Negated", before reading it: a mention that lacks the flag then gets the default."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,7 +19,7 @@ AS_NAME = b'"%s":', b'%s="', b'key="%s"', b'id="%s"', b'name":"%s"'
 
 
 def survey_flags(reading: FileReading, read: Callable[[FileReading], Iterator[Document]]) -> None:
-    """Read the source once for its labels alone. A quick look spares this to one that has no flag's name in it."""
+    """Read the source once, just to learn its flags. This is skipped if a quick search finds no flag's name in it."""
     names = FLAGS | {name for name, _ in reading.labels.chosen}
     if any(_has_name(entry, names, reading.limit) for entry in reading.entries):
         summary = Summary()
@@ -32,7 +32,7 @@ def survey_flags(reading: FileReading, read: Callable[[FileReading], Iterator[Do
 
 
 def _has_name(entry: SourceFile, names: set[str], limit: int | None) -> bool:
-    if limit or entry.suffix == ".zip":  # a preview is short, and a zip's names can't be seen
+    if limit or entry.suffix == ".zip":  # a preview is cheap to read twice, and a packed file can't be searched
         return True
     with entry.open() as stream:
         block = b""

@@ -24,7 +24,7 @@ PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)[a-z0-9][\w.\-]{0,9
 
 
 class NoteNamer:
-    """Names the notes. Given `text_of`, folders that hold the same note are taken to be its raters'."""
+    """Gives each file its id, patient and rater. With `text_of`, folders that hold the same notes count as raters."""
 
     def __init__(
         self, reading: FileReading, notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str] | None = None
@@ -66,7 +66,7 @@ class NoteNamer:
 
 
 def share_notes(notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str], separator: str = "/") -> bool:
-    """Whether the first files that have the same name after a top folder, or a prefix, have the same text too."""
+    """Whether two files that differ only in their top folder, or prefix, have the same text. The first pair decides."""
     first: dict[str, SourceFile] = {}
     for entry in notes:
         name = entry.name.partition(separator)[2]
@@ -77,7 +77,7 @@ def share_notes(notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str
 
 
 def _read_manifest(entry: SourceFile) -> Iterator[tuple[str, str]]:
-    """Each note's path, with its line: unparsed, a large manifest takes far less memory."""
+    """Each note's path and its line of the manifest. The line stays unparsed, which takes far less memory."""
     for number, line in enumerate(lines(entry), 1):
         if line.isspace():
             continue

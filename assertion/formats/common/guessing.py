@@ -67,7 +67,7 @@ def guess_format(source: Source) -> str:
 
 
 def _start(entry: SourceFile) -> str:
-    """One faulty file among many is reported when it is read."""
+    """How a file starts, or "" if it can't be read. That fault is reported later, when the file's turn comes."""
     with suppress(InputError):
         return opening(entry)
     return ""
@@ -122,11 +122,11 @@ def _of_records(start: str) -> str:
 
 
 def _of_json(start: str) -> str:
-    """By the keys of the first object."""
+    """Tell a JSON file's format by the keys of its first object."""
     import ijson
 
     depth = 0
-    with suppress(ijson.JSONError, UnicodeError):  # the start of a file ends in mid-air
+    with suppress(ijson.JSONError, UnicodeError):  # only the start of the file is parsed, so the JSON is incomplete
         for event, value in ijson.basic_parse(start.encode(), use_float=True):
             depth += (event == "start_map") - (event == "end_map")
             if event == "map_key" and depth == 1 and value in JSON_KEYS:

@@ -19,10 +19,10 @@ KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 HUGE = 2**63  # from here on, databases and JSON libraries round a whole number, or refuse it
 
 
-def opening(entry: SourceFile, size: int = 1 << 16) -> str:
+def opening(entry: SourceFile) -> str:
     """How a file starts."""
     with open_text(entry) as stream:
-        return stream.read(size).lstrip()
+        return stream.read(1 << 16).lstrip()
 
 
 class _LimitedStream:
@@ -44,7 +44,7 @@ class _LimitedStream:
 
 
 class _NestingDepth:
-    """Follows the nesting from block to block, since the parser's memory grows with its square."""
+    """Tracks how deeply the JSON is nested. The parser's memory grows with the square of that depth."""
 
     def __init__(self) -> None:
         self.depth, self.in_string, self.carried = 0, False, b""

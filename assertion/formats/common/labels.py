@@ -9,7 +9,7 @@ from assertion.formats.common.synonyms import FLAGS, LABELS, UNRELATED, fold
 from assertion.schema import STANDARD, TYPE, Schema
 
 IGNORE, SKIP = "ignore", "skip"
-MOST_LABELS = 500  # past this many, the values are free text, and one question covers a whole name
+MOST_LABELS = 500  # with more labels than this, they are probably free text, so the user is asked once for each name
 
 Label = tuple[str, str]
 
@@ -21,7 +21,7 @@ class UnmappedLabelsError(InputError):
 
 
 def _targets(schema: Schema) -> dict[str, Label]:
-    """The schema's labels. Each is called by its value alone, or ATTRIBUTE=VALUE if that word is taken."""
+    """The schema's labels by the name that users give: the value alone, or ATTRIBUTE=VALUE if that is ambiguous."""
     targets: dict[str, Label] = {}
     for name, value in ((name, value) for name, values in schema.values.items() for value in values):
         targets[f"{name}={value}" if value in (*targets, IGNORE, SKIP) else value] = name, value
@@ -58,7 +58,7 @@ def _key(name: str, value: str) -> Label:
 
 
 class LabelMap:
-    """The user's choices first, then the synonyms. It keeps count of every label that it meets."""
+    """Translates a file's labels into the schema's, by the user's choices and then by synonyms, and counts them."""
 
     def __init__(self, chosen: dict[str, str], schema: Schema, summary: Summary) -> None:
         self.schema, self.defaults, self.summary = schema, schema.defaults, summary
@@ -84,10 +84,11 @@ class LabelMap:
         return list(self._known)
 
     def learn_flags(self, labels: Iterable[Label], declared: Mapping[str, Collection[str]] | None = None) -> None:
-        """Given all of a file's labels, find the flags: the names under which it marks nothing but exceptions.
+        """Given all of a file's labels, find its flags: attributes, such as "Negated", that are set only on exceptions.
 
-        A mention without a flag has the default. Where the file also says "no" in so many words, it is unlabelled.
-        `declared` has the names whose every possible value is given, each with the types of span that can have it.
+        A mention without the flag gets the default value. If the file also has an explicit "no", such a mention stays
+        unlabelled. `declared` lists the attributes whose values are all known, each with the types of span that can
+        have it.
         """
         self._flagged_types |= {fold(name): types for name, types in (declared or {}).items()}
         by_name: dict[str, list[Label]] = {}
@@ -127,7 +128,7 @@ class LabelMap:
             if target is None:
                 self.unmapped.setdefault(shown, (file, line))
             for name, value in given.items():
-                # The default yields: not negated but uncertain is ambiguous.
+                # Any other value wins over the default: "not negated" with "uncertain" gives ambiguous.
                 if attributes.setdefault(name, value) == self.defaults.get(name):
                     attributes[name] = value
                 elif (name, {value, attributes[name]}) == ("status", {"absent", "ambiguous"}):
@@ -161,7 +162,7 @@ class LabelMap:
         exact, by_value, by_name, by_default = (self.chosen.get(pattern) for pattern in patterns)
         if not value:
             return exact or self._flags.get(name)
-        # A wildcard answers only what would otherwise be asked.
+        # A wildcard applies only to labels that the user would otherwise be asked about.
         return exact or by_value or self.own.get(key) or self._synonym(name, value) or by_name or by_default
 
     def _look_up(self, label: Label) -> tuple[str, str | None, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Other tools count positions in other units. The words that a file quotes tell which."""
+"""Other tools count offsets in bytes or UTF-16 units, or count line ends differently. This converts them."""
 
 import re
 from bisect import bisect_left
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Rule(NamedTuple):
-    """What matches `pattern` takes `width` places, or with none its length in UTF-8."""
+    """Each match of `pattern` counts as `width` positions; with no width, as its length in UTF-8."""
 
     name: str
     pattern: str
@@ -38,7 +38,7 @@ class OffsetConverter:
     """Turns positions in one unit into code points."""
 
     def __init__(self, text: str, unit: OffsetUnit) -> None:
-        self.ends: list[int] = []  # of each odd stretch, in the unit
+        self.ends: list[int] = []  # where each match of a rule ends, counted in the file's unit
         self.shifts = [0]
         odd = sorted((m.end(), rule.width, m[0]) for rule in unit for m in re.finditer(rule.pattern, text))
         for end, width, stretch in odd:

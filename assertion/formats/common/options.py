@@ -72,10 +72,10 @@ class ReadOptions:
         return cls(columns, label_map, data.get("sheet"), data.get("name"), schema, data.get("skip_faulty", False))
 
 
-def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--format") -> None:
+def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags that correct a guess. The format lands in `format`, and `options_from` gathers the rest."""
     group = parser.add_argument_group("reading (each is guessed unless given)")
-    group.add_argument(format_flag, dest="format", choices=READABLE, metavar="FORMAT", help=", ".join(READABLE))
+    group.add_argument("--format", choices=READABLE, metavar="FORMAT", help=", ".join(READABLE))
     for role, meaning in COLUMN_ROLES.items():
         group.add_argument(f"--{role}-column", metavar="NAME", help=f"the column with {meaning}")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
@@ -89,9 +89,9 @@ def add_read_arguments(parser: argparse.ArgumentParser, format_flag: str = "--fo
     group.add_argument("--skip-faulty", action="store_true", help="leave out faulty documents, and take the others")
 
 
-def options_from(args: Mapping[str, Any], schema: Schema | None = None) -> ReadOptions:
-    """The options given by the flags of `add_read_arguments`. A `schema` takes the place of the flag's."""
-    schema = schema or (load_schema(args["schema"]) if args.get("schema") else STANDARD)
+def options_from(args: Mapping[str, Any]) -> ReadOptions:
+    """The options given by the flags of `add_read_arguments`."""
+    schema = load_schema(args["schema"]) if args.get("schema") else STANDARD
     columns = {role: name for role in COLUMN_ROLES if (name := args.get(f"{role}_column")) is not None}
     label_map = {}
     for pair in args.get("map") or ():

@@ -67,7 +67,7 @@ def _private(path: str, flags: int) -> int:
 
 
 def draft_prefix() -> str:
-    """How the name of a draft's folder starts. It tells whose the draft is, should that process be killed."""
+    """How the name of a temporary output folder starts. The process id lets it be cleared if that process is killed."""
     return f".unfinished-{os.getpid()}-"
 
 

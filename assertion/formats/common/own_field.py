@@ -1,4 +1,4 @@
-"""What BioC and Label Studio have no place for travels in one field of ours, which they keep and don't show."""
+"""What BioC and Label Studio have no place for is stored in one extra field, which those tools keep but don't show."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby

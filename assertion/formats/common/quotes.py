@@ -8,7 +8,7 @@ from assertion.errors import InputError
 from assertion.formats.common.summary import Summary
 from assertion.records import Mention, Quote, Span
 
-# RapidFuzz's similarity, of 100. Less is asked of a quote whose offsets already say where it is.
+# The least similarity, on RapidFuzz's scale of 100. A quote that comes with offsets needs less.
 NEAR_ITS_OFFSETS, NEAR_ANYWHERE = 80, 90
 # White space, the dots between fragments, and Label Studio's spelling of a line break.
 FILLER = re.compile(r"\s+|\.\.\.|…|\\n")
@@ -16,7 +16,7 @@ WORD = re.compile(r"\w+")
 
 
 def _squeeze(words: str) -> str:
-    """Tools change the white space and the letter case of what they quote."""
+    """The words without white space or letter case, which other tools often change in what they quote."""
     return FILLER.sub("", words).casefold()
 
 
@@ -47,7 +47,7 @@ def fits(text: str, spans: Sequence[Span], quote: str | None) -> bool:
 
 
 def fits_exactly(text: str, spans: Sequence[Span], quote: str) -> bool:
-    """Offsets that are one off can hold a short quote and a space, which is no evidence for them."""
+    """Like `fits`, but white space at the edges must match too. Otherwise offsets that are off by one could pass."""
     if not fits(text, spans, quote):
         return False
     words = _words(text, sorted(spans))
@@ -64,7 +64,7 @@ def checked_spans(text: str, spans: Sequence[Span], quote: str | None, summary: 
 
     quote, spans = (quote or "").strip(), sorted(spans)
     (start, end), words = _hull(spans), _words(text, spans)
-    # Where the very words stand beside the offsets, it is the offsets that are wrong, and the note's others may be too.
+    # If the exact words are next to the offsets, the offsets are wrong, and the note's other offsets may be too.
     at = text.find(quote, max(0, start - len(quote) + 1), end + len(quote) - 1)
     shifted = at >= 0 and at != start and at + len(quote) != end
     if shifted or ratio(_squeeze(quote), _squeeze(words)) < NEAR_ITS_OFFSETS:
@@ -75,7 +75,7 @@ def checked_spans(text: str, spans: Sequence[Span], quote: str | None, summary: 
 
 
 def trimmed(text: str, start: int, end: int, summary: Summary) -> Span | None:
-    """Without the white space at its edges, which would part two raters' marks on the same words."""
+    """The span without white space at its edges, so that two raters' marks on the same words are equal."""
     if not text[start].isspace() and not text[end - 1].isspace():
         return start, end
     words = text[start:end]
@@ -87,7 +87,7 @@ def trimmed(text: str, start: int, end: int, summary: Summary) -> Span | None:
 
 
 def occurrences(text: str, words: str, within_words: bool = True) -> list[Span]:
-    """Where the words stand in the text, in any letter case and spacing. As part of a word, only if nowhere whole."""
+    """Where the words occur, in any case and spacing. Matches inside a longer word count only if there is no other."""
     if not words.strip():
         return []
     pattern = r"\s+".join(map(re.escape, words.split()))
@@ -140,7 +140,7 @@ def align_quotes(
 
 
 def _near_occurrences(text: str, quote: str) -> list[Span]:
-    """Where the whole words stand that are most like the quote, if they are like enough."""
+    """Where the run of whole words that is most like the quote occurs, if it is similar enough."""
     from rapidfuzz.fuzz import partial_ratio_alignment, ratio
 
     lower = text.replace("İ", "I").lower()  # the one letter that is two in lower case, which would move the offsets

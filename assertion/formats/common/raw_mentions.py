@@ -14,7 +14,7 @@ from assertion.formats.common.synonyms import COLUMNS, fold
 from assertion.records import Mention, Span
 
 SKIPPED = "Annotations left out, since their label maps to skip"
-UNRATED = "Notes with no span marked, taken as unrated"  # where a tool saves the notes that nobody has read too
+UNRATED = "Notes with no span marked, taken as unrated"  # for tools that also export the notes that nobody has read
 CODES = (*COLUMNS["code"], "identifier", "conceptid", "mesh")
 
 
@@ -64,7 +64,7 @@ def split_codes(fields: Iterable[Label], summary: Summary) -> tuple[list[Label],
 def in_code_points(
     text: str, raws: list[RawMention], usual: OffsetUnit, has_bom: bool, summary: Summary
 ) -> list[RawMention]:
-    """With their offsets converted. An unusual unit is taken only if it puts more quotes exactly in their place."""
+    """The annotations with offsets in code points. Another unit than `usual` is tried only if some quotes don't fit."""
     unit, best = usual, _converted(text, raws, usual)
     most = sum(fits(text, raw.spans, raw.quote) or not raw.spans for raw in best)
     if most < len(raws) and all(raw.quote for raw in raws):

@@ -18,7 +18,7 @@ from assertion.formats.common.sources import Source, StrPath
 from assertion.formats.common.summary import Summary
 from assertion.records import Document
 
-LOOK_AHEAD = 2_000  # documents read past an unknown label, so that one question covers the others too
+LOOK_AHEAD = 2_000  # documents to read after an unknown label, so that the user is asked about all of them at once
 SETTINGS = (".conf", ".dtd")  # of other tools; they hold no notes
 
 
@@ -72,7 +72,7 @@ def mapped_documents(reading: FileReading) -> Iterator[Document]:
 
 
 def checked_documents(reading: FileReading) -> Iterator[Document]:
-    """The sound documents. The others' faults are raised together at the end, unless the user skips them."""
+    """The documents that have no fault. The faults are raised together at the end, unless the user skips them."""
     summary = reading.summary
     try:
         for document in _distinct_documents(reading):

@@ -153,7 +153,7 @@ class Source:
         return [SourceFile(self, self.name, self.path.stat().st_size, str(self.path))]
 
     def _spool(self, pipe: IO[bytes]) -> None:
-        """Readers go over a file more than once, which a pipe doesn't allow."""
+        """Copy a pipe to a temporary file, since readers go through a file more than once."""
         self.path = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "input")
         with self.path.open("wb") as copy:
             shutil.copyfileobj(pipe, copy)
@@ -188,7 +188,7 @@ class Source:
             self._check_depth(name)
             if parts[-1] and not any(map(_is_clutter, parts)):
                 entries.append(SourceFile(self, name, member.file_size, member))
-        # Zipping a folder wraps its files in its name. Without it, the zip gives the same ids as the folder.
+        # Zipping a folder puts its name before every file's. Drop it, so that the zip gives the same ids as the folder.
         tops = {"".join(entry.name.partition("/")[:2]) for entry in entries}
         if len(tops) == 1 and (top := tops.pop()).endswith("/"):
             for entry in entries:
@@ -201,7 +201,7 @@ class Source:
 
 
 def _clean(name: str) -> str:
-    """A Mac splits accents from their letters, and Linux allows names that are not Unicode."""
+    """The name as composed Unicode. A Mac stores accents apart from their letters, and Linux allows any bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 

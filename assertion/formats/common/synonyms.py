@@ -53,7 +53,7 @@ _TIME = _each(
 )
 _PERSON = _each({"patient": "patient self", "other": "family familymember relative associatedwithsomeoneelse"})
 _ANY = _STATUS | _TIME | _PERSON
-# As a kind of span, "patient" may be a name to redact, and "negative" a test's result.
+# Only these count as a type of span: "patient" may mark a name to redact, and "negative" a test's result.
 _UNMISTAKABLE = (
     "present affirmed absent negated ambiguous possible probable uncertain recent historical history hypothetical "
     "associatedwithsomeoneelse"
@@ -85,7 +85,7 @@ _HYPOTHETICAL = "hypothetical ishypothetical"
 _FAMILY = "family isfamily"
 FLAGS = set(f"{_NEGATED} {_UNCERTAIN} {_HISTORICAL} {_HYPOTHETICAL} {_FAMILY} polarity".split())
 
-# A value is known only under a known name: "negation=present" and "status=other" could each mean two things.
+# A value is recognised only under a known name, since "present" or "other" alone could mean several things.
 _VALUES = {
     "status assertion assertionstatus polarity certainty modality": _ANY,
     "presence": _ANY | _flag("present", "absent"),

@@ -39,11 +39,8 @@ class NoteTable:
             raise InputError("the table is empty", self.file)
         self.first_rows = list(islice(self._rows, HEAD))
         reading.header = self.columns = _distinct(self.header.cells)
-        if sorted(map(column_key, self.columns)) == [
-            "name",
-            "text",
-        ]:  # MedCATtrainer's; elsewhere it is a person's
-            preferred = {"id": "name"}
+        if sorted(map(column_key, self.columns)) == ["name", "text"]:
+            preferred = {"id": "name"}  # MedCATtrainer's layout. In any other table, "name" would be a person's.
         reading.columns = self.roles = choose_columns(self.columns, roles, reading.options.columns, preferred)
         joined = reading.options.text_of is not None and "id" in self.roles and "answer" in roles
         require_columns(self.columns, self.roles, reading.options.columns, roles, self.file, needs_text=not joined)
@@ -84,7 +81,7 @@ class NoteTable:
             yield line, record
 
     def _repeats_header(self, record: dict[str, str]) -> bool:
-        """As a row does that the header's cells are merged down into."""
+        """Whether the row is only the lower half of header cells that are merged over two rows."""
         return "text" in self.roles and record[self.roles["text"]].strip() == self.roles["text"]
 
     def _whole_id(self, cell: str, role: str, line: int) -> str:
@@ -95,7 +92,7 @@ class NoteTable:
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = len(self.columns)
-        # Only a workbook leaves empty cells out. In text, a short row is the rest of a note that lacks its quotes.
+        # A workbook omits empty cells. In a text file, a short row means that a note with a line break lacks quotes.
         short = not self.entry.sheets and len(cells) <= self.columns.index(self.roles.get("text") or self.roles["id"])
         if short or any(cell.strip() for cell in cells[width:]):
             cause = f"the row has {len(cells)} cells, but the header has {width}"

@@ -93,7 +93,7 @@ def _header(head: Sequence[Row], keys: set[str], headed: bool) -> tuple[int, int
     scores = []
     for index, row in enumerate(head):
         known = len({key for cell in row.cells if len(cell) < 200 for key in {column_key(cell), fold(cell)} & keys})
-        # A row of data may hold a word such as "Report" too, but no title is as wide as it.
+        # A row of data may hold a word such as "Report" too. It gives itself away by being no wider than a row above.
         like_data = index and max(widths[:index]) >= widths[index] and (known < 2 or any(map(str.isdigit, row.cells)))
         scores.append((0 if like_data else known, widths[index]))
     best, width = max(scores, default=(0, 0))
@@ -112,7 +112,7 @@ def _fitness(entry: SourceFile, dialect: Dialect, find_header: FindHeader) -> tu
         whole = True
     known, titles = find_header(head)
     header = head[titles].cells if head else []
-    # A header shows what its file does: one with stray quotation marks or leading spaces is read the wrong way.
+    # Stray quotation marks or leading spaces in the header mean that this dialect is the wrong one.
     quoted = not dialect.quoted and any(cell.startswith('"') for cell in header)
     padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     alike = sum(len(row.cells) == len(header) for row in head[titles:]) / max(len(head) - titles, 1)

@@ -42,7 +42,8 @@ class _Reader(ExcelReader):
         if part := self.package.find(SHARED_STRINGS):  # type: ignore[no-untyped-call]
             with self.archive.open(part.PartName[1:]) as stream:
                 for item in stream_elements(stream, self.file, MAIN + "sst", MAIN + "si"):
-                    runs = (run for run in item.iter(MAIN + "t") if run.getparent().tag != MAIN + "rPh")  # not ruby
+                    # rPh is a Japanese reading aid
+                    runs = (run for run in item.iter(MAIN + "t") if run.getparent().tag != MAIN + "rPh")
                     self.shared_strings.append("".join(run.text or "" for run in runs))
 
 
@@ -100,7 +101,7 @@ def _rows(sheet: Any, entry: SourceFile) -> Iterator[SheetRow]:
 
 
 def _merged_ranges(sheet: Any) -> dict[int, dict[int, int]]:
-    """By first row and column, the last row of each merged range. They stand after the rows, where streaming ends."""
+    """The last row of each merged range, by its first row and column. The file lists them after all the rows."""
     ranges: dict[int, dict[int, int]] = {}
     with sheet._get_source() as source:
         block = b""

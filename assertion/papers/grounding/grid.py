@@ -13,7 +13,7 @@ from assertion.stats.arrays import Bools, Floats, Ints
 
 MEASURES = {"precision": "ppv", "recall": "sensitivity", "f1": "f1"}
 SHUFFLES = 5
-# Folds are filled in order, so they are renumbered to put a scarce class on both sides of every hold-out.
+# Rare mentions fill the first folds first. Renumbering the folds puts them on both sides of every hold-out.
 _SPREAD = np.array([0, 7, 3, 1, 8, 5, 2, 9, 4, 6])
 
 

@@ -33,7 +33,7 @@ SETS_NOTE = "Feature sets: " + "; ".join(f"{name}, {meaning}" for name, meaning 
 
 
 def exhibits_of(result: Json, name: str) -> list[Exhibit]:
-    """One task's, the paper's own first."""
+    """One task's tables and charts, starting with those that the paper has."""
     task = result["tasks"][name]
     if task["lacking"]:
         return [Remark(f"{name}-lacking", "Too little gold for this task", task["lacking"], empty=True)]
@@ -84,7 +84,7 @@ def _held_out(task: Json, features: str) -> dict[str, Json]:
 
 
 def table5(task: Json) -> Table:
-    """With all the features: picking the best would flatter the learners."""
+    """Uses all the features, since picking each classifier's best set would overstate its score."""
     return Table(
         "table-5",
         "Table 5. Temporal grounding",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assertion import InputError, Labeler
 from assertion.rules import ALGORITHMS, RuleSet
-from assertion.rules.groups import ATTRIBUTE_OF
+from assertion.schema import ATTRIBUTE_OF
 from tests.assertion.rules.inline import relabel, unmark
 
 HEAD = "format: 2\nalgorithm: pertinent\n"

@@ -39,7 +39,7 @@ class _OpenNote:
     sound: bool = True
 
 
-class WorkRows:
+class LabelRows:
     """Gathers each note's rows."""
 
     def __init__(self, table: NoteTable, lists_mentions: bool) -> None:
@@ -56,7 +56,7 @@ class WorkRows:
         sentences = (column for column in table.columns if column_key(column) == "sentence")
         self.not_meta = {*self.label_names, *self.questions, *sentences}
         self.is_export = {"source", "sentence", "meta"} <= set(table.columns)
-        if self.is_export:  # elsewhere it is the note's source
+        if self.is_export:  # in any other table, "source" describes the note
             self.not_meta.add("source")
 
     def documents(self) -> Iterator[Document]:
@@ -80,7 +80,9 @@ class WorkRows:
                     yield from self._finish(open_note)
 
     def _survey(self) -> dict[str, int]:
-        """Learn the flags, and each note's last line: its rows may lie apart, and only open notes are held."""
+        """A first pass, to learn the flags and each note's last line. A note is then kept in memory only until that
+        line.
+        """
         last_lines = {}
         labels: set[Label] = set()
         for line, record in self.table.records(again=True):
