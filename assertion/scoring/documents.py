@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
+from assertion.deriving import derive_labels
 from assertion.errors import InputError
 from assertion.records import Document
 from assertion.schema import Schema
@@ -68,7 +69,10 @@ def score_documents(
     end_to_end: bool = True,
     rule: PositiveRule = POSITIVE_RULE,
 ) -> LevelScores:
-    """`score_notes` on documents. Predictions are not judged in a document that has no gold."""
+    """`score_notes` on documents. Predictions are not judged in a document that has no gold.
+
+    The predicted mentions are given, in place, any labels that follow from those that they have.
+    """
     corpus = _Corpus(group_by)
     for document in gold:
         corpus.add("the gold", document)
@@ -81,6 +85,7 @@ def score_documents(
     ):
         raise InputError("the gold has no labelled mention and no answer, so there is nothing to score")
     for document in predicted:
+        derive_labels(schema, document.mentions or ())
         corpus.add("the predictions", document, decides=False)
     said = corpus.labels.get("the predictions", {})
     if truth.keys().isdisjoint(said):

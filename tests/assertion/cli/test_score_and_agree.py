@@ -161,3 +161,10 @@ def test_label_by_patient_writes_a_table_of_concepts(tmp_path, suffix):
         ["q", "gout", 0, 0],
         ["q", "asthma", 0, 1],
     ]
+
+
+def test_score_derives_an_own_attribute_that_follows_from_the_predicted_labels(command, tmp_path):
+    (tmp_path / "s.toml").write_text('[attributes.negated]\nvalues = ["no", "yes"]\nfollows = {absent = "yes"}\n')
+    files = [note("a", "absent", negated="yes")], [note("a", "absent")]
+    _, out, _ = command("score", *files, flags=["--json", "--schema", str(tmp_path / "s.toml")])
+    assert json.loads(out)["negated"]["yes"]["tp"] == 1
