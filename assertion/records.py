@@ -79,7 +79,14 @@ class Mention:
 
     def labels(self) -> dict[str, str]:
         """The attributes that are labelled, with their values."""
-        labels = {name: value for name in ATTRIBUTES if (value := getattr(self, name))}
+        labels = {}
+        # Written out, since every import and export calls this for each mention, and a loop takes three times as long.
+        if self.status:
+            labels["status"] = self.status
+        if self.temporality:
+            labels["temporality"] = self.temporality
+        if self.experiencer:
+            labels["experiencer"] = self.experiencer
         return labels | self.own if self.own else labels
 
     def to_json(self) -> dict[str, Any]:

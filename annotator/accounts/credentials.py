@@ -73,7 +73,7 @@ def password_path(by: User | None, account: User) -> str:
 
 
 def set_password(account: User, password: str, *, reset: bool = False) -> None:
-    """This ends the account's sessions. A reset may follow a theft, so it ends every other way in too."""
+    """This ends the account's sessions. A reset also ends its tokens, links and provider sign-in, in case of theft."""
     require_passwords()
     account.set_password(password)
     with transaction.atomic():
@@ -87,7 +87,7 @@ def set_password(account: User, password: str, *, reset: bool = False) -> None:
 
 @transaction.atomic
 def reset_to_provider(account: User, identity: Identity) -> None:
-    """As a reset of the password, but the one way in is then the provider."""
+    """Like a password reset, except that the provider becomes the only way to sign in."""
     connect(account, identity)
     account.set_unusable_password()
     account.save(update_fields=["password"])
@@ -116,7 +116,8 @@ def change_account(
     if active is not None and active != account.is_active:
         account.is_active = active
         account.save(update_fields=["is_active"])
-        _lock_out(account)  # on the way back too, for an account that an earlier release turned off
+        # also when turning it on, since release 0.1 kept the tokens of an account that was turned off
+        _lock_out(account)
         audit(by, "turned account on" if active else "turned account off", str(account))
     if administrator is not None and administrator != account.is_superuser:
         account.is_superuser = administrator

@@ -22,7 +22,7 @@ class SignInForm(auth_forms.AuthenticationForm):
     error_messages = {"invalid_login": "That username and password don't match.", "inactive": "This account is off."}
 
     def clean_username(self) -> str:
-        """One spelling for each account, so that varying the case doesn't earn more guesses."""
+        """Use the account's own spelling, so that changing the case doesn't get round the limit on failed tries."""
         name: str = self.cleaned_data["username"]
         with suppress(InputError):
             user = find_user(name)

@@ -1,4 +1,4 @@
-"""Which account a provider's person has. Only the provider's own id for them decides, never a name or an email."""
+"""Matching a person at the sign-in provider to an account. Only the provider's id counts, never a name or email."""
 
 from itertools import count
 from typing import NamedTuple

@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 
 
 def _disguised(name: str) -> str:
-    """What was typed as a name may be a password. So short a hash tells names apart, and can't confirm a guess."""
+    """A short hash, since what was typed as a name may be a password. It is too short to confirm a guess."""
     return salted_hmac("failed sign-in", name, algorithm="sha256").hexdigest()[:6]
 
 

@@ -32,14 +32,15 @@ def _renew(session: SessionBase) -> None:
     now = int(time.time())
     if now - session.get("active_at", 0) >= RENEW_SECONDS:
         session["active_at"] = now
-        # Stored before the view runs, so that on a full disk its failure can't spoil an answer that is good.
+        # Saved before the view runs. Saved afterwards, it could fail on a full disk and turn a good response into an
+        # error.
         with suppress(UpdateError):
             session.save()
         session.modified = False
 
 
 def _is_activity(request: HttpRequest) -> bool:
-    """A change or a move to a page is a person's doing. What a script fetches may be only polling."""
+    """Whether a person made the request. A script's GET may be only polling, which must not keep the session alive."""
     if request.method not in ("GET", "HEAD"):
         return True
     scripted = "HX-Request" in request.headers or request.path.startswith("/api/")

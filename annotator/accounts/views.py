@@ -17,7 +17,7 @@ from annotator.accounts.forms import ChangePasswordForm, NewAccountForm, NewPass
 from annotator.accounts.models import User
 from annotator.accounts.showing_once import page_showing, redirect_to_show
 from annotator.audit.recording import audit
-from annotator.common.pages import full_link, posted_id, refusals_shown
+from annotator.common.pages import full_link, posted_id, refusals_on, refusals_shown
 from annotator.studies import inviting
 from annotator.studies.web import user_of
 from assertion import InputError
@@ -144,18 +144,15 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
         return to_provider(request, first_run=True)
     form = NewAccountForm(request.POST or None)
     if form.is_valid():
-        try:
+        with refusals_on(form, "username"):
             user = first_run.create_first_administrator(form.cleaned_data["username"], form.cleaned_data["password1"])
-        except InputError as error:
-            form.add_error("username", str(error))
-        else:
             sign_in(request, user)
             return redirect("home")
     return render(request, "accounts/first_run.html", {"form": form})
 
 
 def to_provider(request: HttpRequest, **purpose: Any) -> HttpResponse:
-    """By a page that moves on, since the content security policy lets no form lead to another site."""
+    """Go to the provider by a page that refreshes, since the content security policy forbids a form's redirect."""
     try:
         address = provider.begin(request, **purpose)
     except InputError as error:

@@ -54,7 +54,7 @@ def named_raters(access: Access, names: Sequence[str]) -> list[User]:
 
 @contextmanager
 def arranging(access: Access) -> Iterator[Study]:
-    """One sample, pilot or assignment at a time in a study, and each under the design as it then stands."""
+    """Hold the study's lock: one sample, pilot or assignment is made at a time, under the current design."""
     access.require(Right.MANAGE)
     with study_lock(access.study):
         yield access.study
@@ -105,7 +105,7 @@ def check_assignment(
     if raters_per_item is not None and raters_per_item < 1:
         raise InputError("An item needs at least one rater.")
 
-    # Someone whose work is in already can be an item's other rater.
+    # People outside the team count too if they have already rated, since they can be an item's second rater.
     people = len(team) + len(
         set(study.tasks.exclude(rater__in=team).exclude(UNSTARTED).values_list("rater").distinct())
     )

@@ -67,7 +67,7 @@ def _choose(study: Study, size: int) -> list[int]:
     items = list(pilot.filter(pk__in=used).values_list("pk", flat=True))
     if len(items) > size:
         raise InputError(f"Raters have started on {len(items):,} pilot items, so the pilot can't be smaller than that.")
-    # The sample keeps its size; and since the pilot shapes the guidelines, it spares the test part where it can.
+    # Items in the sample are not taken. Development items come first, since the pilot shapes the guidelines.
     free = study.items.filter(ratable=True, pilot=False, stratum=None, decisions=None).exclude(pk__in=used)
     for source in (pilot.exclude(pk__in=used), *(free.filter(document__split=split) for split in Split.values)):
         if len(items) < size:

@@ -77,7 +77,7 @@ Frame = dict[str, list[Candidate]]  # by stratum, in the order in which sizes ar
 
 
 def plan_of(study: Study) -> SamplePlan:
-    """That of the sample as it was drawn."""
+    """The plan by which the study's sample was drawn."""
     if study.sampling:
         return SamplePlan(**{name: study.sampling[name] for name in SamplePlan.__annotations__})
     return _item_plan(study.strata.count())  # release 0.1 drew only these, and recorded no plan
@@ -116,7 +116,7 @@ def _code_for(run: Run, concept: str) -> str:
 
 
 def _mentioning(run: Run, code: str) -> QuerySet[Output]:
-    """Few notes mention any one concept, and the database finds those far faster than all could be decoded."""
+    """The outputs that may have this code. Searching the stored text is far faster than decoding every output."""
     stored = run.outputs.alias(stored=Cast("mentions", TextField()))
     return stored.filter(stored__contains=orjson.dumps(code).decode())
 
@@ -155,7 +155,7 @@ def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -
 
 
 def keeps_strata(study: Study, plan: SamplePlan) -> bool:
-    """Once rating has begun, no unit changes its stratum: a larger sample could then no longer hold the smaller."""
+    """Whether units keep their strata. They must once rating has begun, so that a larger sample contains this one."""
     return plan == plan_of(study) and begun(study).filter(stratum__isnull=False, pilot=False).exists()
 
 

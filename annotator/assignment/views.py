@@ -110,7 +110,7 @@ def _action(request: HttpRequest, access: Access, name: str, form: forms.Form) -
 
 
 def _usual_sample(study: Study, items: int, *, begun: bool) -> dict[str, Any]:
-    """The preset's, if there are items enough and none is assigned."""
+    """The preset's sample, if the study has enough items and none is assigned yet."""
     sizes = preset_of(study).sample
     if not sizes or sum(sizes) > items or begun:
         return {"by": NO_SAMPLE}

@@ -1,4 +1,4 @@
-"""The record by which a sample is weighted back to its corpus, and keeping it right as notes are deleted.
+"""What is needed to weight a sample up to its corpus, and keeping that right when notes are deleted.
 
 It describes the notes that were there at the last draw. Any that came later are outside it until the next.
 """

@@ -9,6 +9,6 @@ class AuditFilter(forms.Form):
 
 
 class PositionForm(forms.Form):
-    """Pages go by id, so that the millionth line is as quick as the first, and new lines shift nothing."""
+    """Paging is by id, so that a late page is as quick as the first, and new lines don't shift the pages."""
 
     before = forms.IntegerField(min_value=0, max_value=2**62)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 import orjson
-from django.conf import settings
 from rest_framework import exceptions, parsers, renderers, status
 from rest_framework.response import Response
 from rest_framework.utils.encoders import JSONEncoder
@@ -22,13 +21,8 @@ class JSONRenderer(renderers.JSONRenderer):
 
 class JSONParser(parsers.JSONParser):
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        # DRF reads the stream directly, which passes Django's own limit by.
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        body = stream.read(limit + 1)
-        if len(body) > limit:
-            raise exceptions.ParseError(f"The request is larger than the limit of {limit:,} bytes.")
         try:
-            return orjson.loads(body)
+            return orjson.loads(stream.read())  # `refuse_oversize` has checked its length
         except orjson.JSONDecodeError as error:
             raise exceptions.ParseError(f"The request is not valid JSON: {error}") from None
 

@@ -72,7 +72,8 @@ def insert_rows(
         ending = f"ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
     start, marks = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)})", f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        # Full statements share one text, which the database prepares once. The rest go a row at a time.
+        # Statements of the full size are all the same SQL, so the database prepares it once. The rest go a row at a
+        # time.
         size = MOST_PARAMETERS // len(columns)
         whole = len(values) - len(values) % size
         if whole:

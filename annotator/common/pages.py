@@ -18,20 +18,26 @@ def full_link(request: HttpRequest | Request, path: str) -> str:
 
 def attempt(request: HttpRequest, form: forms.Form, act: Callable[[], object]) -> bool:
     """Act on a valid form. A refusal is shown on the form, so that nothing typed is lost."""
-    if not form.is_valid():
-        return False
+    if form.is_valid():
+        with refusals_on(form):
+            if isinstance(result := act(), dict):
+                messages.success(request, result["message"])
+            return True
+    return False
+
+
+@contextmanager
+def refusals_on(form: forms.Form, field: str | None = None) -> Iterator[None]:
+    """Show an InputError from inside the block as an error of the form, or of one of its fields."""
     try:
-        outcome = act()
+        yield
     except InputError as error:
-        form.add_error(None, str(error))
-        return False
-    if isinstance(outcome, dict):
-        messages.success(request, outcome["message"])
-    return True
+        form.add_error(field, str(error))
 
 
 @contextmanager
 def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """Show an InputError from inside the block as a message on the next page."""
     try:
         yield
     except InputError as error:

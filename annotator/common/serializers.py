@@ -19,7 +19,7 @@ def files_field() -> serializers.ListField:
 
 
 class WholeNumberField(serializers.IntegerField):
-    """A JSON integer alone: a client that sends "3" or 3.0 for an offset has a fault of its own."""
+    """Accepts only a JSON integer. A client that sends "3" or 3.0 for an offset has a bug, and should hear of it."""
 
     default_error_messages = {"invalid": "Only whole numbers fit here."}
 

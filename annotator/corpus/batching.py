@@ -29,7 +29,7 @@ def weighed_chunks(values: Iterable[T], characters: Callable[[T], int], size: in
 
 
 def document_batches(documents: QuerySet[Document], progress: Progress) -> Iterator[QuerySet[Document]]:
-    """In order. Each batch is a query of its own: an open cursor would keep SQLite from taking this thread's writes."""
+    """The documents in order. Each batch is a separate query, since an open cursor would block this thread's writes."""
     sizes, done = list(documents.order_by("pk").values_list("pk", Length("text"))), 0
     for batch in weighed_chunks(sizes, lambda row: row[1]):
         progress(done, len(sizes))

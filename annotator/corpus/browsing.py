@@ -26,7 +26,7 @@ class Found(NamedTuple):
 
 
 def document_keys(access: Access) -> "QuerySet[Document, int]":
-    """To page through. Keys alone come from an index, so a late page costs no more than the first."""
+    """The documents' keys, for paging. They come from an index, so a late page is as quick as the first."""
     return access.documents().order_by("pk").values_list("pk", flat=True)
 
 

@@ -23,13 +23,13 @@ def labeler(algorithm: str | Algorithm = DEFAULT_ALGORITHM, vocabulary: Vocabula
 
 
 def labeler_of(run: Run) -> Labeler:
-    """An imported run has no engine here, so it gets the default one, for the sake of the study's vocabulary."""
+    """The run's labeler. For an imported run it is the default one, which is needed for the study's vocabulary."""
     return labeler(DEFAULT_ALGORITHM if run.imported else run.algorithm or run.name, run.vocabulary)
 
 
 @lru_cache(maxsize=16)
 def _load(algorithm: str | Algorithm, vocabulary: Vocabulary | None, fingerprints: object) -> Labeler:
-    """Rows are equal by their key alone, so the fingerprints keep a restored database from meeting an old entry."""
+    """`fingerprints` only extends the cache's key: after a restore, the same row id may hold different content."""
     terms = load_vocabulary(vocabulary) if vocabulary else None
     if isinstance(algorithm, str):
         return Labeler(algorithm, vocabulary=terms)

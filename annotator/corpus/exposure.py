@@ -5,7 +5,7 @@ from django.db.models import Q
 from annotator.accounts.models import User
 from annotator.corpus.models import Exposure
 
-# An algorithm's labels tell a rater nothing new on an item that comes with suggestions anyway.
+# The exposures that end a rater's blindness: other people's answers on any item, or an algorithm's on an unaided one.
 TELLING = Q(kind=Exposure.Kind.ANSWERS) | Q(item__unaided=True)
 
 

@@ -10,7 +10,7 @@ from annotator.corpus import preannotating, vocabularies
 from annotator.corpus.labelling import MAX_CHARACTERS
 from annotator.corpus.models import Run
 from annotator.corpus.runs import preannotator
-from annotator.corpus.trying import DESCRIPTIONS
+from annotator.corpus.try_it import DESCRIPTIONS
 from annotator.studies.access import Access
 from assertion.concepts import TERM_COLUMNS
 from assertion.concepts.previewing import VocabularyPreview
@@ -107,7 +107,7 @@ class ConceptSearchForm(forms.Form):
 
 class TryForm(forms.Form):
     job = forms.IntegerField(min_value=0, max_value=2**31, required=False, widget=forms.HiddenInput)
-    # No maxlength, with which a browser would cut a long note short unseen; no spellcheck, which may send it away.
+    # No maxlength, since a browser would silently cut a long note. No spellcheck, which may send it to a server.
     text = forms.CharField(
         label="Note",
         initial=EXAMPLE,

@@ -66,7 +66,7 @@ def use_vocabulary(access: Access, vocabulary: Vocabulary | None, progress: Prog
 
 @job_named("preannotate")
 def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
-    """Find again the fixed mentions that came from a vocabulary, where nobody has used them; then pre-annotate."""
+    """Find the fixed mentions again with today's vocabulary, in notes that are not yet in use. Then pre-annotate."""
     with applying(access.study, DesignStep.FIND):
         run = preannotator(access.study)
         changed, kept = _find_again(access.study, run, progress)

@@ -41,7 +41,7 @@ def preannotator(study: Study) -> Run:
 
 
 def ready_run(run: Run, documents: Iterable[Document]) -> Run:
-    """The run whose `outputs` a request may ask for. Until a slow run's job reaches them, the rules stand in."""
+    """The run to use in a request: the default rules, if a slow run's job has not yet labelled these documents."""
     if run.imported or not labeler(run.algorithm or run.name).slow:
         return run
     keys = {document.pk for document in documents}

@@ -33,12 +33,12 @@ def relabelled(earlier: Mention | None, given: Mention, asked: Collection[str]) 
 
 
 def hashed_form(mention: Mention) -> list[object]:
-    """Its span and labels as stored hashes take them, whatever the storage: the standard three, then any own pairs."""
+    """What a stored hash covers of a mention: its span, its standard labels, then its own. This must never change."""
     return [*mention.span, *map(mention.get, STANDARD.names), *sorted((mention.own or {}).items())]
 
 
 def deal(mentions: Iterable[Mention], bounds: Sequence[Span]) -> tuple[list[list[Mention]], list[Mention]]:
-    """Share mentions out among ordered, disjoint bounds. Returns the shares, and the mentions that fit in none."""
+    """Sort mentions into the ordered, disjoint bounds that hold them. Also returns those that fit in none."""
     starts = [start for start, _ in bounds]
     shares: list[list[Mention]] = [[] for _ in bounds]
     strays: list[Mention] = []

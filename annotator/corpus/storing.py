@@ -21,7 +21,9 @@ DEVELOPMENT_SHARE = 0.7
 
 
 def split_of(study: Study, group: str) -> str:
-    """Drawn from a hash, so that a group's later documents join its earlier ones."""
+    """Development or test. It follows from a hash of the group, so that a group's later documents join its earlier
+    ones.
+    """
     draw = int.from_bytes(hashlib.blake2b(f"{study.seed}:{group}".encode(), digest_size=4).digest()) / 2**32
     return Split.DEVELOPMENT.value if draw < DEVELOPMENT_SHARE else Split.TEST.value
 

@@ -16,7 +16,7 @@ from annotator.corpus.models import Document, Split
 from annotator.corpus.storing import split_of, text_hash
 from annotator.studies.models import Study
 
-# A text that more patients share, each among other texts, is a stock phrase. Joining them would join nearly everyone.
+# A text that more patients than this share is a stock phrase. Keeping them all in one part would undo the split.
 MOST_SHARERS = 10
 
 
@@ -48,8 +48,8 @@ class SplitPlan(NamedTuple):
 def plan_split(study: Study, new: Collection[tuple[str, int]], known: Collection[KnownDocument] = ()) -> SplitPlan:
     """The parts for new documents, each given as its group and its text's hash.
 
-    A known group keeps its part, unless a new document ties it to one in development. That way round, nothing that
-    was tuned on ever enters the test part.
+    A known group keeps its part, unless a new document links it to a group in development. It then moves to
+    development, so that nothing that was tuned on ever enters the test part.
     """
     settled = {each.group: each.split for each in known}
     linked, stock_phrases = _linked_groups({*new, *((each.group, each.text_hash) for each in known)})
@@ -69,7 +69,7 @@ def move_to_development(study: Study, groups: Iterable[str]) -> int:
 
 
 def _linked_groups(texts: Collection[tuple[str, int]]) -> tuple[Mapping[str, set[str]], int]:
-    """For each group that shares a text, all that it is tied to, through others too; and a count of stock phrases."""
+    """For each group that shares a text, all the groups linked to it, directly or not; and a count of stock phrases."""
     sharers, texts_of = defaultdict(list), Counter(group for group, _ in texts)
     for group, text in texts:
         sharers[text].append(group)

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods
 from annotator.adjudication import viewing
 from annotator.adjudication.viewing import find_document, reason
 from annotator.audit.recording import audit
+from annotator.common.pages import refusals_on
 from annotator.corpus import browsing, preannotating, vocabularies
 from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.forms import (
@@ -25,7 +26,7 @@ from annotator.corpus.forms import (
     VocabularyReadingForm,
 )
 from annotator.corpus.runs import preannotator
-from annotator.corpus.trying import DESCRIPTIONS, ask_slow, compare_algorithms, find_slow_job
+from annotator.corpus.try_it import DESCRIPTIONS, ask_slow, compare_algorithms, find_slow_job
 from annotator.exchange import uploading
 from annotator.exchange.forms import UploadForm
 from annotator.jobs.files import receive
@@ -34,7 +35,6 @@ from annotator.studies import deleting
 from annotator.studies.access import Access, Right
 from annotator.studies.forms import ConfirmForm
 from annotator.studies.web import study_page, study_view, user_of
-from assertion import InputError
 
 REMEMBERED_SEARCHES = 20
 
@@ -47,12 +47,10 @@ def delete_document_page(request: HttpRequest, access: Access, pk: int) -> HttpR
     form = ConfirmForm(request, patient or document.name)
     what = f"every note of {access.study.group_by} {patient}" if patient else document.name
     if form.is_valid():
-        try:
+        with refusals_on(form, "confirm"):
             deleting.delete_document(access, document, form.cleaned_data["confirm"], whole_patient=bool(patient))
             messages.success(request, f"Deleted {what}.")
             return redirect("notes", access.study.slug)
-        except InputError as error:
-            form.add_error("confirm", str(error))
     losses = deleting.goes_with_document(document, whole_patient=bool(patient))
     return study_page(request, access, "studies/delete.html", form=form, document=document, what=what, losses=losses)
 
@@ -61,10 +59,8 @@ def delete_document_page(request: HttpRequest, access: Access, pk: int) -> HttpR
 def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        try:
+        with refusals_on(form, "file"):
             return redirect("upload", access.study.slug, receive(access, "notes", form.cleaned_data["file"]).token)
-        except InputError as error:
-            form.add_error("file", str(error))
     page = Paginator(browsing.document_keys(access), browsing.PAGE_SIZE).get_page(request.GET.get("page"))
     return study_page(
         request,
@@ -81,7 +77,7 @@ def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
 
 @study_view(Right.MANAGE)
 def search_page(request: HttpRequest, access: Access) -> HttpResponse:
-    """The words may be a patient's name, and histories and logs keep addresses. So the session holds them, by a key."""
+    """The search words may be a patient's name, so they are kept in the session and never put in the address."""
     searches, form = request.session.get("searches", {}), SearchForm(request.POST)
     if form.is_valid() and any(form.cleaned_data.values()):
         key = secrets.token_hex(4)
@@ -150,13 +146,11 @@ def preannotation_page(request: HttpRequest, access: Access) -> HttpResponse:
     form = choice if action == "choose" else upload
     if form.is_valid():
         given = form.cleaned_data
-        try:
+        with refusals_on(form):
             if form is choice:
                 preannotating.change_preannotation(access, given["algorithm"], given["vocabulary"])
                 return redirect("preannotation", access.study.slug)
             return redirect("vocabulary-upload", access.study.slug, receive(access, "vocabulary", given["file"]).token)
-        except InputError as error:
-            form.add_error(None, str(error))
     jobs = recent_jobs(access, preannotating.refresh, vocabularies.vocabulary_job, most=2)
     return study_page(request, access, "corpus/preannotation.html", choice=choice, upload=upload, jobs=jobs)
 
@@ -199,12 +193,9 @@ def try_page(request: HttpRequest) -> HttpResponse:
     form, user = TryForm(request.POST if request.method == "POST" else None), user_of(request)
     if form.is_valid():
         text = form.cleaned_data["text"].replace("\r\n", "\n")
-        try:
+        with refusals_on(form, "text"):
             job = ask_slow(user, text) if "slow" in request.POST else find_slow_job(user, form.cleaned_data["job"])
             results = compare_algorithms(user, text, job)
-        except InputError as error:
-            form.add_error("text", str(error))
-        else:
             rows = [
                 {
                     "words": text[each[0].start : each[0].end],

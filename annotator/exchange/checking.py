@@ -59,7 +59,7 @@ def changed_spans(study: Study, records: Sequence[Document]) -> dict[int, Docume
 
 
 class Checker:
-    """Lets the sound records through, adds the others to `faults`, and learns what the file holds on the way."""
+    """Passes on the records that have no fault, adds the others to `faults`, and notes what the file holds."""
 
     def __init__(self, access: Access, layer: Layer, faults: list[InputError]) -> None:
         check_layer(access, layer)
@@ -173,7 +173,7 @@ class Checker:
                 yield record, f"has other labels than raters were shown from {run}. Give this run another name."
 
     def _record_comparison(self, items: Iterable[int], differing: list[int], **answered: object) -> None:
-        """Whether a record is refused tells its sender of others' answers to it."""
+        """Record that the sender saw these answers: being refused, or not, tells them whether their labels match."""
         unfinished = self.access.unfinished().filter(item__in=list(items), **answered).values_list("item", flat=True)
         if self.access.user and (told := sorted({*unfinished, *differing})):
             self.access.saw(told, answers=True)

@@ -26,7 +26,7 @@ ROLES_OF = {
     "doccano": ("id", "patient"),
     "jsonl": (*NOTE_ROLES, "rater"),
     **dict.fromkeys(TABLES, tuple(formats.COLUMN_ROLES)),
-    # These have ids and texts of their own. A folder, or a BioC field, can only say whose they are.
+    # These formats fix the id and the text. Only the patient or rater can be chosen, from a folder or a BioC field.
     **dict.fromkeys(("text", "bioc", "bioc-json"), ("patient",)),
     **dict.fromkeys(("brat", "ehost", "inline"), ("patient", "rater")),
 }
@@ -56,7 +56,7 @@ class ExportForm(forms.Form):
 
 
 def reading_from(posted: Any, before: Reading) -> Reading:
-    """Only what was changed counts as a correction, so that the rest is guessed afresh to suit it."""
+    """The reading with the form's corrections. Only changed fields count, so that the others are guessed again."""
 
     def changed(name: str) -> bool:
         return name in posted and posted[name] != posted.get(f"initial-{name}", "")
@@ -127,7 +127,7 @@ class WhoseForm(forms.Form):
     name = forms.CharField(label="Name of the rater or system", max_length=100, required=False)
 
     def __init__(self, study: Study, found: formats.Preview, data: Any = None, chosen: Any = None) -> None:
-        # Labels are never dropped, or made gold, by a default.
+        # A file with labels gets no default answer, so that they are never dropped or made gold by accident.
         guess = "raters" if found.raters else None if found.summary.mentions or found.summary.labelled else "notes"
         initial = chosen or {"whose": guess, "take_attributes": not study.documents.exists()}
         super().__init__(data, initial=initial, use_required_attribute=False)

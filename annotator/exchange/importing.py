@@ -77,7 +77,7 @@ def import_documents(
 def read_file(
     study: Study, path: Path, format: str | None, reading: formats.ReadOptions, layer: Layer
 ) -> tuple[Iterator[Document], formats.Summary]:
-    """The reader goes on past a faulty record, so that its faults and the study's can be told together."""
+    """Read past faulty records, so that the file's faults and the study's objections are reported together."""
     summary, reading = formats.Summary(), replace(reading, skip_faulty=True)
     if layer.kind != LayerKind.NOTES:
         reading = replace(with_known_texts(study, reading), by_people=layer.kind != LayerKind.RUN)
@@ -134,7 +134,7 @@ def import_into_named_study(
 
 @contextmanager
 def _steady(access: Access, progress: Progress) -> Iterator[None]:
-    """Hold the study still. A change of its vocabulary or design waits, and then reaches the new notes too."""
+    """Lock the study. A change of vocabulary or design waits until the end, and then applies to the new notes too."""
     if not access.require(Right.MANAGE).study.pk:
         yield
         return
@@ -192,7 +192,7 @@ def _store(access: Access, checked: Checked, options: ImportOptions, progress: P
 
 @transaction.atomic
 def _begin(access: Access, options: ImportOptions, total: int, plan: SplitPlan) -> tuple[Import, int]:
-    """A file that comes again after it was cut short goes on under its first entry, so that one undo takes it all."""
+    """Record the import. One that was cut short and is run again keeps its first record, so one undo removes it all."""
     fields = {"file": options.file, "layer": str(options.layer), "total": total}
     entry = access.study.imports.filter(done__lt=total, **fields).last()
     entry = entry or access.study.imports.create(author=access.user, **fields)

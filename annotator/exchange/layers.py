@@ -15,10 +15,7 @@ class LayerKind(StrEnum):
 
 @dataclass(frozen=True)
 class Layer:
-    """A rater layer with no name stands for every rater: those that the file names, or those that the study has.
-
-    The gold's name, if it has one, is a release's.
-    """
+    """A rater layer with no name means every rater. A gold layer with a name means that release."""
 
     kind: LayerKind = LayerKind.NOTES
     name: str = ""

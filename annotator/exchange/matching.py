@@ -34,7 +34,7 @@ class NoteMatcher:
             self._by_text[document.text_hash].append(document)
 
     def match(self, record: Document) -> str | None:
-        """Count the note, and return why it can't be taken, if so. A made-up id gives way to the study's own."""
+        """Count the note, and return why it can't be taken, if so. A made-up id is replaced by the study's own."""
         text, group = text_hash(record.text), record.group(self.group_by)
         if record.id_made_up and record.id not in self.known:
             if record.id not in self._real_ids:
@@ -62,7 +62,9 @@ class NoteMatcher:
         return group.startswith(f"{self.group_by}:")
 
     def _same_note(self, record: Document, text: int) -> str | None:
-        """A known note with this text, unless it is another patient's. The patient may now be in any column."""
+        """The id of a known note with this text, unless that is another patient's. Any of the record's fields may name
+        them.
+        """
         twins = [each for each in self._by_text.get(text, ()) if each.name not in self._met]
         named = {f"{self.group_by}:{value}" for value in record.meta.values()}
         grouped = self._has_group(record.group(self.group_by))

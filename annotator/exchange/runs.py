@@ -11,7 +11,7 @@ from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.corpus.models import Output, Run
 from annotator.studies.access import Access, Right
-from annotator.studies.steadying import study_lock
+from annotator.studies.steadying import study_lock_now
 from assertion import InputError
 
 
@@ -41,9 +41,7 @@ def show_unplaced(access: Access, rows: Iterable[Any]) -> list[dict[str, Any]]:
 
 def delete_run(access: Access, name: str) -> None:
     """Remove an imported run, unless raters' work rests on it."""
-    with study_lock(access.require(Right.MANAGE).study, wait=False) as free, transaction.atomic():
-        if not free:
-            raise Conflict("An import or a change of design is under way. Try again when it has ended.")
+    with study_lock_now(access.require(Right.MANAGE).study), transaction.atomic():
         run = access.study.runs.filter(imported=True, name=name).first()
         if run is None:
             known = ", ".join(access.study.runs.filter(imported=True).values_list("name", flat=True)) or "none"

@@ -1,4 +1,4 @@
-"""Holding a file's records between their check and their storing."""
+"""Holding a file's records after they are checked, until they are stored."""
 
 import os
 import pickle
@@ -11,7 +11,7 @@ CHUNKS_IN_MEMORY = 40  # about 20 MB of text at most
 
 
 class Spool:
-    """The first chunks stay in memory, and the rest go to a temporary file."""
+    """The first chunks stay in memory, so that a usual import pickles nothing. The rest go to a temporary file."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.file, self.count = file, 0

@@ -11,7 +11,6 @@ from annotator.adjudication.importing import import_gold
 from annotator.assignment.models import Task
 from annotator.common.bulk import insert_rows
 from annotator.corpus import storing
-from annotator.corpus.coding import code_from
 from annotator.corpus.engines import labeler_of
 from annotator.corpus.models import EarlierSpans, Import, ImportedLabels, Output
 from annotator.corpus.runs import preannotator
@@ -81,7 +80,7 @@ class Storer:
         for name, theirs in share_out(self.study, records, self.layer).items():
             self.faults += [fault(*misfit) for misfit in theirs.misfits]
             for item, mentions in theirs.mentions.items():
-                code_from(vocabulary, mentions, theirs.records[item].text)
+                vocabulary.add_codes(mentions, theirs.records[item].text)
             rater, assigned = None, {}
             if name:
                 rater = ensure_rater(self.access, name, readmit=False)
@@ -108,7 +107,7 @@ class Storer:
             # A run's mentions and its answers may come in separate files.
             mentions, has_mentions, unplaced, answers = earlier or ([], False, [], {})
             if record.mentions is not None:
-                code_from(vocabulary, record.mentions, record.text)
+                vocabulary.add_codes(record.mentions, record.text)
                 mentions, has_mentions = record.mentions, True
                 unplaced = [{**q._asdict(), "code": q.code or vocabulary.code_of(q.text)} for q in record.unplaced]
             row: list[Any] = [mentions, has_mentions, unplaced, answers | record.answers]

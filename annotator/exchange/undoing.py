@@ -23,7 +23,7 @@ from annotator.jobs.running import JobOrResult, now_or_later
 from annotator.studies.access import Access, Right
 from annotator.studies.deleting import remove_documents
 from annotator.studies.erasing import wipe_later
-from annotator.studies.steadying import study_lock
+from annotator.studies.steadying import study_lock, study_lock_now
 from assertion import InputError
 
 TOO_LATE = "This import can no longer be undone."
@@ -37,9 +37,7 @@ def find_import(access: Access, key: int) -> Import:
 
 def start_undoing(access: Access, key: int) -> JobOrResult:
     entry = find_import(access, key)
-    with study_lock(access.study, wait=False) as free:
-        if not free:
-            raise Conflict("An import or a change of design is under way. Try again when it has ended.")
+    with study_lock_now(access.study):
         return now_or_later(access, f"Undoing import {entry.pk}", undo_import, key=key)
 
 
@@ -91,7 +89,7 @@ def _check_untouched(entry: Import, documents: list[int]) -> None:
     on_its_item = on_its_note | Q(Exists(its_labels))
     its_task = Q(Exists(its_labels.filter(rater=OuterRef("rater"))))
     as_imported = its_task & Q(version=1, state=Task.State.DONE)
-    # Gold from another import stands whatever the raters said, as long as its document does.
+    # Gold from another import doesn't depend on these raters, so it blocks the undo only if its document would go.
     unaffected = Q(imported=True) & (Q(Exists(its_labels.filter(rater=None))) | ~on_its_note)
     its_output = entry.outputs.filter(run=OuterRef("run"), document=OuterRef("item__document"))
     respanned = list(entry.earlier_spans.filter(document__in=documents).values_list("document", flat=True))

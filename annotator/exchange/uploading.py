@@ -82,7 +82,9 @@ def preview_upload(access: Access, upload: Folder) -> UploadPreview:
 
 
 def samples(access: Access, found: formats.Preview) -> list[Document]:
-    """How the first documents begin. Spans show that offsets are read rightly; labels would unblind the reader."""
+    """The start of the first documents. Spans are shown, to check the offsets; labels are not, to keep the reader
+    blind.
+    """
     names = [document.id for document in found.documents if "\0" not in document.id]
     blind = set(
         access.unfinished().filter(item__document__name__in=names).values_list("item__document__name", flat=True)

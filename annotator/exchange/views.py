@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
+from annotator.common.pages import refusals_on, refusals_shown
 from annotator.exchange import downloading, runs, undoing, uploading
 from annotator.exchange.archive.uploading import start_archive_import
 from annotator.exchange.forms import ArchiveForm, ExportForm, ReadingForm, TakingBackForm, WhoseForm, reading_from
@@ -24,10 +25,8 @@ def import_archive_page(request: HttpRequest) -> HttpResponse:
     user = require_creator(user_of(request))
     form = ArchiveForm(request.POST, request.FILES) if request.method == "POST" else ArchiveForm()
     if form.is_valid():
-        try:
+        with refusals_on(form):
             return redirect("job", start_archive_import(user, **form.cleaned_data).pk)
-        except InputError as error:
-            form.add_error(None, str(error))
     return render(request, "exchange/import_archive.html", {"form": form})
 
 
@@ -35,13 +34,11 @@ def import_archive_page(request: HttpRequest) -> HttpResponse:
 def export_page(request: HttpRequest, access: Access) -> HttpResponse:
     action = request.POST.get("action")
     form = ExportForm(access, request.POST if action == "export" else None)
-    try:
+    with refusals_shown(request):
         if action == "archive":
             downloading.start_archiving(access)
         elif form.is_valid():
             downloading.start_export(access, Layer.parse(form.cleaned_data["layer"]), form.cleaned_data["format"])
-    except InputError as error:
-        messages.error(request, str(error))
     if request.method == "POST" and not form.errors:
         return redirect("export", access.study.slug)
     return study_page(
@@ -81,14 +78,12 @@ def upload_page(request: HttpRequest, access: Access, token: str) -> HttpRespons
 def imports_page(request: HttpRequest, access: Access) -> HttpResponse:
     form = TakingBackForm(request.POST)
     if request.method == "POST" and form.is_valid():
-        try:
+        with refusals_shown(request):
             if run := form.cleaned_data["run"]:
                 runs.delete_run(access, run)
                 messages.success(request, f"Deleted the run {run}.")
-            elif isinstance(outcome := undoing.start_undoing(access, form.cleaned_data["undo"] or 0), dict):
-                messages.success(request, outcome["message"])
-        except InputError as error:
-            messages.error(request, str(error))
+            elif isinstance(result := undoing.start_undoing(access, form.cleaned_data["undo"] or 0), dict):
+                messages.success(request, result["message"])
         return redirect("imports", access.study.slug)
     imports = access.study.imports.select_related("author").order_by("-pk")
     return study_page(
@@ -126,12 +121,10 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
         # Nobody was asked whose labels they are if none were found, but a correction may have just found some.
         whose = WhoseForm(access.study, found, ({} if labelled else {"whose": "notes"}) | request.POST.dict())
         if whose.is_valid() and found.ready and not fault and (options.skip_faulty or not faults):
-            try:
+            with refusals_on(whose, "name"):
                 take = whose.cleaned_data.get("take_attributes", False)
                 uploading.start_import(access, upload, whose.layer(), take_attributes=take)
                 return redirect("notes", access.study.slug)
-            except InputError as error:
-                whose.add_error("name", str(error))
     else:
         whose = WhoseForm(access.study, found, chosen=request.POST.dict() if "whose" in request.POST else None)
     return study_page(

@@ -33,8 +33,8 @@ class JobAPI(generics.RetrieveDestroyAPIView[Job]):
         cancel_job(instance)
 
 
-def done_or_started(outcome: JobOrResult) -> Response:
-    return Response(DoneSerializer(outcome).data) if isinstance(outcome, dict) else started(outcome)
+def done_or_started(result: JobOrResult) -> Response:
+    return Response(DoneSerializer(result).data) if isinstance(result, dict) else started(result)
 
 
 def started(job: Job | None) -> Response:

@@ -96,7 +96,7 @@ class Folder:
             stream.write(orjson.dumps(value))
 
     def finish(self, result: dict[str, Any]) -> dict[str, Any]:
-        """Drop the files, and keep the result for a job that is run again because its worker died just now."""
+        """Delete the files and keep the result. If the worker dies now, the job's next run returns that result."""
         self.remember("result", result)
         shutil.rmtree(self.files)
         return result

@@ -34,7 +34,7 @@ class Job(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)
+        return self.state in ACTIVE
 
 
 ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)

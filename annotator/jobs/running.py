@@ -25,7 +25,7 @@ from annotator.studies.models import Study
 from assertion import InputError
 
 logger = logging.getLogger(__name__)
-# A job that runs out of memory looks just like one that was killed, so the limit lies above any run of bad luck.
+# A job that runs out of memory looks the same as one whose worker was restarted, so this limit is generous.
 MOST_ATTEMPTS = 60
 KEPT_DYING = "The worker died each time that it tried this. The server may have too little memory for it."
 UNEXPECTED = "This stopped on an unexpected error; the server's log has more."

@@ -35,7 +35,7 @@ def find_job(request: HttpRequest | Request, pk: int) -> Job:
 
 
 def jobs_to_show(access: Access) -> list[Job]:
-    """The person's running jobs, and their last one while its end is news."""
+    """The person's running jobs, and their last one if it ended recently."""
     jobs = access.study.jobs.filter(user=access.user).defer("arguments").order_by("-pk")
     shown, last = list(jobs.filter(state__in=ACTIVE)[:RECENT_JOBS]), jobs.first()
     if last and last.state in NEWS_FOR and timezone.now() - last.created_at < NEWS_FOR[last.state]:

@@ -11,7 +11,7 @@ from django.shortcuts import render
 from annotator.common.middleware import Handler
 from annotator.common.storage import DISK_FULL, storage_fault
 
-COPIES = 2  # of an upload, beside the one that waitress has by now: Django's, and the job's
+COPIES = 2  # the further copies of an upload that need room, besides waitress's: Django's and the job's
 
 
 def _answer(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:

@@ -38,7 +38,7 @@ def prepare_for(command: str, *options: str) -> None:
 
 
 def _tidy_for_backup() -> None:
-    """A backup is of the database as it stands, at any release, and is most wanted when the disk is full."""
+    """Tidy only if that can work. A backup must also succeed on an old database, and on a full disk."""
     try:
         if upgrading.is_up_to_date():
             tidy_deleted()

@@ -4,13 +4,14 @@ import sys
 
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from annotator.accounts.models import User
 from annotator.audit.guarding import guard_audit_log
 from annotator.common import automatic_backups
 from annotator.common.locks import exclusive
 from annotator.server import backups
-from annotator.server.versions import APPLIED, Migration, known_migrations, refuse_newer
+from annotator.server.versions import Migration, known_migrations, refuse_newer
 from annotator.studies.versioning import record_first_designs
 
 
@@ -39,8 +40,4 @@ def back_up_before_migrating() -> None:
 
 
 def _applied_migrations() -> set[Migration]:
-    if "django_migrations" not in connection.introspection.table_names():
-        return set()
-    with connection.cursor() as cursor:
-        cursor.execute(APPLIED)
-        return set(cursor.fetchall())
+    return set(MigrationRecorder(connection).applied_migrations())

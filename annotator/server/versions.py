@@ -9,7 +9,6 @@ from django.apps import apps
 from assertion import InputError
 
 Migration = tuple[str, str]
-APPLIED = "SELECT app, name FROM django_migrations"
 
 
 def known_migrations() -> set[Migration]:

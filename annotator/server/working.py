@@ -1,4 +1,4 @@
-"""The worker's loop, round django-tasks-db's own."""
+"""The worker's loop: it runs django-tasks-db's queue, and does the regular chores."""
 
 import logging
 import time

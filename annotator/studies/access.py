@@ -81,7 +81,8 @@ class Access:
         )
 
     def saw(self, item_ids: Iterable[int], *, answers: bool = False, runs: bool = False) -> None:
-        """Whatever the person judges on these items from now on is marked, and left out of agreement.
+        """Record that the person saw answers to these items. What they judge there from now on is left out of
+        agreement.
 
         The reader, `adjudication.gold`, calls this for all that it shows. Anyone else calls it only where a person
         learns of answers in another way, as by an archive or a refused import.

@@ -24,8 +24,8 @@ def check_rater(access: Access, name: str) -> User | None:
 
 
 def _is_nobodys(user: User) -> bool:
-    """A name that a file or command made and nobody claimed, such as a deleted study leaves behind."""
-    can_enter = user.has_usable_password() or user.last_login or user.is_superuser or user.tokens.exists()
+    """Whether the account was made by a file or command and never claimed, as after a study is deleted."""
+    can_enter = user.is_claimed or user.last_login or user.is_superuser or user.tokens.exists()
     return not (can_enter or user.memberships.exists() or user.tasks.exists())
 
 

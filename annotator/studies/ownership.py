@@ -1,4 +1,4 @@
-"""Which tables hold a study's rows, as the models' own foreign keys have it. Archives and deletion both go by this."""
+"""Which tables hold a study's rows, worked out from the foreign keys. Archives and deletion both use this."""
 
 from functools import cache
 from graphlib import TopologicalSorter
@@ -19,7 +19,7 @@ def links(model: ModelClass) -> "dict[Field[Any, Any], ModelClass]":
 
 @cache
 def study_tables() -> dict[ModelClass, str]:
-    """Each with the lookup from its rows to their study. A table comes after those that it points to."""
+    """Every table of a study's rows, with the lookup to the study. A table comes after those that it points to."""
     targets = {
         model: set(links(model).values()) - {model}
         for model in apps.get_app_config("annotator").get_models(include_auto_created=True)

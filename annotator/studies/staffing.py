@@ -53,7 +53,7 @@ def remove_member(access: Access, user_id: int) -> Membership:
 
 
 def _locked_member(access: Access, user_id: int) -> Membership:
-    # Or two leads who remove each other at once could leave none.
+    # Locked, or two leads who remove each other at the same moment could leave the study with none.
     Study.objects.select_for_update(no_key=True).only("pk").get(pk=access.study.pk)
     return get_object_or_404(members(access), user=get_object_or_404(User, pk=user_id))
 

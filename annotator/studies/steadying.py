@@ -1,4 +1,4 @@
-"""Seeing that every change of a study's design is carried through, and that nothing half-changed is used meanwhile.
+"""Making sure that a change of design is applied in full, and that nothing half-changed is used meanwhile.
 
 A change stores the new settings together with the steps that must follow, in one transaction. A step is struck off
 only when it is finished, so one that was cut short is still there to be done again.
@@ -34,7 +34,7 @@ _held: ContextVar[frozenset[int]] = ContextVar("held", default=frozenset())
 
 @contextmanager
 def study_lock(study: Study, *, wait: bool = True) -> Iterator[bool]:
-    """One import, assignment, release or step of a change at a time. Its holder gets `study` as it now stands.
+    """Allows one import, assignment, release or change of design at a time, and reloads `study` from the database.
 
     The holder may take it again. Without `wait`, this gives False at once if someone else has it.
     """
@@ -51,6 +51,15 @@ def study_lock(study: Study, *, wait: bool = True) -> Iterator[bool]:
             yield True
         finally:
             _held.reset(before)
+
+
+@contextmanager
+def study_lock_now(study: Study) -> Iterator[None]:
+    """`study_lock` for a request, which refuses rather than wait."""
+    with study_lock(study, wait=False) as free:
+        if not free:
+            raise Conflict("An import or a change of design is under way. Try again when it has ended.")
+        yield
 
 
 def require_steady(study: Study, steps: Iterable[DesignStep] = CHANGING_GOLD) -> None:

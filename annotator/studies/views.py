@@ -18,7 +18,7 @@ from annotator.accounts.views import dead_link, sign_in, to_provider
 from annotator.adjudication.label_use import REOPENING, reopen_unlabelled, unlabelled
 from annotator.assignment.tracking import overlap_warning
 from annotator.common.errors import Conflict
-from annotator.common.pages import attempt, full_link, posted_id, refusals_shown
+from annotator.common.pages import attempt, full_link, posted_id, refusals_on, refusals_shown
 from annotator.jobs.running import now_or_later
 from annotator.jobs.watching import jobs_to_show
 from annotator.studies import deleting, designing, inviting, schemas, summarising
@@ -61,10 +61,8 @@ def new_study(request: HttpRequest) -> HttpResponse:
     require_creator(user_of(request))
     form = NewStudyForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with refusals_on(form, "name"):
             return redirect("study", designing.new_study(user_of(request), **form.cleaned_data).study.slug)
-        except InputError as error:
-            form.add_error("name", str(error))
     return render(request, "studies/new_study.html", {"form": form, "presets": PRESETS})
 
 
@@ -240,11 +238,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             return redirect("study", invitation.study.slug)
     form = NewAccountForm(None if as_myself else request.POST or None, invitation.account)
     if form.is_valid():
-        try:
+        with refusals_on(form, "username"):
             user = inviting.sign_up(invitation, form.cleaned_data["username"], form.cleaned_data["password1"])
-        except InputError as error:
-            form.add_error("username", str(error))
-        else:
             sign_in(request, user)
             return redirect("study", invitation.study.slug)
     # Signing in is offered on this page, since a link to the sign-in page would carry the secret in its address.
@@ -265,9 +260,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 def delete_study_page(request: HttpRequest, access: Access) -> HttpResponse:
     form = ConfirmForm(request, access.study.name)
     if form.is_valid():
-        try:
+        with refusals_on(form, "confirm"):
             job = deleting.delete_study(access, form.cleaned_data["confirm"])
             return redirect("job", job.pk) if job else redirect("home")
-        except InputError as error:
-            form.add_error("confirm", str(error))
     return study_page(request, access, "studies/delete.html", form=form, losses=deleting.goes_with_study(access))

@@ -34,7 +34,7 @@ from assertion import InputError
 
 UNFINISHED = "UNFINISHED-IMPORT"  # addresses are matched in lower case, so none leads to this slug
 FROM_ARCHIVE = " (from archive)"  # after the actor of each of its audit lines; no account's name has brackets
-LAST = (Membership, Event)  # members would see the study, and the audit log can't be taken back
+LAST = (Membership, Event)  # loaded last: members would see the unfinished study, and audit lines can't be removed
 
 
 def check_archive(archive: Archive, name: str, accounts: Mapping[str, User]) -> tuple[str, AccountMatcher]:
@@ -84,7 +84,7 @@ def _clear_unfinished() -> None:
 
 
 class _Keys:
-    """The key that each row had, and the one that it has here. Both rise, and arrays keep millions of them small."""
+    """Maps a row's key in the archive to its key here. Two sorted arrays take less memory than a dict of millions."""
 
     def __init__(self) -> None:
         self.old, self.new = array("q"), array("q")
@@ -168,7 +168,7 @@ class _Loader:
         readers, own = list(map(self._reader, fields)), self.keys.get(model)
         if model._meta.pk not in fields:
             raise self.archive.damaged(f"{name_of(model)}.jsonl has no keys")
-        # Without it a row would belong to no study, and an audit line would pass for one of the server's own.
+        # Each row must name its study. An audit line without one would pass for the server's own.
         owner = columns(model).get(study_tables()[model].partition("__")[0], model._meta.pk)
         if owner not in fields or (model is Event and "actor" not in self._names(model)):
             raise self.archive.damaged(f"{name_of(model)}.jsonl doesn't say whose its rows are")

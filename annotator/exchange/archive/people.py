@@ -1,4 +1,4 @@
-"""The people of an archive: names alone, since a name on another server may be a stranger's."""
+"""The people in an archive. A name is never enough to match an account, since it may be a stranger's here."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -17,7 +17,7 @@ PLACEHOLDER = "(importing) "  # brackets can't occur in an account's name
 class Person(NamedTuple):
     id: int
     name: str
-    mark: str  # by which this server, and no other, knows the account again
+    mark: str  # lets the server that wrote the archive, and no other, recognise the account
 
 
 def person_of(user: User) -> Person:

@@ -1,4 +1,4 @@
-"""Checking what an archive brought as any import is checked. Its checksums show accidents, but anyone can redo them."""
+"""Checking an archive's content like any other import. Checksums catch only accidents, since anyone can redo them."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

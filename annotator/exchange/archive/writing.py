@@ -40,7 +40,7 @@ def check_archiving(access: Access) -> None:
 def write_archive(access: Access, path: Path, progress: Progress = no_progress) -> dict[str, Any]:
     """The study as it stood at one moment, though raters go on saving."""
     check_archiving(access)
-    _saw_everything(access)  # before, so that the archive says so too
+    _saw_everything(access)  # first, so that the archive itself records it
     with atomic_file(path) as stream, _snapshot(progress) as progress:
         documents = _write(access.study, stream, progress)
     _saw_everything(access)  # and again, for an answer that was saved just before the snapshot

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from django.db import connection
 
 from annotator.common.storage import DAMAGED, DISK_FULL, storage_fault
-from annotator.server.versions import APPLIED, refuse_newer
+from annotator.server.versions import refuse_newer
 from assertion import InputError
 
 SIGNATURE = b"SQLite format 3\0"
@@ -21,7 +21,7 @@ def _live() -> Path:
 
 
 def _open_live() -> sqlite3.Connection:
-    """Even on a full disk, where the first connection has no room for the file that it would share with others."""
+    """Connect even on a full disk. SQLite's shared-memory file can't be made there, so an exclusive lock is used."""
     live = sqlite3.connect(_live(), timeout=60)
     try:
         live.execute("SELECT 1 FROM sqlite_master")
@@ -66,7 +66,7 @@ def checked(path: Path) -> Iterator[Path]:
             try:
                 sound = _is_sound(backup)
                 backup.execute(ANY_DATA)
-                refuse_newer(backup.execute(APPLIED), str(path))
+                refuse_newer(backup.execute("SELECT app, name FROM django_migrations"), str(path))
             except sqlite3.DatabaseError:
                 sound = False
         if not sound:
