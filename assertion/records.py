@@ -53,9 +53,13 @@ class Mention:
     @classmethod
     def labelled(cls, start: int, end: int, labels: Mapping[str, str | None], code: str | None = None) -> "Mention":
         """A mention with the given labels, by attribute."""
-        mention = cls(start, end, code=code)
+        mention, own = cls(start, end, code=code), {}
         for name, value in labels.items():
-            mention.set(name, value)
+            if name in _FIELDS:
+                setattr(mention, name, value)
+            elif value:
+                own[name] = value
+        mention.own = own or None
         return mention
 
     @property

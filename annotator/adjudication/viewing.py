@@ -15,7 +15,8 @@ from annotator.corpus.models import Document
 from annotator.corpus.runs import outputs, preannotator, ready_run
 from annotator.corpus.spans import in_order
 from annotator.studies.access import Access
-from assertion import Mention
+from annotator.studies.models import Study
+from assertion import STANDARD, Mention
 from assertion.deriving import derive_labels
 
 LAYERS = ("preannotation", "gold")
@@ -60,6 +61,15 @@ def _listed(access: Access, answered: Iterable[tuple[int, int, dict[str, str]]])
         for question in access.study.questions
         if question in answers
     ]
+
+
+def hide_usual_labels(study: Study, mentions: Iterable[Mention]) -> None:
+    """For the page, where many own attributes would bury the text. A mention keeps its first label."""
+    usual = {each.name: each.default for each in study.asked.attributes[1:] if each.name not in STANDARD.names}
+    for mention in mentions:
+        for name, default in usual.items():
+            if mention.get(name) == default:
+                mention.set(name, None)
 
 
 def concept_name(concepts: ConceptList, mention: Mention) -> str:

@@ -109,6 +109,7 @@ def document_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
     if not labels:
         audit(access, "viewed document", document.name)
     mentions, concepts = labels.mentions if labels else [], ConceptList(access.study)
+    viewing.hide_usual_labels(access.study, mentions)
     questions = {question.name: question.text for question in access.study.schema.questions}
     return study_page(
         request,

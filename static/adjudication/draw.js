@@ -42,8 +42,8 @@ function mark(draft, point, words, disputed) {
 function describe(mentions, draft, text, side) {
   const { question, difference, differing, start, end } = draft.current;
   if (question) return [mentions ? chip(question, mentions, "differs") : element("div", "help", "Not answered")];
-  const tells = (name, value) =>
-    differing.includes(name) || (name !== CODE && !(CROWDED && (value === USUAL[name] || (side && difference === "label"))));
+  const leftOut = (name, value) => CROWDED && (value === USUAL[name] || (side && difference === "label"));
+  const tells = (name, value) => differing.includes(name) || (name !== CODE && !leftOut(name, value));
   const nothing = setup.fixed ? "Wrong concept" : side ? "Not marked" : "No mention";
   if (!mentions.length) return [element("div", "help differs", nothing)];
   return mentions.flatMap((mention) => [

@@ -55,7 +55,8 @@ export class Draft {
       this.learnConcept(key, mention);
       if (mention.confirmed) marks.set(key, this.#asked(mention));
     }
-    this.work = this.saved = { marks, answers: task.answers, state: task.state, comment: task.comment, skip: task.skip_reason };
+    const { answers, state, comment } = task;
+    this.work = this.saved = { marks, answers, state, comment, skip: task.skip_reason };
   }
 
   learnConcept(key, { code, concept }) {
@@ -82,12 +83,15 @@ export class Draft {
     return this.work.state === "open" && !this.task.fixed && !this.mentions.length;
   }
 
-  /** In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest.
-   * A fixed mention that is `rejected` stays among them, so that it can be brought back. */
+  /**
+   * In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest.
+   * A fixed mention that is `rejected` stays among them, so that it can be brought back.
+   */
   get mentions() {
     const { marks } = this.work;
     if (this.#listed.marks !== marks) {
-      const keys = [...new Set([...this.offered, ...marks.keys()])].filter((key) => this.task.fixed || marks.get(key) !== null);
+      const all = [...new Set([...this.offered, ...marks.keys()])];
+      const keys = this.task.fixed ? all : all.filter((key) => marks.get(key) !== null);
       const mentions = keys.map((key) => {
         const own = marks.get(key) ?? {};
         const labels = this.#asked({ [CODE]: this.codes.get(key), ...this.hints.get(key)?.suggested, ...own });
@@ -160,7 +164,8 @@ export class Draft {
     for (const [key, labels] of work.marks) {
       const span = spanOf(key);
       const suggested = this.offered.has(key) ? undefined : this.hints.get(key)?.suggested;
-      if (labels) body.mentions.push({ ...span, [CODE]: this.codes.get(key), ...labels, text: this.text.slice(span), suggested });
+      const code = this.codes.get(key);
+      if (labels) body.mentions.push({ ...span, code, ...labels, text: this.text.slice(span), suggested });
       else body.rejected.push(span);
     }
     return { work, body };

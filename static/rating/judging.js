@@ -144,13 +144,14 @@ export function reject(desk) {
     desk.edit((draft) => draft.mark({ [mention.key]: undefined }));
     return desk.draw();
   }
+  const words = desk.draft.text.slice(mention).slice(0, 60);
   if (desk.draft.task.fixed) {
-    say(`Rejected “${desk.draft.text.slice(mention).slice(0, 60)}” as the wrong concept. To take that back, ${howTo("U", "Undo")}.`);
+    say(`Rejected “${words}” as the wrong concept. To take that back, ${howTo("U", "Undo")}.`);
     return decide(desk, mention, null);
   }
   desk.edit((draft) => draft.mark({ [mention.key]: null }));
   moveOn(desk, mention);
-  say(`Removed “${desk.draft.text.slice(mention).slice(0, 60)}”. To bring it back, ${howTo("U", "Undo")}.`);
+  say(`Removed “${words}”. To bring it back, ${howTo("U", "Undo")}.`);
 }
 
 /** Move the mention's "start" or "end" by a word. */
@@ -194,7 +195,8 @@ export function step(desk, direction) {
   const { mentions, task } = desk.draft;
   if (task.highlights.length) {
     const reached = task.highlights.findIndex(({ start }) => start === desk.highlight?.start);
-    desk.highlight = task.highlights.at((reached < 0 ? Math.min(direction, 0) : reached + direction) % task.highlights.length);
+    const next = reached < 0 ? Math.min(direction, 0) : reached + direction;
+    desk.highlight = task.highlights.at(next % task.highlights.length);
     return desk.draw({ reveal: true });
   }
   const place = desk.focus ? mentions.indexOf(desk.focus) : mentions.length;

@@ -91,7 +91,8 @@ export class NoteView {
     };
     for (const mention of this.draft.mentions) {
       const look = `${mention.settled ? "settled" : "pending"}${mention === focus ? " focus" : ""}`;
-      paint(mention.start, mention.end, `mention ${mention.rejected ? "dropped" : tint(mention.labels)} ${look}`, mention);
+      const colour = mention.rejected ? "dropped" : tint(mention.labels);
+      paint(mention.start, mention.end, `mention ${colour} ${look}`, mention);
     }
     for (const { start, end } of this.draft.task.highlights) paint(start, end, "term");
     for (const cue of this.draft.hints.get(focus?.key)?.cues ?? []) {

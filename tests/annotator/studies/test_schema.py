@@ -168,6 +168,18 @@ def test_chart_review_asks_of_every_note_and_adjudicates_answers(access, study, 
     assert "Is there an embolism? <strong>no</strong>" in page
     [reviewed] = review(access, [item])
     assert reviewed["questions"] == [{"text": EMBOLISM.text, "sides": ["yes", "no"], "differ": True}]
+    study.items.update(pilot=True)
+    assert "They differ" in signed_in(adjudicator).get("/studies/trial/pilot/").text
+
+
+def test_a_notes_page_leaves_usual_own_labels_unwritten(access, study, lead, signed_in):
+    add(access, Attribute("side", ("unstated", "left"), "unstated"))
+    record = note("a", "Has [gout] and [pain].")
+    for mention, side in zip(record.mentions, ("unstated", "left"), strict=True):
+        mention.set("side", side)
+    load(access, record, gold=True)
+    page = signed_in(lead).post(f"/studies/trial/notes/{study.documents.get().pk}/", {"layer": "gold"}).text
+    assert (">left<" in page, "unstated" in page) == (True, False)
 
 
 def test_the_command_changes_and_shows_the_design(access, study, ann, tmp_path):
