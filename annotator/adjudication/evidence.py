@@ -13,10 +13,13 @@ from django.db.models import Count
 
 from annotator.adjudication.systems import System, systems_of
 from annotator.common.fields import decode_mentions, encode_mentions
-from annotator.corpus.models import Item
 from annotator.studies.models import Study
 from annotator.studies.versioning import settings_of
 from assertion import Mention, Schema, __version__
+from assertion.records import Span
+from assertion.scoring import PositiveRule
+
+BLANK = "blank"  # beside `Outcome.State`: its mentions are fixed and it has none, so it is negative without being rated
 
 
 class Way(StrEnum):
@@ -43,23 +46,33 @@ class StudyRecord:
     documents: dict[str, int]  # how many are in each part
     grouped: bool  # whether any document has the field that groups them
     systems: dict[str, System]
-    drawn_items: dict[str, int]  # by stratum: how many of its drawn items can be rated
     recorded_late: str = ""  # for a release of 0.1, which kept the gold alone: the day on which the rest was added
 
     @classmethod
     def of(cls, study: Study) -> Self:
         sizes = dict(study.documents.values_list("split").annotate(Count("pk")))
         grouped = study.documents.exclude(group__startswith="document:").exists()
-        drawn = (
-            Item.objects.filter(stratum__study=study, ratable=True).values_list("stratum__name").annotate(Count("pk"))
-        )
-        schema = study.asked if study.attributes else study.schema  # a study may ask questions alone
-        return cls(__version__, schema, settings_of(study), sizes, grouped, systems_of(study), dict(drawn))
+        schema = study.asked if study.attributes else replace(study.asked, attributes=study.schema.attributes)
+        return cls(__version__, schema, settings_of(study), sizes, grouped, systems_of(study))
+
+    @property
+    def rule(self) -> PositiveRule:
+        return PositiveRule.from_json(self.design["not_positive"])
+
+    @property
+    def concepts(self) -> dict[str, str]:
+        """The name of each, by code, where the study has a short list of its own."""
+        return dict(self.design["listed_concepts"])
+
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """As `Study.sampling`."""
+        return dict(self.design["sampling"] or {})
 
     @property
     def sampled_unit(self) -> str:
         """What the sample's sizes count: item, note or patient."""
-        return str((self.design["sampling"] or {}).get("unit") or "item")
+        return str(self.sampling.get("unit") or "item")
 
     def to_json(self) -> dict[str, Any]:
         systems = [asdict(replace(each, slow=False, sources=())) for each in self.systems.values()]
@@ -86,11 +99,12 @@ class FinishedTask:
     blind: list[Mention] | None
     blind_answers: dict[str, str]
     run: int | None = None
+    rejected: list[Span] = field(default_factory=list)  # the fixed mentions that `blind` lacks
 
 
 @dataclass
 class RatedItem:
-    """An item that a rater has finished or skipped, or that has a decision."""
+    """An item that a rater has finished or skipped, or that has a decision; or a BLANK one."""
 
     start: int
     end: int
@@ -102,6 +116,7 @@ class RatedItem:
     way: str = ""
     excluded_for: str = ""  # one of EXCLUSION_REASONS, or empty for any other
     tasks: list[FinishedTask] = field(default_factory=list)
+    rejected: list[Span] = field(default_factory=list)  # the fixed mentions that its gold lacks
     # A release keeps the rest in its `ReleaseItem`.
     key: int = 0
     suggested: bool = False
@@ -117,9 +132,12 @@ GOLD_FIELDS = ("suggested", "design_version", "mentions", "sources", "answers")
 @dataclass
 class SystemOutput:
     mentions: list[Mention]
-    found: list[Mention] | None = None  # what its vocabulary finds, if it was run on the gold's spans and `finds`
+    # If it was run on the gold's spans: the spans that it `finds` by itself, labelled if it has a `vocabulary`.
+    found: list[Mention] | None = None
     # Its quotes that are not in the note. Each is among the `mentions` too, at its position past the note's end.
     unplaced: list[str] = field(default_factory=list)
+    answers: dict[str, str] = field(default_factory=dict)
+    silent: bool = False  # an imported run that says nothing of this note
 
 
 @dataclass
@@ -131,6 +149,10 @@ class RatedNote:
     group: str
     split: str
     items: list[RatedItem] = field(default_factory=list)
+    unrated: bool = False  # it has an item that needs rating, and that nobody has finished
+    # Only a release holds these two: see `gathering.notes_to_rate` and `drawn_together`.
+    patient_notes: int = 0
+    drawn_notes: int = 0
     # These come from the engine, and so a release keeps them too.
     sections: list[tuple[int, int, str]] = field(default_factory=list)  # start, end and kind
     sentences: list[tuple[int, bool]] = field(default_factory=list)  # start, and whether it has a negation phrase

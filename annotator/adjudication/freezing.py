@@ -14,7 +14,16 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.adjudication.evidence import GOLD_FIELDS, RatedNote, StudyRecord
-from annotator.adjudication.gathering import add_layout, add_tasks, live_notes, rated_documents
+from annotator.adjudication.gathering import (
+    add_layout,
+    add_rejections,
+    add_tasks,
+    add_unrated,
+    drawn_together,
+    live_notes,
+    notes_to_rate,
+    rated_documents,
+)
 from annotator.adjudication.labelling import add_outputs
 from annotator.adjudication.models import Outcome, Release, ReleaseDocument, ReleaseItem
 from annotator.adjudication.settling import UNSETTLED, lock_items
@@ -121,10 +130,15 @@ def has_sound_evidence(release: Release) -> bool:
         return not release.documents.exists()
     try:
         record, gold = StudyRecord.from_json(release.record), 0
-        known = record.schema.values
+        known, asked = record.schema.values, {question.name for question in record.schema.questions}
         for stored in release.documents.values_list("evidence", flat=True).iterator(500):
             note = RatedNote.from_json(0, "", "", stored)
             gold += sum(item.state == Outcome.State.GOLD for item in note.items)
+            for answers in chain(
+                (task.blind_answers for item in note.items for task in item.tasks),
+                (output.answers for output in note.outputs.values()),
+            ):
+                record.schema.check_answers({name: answers[name] for name in answers.keys() & asked})
             said = [task.blind or [] for item in note.items for task in item.tasks]
             for mention in chain(*said, *(note.outputs[name].mentions for name in record.systems)):
                 record.schema.check({name: value for name, value in mention.labels().items() if name in known})
@@ -141,11 +155,18 @@ def _record(study: Study) -> StudyRecord:
 def _notes(
     study: Study, documents: QuerySet[Document], record: StudyRecord, progress: Progress, gold: Release | None = None
 ) -> Iterator[RatedNote]:
+    patients, drawn = notes_to_rate(study), drawn_together(study)
     for batch in document_batches(documents, progress):
         with transaction.atomic():  # so that no save comes between an item's gold and its ratings
             lock_items(list(Item.objects.filter(document__in=batch).values_list("pk", flat=True)))
             notes = live_notes(Access(study), batch, gold)
+            add_unrated(notes)
+            notes = [note for note in notes if note.items]
             add_tasks(study, notes)
+            if not gold:  # release 0.1 let nobody reject a mention
+                add_rejections(study, notes)
+        for note in notes:
+            note.patient_notes, note.drawn_notes = patients.get(note.group, 0), drawn.get(note.key, 0)
         add_layout(study, notes)
         add_outputs(study, notes, record.systems.values(), run_slow=True)
         yield from notes

@@ -5,17 +5,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from annotator.adjudication.evidence import GOLD_FIELDS, FinishedTask, RatedItem, RatedNote, Way
+from annotator.adjudication.evidence import BLANK, GOLD_FIELDS, FinishedTask, RatedItem, RatedNote, Way
 from annotator.adjudication.gold import gold_items, withhold
 from annotator.adjudication.models import EXCLUSION_REASONS, Decision, Outcome, Release, ReleaseDocument, Source
 from annotator.assignment.models import Task
+from annotator.assignment.weighting import drawn_units
 from annotator.corpus.models import Document, Item
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from annotator.studies.steadying import require_steady
 from assertion import Mention
+from assertion.records import Span
 from assertion.rules import has_negation_phrase
 from assertion.text import sections, sentences
 
@@ -23,7 +25,26 @@ GOLD = Outcome.State.GOLD.value
 
 
 def rated_documents(study: Study) -> QuerySet[Document]:
-    return study.documents.filter(pk__in=study.outcomes.values("item__document"))
+    """With the drawn ones that may need no rating."""
+    rated, blank = study.outcomes.values("item__document"), drawn_blank(study).values("document")
+    return study.documents.filter(Q(pk__in=rated) | Q(pk__in=blank))
+
+
+def drawn_blank(study: Study) -> QuerySet[Item]:
+    """The items of the sample that have nothing to rate."""
+    return Item.objects.filter(stratum__in=study.strata.all(), ratable=False)
+
+
+def notes_to_rate(study: Study) -> dict[str, int]:
+    """For each group that has any rated item, how many of its notes have something to rate."""
+    rated = rated_documents(study).values("group")
+    ratable = Exists(Item.objects.filter(document=OuterRef("pk"), ratable=True))
+    return dict(study.documents.filter(ratable, group__in=rated).values_list("group").annotate(Count("pk")))
+
+
+def drawn_together(study: Study) -> dict[int, int]:
+    """For each drawn note, by key, how many notes its drawn unit has."""
+    return {document: len(unit.documents) for unit in drawn_units(study) for document in unit.documents}
 
 
 def live_notes(access: Access, documents: QuerySet[Document], release: Release | None = None) -> list[RatedNote]:
@@ -71,6 +92,37 @@ def _items(rows: QuerySet[Any], documents: Collection[int], *more: str) -> dict[
     return items
 
 
+def add_unrated(notes: Sequence[RatedNote]) -> None:
+    """Mark the live notes that are not rated all through, and give the others their BLANK items."""
+    by_key = {note.key: note for note in notes}
+    unrated = Item.objects.filter(outcome=None)
+    for key in unrated.filter(document__in=list(by_key), ratable=True).values_list("document", flat=True).distinct():
+        by_key.pop(key).unrated = True
+    blank = unrated.filter(document__in=list(by_key)).values_list("document", "start", "end", "stratum__name", "pk")
+    for document, start, end, stratum, key in blank:
+        if stratum or any(item.state != BLANK for item in by_key[document].items):
+            by_key[document].items.append(RatedItem(start, end, False, False, stratum, False, BLANK, key=key))
+    for note in by_key.values():
+        note.items.sort(key=lambda item: item.start)
+
+
+def add_rejections(study: Study, notes: Sequence[RatedNote]) -> None:
+    """For live notes that have their tasks: the fixed mentions that the gold, and each rater, turned down."""
+    if not study.attributes:  # raters only answer questions, and leave the mentions alone
+        return
+    items = {item.key: item for note in notes for item in note.items if not item.searched and item.state != BLANK}
+    rows = Item.objects.filter(document__in=[note.key for note in notes], spans__isnull=False).exclude(outcome=None)
+    for key, fixed in rows.values_list("pk", "spans"):
+        if fixed and (item := items.get(key)):
+            item.rejected = _lacking(fixed, item.mentions) if item.state == GOLD else []
+            for task in item.tasks:
+                task.rejected = [] if task.blind is None else _lacking(fixed, task.blind)
+
+
+def _lacking(fixed: Sequence[Mention], kept: Sequence[Mention]) -> list[Span]:
+    return sorted({mention.span for mention in fixed} - {mention.span for mention in kept})
+
+
 def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
     """Give each live item its finished tasks, and the way by which it became gold or was excluded."""
     items = {item.key: item for note in notes for item in note.items}
@@ -93,7 +145,7 @@ def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
     for key, item in items.items():
         imported, reason = last.get(key, (False, ""))
         if item.state == GOLD:
-            item.way = Way.IMPORTED if imported else _way(item, standing[key], study.attributes, decided=key in last)
+            item.way = Way.IMPORTED if imported else _way(item, standing[key], study.compared, decided=key in last)
         elif item.state == Outcome.State.EXCLUDED and reason in EXCLUSION_REASONS:
             item.excluded_for = reason
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.adjudication.evidence import RatedNote, SystemOutput
+from annotator.adjudication.evidence import BLANK, RatedNote, SystemOutput
 from annotator.adjudication.models import Labelling, Outcome
 from annotator.adjudication.systems import System, SystemKind, suggesting_run
 from annotator.corpus.engines import labeler
@@ -14,6 +14,7 @@ from annotator.corpus.models import Document, Output
 from annotator.corpus.spans import within
 from annotator.studies.models import Study
 from assertion import Labeler, Mention, __version__
+from assertion.deriving import derive_labels
 
 
 def add_outputs(study: Study, notes: Sequence[RatedNote], systems: Iterable[System], *, run_slow: bool) -> None:
@@ -22,7 +23,9 @@ def add_outputs(study: Study, notes: Sequence[RatedNote], systems: Iterable[Syst
         outputs = _stored(notes, system) if system.stored else _labelled(study, notes, system, run_slow)
         for note in notes:
             if note.key in outputs:
-                note.outputs[system.name] = outputs[note.key]
+                output = note.outputs[system.name] = outputs[note.key]
+                derive_labels(study.schema, output.mentions)
+                derive_labels(study.schema, output.found or ())
 
 
 def run_on_gold(engine: Labeler, notes: Sequence[RatedNote], *, finding: bool) -> list[SystemOutput]:
@@ -38,10 +41,11 @@ def run_on_gold(engine: Labeler, notes: Sequence[RatedNote], *, finding: bool) -
 def _labelled(study: Study, notes: Sequence[RatedNote], system: System, run_slow: bool) -> dict[int, SystemOutput]:
     def basis(note: RatedNote) -> str:
         spans = [mention.span for mention in note.mentions]
-        parts = __version__, system.fingerprint, system.finds and system.vocabulary, spans
+        parts = __version__, system.fingerprint, system.finds, system.vocabulary, spans
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    bases = {note.key: basis(note) for note in notes if any(item.state == Outcome.State.GOLD for item in note.items)}
+    scored = Outcome.State.GOLD, BLANK
+    bases = {note.key: basis(note) for note in notes if any(item.state in scored for item in note.items)}
     outputs = {note.key: SystemOutput([]) for note in notes if note.key not in bases}
     stored = Labelling.objects.filter(system=system.name, document__in=list(bases))
     for key, made_on, mentions, found in stored.values_list("document", "basis", "mentions", "found"):
@@ -50,7 +54,11 @@ def _labelled(study: Study, notes: Sequence[RatedNote], system: System, run_slow
     if (lacking := [note for note in notes if note.key not in outputs]) and (run_slow or not system.slow):
         source = study.algorithms.defer("content").get(pk__in=system.sources) if system.sources else system.name
         run = suggesting_run(study)
-        made = run_on_gold(labeler(source, run.vocabulary if run else None), lacking, finding=system.finds)
+        engine = labeler(source, run.vocabulary if run else None)
+        made = run_on_gold(engine, lacking, finding=system.finds and not system.vocabulary)
+        if system.vocabulary:  # the concepts are the study's own, so finding them is part of what is scored
+            for output, found in zip(made, engine.label_many((note.text, None) for note in lacking), strict=True):
+                output.found = found
         outputs |= {note.key: output for note, output in zip(lacking, made, strict=True)}
         with transaction.atomic():
             # A note may have been deleted meanwhile.
@@ -80,15 +88,18 @@ def _stored(notes: Sequence[RatedNote], system: System) -> dict[int, SystemOutpu
         for document, run, mentions in rows.values_list("document", "run", "mentions"):
             by_note[document][run] = mentions
         return {note.key: SystemOutput(_suggested(note, by_note[note.key])) for note in notes}
-    given = {document: said for document, *said in rows.values_list("document", "mentions", "unplaced")}
-    return {note.key: _imported(note, *given.get(note.key, ([], []))) for note in notes}
+    given = {document: said for document, *said in rows.values_list("document", "mentions", "unplaced", "answers")}
+    silent = {note.key: SystemOutput([], silent=True) for note in notes}
+    return silent | {note.key: _imported(note, *given[note.key]) for note in notes if note.key in given}
 
 
-def _imported(note: RatedNote, mentions: list[Mention], quotes: list[dict[str, Any]]) -> SystemOutput:
+def _imported(
+    note: RatedNote, mentions: list[Mention], quotes: list[dict[str, Any]], answers: dict[str, str]
+) -> SystemOutput:
     beyond = [
         Mention.labelled(at, at + 1, each["labels"], each["code"]) for at, each in enumerate(quotes, len(note.text))
     ]
-    return SystemOutput([*mentions, *beyond], unplaced=[each["text"] for each in quotes])
+    return SystemOutput([*mentions, *beyond], unplaced=[each["text"] for each in quotes], answers=answers)
 
 
 def _suggested(note: RatedNote, runs: dict[int, list[Mention]]) -> list[Mention]:

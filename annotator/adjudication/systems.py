@@ -35,11 +35,12 @@ class System:
     name: str
     kind: str
     fingerprint: str
-    vocabulary: str = ""  # the fingerprint of the one that it finds mentions with
+    vocabulary: str = ""  # the fingerprint of the study's own, if it finds mentions with one
     origin: str = ""
     listed: bool = True  # earlier versions of a rule set or model are scored only when asked for
     slow: bool = False
     sources: tuple[int, ...] = ()  # the key of its algorithm, or those of its runs; a release needs none
+    answers: bool = False  # an imported run that answers questions
 
     @property
     def imported(self) -> bool:
@@ -96,7 +97,8 @@ def systems_of(study: Study) -> dict[str, System]:
     for run in sorted((run for run in runs if run.imported), key=str):
         name = f"{run.name} (imported)" if run.name in systems else run.name
         listed = run.outputs.filter(has_mentions=True).exists()  # one that gave answers alone has missed no mention
-        systems[name] = System(name, SystemKind.IMPORTED, "", listed=listed, sources=(run.pk,))
+        answers = bool(study.questions) and run.outputs.exclude(answers={}).exists()
+        systems[name] = System(name, SystemKind.IMPORTED, "", listed=listed, sources=(run.pk,), answers=answers)
 
     seen = set(study.tasks.exclude(finished_at=None).values_list("run", flat=True).distinct())
     shown = defaultdict(list)

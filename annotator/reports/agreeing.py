@@ -2,13 +2,15 @@
 
 from datetime import date, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from annotator.reports.grouping import Facet, arms_of
-from annotator.reports.tabulating import Evidence, mention_rows, take
+from annotator.reports.tabulating import Columns, Evidence, mention_rows, take
+from assertion.schema import CODE
 from assertion.scoring import agree
-from assertion.stats import Estimate
+from assertion.stats import MISSING, Estimate
 from assertion.stats.agreement import Agreement
 from assertion.stats.arrays import Bools, Ints, bound, renumber
 from assertion.stats.means import mean
@@ -16,6 +18,25 @@ from assertion.stats.means import mean
 # Where the typical pair of raters shares fewer mentions than this, the mean of their kappas is biased.
 FEWEST_SHARED = 30
 MOST_DAYS, MOST_WEEKS = 14, 26
+MOST_CONCEPTS = 40  # that are told apart in working out chance agreement
+REJECTED = "(rejected)"  # in place of a concept's code
+
+
+class Choice(NamedTuple):
+    """Something other than an attribute that raters choose, with the item and span of each of its rows."""
+
+    agreement: Agreement
+    rows: Columns
+
+    def shared(self, *, disputed: bool) -> Ints:
+        """One row for each item or mention that two or more raters chose for."""
+        rows = np.flatnonzero(self.agreement.labels != MISSING)
+        _, first, place, size = np.unique(
+            self.agreement.mentions[rows], return_index=True, return_inverse=True, return_counts=True
+        )
+        labels = self.agreement.labels[rows]
+        differ = np.bincount(place, labels != labels[first][place], len(first)) > 0
+        return np.asarray(rows[first[differ if disputed else size > 1]])
 
 
 class Ratings:
@@ -35,6 +56,36 @@ class Ratings:
         self.shared: Bools = self.per_item(self.counted) > 1  # two or more raters finished it blind
         # For each task, whether its spans are the rater's own and can be compared with another's.
         self.marking: Bools = self.counted & (self.items["searched"] & self.shared)[item]
+
+    @cached_property
+    def choices(self) -> dict[str, Choice]:
+        """Each question that has answers; and the concepts, if raters check them or have rejected any mention."""
+        item, choices = self.tasks["item"], {}
+        for question in self.evidence.schema.questions:
+            labels = np.where(self.counted, self.tasks[f"answer {question.name}"], MISSING)
+            if (labels != MISSING).any():
+                rows = item, self.compared.raters, labels, self.compared.clusters
+                choices[question.name] = Choice(Agreement(*rows, n_labels=len(question.values)), {"item": item})
+        rejections = take(table := self.evidence.tables["rejections"], self.counted[table["task"]])
+        if len(rejections["task"]) or (self.evidence.record.design["asks_concepts"] and self.attributes):
+            choices[CODE] = self._concepts(rejections | {"code": np.full(len(rejections["task"]), REJECTED, object)})
+        return choices
+
+    def _concepts(self, rejections: Columns) -> Choice:
+        rows = {name: np.concatenate([self.mentions[name], column]) for name, column in rejections.items()}
+        codes = rows["code"]
+        if not self.evidence.record.design["asks_concepts"]:  # raters only kept a mention, or rejected it
+            codes = np.where(codes == REJECTED, REJECTED, "")
+        label, mention = Facet.of(codes).codes, rows["item"]
+        for edge in rows["start"], rows["end"]:
+            mention = renumber(mention * bound(edge) + edge)[1]
+        # A vocabulary may have thousands. Two labels serve for all the rare ones, and still show where raters differ.
+        label = np.argsort(np.argsort(-np.bincount(label), kind="stable"))[label]
+        rarest = np.zeros(bound(mention), dtype=np.int64)
+        np.maximum.at(rarest, mention, label)
+        label = np.where(label < MOST_CONCEPTS, label, MOST_CONCEPTS + (label != rarest[mention]))
+        raters, clusters = self.compared.raters[rows["task"]], self.compared.clusters[rows["task"]]
+        return Choice(Agreement(mention, raters, label, clusters, n_labels=max(bound(label), 2)), rows)
 
     def per_item(self, tasks: Bools) -> Ints:
         """How many of these tasks each item has."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +14,8 @@ from annotator.common.serializers import valid
 from annotator.jobs.serializers import JobSerializer
 from annotator.reports import opening, serializers
 from annotator.reports.catching_up import briefly, start_catching_up
-from annotator.reports.quoting import Sentences
+from annotator.reports.figures import report_json
+from annotator.reports.listing import listing
 from annotator.reports.reporting import Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
@@ -56,7 +57,7 @@ class ReportAPI(ReportingAPI):
     def get(self, request: Request, study: str) -> Response:
         """What `pertinent report --json` prints."""
         values = read(GoldOptionsSerializer, request.query_params)
-        return Response(opening.open_tab(self.access, "summary", values, self.wait)[1].to_json())
+        return Response(report_json(opening.open_tab(self.access, "summary", values, self.wait)[1]))
 
 
 class TabAPI(ReportingAPI):
@@ -112,14 +113,17 @@ class MentionsAPI(ReportingAPI):
 
     def listing(self, request: Request) -> Response:
         selection = read(SelectionSerializer, request.query_params)
-        found: Any = Sentences(opening.open_report(self.access, selection, self.wait), selection, test=self.test)
-        return self.get_paginated_response([*map(serializers.example_json, self.paginate_queryset(found) or ())])
+        found: Any = listing(opening.open_report(self.access, selection, self.wait), selection, test=self.test)
+        return self.get_paginated_response([*map(serializers.listed_json, self.paginate_queryset(found) or ())])
 
 
+_LISTED = PolymorphicProxySerializer(
+    "Listed", [serializers.ExampleSerializer, serializers.UnitSerializer], resource_type_field_name=None, many=True
+)
 _LISTING = extend_schema(
     request=None,
     parameters=[SelectionSerializer, WaitSerializer],
-    responses={200: serializers.ExampleSerializer(many=True), **LATER},
+    responses={200: _LISTED, **LATER},
 )
 
 

@@ -11,7 +11,15 @@ from django.core.cache import cache
 from django.db.models import BigIntegerField, Count, F, Q, QuerySet, Sum, Value
 
 from annotator.adjudication.evidence import RatedNote, StudyRecord
-from annotator.adjudication.gathering import add_layout, add_tasks, frozen_notes, live_notes
+from annotator.adjudication.gathering import (
+    add_layout,
+    add_rejections,
+    add_tasks,
+    add_unrated,
+    drawn_blank,
+    frozen_notes,
+    live_notes,
+)
 from annotator.adjudication.labelling import add_outputs
 from annotator.adjudication.models import Release
 from annotator.adjudication.systems import System
@@ -32,8 +40,10 @@ def read_notes(
 ) -> list[RatedNote]:
     if release:
         return frozen_notes(access, documents, release)
-    notes = [note for note in live_notes(access, documents) if note.items]
+    add_unrated(notes := live_notes(access, documents))
+    notes = [note for note in notes if note.items]
     add_tasks(access.study, notes)
+    add_rejections(access.study, notes)
     add_layout(access.study, notes)
     add_outputs(access.study, notes, systems, run_slow=run_slow)
     return notes
@@ -51,17 +61,17 @@ def read_tables(
     """Everyone's items, since the cache is shared: `Evidence` hides those that its reader has yet to rate."""
     needed = {table_of(system) for system in systems if run_slow or not system.slow}
     states = _frozen_states(release) if release else _live_states(study, systems)
-    blocks = [tabulate(record.schema, [], systems)]
+    blocks = [tabulate(record, [], systems)]
     for done, block in enumerate(sorted(states)):
         key = _key(study, release.pk if release else None, block)
-        state = repr((__version__, record.schema, states[block]))
+        state = repr((__version__, record.schema, record.design["not_positive"], states[block]))
         cached_state, tables = cache.get(key, (None, {}))
         if cached_state != state or not needed <= tables.keys():
             documents = study.documents.filter(pk__range=(block * BLOCK, (block + 1) * BLOCK - 1))
             parts = blocks[:1]
             for batch in document_batches(documents, lambda *_, done=done: progress(done, len(states))):
                 notes = read_notes(Access(study), batch, release, systems, run_slow=run_slow)
-                parts.append(tabulate(record.schema, notes, systems))
+                parts.append(tabulate(record, notes, systems))
             tables = join(parts)
             cache.set(key, (state, tables))
             # The words of a note that was deleted meanwhile must not be put back.
@@ -90,7 +100,7 @@ def _frozen_states(release: Release) -> dict[int, Any]:
 def _live_states(study: Study, systems: Sequence[System]) -> dict[int, Any]:
     """For each block that has rated items, sums that change whenever its tables would."""
     require_steady(study)
-    states: dict[int, list[Any]] = defaultdict(lambda: [study.group_by, study.unit])
+    states: dict[int, list[Any]] = defaultdict(lambda: [study.group_by, study.unit, study.compared])
 
     def add(rows: QuerySet[Any], document: str, *sums: Any) -> None:
         by_block = rows.values(block=F(document) / BLOCK).annotate(**{f"sum{n}": each for n, each in enumerate(sums)})
@@ -101,6 +111,12 @@ def _live_states(study: Study, systems: Sequence[System]) -> dict[int, Any]:
     flags = Q(item__pilot=True), Q(item__unaided=True), Q(item__document__split=Split.TEST)
     stamps, strata = Sum(F("stamp") % Value(2**40, BigIntegerField())), Sum(F("item") % 2**20 * F("item__stratum"))
     add(study.outcomes.all(), "item__document", stamps, strata, *(Sum("item", filter=flag) for flag in flags))
+    add(
+        drawn_blank(study),
+        "document",
+        Sum(F("pk") % 2**20 * F("stratum")),
+        Sum("pk", filter=Q(document__split=Split.TEST)),
+    )
     rated = list(states)
     add(study.tasks.exclude(finished_at=None), "item__document", Sum("version"))
     runs = [key for system in systems if system.stored for key in system.sources]

@@ -18,6 +18,7 @@ META = "meta."
 AIDED, UNAIDED = "aided", "unaided"
 NEGATION_GROUPS = ["With a negation phrase", "Without"]
 NOT_GIVEN, THE_REST = "(not given)", "(all other values)"
+NO_CONCEPT = "(none of these)"
 MOST_VALUES, LONGEST_VALUE = 40, 80
 FEWEST_CLUSTERS = 5  # that must share a value, for it to be shown to someone who can't read the notes
 
@@ -71,6 +72,9 @@ class Grouping:
             return Facet(arms[mentions["item"]], [AIDED, UNAIDED])
         if by == "group" and "task" not in mentions:
             return Facet((~mentions["negating"]).astype(np.int64), NEGATION_GROUPS)
+        if by == "concept":
+            concepts = self.evidence.record.concepts
+            return Facet.of([concepts.get(code, NO_CONCEPT) for code in mentions["code"].tolist()])
         if by not in ("term", "section"):
             raise InputError("Mentions can't be grouped in that way.")
         return Facet.of(mentions[by])

@@ -1,14 +1,15 @@
 """The sentences behind a count, with what the gold, the algorithms or the raters said of each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from annotator.adjudication.evidence import RatedItem, RatedNote
+from annotator.adjudication.evidence import FinishedTask, RatedItem, RatedNote
 from annotator.adjudication.gold import show_items
 from annotator.adjudication.systems import System
 from annotator.corpus.markup import marked_text
+from annotator.reports.agreeing import REJECTED
 from annotator.reports.caching import read_notes
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
@@ -16,10 +17,12 @@ from annotator.reports.selecting import matches
 from annotator.studies.access import Right
 from assertion import Cue, Mention
 from assertion.records import Span
+from assertion.schema import CODE
 from assertion.stats import MISSING
 from assertion.text import sentences
 
 MOST_CONTEXT = 400  # characters on either side of a mention
+SCORED = ("gold", "units")  # the kinds of list that show what an algorithm said
 
 
 class Verdict(NamedTuple):
@@ -51,7 +54,9 @@ class Example:
     def html(self) -> str:
         """With the first algorithm's cue and scope."""
         cues = tuple(verdict.cue for verdict in self.verdicts[1:2] if verdict.cue)
-        return marked_text(self.note.text, [Mention(*self.span, cues=cues)], *self.bounds, cues=True)
+        return marked_text(
+            self.note.text, [Mention(*self.span, cues=cues)] * (self.span[0] < self.span[1]), *self.bounds, cues=True
+        )
 
 
 def sentence_around(text: str, span: Span) -> Span:
@@ -61,13 +66,23 @@ def sentence_around(text: str, span: Span) -> Span:
     return max(min([start, *touched]), start - MOST_CONTEXT), min(max([end, *touched]), end + MOST_CONTEXT)
 
 
+def example_at(note: RatedNote, item: RatedItem, span: Span | None, system: System | None = None) -> Example:
+    """With no span, the item's opening. A span past the note's end is a quote of the system's that the note lacks."""
+    if span is None:
+        return Example(note, item, (item.start, item.start), (item.start, min(item.end, item.start + MOST_CONTEXT)))
+    example = Example(note, item, span, sentence_around(note.text, span))
+    if system and span[0] >= len(note.text):
+        example.unplaced = note.outputs[system.name].unplaced[span[0] - len(note.text)]
+    return example
+
+
 class Sentences:
     """The mentions that a count's query selects, in the development part or, deliberately, in the test part."""
 
     def __init__(self, report: Report, selection: Mapping[str, Any], *, test: bool) -> None:
         self.report, self.access, self.test = report, report.access.require(Right.READ), test
-        self.of = selection.get("of", "gold")
-        self.systems = [report.system, *[report.other] * (selection.get("cell") == "only")] * (self.of == "gold")
+        self.of, self.choice = selection.get("of", "gold"), selection.get("choice")
+        self.systems = [report.system, *[report.other] * (selection.get("cell") == "only")] * (self.of in SCORED)
         self.mentions, rows, self.title, self.conditions = matches(report, selection)
         self._rows = rows[report.evidence.test[self.mentions["item"][rows]] == test]
         self.elsewhere = len(rows) - len(self._rows)  # how many are in the other part
@@ -77,31 +92,37 @@ class Sentences:
 
     def __getitem__(self, page: slice) -> list[Example]:
         """Reading a page counts as seeing its items, and is logged."""
-        report, rows = self.report, self._rows[page]
-        keys = report.evidence.items["key"][self.mentions["item"][rows]].tolist()
-        action = "opened test part" if self.test else "viewed report sentences"
-        shown = show_items(self.access, keys, action, runs=self.of != "ratings")
-        documents = self.access.documents().filter(items__in=shown).distinct()
-        notes = read_notes(self.access, documents, report.release, self.systems or [report.system], run_slow=False)
-        items = {item.key: (note, item) for note in notes for item in note.items if item.key in shown}
-        examples = []
+        rows = self._rows[page]
+        keys = self.report.evidence.items["key"][self.mentions["item"][rows]].tolist()
+        items, examples = self._open(keys), []
         for row, key in zip(rows.tolist(), keys, strict=True):
             if key in items:
-                note, item = items[key]
-                span = int(self.mentions["start"][row]), int(self.mentions["end"][row])
-                examples.append(example := Example(note, item, span, sentence_around(note.text, span)))
-                if span[0] >= len(note.text):
-                    example.unplaced = note.outputs[report.system.name].unplaced[span[0] - len(note.text)]
+                table = self.mentions
+                span = (int(table["start"][row]), int(table["end"][row])) if "start" in table else None
+                examples.append(example := example_at(*items[key], span, self.report.system))
                 example.verdicts = self._raters(example) if self.of == "ratings" else self._scored(example, row)
         return examples
 
+    def _open(self, keys: Sequence[int]) -> dict[int, tuple[RatedNote, RatedItem]]:
+        """Those of the items that may be shown, by key."""
+        report, action = self.report, "opened test part" if self.test else "viewed report sentences"
+        shown = show_items(self.access, keys, action, runs=self.of != "ratings")
+        documents = self.access.documents().filter(items__in=shown).distinct()
+        notes = read_notes(self.access, documents, report.release, self.systems or [report.system], run_slow=False)
+        return {item.key: (note, item) for note in notes for item in note.items if item.key in shown}
+
+    def _chosen(self, task: FinishedTask, span: Span) -> list[str | None]:
+        """A rater's label, concept or answer here, if they gave one."""
+        mentions = [mention for mention in task.blind or () if mention.span == span]
+        if self.choice == CODE:
+            names, rejected = self.report.record.concepts, span in map(tuple, task.rejected)
+            return [REJECTED] if rejected else [names.get(m.code or "", m.code) for m in mentions]
+        if self.choice:
+            return [task.blind_answers[self.choice]] if self.choice in task.blind_answers else []
+        return [mention.get(self.report.attribute) for mention in mentions]
+
     def _raters(self, example: Example) -> list[Verdict]:
-        said = [
-            Verdict(task.rater, mention.get(self.report.attribute))
-            for task in example.item.tasks
-            for mention in task.blind or ()
-            if mention.span == example.span
-        ]
+        said = [Verdict(task.rater, label) for task in example.item.tasks for label in self._chosen(task, example.span)]
         if self.access.can[Right.MANAGE]:
             return said
         # As on the adjudication screen. They are ordered by label, since the order of names would tell.

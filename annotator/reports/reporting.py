@@ -10,21 +10,24 @@ from annotator.adjudication.evidence import StudyRecord
 from annotator.adjudication.freezing import record_of
 from annotator.adjudication.gold import find_release
 from annotator.adjudication.systems import System
+from annotator.assignment.stratifying import SampleUnit, StratifyBy
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.models import Split
 from annotator.reports.agreeing import Ratings
 from annotator.reports.caching import read_tables
 from annotator.reports.grouping import Facet, Grouping
+from annotator.reports.levels import Levels, Target
 from annotator.reports.scoring import ALL, Gold
 from annotator.reports.sharing import shared_fields
 from annotator.reports.tabulating import Evidence
 from annotator.studies.access import Access, Right
 from assertion import DEFAULT_ALGORITHM, InputError
-from assertion.scoring import agreement_json, evaluation_json
+from assertion.scoring import Level
 
 PARTS = {ALL: "All of it", Split.DEVELOPMENT.value: "Development part", Split.TEST.value: "Test part"}
 END_TO_END, GOLD_SPANS = "end-to-end", "gold-spans"
 SCORINGS = {END_TO_END: "End to end", GOLD_SPANS: "On the gold's spans"}
+LEVELS = {level.value: level.capitalize() for level in Level}
 
 
 class Backlog(Exception):
@@ -38,6 +41,8 @@ class Options:
     release: str = ""
     part: str = ""
     scoring: str = ""
+    level: str = ""
+    concept: str = ""
     attribute: str = ""
     label: str = ""
     algorithm: str = ""
@@ -53,6 +58,7 @@ class Report:
     """Without `run_slow`, a slow algorithm that has notes left to label is `pending`; if it is chosen, a Backlog.
 
     `quoting` lets terms and metadata from the notes appear. It is never granted to someone who can't read them.
+    Nor is `naming`, without which the only concepts shown are those that the study lists.
     """
 
     def __init__(
@@ -66,13 +72,16 @@ class Report:
     ) -> None:
         self.access, self.study, self.options = access.require(Right.REPORT), access.study, options
         self.quoting = quoting and access.can[Right.READ]
+        self.naming = access.can[Right.READ]
         self.release = find_release(access, options.release) if options.release else None
         self.record = record_of(self.release, progress) if self.release else StudyRecord.of(self.study)
         self.schema, self.known = self.record.schema, self.record.systems
         named = self._check_options()
         wanted = [each for each in self.known.values() if each.listed or each.stored or each.name in named]
         tables = read_tables(self.study, self.release, self.record, wanted, progress, run_slow=run_slow)
-        evidence = self.evidence = Evidence(self.record, tables, access.withheld())
+        evidence = self.evidence = Evidence(
+            self.record, tables, access.withheld(), None if self.release else self.study
+        )
         self.pending = [each.name for each in wanted if not evidence.has(each)]
         if named.intersection(self.pending):
             raise Backlog
@@ -81,6 +90,8 @@ class Report:
         # Worked out when first needed, and shared with every copy that `on` makes.
         self._ratings = cache(lambda: Ratings(evidence))
         self._gold = cache(lambda part, gold_spans: Gold(evidence, part, gold_spans=gold_spans))
+        self._levels = cache(Levels)
+        self._codes = cache(lambda levels, systems: levels.codes(systems))
 
     def _check_options(self) -> set[str]:
         """Gives the algorithms that they name."""
@@ -150,6 +161,58 @@ class Report:
         return [system for system in self.systems if self.gold.end_to_end(system) == end_to_end]
 
     @property
+    def scorers(self) -> list[System]:
+        """The `systems`, and the runs that gave answers alone."""
+        return [*self.systems, *(each for each in self.known.values() if each.answers and each not in self.systems)]
+
+    @property
+    def level(self) -> Level:
+        """By default, what the study was designed to count."""
+        if self.options.level:
+            return Level(self.options.level)
+        if self.record.sampling.get("by") == StratifyBy.CONCEPT:
+            return Level(self.record.sampled_unit)
+        return Level.MENTION if self.record.design["attributes"] else Level.NOTE
+
+    @property
+    def by_target(self) -> bool:
+        """Whether the scores are for concepts and answers, in place of the mentions' labels."""
+        return self.level != Level.MENTION or bool(self.options.concept)
+
+    @property
+    def offers_levels(self) -> bool:
+        """A plain study of mentions is spared the choice."""
+        record, systems = self.record, self.known.values()
+        designed = record.schema.questions or record.sampled_unit != SampleUnit.ITEM
+        return bool(designed or self.by_target or any(s.vocabulary or (s.imported and record.grouped) for s in systems))
+
+    @property
+    def targets(self) -> list[Target]:
+        """The concepts and answers that this reader may see. The concept that made the strata comes first."""
+        names, codes = self.record.concepts, []
+        if self.record.design["attributes"]:  # otherwise raters only answered questions
+            mentioned = self._codes(self.levels_of(ALL), tuple(self.loaded)) if self.naming else []
+            codes = [self.record.sampling.get("concept"), *names, *mentioned]
+        return [*(Target(code, names.get(code, code)) for code in dict.fromkeys(codes) if code), *self.levels.answers]
+
+    @property
+    def target(self) -> Target:
+        """The chosen one. A concept may also be given by its name."""
+        targets = self.targets
+        known = {each.name: each for each in targets} | {each.key: each for each in targets}
+        if self.options.concept not in known:
+            some = ", ".join(each.key for each in targets[:20]) or "none yet"
+            raise InputError(f"There is no concept or answer “{self.options.concept}” here. Choose from: {some}.")
+        return known[self.options.concept]
+
+    @property
+    def levels(self) -> Levels:
+        return self.levels_of(self.part)
+
+    def levels_of(self, part: str) -> Levels:
+        return self._levels(self.gold_of(part))
+
+    @property
     def ratings(self) -> Ratings:
         return self._ratings()
 
@@ -166,20 +229,3 @@ class Report:
 
     def rated_facet(self, by: str) -> Facet:
         return self.grouping.facet(self.ratings.mentions, by, self.ratings.arms)
-
-    def to_json(self) -> dict[str, Any]:
-        """What `python -m assertion agree` and `score` give. A study's own algorithms add a table of the test part."""
-
-        def evaluation(report: Report) -> dict[str, Any]:
-            scores = {system.name: report.gold.scored(system).attributes for system in report.systems}
-            return {name: evaluation_json(self.schema, each) for name, each in scores.items()}
-
-        data = {"agreement": agreement_json(self.ratings.compared.attributes), "evaluation": evaluation(self)}
-        if self.systems != self.loaded:
-            data["evaluation_on_test_part"] = evaluation(self.on(part=Split.TEST.value))
-        notes = {
-            "scored_end_to_end": [system.name for system in self.systems_scored(end_to_end=True)],
-            "pending": self.pending,
-            "recorded_late": self.record.recorded_late,
-        }
-        return data | {name: value for name, value in notes.items() if value}

@@ -7,6 +7,7 @@ import numpy as np
 from annotator.adjudication.models import Outcome
 from annotator.adjudication.systems import System, SystemKind
 from annotator.corpus.models import Split
+from annotator.reports.covering import Coverage
 from annotator.reports.grouping import UNAIDED, Facet, arms_of
 from annotator.reports.tabulating import NO_CUE, Columns, Evidence, mention_rows, take
 from assertion import Schema
@@ -14,13 +15,13 @@ from assertion.papers.negex_repeats import merge_repeated_gold, merge_repeated_p
 from assertion.scoring import Scores, score
 from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation
-from assertion.stats.arrays import Bools, Floats, Ints, bound, renumber
+from assertion.stats.arrays import Bools, Ints, bound, renumber
 
 ALL, WEIGHTED = "all", "weighted"
 
 
 class Gold:
-    """A view is all of it, its unaided items alone, or its stratified sample weighted back to the corpus.
+    """A view is its stratified sample weighted back to the corpus, all of it, or its unaided items alone.
 
     An imported run is scored end to end, unless `gold_spans` asks for its labels on the gold's spans alone.
     """
@@ -35,7 +36,7 @@ class Gold:
         self.mentions = self._chosen(evidence.tables["gold"])
         if self.merges:
             self.mentions["label status"] = merge_repeated_gold(*_repeats(self.mentions))
-        self._scores: dict[tuple[System, bool], Scores] = {}
+        self._scores: dict[System, Scores] = {}
         self._views: dict[tuple[System, str], dict[str, Evaluation]] = {}
 
     def __len__(self) -> int:
@@ -55,32 +56,17 @@ class Gold:
         sentences = _sentences(self.mentions)
         return [len(np.unique(sentences[self.mentions["negating"] == side])) for side in (True, False)]
 
-    @property
-    def stratified(self) -> bool:
-        return len(self.evidence.record.design["sample"]) > 1
-
     @cached_property
-    def weights(self) -> Floats | None:
-        """Each item's, and 0 outside the sample. None unless every stratum of a stratified sample has gold."""
-        record, weights = self.evidence.record, np.zeros(len(self.chosen))
-        for stratum in record.design["sample"]:
-            population, drawn = stratum["population"], self.items["stratum"] == stratum["name"]
-            if record.sampled_unit != "item" and stratum["size"]:  # so many notes or patients stand for so many items
-                population *= record.drawn_items.get(stratum["name"], 0) / stratum["size"]
-            if with_gold := int(self.chosen[drawn].sum()):
-                weights[drawn] = population / with_gold
-            elif population:
-                return None
-        return weights if self.stratified else None
+    def coverage(self) -> Coverage:
+        return Coverage(self.evidence, self.in_part, self.chosen)
 
     @cached_property
     def views(self) -> dict[str, Bools]:
-        """Each view's items."""
-        views = {ALL: self.chosen}
+        """Each view's items. The first is the headline."""
+        views = {WEIGHTED: self.chosen & (drawn.of_item != MISSING)} if (drawn := self.coverage.drawn) else {}
+        views[ALL] = self.chosen
         if self.items["suggested"][self.chosen].any():
             views[UNAIDED] = self.chosen & ~self.items["suggested"]
-        if self.weights is not None:
-            views[WEIGHTED] = self.chosen & (self.weights > 0)
         return views
 
     def end_to_end(self, system: System) -> bool:
@@ -88,6 +74,8 @@ class Gold:
 
     def predicts(self, system: System, attribute: str) -> bool:
         """A run that found nothing has missed everything. It has not declined an attribute."""
+        if system.imported and not system.listed:  # it gave answers alone
+            return False
         output = self.evidence.output(system)
         labels = output[f"label {attribute}"][self._has_gold[output["item"]]]
         return not len(labels) or bool((labels != MISSING).any())
@@ -99,21 +87,20 @@ class Gold:
             output["label status"] = merge_repeated_predictions(*_repeats(output))
         return output
 
-    def scored(self, system: System, *, weighted: bool = False) -> Scores:
-        if (system, weighted) not in self._scores:
+    def scored(self, system: System) -> Scores:
+        if system not in self._scores:
             output = self.output(system)
-            self._scores[system, weighted] = score(
+            self._scores[system] = score(
                 self.schema,
                 mention_rows(self.schema, self.mentions),
                 mention_rows(self.schema, output),
                 self.evidence.clusters,
                 end_to_end=self.end_to_end(system),
                 searched=self.items["searched"],
-                refuted=output["unplaced"],
-                weights=self.weights if weighted else None,
+                refuted=output["refuted"],
                 predicts=[name for name in self.schema.names if self.predicts(system, name)],
             )
-        return self._scores[system, weighted]
+        return self._scores[system]
 
     def rows(self, system: System) -> Columns:
         """The mentions that its evaluations have rows for: the gold's, and then any that it invented."""
@@ -129,11 +116,14 @@ class Gold:
             whole = scored.attributes[attribute]
             if system.kind == SystemKind.SUGGESTED:  # a span that it didn't suggest can't have anchored a label
                 whole = whole.where(scored.partner != MISSING)
-            views = self._views[system, attribute] = {ALL: whole}
+            items = scored.per_row(scored.gold.owner, scored.system.owner)
+            views: dict[str, Evaluation] = {}
+            if drawn := self.coverage.drawn:
+                views[WEIGHTED] = drawn.weighted(whole, drawn.of_item[items])
+            views[ALL] = whole
             if UNAIDED in self.views:
-                views[UNAIDED] = whole.where(self.views[UNAIDED][np.asarray(scored.spans.owner)])
-            if WEIGHTED in self.views:
-                views[WEIGHTED] = self.scored(system, weighted=True).attributes[attribute]
+                views[UNAIDED] = whole.where(self.views[UNAIDED][items])
+            self._views[system, attribute] = views
         return self._views[system, attribute]
 
     def by_arm(self, system: System, attribute: str) -> list[Evaluation]:
@@ -141,6 +131,16 @@ class Gold:
         scores, arms = self.scores(system, attribute)[ALL], self.arms[self.rows(system)["item"]]
         parts = scores.by(arms)
         return [parts.get(side) or scores.where(arms == side) for side in (0, 1)]
+
+    def unplaced(self, system: System) -> Columns:
+        """An imported run's quotes that are not in their notes."""
+        output = self.evidence.output(system)
+        return take(output, output["unplaced"] & (self.chosen | self.coverage.items)[output["item"]])
+
+    @cached_property
+    def rejected(self) -> Columns:
+        """The fixed mentions that the gold turned down."""
+        return self._chosen(self.evidence.tables["rejected"])
 
     def phrases(self, system: System) -> Facet:
         """For each of its rows, the words of the cue that gave the status."""

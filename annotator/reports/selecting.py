@@ -6,14 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.reports.grouping import META, Facet
+from annotator.reports.levels import TargetScores
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
 from annotator.reports.tabulating import Columns
 from annotator.studies.access import Right
 from assertion import DEFAULT_ALGORITHM, InputError
+from assertion.schema import CODE
+from assertion.scoring import Level
+from assertion.scoring.units import YES
 from assertion.stats import MISSING
-from assertion.stats.accuracy import INVENTED
+from assertion.stats.accuracy import INVENTED, Counts
 from assertion.stats.arrays import Bools, Ints
+from assertion.stats.comparison import paired_test
 
 Selection = Mapping[str, Any]
 
@@ -26,6 +31,9 @@ CELLS = {
     "wrong": "errors",
     "only": "right where the other algorithm is wrong",
     "disputed": "disagreed on",
+    "positive": "positive in the gold",
+    "unplaced": "quotes that are not in the note",
+    "rejected": "fixed mentions that were rejected",
 }
 
 
@@ -39,7 +47,13 @@ class Matches(NamedTuple):
 
 
 def matches(report: Report, selection: Selection) -> Matches:
-    return {"gold": _gold, "ratings": _ratings, "spans": _spans}[selection.get("of", "gold")](report, selection)
+    kinds = {
+        "gold": _gold,
+        "ratings": _choices if "choice" in selection else _ratings,
+        "spans": _spans,
+        "units": _units,
+    }
+    return kinds[selection.get("of", "gold")](report, selection)
 
 
 def _code(report: Report, label: str, nothing: int = MISSING) -> int:
@@ -81,7 +95,7 @@ def _gold(report: Report, selection: Selection) -> Matches:
         chosen &= scores.rows("right", label) & gold.scores(report.other, attribute)[ALL].rows("wrong", label)
         title = f"Where {system.name} is right about {subject} and {report.other.name} is wrong"
     elif cell:
-        if cell == "disputed" or (cell != "wrong" and label is None):
+        if cell != "wrong" and (cell not in Counts._fields or label is None):
             raise InputError("That kind of count needs a label, or is not a count of gold mentions.")
         chosen &= scores.rows(cell, label)
         title = f"{CELLS[cell].capitalize()} of {system.name} on {subject}"
@@ -109,9 +123,61 @@ def _ratings(report: Report, selection: Selection) -> Matches:
     return Matches(ratings.mentions, ratings.once(attribute, chosen), title, conditions)
 
 
+def _choices(report: Report, selection: Selection) -> Matches:
+    name, disputed = selection["choice"], selection.get("cell") == "disputed"
+    if name not in report.ratings.choices:
+        raise InputError(f"No rater has answered “{name}”.")
+    choice, how = report.ratings.choices[name], "disagreed on" if disputed else "chosen by two or more raters"
+    title = f"Mentions whose concept was {how}" if name == CODE else f"Items whose answer to {name} was {how}"
+    return Matches(choice.rows, choice.shared(disputed=disputed), title, [])
+
+
+def unit_scores(report: Report, selection: Selection) -> TargetScores:
+    levels, level = report.levels_of(ALL), report.target.counted_by(report.level)
+    if selection.get("cell") != "positive":
+        return levels.scores(report.system, report.target, level)
+    if level == Level.MENTION:
+        raise InputError("Prevalence is counted by note or by patient.")
+    return levels.prevalence(report.target, level)
+
+
+def unit_facet(report: Report, scores: TargetScores, by: str, part: str) -> Facet:
+    """For the rows of these scores, by a metadata field."""
+    if not by.startswith(META):
+        raise InputError("Scores by concept are grouped by a metadata field.")
+    levels = report.levels_of(part)
+    items = report.grouping.facet({"item": np.arange(len(levels.gold.chosen))}, by, levels.gold.arms)
+    return levels.facet(items, scores, report.target, report.level)
+
+
+def _units(report: Report, selection: Selection) -> Matches:
+    system, target, scores = report.system, report.target, unit_scores(report, selection)
+    view, cell, level = selection.get("view", ALL), selection.get("cell", "tp"), target.counted_by(report.level)
+    if view not in scores.views or cell not in (*Counts._fields, "only", "positive"):
+        raise InputError("There is no such count by concept.")
+    title = f"{CELLS[cell].capitalize()} of {system.name} for {target.name}, by {level}"
+    if cell == "only":
+        first, second = report.levels_of(ALL).paired([system, report.other], target, level)[view]
+        rows = paired_test(first, second, YES).only_first
+        title = f"The {level}s where {system.name} is right about {target.name} and {report.other.name} is wrong"
+    elif cell == "positive":
+        rows = np.flatnonzero(scores.views[view].rows("tp", YES))
+        title = f"The {level}s that are positive for {target.name} in the gold"
+    else:
+        rows = np.flatnonzero(scores.views[view].rows(cell, YES))
+    conditions = [f"{view} gold"] * (view != ALL)
+    if by := selection.get("by"):
+        rows = rows[_group(unit_facet(report, scores, by, ALL), selection, conditions)[rows]]
+    return Matches({"item": scores.items}, rows, title, conditions)
+
+
 def _spans(report: Report, selection: Selection) -> Matches:
     view, match, cell = selection.get("view", ALL), selection.get("match", "exact"), selection.get("cell", "tp")
     name = report.system.name
+    if cell in ("unplaced", "rejected"):
+        table = report.gold_of(ALL).rejected if cell == "rejected" else report.gold_of(ALL).unplaced(report.system)
+        title = CELLS[cell].capitalize() + f", from {name}" * (cell == "unplaced")
+        return Matches(table, np.arange(len(table["item"])), title, [])
     found = report.gold_of(ALL).found(report.system if report.system.finds else report.known[DEFAULT_ALGORITHM], view)
     score = found.finding(overlapping=match == "overlapping")
     kinds = {

@@ -4,8 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotator.reports.quoting import Example
-from annotator.reports.reporting import PARTS, SCORINGS
+from annotator.reports.listing import Unit
+from annotator.reports.quoting import Example, Verdict
+from annotator.reports.reporting import LEVELS, PARTS, SCORINGS
 from annotator.reports.scoring import ALL
 from annotator.reports.selecting import CELLS, NOTHING
 from assertion import InputError
@@ -30,6 +31,8 @@ class GoldOptionsSerializer(serializers.Serializer[Any]):
     release = text("A release's name. By default, the live gold.")
     part = choice(PARTS, "The part of the gold to score on. The study's own algorithms always get the test part.")
     scoring = choice(SCORINGS, "How imported runs are scored. By default, end to end.")
+    level = choice(LEVELS, "What is counted. Notes and patients are scored on concepts and answers.")
+    concept = text("A concept's code, or QUESTION=ANSWER.")
 
 
 class OptionsSerializer(GoldOptionsSerializer):
@@ -37,7 +40,7 @@ class OptionsSerializer(GoldOptionsSerializer):
     label = text("One label of the attribute, taken against the rest.")  # type: ignore[assignment]
     algorithm = text("A built-in algorithm, a rule set or model with its version, or an imported run.")
     other = text("The algorithm to compare it with.")
-    by = text("What to break figures down by: section, or meta.FIELD.")
+    by = text("What to break figures down by: section, concept, or meta.FIELD.")
 
 
 def read(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
@@ -52,7 +55,10 @@ def read(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, 
 class SelectionSerializer(OptionsSerializer):
     """Every count in a report carries one of these as its `query`."""
 
-    of = choice(["gold", "ratings", "spans"], "Gold mentions (the default), rated mentions, or found spans.")
+    of = choice(
+        ["gold", "ratings", "spans", "units"],
+        "Gold mentions (the default), rated mentions, found spans, or what `level` counts for a `concept`.",
+    )
     cell = choice(CELLS, "Which of them, by how the algorithm or the raters did.")
     view = choice([ALL, "unaided", "weighted"], "The view of the gold.")
     gold = text(f"The gold's label, or {NOTHING} for the mentions that it lacks.")
@@ -64,6 +70,7 @@ class SelectionSerializer(OptionsSerializer):
     second = text("Another rater's label.")
     one = serializers.IntegerField(required=False, min_value=0, max_value=2**31, help_text="The first rater.")
     another = serializers.IntegerField(required=False, min_value=0, max_value=2**31, help_text="The second rater.")
+    choice = text("For ratings: a question, or code for the mentions' concepts.")
 
 
 class WaitSerializer(serializers.Serializer[Any]):
@@ -80,6 +87,12 @@ class ReportFileSerializer(GoldOptionsSerializer):
 class ReportSerializer(serializers.Serializer[Any]):
     agreement = serializers.DictField(help_text="As `python -m assertion agree --json` gives it.")
     evaluation = serializers.DictField(help_text="For each algorithm, as `python -m assertion score --json` gives it.")
+    evaluation_unweighted = serializers.DictField(
+        required=False, help_text="Given where `evaluation` is weighted, since the sample is stratified."
+    )
+    prevalence = serializers.DictField(required=False, help_text="By note or patient, for each concept and answer.")
+    partial_patients = serializers.IntegerField(required=False, help_text="Those with gold for only some notes.")
+    unplaced_quotes = serializers.DictField(required=False, help_text="For each run, its quotes that no note has.")
     evaluation_on_test_part = serializers.DictField(
         required=False, help_text="The same on the test part, where the study has rule sets or models of its own."
     )
@@ -135,6 +148,31 @@ class ExampleSerializer(serializers.Serializer[Any]):
     verdicts = VerdictSerializer(many=True)
 
 
+class UnitSerializer(serializers.Serializer[Any]):
+    """A mention, note or patient, in a list by concept or answer."""
+
+    name = serializers.CharField(help_text="The patient's, or else the note's.")
+    verdicts = VerdictSerializer(many=True, help_text="For a note or patient: positive or negative.")
+    documents = names("Its notes that have gold.")
+    evidence = ExampleSerializer(many=True)
+    more = serializers.IntegerField(help_text="How many pieces of evidence are left out.")
+
+
+def listed_json(listed: Example | Unit) -> dict[str, Any]:
+    if isinstance(listed, Example):
+        return example_json(listed)
+    return listed._asdict() | {
+        "verdicts": _verdicts(listed.verdicts),
+        "evidence": [*map(example_json, listed.evidence)],
+    }
+
+
+def _verdicts(verdicts: list[Verdict]) -> list[dict[str, Any]]:
+    return [
+        {"who": each.who, "label": each.label, "cue": each.cue._asdict() if each.cue else None} for each in verdicts
+    ]
+
+
 def example_json(example: Example) -> dict[str, Any]:
     return {
         "document": example.note.name,
@@ -144,8 +182,5 @@ def example_json(example: Example) -> dict[str, Any]:
         "sentence": example.text,
         "sentence_start": example.bounds[0],
         "unplaced": example.unplaced,
-        "verdicts": [
-            {"who": each.who, "label": each.label, "cue": each.cue._asdict() if each.cue else None}
-            for each in example.verdicts
-        ],
+        "verdicts": _verdicts(example.verdicts),
     }

@@ -18,7 +18,7 @@ from annotator.jobs.models import Job
 from annotator.reports import opening
 from annotator.reports.catching_up import TITLE, briefly, start_catching_up
 from annotator.reports.exhibits.pages import present
-from annotator.reports.quoting import Sentences
+from annotator.reports.listing import listing
 from annotator.reports.reporting import Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
@@ -35,7 +35,7 @@ from annotator.studies.web import View, study_page, study_view
 from assertion import InputError
 
 PAGE_SIZE = 25
-KEPT_OPTIONS = ("release", "part", "scoring", "attribute", "algorithm")  # from one tab to the next
+KEPT_OPTIONS = ("release", "part", "scoring", "level", "concept", "attribute", "algorithm")  # from one tab to the next
 
 
 def _address(path: str, query: Mapping[str, Any]) -> str:
@@ -115,7 +115,7 @@ def report_file(request: HttpRequest, access: Access) -> HttpResponse:
 def mentions_page(request: HttpRequest, access: Access) -> HttpResponse:
     """GET lists the development part, and POST the test part."""
     selection = read(SelectionSerializer, request.GET)
-    found = Sentences(opening.open_report(access, selection, briefly()), selection, test=request.method == "POST")
+    found = listing(opening.open_report(access, selection, briefly()), selection, test=request.method == "POST")
     page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
     examples = found[(page.number - 1) * PAGE_SIZE : page.number * PAGE_SIZE]
     return _page(request, access, "mentions", found=found, examples=examples, page=page, part=selection.get("part"))

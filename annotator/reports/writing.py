@@ -17,9 +17,10 @@ from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.pages import present
 from annotator.reports.quoting import Example, Sentences
 from annotator.reports.reporting import Report
-from annotator.reports.tabs import TABS, accuracy, agreement
+from annotator.reports.tabs import TABS, accuracy, agreement, levels
 from annotator.reports.tabs.caveats import caveats
 from assertion.exhibits import as_text
+from assertion.scoring import Level
 
 STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
 MOST_COLUMNS, COLUMNS_A_PIECE = 11, 6
@@ -28,7 +29,8 @@ EXAMPLES = 20  # for each attribute
 
 def html_report(report: Report) -> str:
     """One that is `quoting` adds the terms, and a sample of the development part's errors in their sentences."""
-    with_text = report.quoting
+    with_text, report = report.quoting, report.on()
+    report.naming = with_text
     chapters: list[tuple[str, list[dict[str, Any]]]] = []
     for title, exhibits in _chapters(report):
         if kept := [piece for each in exhibits for piece in _for_paper(each)]:
@@ -52,7 +54,10 @@ def text_report(report: Report) -> str:
     """The summary, every attribute's agreement, and every algorithm's scores."""
     exhibits = list(TABS["summary"].exhibits(report))
     exhibits += [agreement.coefficients_table(each) for each in _agreed(report)]
-    exhibits += [accuracy.labels_table(each) for each in _scored(report)]
+    if report.by_target:
+        exhibits += _by_target(report)
+    else:
+        exhibits += [accuracy.labels_table(each) for each in _scored(report)]
     tables = [as_text(each) for each in _explained_once(exhibits) if not isinstance(each, Chart)]
     heading = [report.study.name, *caveats(report), "Under each estimate is its 95% interval."]
     return "\n\n\n".join(["\n".join(heading), *tables])
@@ -94,11 +99,25 @@ def _scored(report: Report) -> Iterator[Report]:
                 yield each
 
 
+def _by_target(report: Report) -> Iterator[Table]:
+    """What the summary lacks: every algorithm on its concept, and the other imported runs on every concept."""
+    if not levels.lack(report):
+        report = levels.chosen(report)
+        yield from levels.systems_tables(report)
+        for run in (each for each in report.scorers if each.imported and each != report.system):
+            if any(report.levels.predicts(run, target) for target in report.targets):
+                yield levels.targets_table(report.on(algorithm=run.name))
+
+
 def _chapters(report: Report) -> Iterator[tuple[str, Iterable[Exhibit]]]:
-    attributes = [report.on(attribute=name) for name in report.gold.attributes]
     yield "", TABS["methods"].exhibits(report)
     yield "Summary", TABS["summary"].exhibits(report)
+    if report.by_target:
+        yield f"Algorithms by {report.level}", _by_target(report)
+    report = report.on(level=Level.MENTION, concept="")
+    attributes = [report.on(attribute=name) for name in report.gold.attributes]
     spans = [agreement.spans_table(report)] if report.ratings.marking.any() else []
+    spans += [agreement.choices_table(report)] if report.ratings.choices else []
     yield "Agreement", [*(exhibit for each in _agreed(report) for exhibit in agreement.of_attribute(each)), *spans]
     for each in attributes:
         details = [

@@ -50,7 +50,7 @@ class DevelopmentGold:
         self.notes, self.sampled = read_part(access, most=SAMPLE)
         add_layout(access.study, self.notes)
         self.items = [(note, item) for note in self.notes for item in note.items]
-        self.tables = tabulate(self.record.schema, self.notes, [])
+        self.tables = tabulate(self.record, self.notes, [])
         self.vocabulary = labeler("baseline", vocabulary_of(access.study)).vocabulary
         # Each edit is compared with the same original, which so stays among the few that are remembered.
         self.run = lru_cache(4)(self._run)
@@ -67,7 +67,7 @@ class DevelopmentGold:
             self._found = {**dict(list(self._found.items())[:1]), terms: found}
         outputs = zip(self.notes, run_on_gold(engine, self.notes, finding=False), self._found[terms], strict=True)
         notes = [replace(note, outputs={"": SystemOutput(output.mentions, found)}) for note, output, found in outputs]
-        return system, output_tables(self.record.schema, notes, system)
+        return system, output_tables(self.record, notes, system)
 
 
 @lru_cache(2)

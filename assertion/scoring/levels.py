@@ -14,10 +14,8 @@ from assertion.scoring.outcomes import DrawnUnits, Evidence, OutcomeScores
 from assertion.scoring.positivity import POSITIVE_RULE, PositiveRule
 from assertion.scoring.rows import MentionRows
 from assertion.scoring.systems import score
-from assertion.stats.accuracy import INVENTED, Evaluation
+from assertion.scoring.units import YES, ConceptMentions, concept_calls, score_mentions, score_units
 from assertion.stats.arrays import MISSING, Bools, Ints, encode
-
-YES = 1
 
 
 class _Side:
@@ -108,10 +106,6 @@ class LevelScores:
             predicts=None if self.finds_mentions else (),
         )
         self.attributes = self.mentions.attributes
-        # Each of the system's mentions in the evaluations' rows, or MISSING where it is not judged.
-        self._said_in_row = np.concatenate([self.mentions.partner, self.mentions.invented])
-        self._row_of_said = np.full(len(self._said) + 1, MISSING)
-        self._row_of_said[self._said_in_row] = np.arange(len(self._said_in_row))
         self._note_of_row = self.mentions.per_row(self._gold.rows.owner, self._system.rows.owner)
 
     @cached_property
@@ -162,16 +156,16 @@ class LevelScores:
     def concept(self, code: str) -> OutcomeScores:
         """Whether each mention, note or patient is positive for this concept. Any code will do, mentioned or not."""
         gold, system = self._gold.of(code), self._counted(code)
+        sides = ConceptMentions(gold, self._gold.positive[gold]), ConceptMentions(system, self._system.positive[system])
         if self.level == Level.MENTION:
-            return self._concept_by_mention(gold, system[self._row_of_said[system] != MISSING])
+            (scores, notes, _), rows = score_mentions(self.mentions, *sides, predicts=self.finds_mentions)
+            return OutcomeScores(self.level, scores, YES, notes, lambda i: self._mention_evidence(rows[i]), self._drawn)
 
         def evidence(note: int) -> Evidence:
             ours, theirs = gold[self._gold.rows.owner[gold] == note], system[self._system.rows.owner[system] == note]
             return Evidence(self.notes[note], [self._gold.mentions[i] for i in ours], [self._said[i] for i in theirs])
 
-        calling = system[self._system.positive[system]]
-        real = self._gold.rows.owner[gold[self._gold.positive[gold]]]
-        called, judged = (self._system.rows.owner[i] for i in (calling, calling[self._row_of_said[calling] != MISSING]))
+        real, called, judged = concept_calls(self.mentions, *sides)
         calls = self.sampling.calls.get(code) if self.sampling else None
         return self._by_unit(self._marked, real, called, judged, self.finds_mentions, evidence, self._drawn, calls)
 
@@ -210,24 +204,13 @@ class LevelScores:
     def _counted(self, code: str | None) -> Ints:
         """The system's mentions of a concept that take part."""
         rows = self._system.of(code)
-        return rows[self._marked[self._system.rows.owner[rows]] if self._end_to_end else self._row_of_said[rows] >= 0]
+        judged: Bools = self.mentions.row_of[rows] != MISSING
+        return rows[self._marked[self._system.rows.owner[rows]] if self._end_to_end else judged]
 
     def _mention_evidence(self, row: int) -> list[Evidence]:
-        said = self._said_in_row[row]
+        said = self.mentions.said_in_row[row]
         gold = self._gold.mentions[row : row + 1]
         return [Evidence(self.notes[self._note_of_row[row]], gold, [] if said == MISSING else [self._said[said]])]
-
-    def _concept_by_mention(self, gold: Ints, system: Ints) -> OutcomeScores:
-        """A mention to which the gold gives another concept is, for this one, an invention."""
-        rows = np.union1d(gold, self._row_of_said[system])
-        truth, said = np.full(len(rows), INVENTED), np.full(len(rows), MISSING)
-        truth[np.searchsorted(rows, gold)] = self._gold.positive[gold]
-        said[np.searchsorted(rows, self._row_of_said[system])] = self._system.positive[system]
-        notes = self._note_of_row[rows]
-        evaluation = Evaluation(truth, said, self._group[notes], n_labels=2, predicts=self.finds_mentions)
-        return OutcomeScores(
-            Level.MENTION, evaluation, YES, notes, lambda row: self._mention_evidence(rows[row]), self._drawn
-        )
 
     def _by_unit(
         self,
@@ -240,19 +223,9 @@ class LevelScores:
         drawn: DrawnUnits | None,
         calls: Sequence[bool] | None = None,
     ) -> OutcomeScores:
-        """`real` are the gold's positive notes and `called` the system's. In `judged`, raters could check its call."""
-        by_patient = self.level == Level.PATIENT
-        unit = self._group if by_patient else np.arange(len(self.notes))
-        note_of = np.empty(int(unit.max(initial=-1)) + 1, dtype=np.int64)
-        note_of[unit] = np.arange(len(unit))
-
-        def units(notes: Ints | Bools) -> Bools:
-            return np.bincount(unit[notes], minlength=len(note_of)) > 0
-
-        truth, said = units(real), units(called)
-        unjudged = said & ~truth & ~units(judged)
-        scored = np.where(units(has_gold) & ~unjudged, truth, MISSING)
-        evaluation = Evaluation(scored, said, self._group[note_of], n_labels=2, predicts=predicts)
+        """The first five are `score_units`', whose items are the notes here."""
+        unit = self._group if self.level == Level.PATIENT else np.arange(len(self.notes))
+        scores = score_units(unit, self._group, has_gold, real, called, judged, predicts=predicts)
 
         def evidence_of(row: int) -> list[Evidence]:
             return [evidence(note) for note in np.flatnonzero(has_gold & (unit == row)).tolist()]
@@ -260,7 +233,7 @@ class LevelScores:
         level = self.level
         if level == Level.MENTION and not (self.sampling and self.sampling.level == Level.MENTION):
             level = Level.NOTE  # a question is about a whole note, unless the items are parts of notes
-        return OutcomeScores(level, evaluation, YES, note_of, evidence_of, drawn, calls, int(unjudged.sum()))
+        return OutcomeScores(level, scores.evaluation, YES, scores.items, evidence_of, drawn, calls, scores.not_judged)
 
 
 def _has_gold(note: PairedNote) -> bool:

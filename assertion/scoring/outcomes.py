@@ -10,10 +10,10 @@ import numpy as np
 from assertion.records import Mention, Quote
 from assertion.scoring.notes import Level, PairedNote, Sampling
 from assertion.scoring.systems import label_json
-from assertion.stats.accuracy import NOT_PREDICTED, Counts, Evaluation
-from assertion.stats.arrays import MISSING, Bools, Ints, add_by, encode
+from assertion.stats.accuracy import Counts, Evaluation
+from assertion.stats.arrays import MISSING, Bools, Ints, encode
 from assertion.stats.estimate import Estimate
-from assertion.stats.stratified import StratifiedSample
+from assertion.stats.weighted import WeightedEvaluation
 
 
 class Evidence(NamedTuple):
@@ -69,29 +69,28 @@ class OutcomeScores:
 
     def unweighted(self, name: str) -> Estimate:
         """One of MEASURES or "prevalence", among the units that have gold, with an interval that respects groups."""
-        if name == "prevalence":
-            return self.evaluation.share(self.label)
-        return self.evaluation.measure(name, self.label)
+        return self._estimate(self.evaluation, name)
 
     def measure(self, name: str) -> Estimate:
         """The same; but from a sample, weighted so that it stands for the corpus."""
         if self.drawn is None:
             return self.unweighted(name)
-        if not self.evaluation.predicts and name != "prevalence":
-            return Estimate.undefined(NOT_PREDICTED)
         if not self.drawn.sampling.level.holds(self.level):
             return Estimate.undefined(f"the sample is not of whole {self.level}s, so it cannot stand for the corpus's")
-        return self._sample.measure(name)
+        return self._estimate(self._weighted, name)
+
+    def _estimate(self, scores: Evaluation, name: str) -> Estimate:
+        return scores.share(self.label) if name == "prevalence" else scores.measure(name, self.label)
 
     @cached_property
-    def _sample(self) -> StratifiedSample:
+    def _weighted(self) -> WeightedEvaluation:
         assert self.drawn
-        sampling, size = self.drawn.sampling, len(self.drawn.strata)
-        unit = (self.drawn.of_patient if self.level == Level.PATIENT else self.drawn.of_note)[self.note_of]
-        kept = unit != MISSING
-        cells = [add_by(unit[kept], self.evaluation.rows(cell, self.label)[kept], size) for cell in Counts._fields]
+        sampling = self.drawn.sampling
+        units = (self.drawn.of_patient if self.level == Level.PATIENT else self.drawn.of_note)[self.note_of]
         calls = self.calls if sampling.level == self.level != Level.MENTION else None
-        return StratifiedSample(np.stack(cells, axis=1), self.drawn.strata, population=sampling.population, calls=calls)
+        return WeightedEvaluation(
+            self.evaluation, units, self.drawn.strata, population=sampling.population, calls=calls
+        )
 
     def to_json(self) -> dict[str, Any]:
         return label_json(self.evaluation, self.label, self.measure)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,18 @@ class Scores:
     def per_row(self, of_gold: ArrayLike, of_system: ArrayLike) -> NDArray[Any]:
         """Something that is known of each side's mentions, such as their terms, for each row of the evaluations."""
         return np.concatenate([np.asarray(of_gold), np.asarray(of_system)[self.invented]])
+
+    @cached_property
+    def said_in_row(self) -> Ints:
+        """For each row of the evaluations, the system's row, or MISSING."""
+        return np.concatenate([self.partner, self.invented])
+
+    @cached_property
+    def row_of(self) -> Ints:
+        """For each of the system's rows, its row in the evaluations, or MISSING where it is not judged."""
+        rows = np.full(len(self.system) + 1, MISSING)
+        rows[self.said_in_row] = np.arange(len(self.said_in_row))
+        return rows[:-1]
 
     @property
     def spans(self) -> Spans:
@@ -71,7 +83,6 @@ def score(
     end_to_end: bool = False,
     searched: ArrayLike | None = None,
     refuted: ArrayLike | None = None,
-    weights: ArrayLike | None = None,
     predicts: Collection[str] | None = None,
 ) -> Scores:
     """Score each attribute. Both sides number the items alike, and each array has an entry for each item.
@@ -82,7 +93,7 @@ def score(
     `refuted` marks the system's mentions that are false positives even there. Either way, a gold mention that the
     system lacks is a miss.
 
-    An item of weight 0 is left out. `predicts` names the system's attributes; by default, those that it has labelled.
+    `predicts` names the system's attributes; by default, those that it has labelled.
 
     >>> from assertion import STANDARD, Mention
     >>> gold = MentionRows.of(STANDARD, [[Mention(0, 10, "present")]])
@@ -98,7 +109,6 @@ def score(
     judged = (is_searched[system.owner] | is_refuted)[unmatched] & end_to_end
     invented = unmatched[judged]
     item = np.concatenate([gold.owner, system.owner[invented]])
-    weight = np.ones(len(item)) if weights is None else np.asarray(weights, dtype=float)[item]
     if predicts is None:
         # A system that found nothing has missed everything. It has not declined an attribute.
         predicts = system.labelled if len(system) else schema.names
@@ -110,11 +120,10 @@ def score(
         unasked = np.setdiff1d(gold.owner[truth == MISSING], gold.owner[truth != MISSING])
         counted = (said[invented] != MISSING) & ~np.isin(system.owner[invented], unasked)
         evaluations[attribute.name] = Evaluation(
-            np.where(weight == 0, MISSING, np.concatenate([truth, np.where(counted, INVENTED, MISSING)])),
+            np.concatenate([truth, np.where(counted, INVENTED, MISSING)]),
             np.concatenate([np.append(said, MISSING)[partner], said[invented]]),
             cluster[item],
             n_labels=len(attribute.values),
-            weights=None if weights is None else np.where(weight == 0, 1, weight),
             predicts=attribute.name in predicts,
         )
     return Scores(evaluations, gold, system, partner, invented, unmatched[~judged], cluster, is_searched)

@@ -2,12 +2,12 @@
 
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assertion.stats.arrays import MISSING, Bools, Floats, Ints, codes, label_codes, renumber
+from assertion.stats.arrays import MISSING, Bools, Ints, codes, label_codes, renumber
 from assertion.stats.clustering import Estimates, f_score, proportion
 from assertion.stats.estimate import Estimate
 from assertion.stats.tally import tally_cells
@@ -32,7 +32,7 @@ class Counts(NamedTuple):
     tn: int
 
 
-def _cells(gold: Ints, predicted: Ints, label: int | None) -> tuple[Bools, Bools, Bools, Bools]:
+def confusion_masks(gold: Ints, predicted: Ints, label: int | None) -> tuple[Bools, Bools, Bools, Bools]:
     """Which entries are TP, FP, FN and TN for one label against the rest; or, with None, for whichever is the gold's.
 
     An invented mention is never a true negative, or inventing would raise the other labels' specificity.
@@ -49,25 +49,20 @@ class _Confusions:
 
     def __init__(self, rows: "Evaluation", subset: Ints, subsets: int, keep: Bools) -> None:
         n_labels = rows.n_labels
-        weights: Floats = np.ones(1) if rows.weights is None or not keep.any() else rows.weights[keep]
-        levels: Floats = np.unique(weights)
-        level: Ints = np.searchsorted(levels, weights)
         # The last row of a table is for invented mentions, and the last column for those with no prediction.
         side = n_labels + 1
-        shape = (subsets, len(levels), side, side)
+        shape = (subsets, side, side)
         gold, predicted = (np.where(labels < 0, n_labels, labels)[keep] for labels in (rows.gold, rows.predicted))
-        cell = (level * side + gold) * side + predicted
-        self.tally = tally_cells(cell, int(np.prod(shape[1:])), rows.clusters[keep], subset, subsets)
-        self.confusion: Ints = self.tally.counts.reshape(shape).sum(axis=1)
-        kinds: Ints = np.indices(shape).reshape(4, -1)
-        self.gold: Ints = np.where(kinds[2] == n_labels, INVENTED, kinds[2])
-        self.predicted: Ints = kinds[3]
-        self.weight: Floats | None = (levels / levels[0])[kinds[1]] if len(levels) > 1 else None
+        self.tally = tally_cells(gold * side + predicted, side**2, rows.clusters[keep], subset, subsets)
+        self.confusion: Ints = self.tally.counts.reshape(shape)
+        kinds: Ints = np.indices(shape).reshape(3, -1)
+        self.gold: Ints = np.where(kinds[1] == n_labels, INVENTED, kinds[1])
+        self.predicted: Ints = kinds[2]
         self.known: dict[tuple[str, int | None], Estimates] = {}
 
     def estimates(self, measure: str, label: int | None) -> Estimates:
         if (measure, label) not in self.known:
-            tp, fp, fn, tn = _cells(self.gold, self.predicted, label)
+            tp, fp, fn, tn = confusion_masks(self.gold, self.predicted, label)
             hit, counted = {
                 "sensitivity": (tp, tp | fn),
                 "specificity": (tn, tn | fp),
@@ -77,7 +72,7 @@ class _Confusions:
                 "accuracy": (tp | tn, tp | fp | fn | tn),
                 "share": (tp | fn, self.gold != INVENTED),
             }[measure]
-            result = proportion(self.tally, hit.astype(float), counted.astype(float), self.weight)
+            result = proportion(self.tally, hit.astype(float), counted.astype(float))
             self.known[measure, label] = f_score(result) if measure == "f1" else result
         return self.known[measure, label]
 
@@ -87,8 +82,7 @@ class Evaluation:
 
     A row whose gold is MISSING is never scored. A MISSING prediction is a miss for the gold's label. A row whose gold
     is INVENTED is a false positive for its predicted label. `predicts` says whether the algorithm predicts this
-    attribute at all; by default it does if any row has a prediction. `weights` weight the
-    estimates, and leave the counts raw. Nothing is computed until it is asked for.
+    attribute at all; by default it does if any row has a prediction. Nothing is computed until it is asked for.
 
     >>> scores = Evaluation([0, 1, 1, 0], [0, 1, MISSING, 1], clusters=[0, 0, 1, 2], n_labels=2)
     >>> scores.counts(1), scores.measure("ppv", 1).value
@@ -102,7 +96,6 @@ class Evaluation:
         clusters: ArrayLike,
         *,
         n_labels: int,
-        weights: ArrayLike | None = None,
         predicts: bool | None = None,
     ) -> None:
         self.n_labels = n_labels
@@ -110,11 +103,6 @@ class Evaluation:
         self.predicted = label_codes(predicted, "predicted", n_labels, self.gold)
         self.clusters = codes(clusters, "clusters", like=self.gold)
         self.predicts = bool((self.predicted != MISSING).any()) if predicts is None else predicts
-        self.weights = None if weights is None else np.asarray(weights, dtype=float)
-        if self.weights is not None and (
-            self.weights.shape != self.gold.shape or not (np.isfinite(self.weights) & (self.weights > 0)).all()
-        ):
-            raise ValueError("weights must be one positive number for each mention")
         self._within: tuple[Ints, int] | None = None
         self._index = 0
 
@@ -129,19 +117,19 @@ class Evaluation:
         keep = self.scored
         return _Confusions(self, np.zeros(int(keep.sum()), dtype=np.int64), 1, keep)
 
-    def by(self, subsets: ArrayLike) -> dict[int, "Evaluation"]:
+    def by(self, subsets: ArrayLike) -> dict[int, Self]:
         """A breakdown in one pass: an evaluation for each code that has scored rows. MISSING rows are left out."""
         given = codes(subsets, "subsets", like=self.gold, least=MISSING)
         given = np.where(self.scored, given, MISSING)
         keep = given != MISSING
         names, subset = renumber(given[keep])
         tables = _Confusions(self, subset, len(names), keep)
-        parts = {name: copy(self) for name in names.tolist()}
+        parts = {name: self._copy() for name in names.tolist()}
         for index, (name, part) in enumerate(parts.items()):
             part._tables, part._index, part._within = tables, index, (given, name)
         return parts
 
-    def where(self, chosen: ArrayLike) -> "Evaluation":
+    def where(self, chosen: ArrayLike) -> Self:
         """The evaluation of the rows for which `chosen` is true, be there any or none."""
         keep = codes(chosen, "chosen", like=self.gold, below=2).astype(bool)
         return self._with(self.scored & keep, self.predicted, self.predicts)
@@ -149,19 +137,22 @@ class Evaluation:
     @cached_property
     def majority(self) -> int:
         """The commonest gold label among all the rows that this evaluation was made from."""
-        labelled = self.gold >= 0
-        weights = None if self.weights is None else self.weights[labelled]
-        return int(np.bincount(self.gold[labelled], weights, self.n_labels).round(3).argmax())
+        return int(np.bincount(self.gold[self.gold >= 0], minlength=self.n_labels).argmax())
 
-    def baseline(self) -> "Evaluation":
+    def baseline(self) -> Self:
         """The evaluation of always answering `majority`, on the gold's mentions."""
         return self._with(self.scored & (self.gold != INVENTED), np.full_like(self.gold, self.majority), True)
 
-    def _with(self, keep: Bools, predicted: Ints, predicts: bool) -> "Evaluation":
-        other = Evaluation(
-            self.gold, predicted, self.clusters, n_labels=self.n_labels, weights=self.weights, predicts=predicts
-        )
-        other._within = keep.astype(np.int64), 1
+    def _with(self, keep: Bools, predicted: Ints, predicts: bool) -> Self:
+        other = self._copy()
+        other.predicted, other.predicts, other._within = predicted, predicts, (keep.astype(np.int64), 1)
+        return other
+
+    def _copy(self) -> Self:
+        """Without what has been worked out from the rows that are scored here."""
+        other = copy(self)
+        vars(other).pop("_tables", None)
+        other._index = 0
         return other
 
     @property
@@ -192,7 +183,7 @@ class Evaluation:
 
     def rows(self, cell: str, label: int | None = None) -> Bools:
         """The rows behind a count: one of `Counts`, or all that are "right" or "wrong", about `label` if given."""
-        tp, fp, fn, tn = _cells(self.gold, self.predicted, label)
+        tp, fp, fn, tn = confusion_masks(self.gold, self.predicted, label)
         return self.scored & {"tp": tp, "fp": fp, "fn": fn, "tn": tn, "right": tp | tn, "wrong": fp | fn}[cell]
 
     def measure(self, name: str, label: int) -> Estimate:
@@ -205,13 +196,16 @@ class Evaluation:
 
     def share(self, label: int) -> Estimate:
         """The share of the gold that has this label."""
-        return self._tables.estimates("share", label).pick(self._index, NO_GOLD)
+        return self._estimate("share", label, NO_GOLD)
 
     def _score(self, name: str, label: int | None, why_undefined: str) -> Estimate:
         if not self.n and not self.invented.any():
             return Estimate.undefined(NO_GOLD)
         if not self.predicts:
             return Estimate.undefined(NOT_PREDICTED)
+        return self._estimate(name, label, why_undefined)
+
+    def _estimate(self, name: str, label: int | None, why_undefined: str) -> Estimate:
         return self._tables.estimates(name, label).pick(self._index, why_undefined)
 
     def frequent_errors(self, terms: ArrayLike, label: int, *, at_least: int = 10) -> dict[int, Counts]:

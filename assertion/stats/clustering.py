@@ -90,30 +90,16 @@ def rarer(tally: Tally, one: Floats, other: Floats) -> Floats:
     return np.minimum(tally.clusters_with(tally.in_clusters(one)), tally.clusters_with(tally.in_clusters(other)))
 
 
-def proportion(tally: Tally, hit: Floats, counted: Floats, weight: Floats | None = None) -> Estimates:
+def proportion(tally: Tally, hit: Floats, counted: Floats) -> Estimates:
     """The share of hits among the counted mentions, with a Wilson interval on the effective sample size.
 
     Each argument has an entry for each kind; `hit` and `counted` are 0 or 1.
     """
-    size = counted if weight is None else counted * weight
-    total = tally.total(size)
-    share = divide(tally.total(hit * size), total)
-    spread = Spread(tally, (hit - share[tally.subset_of]) * size, size)
-    hits, misses = hit * counted, (1 - hit) * counted
-
-    least = divide(1, total)
-    if weight is not None:
-        # Either outcome might have turned up once more in any stratum, and a heavy stratum would then move the share.
-        occurs = counted * (tally.counts > 0)
-        unseen = [divide(tally.total(divide(occurs * weight**power, tally.counts)), 2) for power in (2, 1)]
-        hit_weight, miss_weight = (
-            divide(tally.total(outcome * weight**2) + unseen[0], tally.total(outcome * weight) + unseen[1])
-            for outcome in (hits, misses)
-        )
-        least = least * ((1 - share) * hit_weight + share * miss_weight)
-
-    scale = spread.scale(share * (1 - share), rarer(tally, hits, misses), least)
-    return Estimates(share, *wilson(share, scale), tally.total(counted), spread)
+    total = tally.total(counted)
+    share = divide(tally.total(hit * counted), total)
+    spread = Spread(tally, (hit - share[tally.subset_of]) * counted, counted)
+    scale = spread.scale(share * (1 - share), rarer(tally, hit * counted, (1 - hit) * counted), divide(1, total))
+    return Estimates(share, *wilson(share, scale), total, spread)
 
 
 def f_score(jaccard: Estimates) -> Estimates:

@@ -1,5 +1,6 @@
 """Accuracy and prevalence in a corpus, from a sample that was drawn at a different rate in each stratum."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -100,9 +101,10 @@ class StratifiedSample:
             self._beta(hits, misses, more_misses=self._one_more(misses, ratio.misses)),
         ]
         low, high = min(_quantile(shapes, 0.025), value), max(_quantile(shapes, 0.975), value)
+        influence = partial(self._influence, hits * (1 - value) - misses * value)
         if name == "f1":  # a rising function of TP / (TP + FP + FN)
             value, low, high = (2 * share / (1 + share) for share in (value, low, high))
-        return Estimate(value, low, high, n)
+        return Estimate(value, low, high, n, influence=influence)
 
     def sampling_variance(self, amounts: Floats) -> float:
         """Of the weighted total of an amount that each row has, over all the samples that this corpus could give."""
@@ -111,6 +113,12 @@ class StratifiedSample:
         # A stratum's only unit shows no spread, so its own size stands in.
         spread = np.where(self.sampled > 1, spread, means**2)
         return float((self.population * (self.weights - 1) * spread).sum())
+
+    def _influence(self, residuals: Floats) -> tuple[Ints, Floats]:
+        """Each unit's pull on a ratio, in proportion: twice, for the two parts of the variance that `_beta` sums."""
+        weights, means = self.weights[self.strata], divide(self._by_stratum(residuals), self.sampled)[self.strata]
+        spreads = np.sqrt(weights * self.copies) * [residuals, np.sqrt(weights - 1) * (residuals - means)]
+        return np.arange(spreads.size), spreads.ravel()
 
     def _by_stratum(self, amounts: Floats) -> Floats:
         return add_by(self.strata, amounts * self.copies, len(self.population))

@@ -61,13 +61,10 @@ def simulate(design, studies, rng):
     first, twin = (gold ^ happens(np.where(happens(0.5), hard, rate(design.error))) for _ in range(2))
     better = np.where(happens(0.3), gold, first) ^ happens(design.error / 10)
     aided = happens(0.7)
-    # Mentions with the label mostly fall in a stratum that is sampled whole, and the other is sampled one in four.
-    thin = happens(np.where(gold, 0.2, 0.8))
-    drawn = ~thin | happens(0.25)
     seconds = rng.lognormal(1.5, 0.6, n) * (1 + 3 * hard) * np.where(aided, 1, 1.5)
 
-    def scores(predicted, part=True, weights=None):
-        return Evaluation(gold, predicted, cluster, n_labels=2, weights=weights).by(np.where(part, study, MISSING))
+    def scores(predicted, part=True):
+        return Evaluation(gold, predicted, cluster, n_labels=2).by(np.where(part, study, MISSING))
 
     each = min(design.raters, 3)
     raters = (rng.integers(design.raters, size=clusters)[cluster] + np.arange(each)[:, None]) % design.raters
@@ -77,7 +74,7 @@ def simulate(design, studies, rng):
     def agreement(part=True):
         return judged.by(np.tile(np.where(part, study, MISSING), each))
 
-    one, other, weighted = scores(first), scores(better), scores(first, drawn, 1 + 3 * thin)
+    one, other = scores(first), scores(better)
     everyone, halves = agreement(), [(scores(first, part), agreement(part)) for part in (aided, ~aided)]
     edges = np.searchsorted(study, np.arange(studies + 1))
     for i in range(studies):
@@ -85,8 +82,6 @@ def simulate(design, studies, rng):
         own, helped = cluster[rows] - cluster[rows][0], aided[rows]
         found = {name: one[i].measure(name, 1) for name in MEASURES}
         found["accuracy"] = one[i].accuracy()
-        if i in weighted:
-            found |= {f"weighted {name}": weighted[i].measure(name, 1) for name in ("sensitivity", "specificity", "f1")}
         found |= {name: everyone[i].coefficient(name) for name in COEFFICIENTS}
         starts = np.arange(len(own))
         marked = [Spans(own[side[rows]], starts[side[rows]], starts[side[rows]] + 1) for side in (gold, first)]

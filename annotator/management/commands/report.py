@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from annotator.common.progress import progress_bar
-from annotator.reports.reporting import GOLD_SPANS, PARTS, Options, Report
+from annotator.reports.figures import report_json
+from annotator.reports.reporting import GOLD_SPANS, LEVELS, PARTS, Options, Report
 from annotator.reports.writing import html_report, text_report
 from annotator.studies.access import command_access
 from annotator.studies.commands import StudyCommand
@@ -23,6 +24,8 @@ class Command(StudyCommand):
         parser.add_argument("--with-text", action="store_true", help="let the HTML file quote the notes")
         parser.add_argument("--release", metavar="NAME", help="report on this release, not the study as it stands")
         parser.add_argument("--part", choices=PARTS, help="the part of the gold to score on (default: all)")
+        parser.add_argument("--level", choices=LEVELS, help="what to count: notes and patients are scored by concept")
+        parser.add_argument("--concept", metavar="CODE", help="score this concept, or an answer as QUESTION=ANSWER")
         purpose = "score imported runs only on exactly the gold's spans, not end to end"
         parser.add_argument("--gold-spans", dest="scoring", action="store_const", const=GOLD_SPANS, help=purpose)
 
@@ -36,4 +39,4 @@ class Command(StudyCommand):
             with atomic_file(options["html"]) as stream:
                 stream.write(html_report(report).encode())
         else:
-            self.stdout.write(json.dumps(report.to_json(), indent=2) if options["json"] else text_report(report))
+            self.stdout.write(json.dumps(report_json(report), indent=2) if options["json"] else text_report(report))

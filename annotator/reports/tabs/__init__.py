@@ -29,11 +29,12 @@ class Tab(NamedTuple):
     quotes: bool = False  # it shows terms or metadata to those who may read the notes
 
     def caveats(self, report: Report) -> list[str]:
-        return caveats(report, gold=self.gold, ratings=self.ratings)
+        return caveats(report, gold=self.gold, ratings=self.ratings, levels="level" in self.controls)
 
 
 _GOLD = ("release", "part")
-_SCORED = ("scoring", *_GOLD)
+_LEVEL = ("level", "concept")
+_SCORED = (*_LEVEL, "scoring", *_GOLD)
 _BROKEN_DOWN = ("by", "attribute", "label", "algorithm", *_SCORED)
 _AGREED = ("attribute", "label", "release")
 TABS = {
@@ -44,7 +45,7 @@ TABS = {
         Tab("accuracy", "Algorithms", accuracy.exhibits, ("attribute", "algorithm", *_SCORED)),
         Tab("negation", "Negation", negation.exhibits, ("algorithm", *_GOLD), quotes=True),
         Tab("finding", "Concept finding", finding.exhibits, _GOLD),
-        Tab("comparison", "Compare", comparison.exhibits, ("attribute", "algorithm", "other", *_GOLD)),
+        Tab("comparison", "Compare", comparison.exhibits, (*_LEVEL, "attribute", "algorithm", "other", *_GOLD)),
         Tab("anchoring", "Anchoring", anchoring.exhibits, _GOLD, ratings=True),
         Tab("breakdowns", "Breakdowns", breakdowns.exhibits, _BROKEN_DOWN, ratings=True, quotes=True),
         Tab("methods", "Write-up", methods.exhibits, _SCORED, ratings=True),

@@ -7,19 +7,23 @@ from annotator.reports.exhibits import Cell, Chart, Exhibit, Remark, Table
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
 from annotator.reports.selecting import NOTHING
-from annotator.reports.tabs import common
+from annotator.reports.tabs import common, levels
 from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, count, in_views
 from assertion import DEFAULT_ALGORITHM
 from assertion.stats.accuracy import Evaluation
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    if report.attribute not in report.gold.attributes:
-        yield common.no_gold(report)
+    if report.by_target:
+        yield from levels.accuracy(report)
         return
-    yield from overall_tables(report)
-    yield from of_system(report)
-    yield labels_chart(report)
+    if report.attribute in report.gold.attributes:
+        yield from overall_tables(report)
+        yield from of_system(report)
+        yield labels_chart(report)
+    elif not report.levels.answers:
+        yield common.no_gold(report)
+    yield from levels.beside_labels(report, concepts=True)
 
 
 def of_system(report: Report) -> Iterator[Exhibit]:

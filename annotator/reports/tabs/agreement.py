@@ -1,20 +1,24 @@
 """The raters against each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
 from annotator.reports.reporting import Report
-from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, MOST_PAIRS, NO_OVERLAP, rated
+from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, MOST_PAIRS, NO_OVERLAP, choice_name, rated
 from annotator.studies.access import Right
+from assertion.schema import CODE
 from assertion.stats import Estimate
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
+    chosen = any(each.agreement.n for each in report.ratings.choices.values())
     if report.ratings.agreement(report.attribute).n:
         yield from of_attribute(report)
-    else:
+    elif not chosen:
         yield NO_OVERLAP
+    if chosen:
+        yield choices_table(report)
     if report.ratings.marking.any():
         yield spans_table(report)
 
@@ -51,6 +55,42 @@ def coefficients_table(report: Report) -> Table:
         ["Label", *(COEFFICIENTS[name] for name in names)],
         rows,
         notes=[COEFFICIENT_MEANINGS[name] for name in names],
+    )
+
+
+def choice_rows(report: Report, coefficients: Sequence[str]) -> list[list[Cell]]:
+    """For each question, and for the concepts: its name, these coefficients, n, and how many were disagreed on."""
+    return [
+        [
+            choice_name(name),
+            *map(raters.coefficient, coefficients),
+            rated(report, raters.n, choice=name),
+            rated(report, raters.disputed, choice=name, cell="disputed"),
+        ]
+        for name, (raters, _) in report.ratings.choices.items()
+    ]
+
+
+def choice_notes(report: Report) -> list[str]:
+    choices = report.ratings.choices
+    notes = [
+        f"{each.name}: “{each.text}” Counted in items." for each in report.schema.questions if each.name in choices
+    ]
+    return notes + ["concept: which concept a mention names, or that it names none and was rejected."] * (
+        CODE in choices
+    )
+
+
+def choices_table(report: Report) -> Table:
+    names, choices = list(COEFFICIENTS), report.ratings.choices.keys()
+    subjects = ["concepts"] * (CODE in choices) + ["questions"] * bool(choices - {CODE})
+    return Table(
+        "agreement-choices",
+        f"Agreement on {' and '.join(subjects)}",
+        "Where two or more raters chose, each before seeing anyone else's answer.",
+        ["Choice", *COEFFICIENTS.values(), "Compared", "Disagreed on"],
+        choice_rows(report, names),
+        notes=[*(COEFFICIENT_MEANINGS[name] for name in names), *choice_notes(report)],
     )
 
 

@@ -1,4 +1,4 @@
-"""Scores and agreement by section, or by a metadata field."""
+"""Scores and agreement by section, by concept, or by a metadata field."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,8 @@ from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Tabl
 from annotator.reports.grouping import META
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
-from annotator.reports.tabs import common
+from annotator.reports.selecting import unit_facet
+from annotator.reports.tabs import common, levels
 from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, COUNTS, MEASURES, VIEW, in_views, rated
 
 NO_FIELD = Remark(
@@ -19,13 +20,24 @@ NO_FIELD = Remark(
 
 def choices(report: Report) -> dict[str, str]:
     """What this reader may break figures down by, with each one's name."""
-    return {"section": "Section", **{META + field: field for field in report.grouping.fields}}
+    of_mentions = {"section": "Section"} | ({"concept": "Concept"} if report.record.concepts else {})
+    return ({} if report.by_target else of_mentions) | {META + field: field for field in report.grouping.fields}
+
+
+def chosen(report: Report) -> str:
+    """A way to group mentions is ignored where notes or patients are counted. No patient is a group by default."""
+    if report.options.by and (report.options.by.startswith(META) or not report.by_target):
+        return report.options.by
+    return next((by for by in choices(report) if by != META + report.record.design["group_by"]), "")
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    by = report.options.by or "section"
+    by = chosen(report)
     if by not in choices(report):
         yield NO_FIELD
+        return
+    if report.by_target:
+        yield levels.lack(report) or _of_target(levels.chosen(report), by)
         return
     if report.attribute in report.gold.attributes:
         yield from _scores(report, by)
@@ -33,6 +45,35 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         yield common.no_gold(report)
     if report.ratings.agreement(report.attribute).n:
         yield _agreement(report, by)
+
+
+def _of_target(report: Report, by: str) -> Exhibit:
+    system, target, field = report.system, report.target, by.removeprefix(META)
+    if not report.levels.predicts(system, target):
+        return Remark("not-predicted", f"{system.name} does not predict {target.name}", "Choose another.", empty=True)
+    scores = report.levels.scores(system, target, report.level)
+    facet = unit_facet(report, scores, by, report.part)
+    parts = common.groups(scores.views, facet)
+    rows: list[list[Cell]] = [
+        [
+            facet.names[code],
+            view,
+            *levels.figures(report, part, target, algorithm=system.name, view=view, **facet.query(by, code)),
+        ]
+        for code in sorted(parts, key=lambda code: -parts[code][ALL].n)
+        for view, part in parts[code].items()
+    ]
+    return in_views(
+        Table(
+            "concept-by-group",
+            f"{system.name} on {target.name}, for the {target.counted_by(report.level)}s of each {field}",
+            "Small groups have wide intervals, so read those before the values.",
+            [field.capitalize(), VIEW, *COUNTS, *MEASURES.values()],
+            rows,
+            headings=2,
+            notes=[*levels.MEANINGS, *levels.definitions(report, [target])],
+        )
+    )
 
 
 def _scores(report: Report, by: str) -> Iterator[Exhibit]:

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from annotator.adjudication.models import Outcome
+from annotator.assignment.stratifying import SampleUnit
 from annotator.common.wording import counted
 from annotator.reports.grouping import UNAIDED
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
 from annotator.reports.tabs.common import listed
+from assertion.scoring import Level
 
 LEFT_OUT = {
     Outcome.State.DISPUTED: ("unsettled disagreement", ""),
@@ -19,8 +21,9 @@ LEFT_OUT = {
 }
 
 
-def caveats(report: Report, *, gold: bool = True, ratings: bool = True) -> list[str]:
-    lines = [*recorded_late(report), *(_gold(report) if gold else ()), *(_ratings(report) if ratings else ())]
+def caveats(report: Report, *, gold: bool = True, ratings: bool = True, levels: bool = True) -> list[str]:
+    level = report.level if levels else Level.MENTION
+    lines = [*recorded_late(report), *(_gold(report, level) if gold else ()), *(_ratings(report) if ratings else ())]
     if hidden := int(report.evidence.hidden.sum()):
         lines.append(f"Hidden from you until you have rated them yourself: {counted(hidden, 'item')}.")
     return lines
@@ -34,12 +37,14 @@ def recorded_late(report: Report) -> Iterator[str]:
         )
 
 
-def _gold(report: Report) -> Iterator[str]:
+def _gold(report: Report, level: Level) -> Iterator[str]:
     gold, release = report.gold, report.release
     name = f"Release “{release}”" if release else "The gold"
     part = "" if report.part == ALL else f", in its {report.part} part,"
     seen = " that you may see" * bool(report.evidence.hidden.any())
-    yield f"{name}{part} has {counted(len(gold), 'mention')} in {counted(int(gold.chosen.sum()), 'item')}{seen}."
+    yield f"{name}{part} has {gold_size(report)}{seen}."
+    if level != Level.MENTION:
+        yield from coverage(report, level)
     if report.part != (report.options.part or ALL):
         yield "A rule set or model that was made in this study is scored on the test part alone."
     states = Counter(gold.items["state"][gold.in_part])
@@ -50,8 +55,40 @@ def _gold(report: Report) -> Iterator[str]:
         yield f"Not shown yet, while a job labels the newest notes: {listed(report.pending)}. Reload in a moment."
     if UNAIDED in gold.views and not gold.views[UNAIDED].any():
         yield "All of this gold was made with suggestions on screen, which tends to flatter every algorithm."
-    if gold.stratified and gold.weights is None:
+    if gold.coverage.stratified:
+        yield from _sample(report, level)
+
+
+def gold_size(report: Report) -> str:
+    items = counted(int(report.gold.chosen.sum()), "item")
+    return f"{counted(len(report.gold), 'mention')} in {items}" if report.record.design["attributes"] else items
+
+
+def coverage(report: Report, level: Level) -> Iterator[str]:
+    covered = report.gold.coverage
+    notes = counted(int(covered.notes.sum()), "note")
+    yield f"The gold covers {notes}{f' of {counted(covered.patients(), level)}' * (level == Level.PATIENT)}."
+    if blank := covered.blank_notes:
+        yield f"That includes {counted(blank, 'drawn note')} with no fixed mention, taken as negative without rating."
+    if partial := covered.partial_notes:
+        yield f"Left out, with gold for only some sentences: {counted(partial, 'note')}."
+    if level == Level.PATIENT and (partial := covered.partial_patients):
+        yield f"Covered in part, and scored only on the notes that have gold: {counted(partial, 'patient')}."
+
+
+def _sample(report: Report, level: Level) -> Iterator[str]:
+    record, drawn = report.record, report.gold.coverage.drawn
+    unit, size = record.sampled_unit, sum(each["size"] for each in record.design["sample"])
+    if not report.levels.sample_holds(level):
+        yield f"The stratified sample is not of whole {level}s, so these figures can't stand for the corpus."
+    elif drawn is None:
         yield "There are no weighted estimates until every stratum of the sample has gold."
+    else:
+        if len(drawn.strata) < size:
+            whole = f"{len(drawn.strata):,} of the {counted(size, f'drawn {unit}')}"
+            yield f"Weighted estimates rest on those with all their gold here: {whole}."
+        if level != Level.MENTION and unit == SampleUnit.ITEM and not report.gold.items["searched"].all():
+            yield "Notes with no fixed mention could not be drawn, so the weighted estimates are for the others."
 
 
 def _ratings(report: Report) -> Iterator[str]:

@@ -9,14 +9,17 @@ from annotator.reports.exhibits import Cell, Count, Point, Remark, Table
 from annotator.reports.grouping import UNAIDED, Facet
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
+from assertion.schema import CODE
 from assertion.stats import MISSING, Estimate
 from assertion.stats.accuracy import Evaluation
 
 VIEW = "Gold"  # the column that says which view of the gold a row rests on
 VIEWS = {
+    WEIGHTED: "Weighted: the stratified sample's estimate for the whole corpus, which is the one to quote. Counts and "
+    "n stay raw.",
     UNAIDED: "Unaided: only the gold that was made with no suggestions on screen.",
-    WEIGHTED: "Weighted: the stratified sample's estimate for the whole corpus. Counts and n stay raw.",
 }
+UNWEIGHTED = "All: the gold as it is, in which the strata that were drawn most count for too much."
 MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV", "f1": "F1"}
 MEASURE_MEANINGS = [
     "Sensitivity (recall): of the mentions that have the label, the share that were given it.",
@@ -100,7 +103,8 @@ def in_views(table: Table) -> Table:
     index = table.headings - 1
     views = {row[index] for row in table.rows}
     if views - {ALL}:
-        return replace(table, notes=[*table.notes, *(meaning for view, meaning in VIEWS.items() if view in views)])
+        notes = [meaning for view, meaning in VIEWS.items() if view in views]
+        return replace(table, notes=[*table.notes, *notes, *[UNWEIGHTED] * ({ALL, WEIGHTED} <= views)])
     columns = [*table.columns[:index], *table.columns[index + 1 :]]
     return replace(
         table, columns=columns, rows=[[*row[:index], *row[index + 1 :]] for row in table.rows], headings=index
@@ -108,9 +112,10 @@ def in_views(table: Table) -> Table:
 
 
 def points(group: str, label: str, estimates: Mapping[str, Estimate]) -> Iterator[Point]:
-    """A point for each view."""
-    for view, estimate in estimates.items():
-        yield Point(group, label if view == ALL else view, estimate, secondary=view != ALL)
+    """A point for each view. The first is the headline."""
+    for number, (view, estimate) in enumerate(estimates.items()):
+        name = view if number else label if view == ALL else f"{label} ({view})"
+        yield Point(group, name, estimate, secondary=number > 0)
 
 
 def of_part(report: Report) -> str:
@@ -134,10 +139,22 @@ def scoring_notes(report: Report, systems: Iterable[System]) -> list[str]:
             notes.append(
                 f"{system.name} has {counted(invented, 'mention')} that the gold lacks: each is a false positive."
             )
+        notes += unplaced_notes(report, system)
         if unjudged := len(scored.not_judged):
             why = "raters could not mark spans there" if report.gold.end_to_end(system) else "only the gold's spans are"
             notes.append(f"Not judged, since {why}: {counted(unjudged, 'mention')} of {system.name}.")
     return notes
+
+
+def unplaced_notes(report: Report, system: System) -> list[str]:
+    size = len(report.gold.unplaced(system)["item"]) if report.gold.end_to_end(system) else 0
+    words = f"{system.name} gave {counted(size, 'quote')} that no note has, scored as mentions that the gold lacks."
+    return [f"{words} Concept finding lists them."] * bool(size)
+
+
+def choice_name(name: str) -> str:
+    """Of a question, or of the choice of a mention's concept."""
+    return "concept" if name == CODE else name
 
 
 def label_name(report: Report, attribute: str, value: str) -> str:
@@ -150,5 +167,5 @@ def no_gold(report: Report) -> Remark:
     return WITHHELD if report.evidence.hidden.any() else NO_GOLD
 
 
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

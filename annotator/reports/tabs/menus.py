@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
-from annotator.reports.reporting import END_TO_END, PARTS, SCORINGS, Report
-from annotator.reports.tabs import Tab, breakdowns, negation
+from annotator.reports.reporting import END_TO_END, LEVELS, PARTS, SCORINGS, Report
+from annotator.reports.tabs import Tab, breakdowns, levels, negation
+from assertion.scoring import Level
+
+MOST_CONCEPTS = 200
 
 
 class Menu(NamedTuple):
@@ -16,6 +19,8 @@ class Menu(NamedTuple):
 def menus(report: Report, tab: Tab) -> list[Menu]:
     """Those of the tab's options in which there is a choice."""
     report = negation.chosen(report) if tab.name == "negation" else report
+    by_target = "level" in tab.controls and report.by_target
+    report = levels.chosen(report) if by_target else report
     algorithms = {name: name for name in report.choices}
     releases = report.study.releases.filter(withdrawn_at=None).order_by("-pk").values_list("name", flat=True)
     labels = {value: value for value in report.values}
@@ -33,9 +38,22 @@ def menus(report: Report, tab: Tab) -> list[Menu]:
         ),
         Menu("part", "Part", PARTS, report.part),
     ]
+    if "level" in tab.controls and report.offers_levels:
+        targets = {each.key: each.name for each in [*report.targets[:MOST_CONCEPTS], *report.levels.answers]}
+        chosen = report.target if by_target and report.targets else None
+        targets |= {chosen.key: chosen.name} if chosen else {}
+        title = "Concept or answer" if report.levels.answers else "Concept"
+        whole = {"": "All, by label"} if report.level == Level.MENTION else {}
+        concept = Menu("concept", title, whole | targets, chosen.key if chosen else "")
+        offered = [Menu("level", "Level", LEVELS, report.level), concept, *offered]
     if any(system.imported for system in report.loaded):
-        offered.append(Menu("scoring", "Imported runs", SCORINGS, report.options.scoring or END_TO_END))
+        offered.append(
+            Menu("scoring", "Scored" if by_target else "Imported runs", SCORINGS, report.options.scoring or END_TO_END)
+        )
     if "by" in tab.controls:
-        offered[1] = Menu("label", "Label", labels, label or report.marked_labels(report.attribute)[0][1])
-        offered.insert(0, Menu("by", "By", breakdowns.choices(report), report.options.by))
+        only = Menu("label", "Label", labels, label or report.marked_labels(report.attribute)[0][1])
+        offered = [only if menu.name == "label" else menu for menu in offered]
+        offered.insert(0, Menu("by", "By", breakdowns.choices(report), breakdowns.chosen(report)))
+    if by_target or not report.record.design["attributes"]:
+        offered = [menu for menu in offered if menu.name not in ("attribute", "label")]
     return [menu for menu in offered if menu.name in tab.controls and len(menu.choices) > 1]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from annotator.adjudication.evidence import Way
+from annotator.adjudication.evidence import BLANK, Way
 from annotator.adjudication.models import Outcome
 from annotator.adjudication.systems import Origin, System, SystemKind
 from annotator.assignment.stratifying import StratifyBy
@@ -14,11 +14,14 @@ from annotator.reports.exhibits import Exhibit, Remark
 from annotator.reports.grouping import UNAIDED
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
-from annotator.reports.tabs.caveats import recorded_late
+from annotator.reports.tabs.caveats import coverage, gold_size, recorded_late
 from annotator.reports.tabs.common import listed
+from annotator.reports.tabs.levels import definitions
 from annotator.studies.models import Study
+from assertion.scoring import Level
 
 State = Outcome.State
+MOST_NAMED = 10  # concepts
 POLICIES: dict[str, str] = {
     Study.GoldPolicy.ADJUDICATED: "An item became gold if all its raters agreed, and otherwise went to an adjudicator.",
     Study.GoldPolicy.MAJORITY: "The majority of an item's raters decided its gold, and ties went to an adjudicator.",
@@ -67,10 +70,20 @@ def _corpus(report: Report) -> Iterator[str]:
             sizes = [f"{size} ({name})" for size, name in zip(sizes, names, strict=True)]
         kind = "stratified" if len(strata) > 1 else "simple"
         yield f"We drew a {kind} random sample (seed {design['seed']}) of {listed(sizes)}."
+        if (plan := record.sampling).get("by") == StratifyBy.CONCEPT:
+            concept = record.concepts.get(plan["concept"], plan["concept"])
+            yield f"The strata were the results of {plan['run']} for {concept}."
     schema = report.schema.only(report.gold.attributes if record.recorded_late else design["attributes"])
     asked = [f"{name} ({', '.join(values)})" for name, values in schema.values.items()]
     if asked:
-        yield f"Mentions of findings and diseases were labelled for {listed(asked)}."
+        names = list(record.concepts.values())
+        named = listed(names) if len(names) <= MOST_NAMED else counted(len(names), "concept")
+        subject = named or listed(schema.types) or "findings and diseases"
+        yield f"Mentions of {subject} were labelled for {listed(asked)}."
+        if design["asks_concepts"]:
+            yield "Raters checked the concept of each mention."
+    for question in schema.questions:
+        yield f"For each item, raters answered “{question.text}” ({', '.join(question.values)})."
     if report.part != ALL or any(system.tuned for system in report.loaded):
         yield f"Clusters were split at random into a development part ({DEVELOPMENT_SHARE:.0%}) and a test part."
     if report.part != ALL:
@@ -80,7 +93,7 @@ def _corpus(report: Report) -> Iterator[str]:
 
 def _stratum(report: Report, name: str, number: int) -> str:
     """Strata by a metadata field are named after its values, which may identify someone."""
-    by_field = (report.record.design["sampling"] or {}).get("by") == StratifyBy.FIELD
+    by_field = report.record.sampling.get("by") == StratifyBy.FIELD
     return f"stratum {number}" if by_field else name[:1].lower() + name[1:]
 
 
@@ -98,7 +111,10 @@ def _rating(report: Report) -> Iterator[str]:
     yield f"In all, {counted(len(distinct('rater')), 'rater')} finished {counted(finished, 'item')}{overlap}."
     if pilot := int(items["pilot"][raters > 0].sum()):
         yield f"That includes a pilot round of {counted(pilot, 'item')}."
-    if searched := int(items["searched"][raters > 0].sum()):
+    searched = int(items["searched"][raters > 0].sum())
+    if not report.record.design["attributes"]:
+        yield "Raters marked no mentions."
+    elif searched:
         yield f"Raters chose the spans of the mentions{f' in {searched:,} of the items' * (searched < finished)}."
     else:
         yield "The spans of the mentions were fixed beforehand."
@@ -129,14 +145,16 @@ def _gold(report: Report) -> Iterator[str]:
     whose = "The gold" if report.part == ALL else f"The {report.part} part of the gold"
     frozen = f" (release “{release}”, SHA-256 {release.digest[:12]})" if release else ""
     pilot = f", {size:,} of them from the pilot" if (size := int(items["pilot"][gold.chosen].sum())) else ""
-    yield f"{whose}{frozen} held {counted(len(gold), 'mention')} in {counted(int(gold.chosen.sum()), 'item')}{pilot}."
+    yield f"{whose}{frozen} held {gold_size(report)}{pilot}."
+    if rejected := len(gold.rejected["item"]):
+        yield f"It rejected {counted(rejected, 'fixed mention')} as the wrong concept."
     if release and report.record.recorded_late:
         if release.unsettled_count:
             yield f"The release as a whole left out {counted(release.unsettled_count, 'item')} for want of a decision."
     else:
         if gold.chosen.any():
             yield f"Of these items, {_counts(Counter(items['way'][gold.chosen]), WAYS)}."
-        if others := Counter(items["state"][gold.in_part & ~gold.chosen]):
+        if others := Counter(items["state"][gold.in_part & ~gold.chosen & (items["state"] != BLANK)]):
             yield f"We left out {counted(others.total(), 'item')}: {_counts(others, LEFT_OUT)}."
         if reasons := Counter(items["excluded_for"][gold.in_part & (items["state"] == State.EXCLUDED.value)]):
             named = [f"{reason.lower() or 'another reason'} ({size:,})" for reason, size in reasons.most_common()]
@@ -159,17 +177,53 @@ def _named(system: System) -> str:
 def _analysis(report: Report) -> Iterator[str]:
     record, gold, ratings = report.record, report.gold, report.ratings
     if shared := int(ratings.shared.sum()):
+        compared = ["mentions with identical spans"] * bool(record.design["attributes"])
+        compared += ["each question"] * bool(record.schema.questions)
         both = " of both parts" * (report.part != ALL)
         yield (
             f"Agreement was measured in the {counted(shared, 'item')}{both} that two or more raters finished blind to "
-            f"each other's answers{', the pilot apart' * bool(ratings.pilot)}, on mentions with identical spans, by "
+            f"each other's answers{', the pilot apart' * bool(ratings.pilot)}, on {listed(compared)}, by "
             "Cohen's kappa (averaged over pairs of raters, weighted by shared mentions), Fleiss' kappa, "
             "Krippendorff's alpha and Gwet's AC1."
         )
     if ratings.exposed:
         yield f"Agreement left out {counted(ratings.exposed, 'rating')} made after the rater had seen other answers."
-    ours = [_named(system) for system in report.loaded if not system.stored]
+    if record.design["attributes"]:
+        yield from _of_mentions(report)
+    if answering := [system.name for system in report.scorers if system.answers]:
+        yield f"The answers of {listed(answering)} were imported, and a missing one counted as none of the answers."
+    if report.by_target:
+        yield from _of_levels(report)
+    if UNAIDED in gold.views and gold.views[UNAIDED].any():
+        yield "Scores by label are also given for the gold that was made without suggestions."
+    if WEIGHTED in gold.views:
+        yield (
+            f"Weighted estimates are ratios of totals, in which each drawn {record.sampled_unit} that had all its gold "
+            "stood for an equal share of its stratum. They have mid-p beta intervals on an effective sample size."
+        )
+    yield (
+        f"{'Other intervals' if WEIGHTED in gold.views else 'Intervals'} are 95% score intervals on an effective "
+        "sample size that allows for clustering by "
+        f"{record.design['group_by'] if record.grouped else 'document'}. Algorithms were compared by a two-sided "
+        f"sign-flip test over clusters. The study was run in Pertinent {record.version}."
+    )
+
+
+def _of_levels(report: Report) -> Iterator[str]:
+    yield f"We scored by {report.level}."
+    yield from definitions(report, report.targets)
+    finding = [system.name for system in report.systems if not system.stored and report.levels.end_to_end(system)]
+    if finding and report.record.design["attributes"]:
+        yield f"For those scores, {listed(finding)} found the mentions with the study's term list."
+    if report.level != Level.MENTION:
+        yield from coverage(report, report.level)
+
+
+def _of_mentions(report: Report) -> Iterator[str]:
+    gold, ours = report.gold, [_named(system) for system in report.loaded if not system.stored]
     yield f"We ran {listed(ours)} on the gold's spans, with the whole document as context."
+    if derived := [each.name for each in report.schema.attributes if each.follows]:
+        yield f"Their labels for {listed(derived)} were derived from status, temporality and experiencer."
     if theirs := [system.name for system in report.loaded if system.imported]:
         yield f"The output of {listed(theirs)} was imported, and a gold mention that it lacked counted as a miss."
         yield (
@@ -178,15 +232,8 @@ def _analysis(report: Report) -> Iterator[str]:
             else "It was scored end to end: spans were matched one to one by overlap, and a mention that the gold "
             "lacked counted as a false positive, except in items whose spans were fixed beforehand."
         )
+        if not gold.gold_spans and any(gold.output(each)["refuted"].any() for each in report.loaded if each.imported):
+            yield "A quote that its note lacked, or a mention that the gold rejected, was always a false positive."
     for origin, sentence in ORIGINS.items():
         if names := [system.name for system in report.loaded if system.origin == origin]:
             yield sentence.format(listed(names))
-    if UNAIDED in gold.views and gold.views[UNAIDED].any():
-        yield "Scores are also given for the gold that was made without suggestions."
-    if WEIGHTED in gold.views:
-        yield "Weighted estimates count each mention by its stratum's size in the corpus over its size in the gold."
-    yield (
-        f"Intervals are 95% score intervals on an effective sample size that allows for clustering by "
-        f"{record.design['group_by'] if record.grouped else 'document'}. Algorithms were compared by a two-sided "
-        f"sign-flip test over clusters. The study was run in Pertinent {record.version}."
-    )

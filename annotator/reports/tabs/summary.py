@@ -6,8 +6,8 @@ from dataclasses import replace
 from annotator.corpus.models import Split
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Table
 from annotator.reports.reporting import Report
-from annotator.reports.scoring import ALL
-from annotator.reports.tabs import common
+from annotator.reports.tabs import common, levels
+from annotator.reports.tabs.agreement import choice_notes, choice_rows
 from annotator.reports.tabs.common import (
     COEFFICIENT_MEANINGS,
     COEFFICIENTS,
@@ -21,9 +21,24 @@ from assertion.stats.accuracy import Evaluation
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    agreed = any(report.ratings.agreement(name).n for name in report.ratings.attributes)
+    ratings = report.ratings
+    agreed = any(
+        each.n
+        for each in [*map(ratings.agreement, ratings.attributes), *(c.agreement for c in ratings.choices.values())]
+    )
+    if report.by_target:
+        yield from levels.summary(report)
     if agreed:
         yield agreement_table(report)
+    if not report.by_target:
+        yield from of_labels(report)
+    if not agreed:
+        yield common.NO_OVERLAP
+    elif len(ratings.names) > 2 and 0 < len((pairs := pairs_table(report)).rows) <= MOST_PAIRS:
+        yield pairs
+
+
+def of_labels(report: Report) -> Iterator[Exhibit]:
     if report.gold.attributes:
         yield from scores_tables(report)
         if report.systems != report.loaded:
@@ -35,12 +50,9 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
                 "them. Every algorithm here is scored on that same part.",
             )
         yield scores_chart(report.on(attribute=report.gold.attributes[0]))
-    else:
+    elif not report.levels.answers:
         yield common.no_gold(report)
-    if not agreed:
-        yield common.NO_OVERLAP
-    elif len(report.ratings.names) > 2 and 0 < len((pairs := pairs_table(report)).rows) <= MOST_PAIRS:
-        yield pairs
+    yield from levels.beside_labels(report, concepts=False)
 
 
 def agreement_table(report: Report) -> Table:
@@ -52,24 +64,33 @@ def agreement_table(report: Report) -> Table:
         shared = rated(report, raters.n, attribute=attribute)
         disputed = rated(report, raters.disputed, attribute=attribute, cell="disputed")
         rows.append([attribute, *map(raters.coefficient, names), shared, disputed])
-    notes = [COEFFICIENT_MEANINGS[name] for name in names]
+    rows += choice_rows(report, names)
+    notes = [*(COEFFICIENT_MEANINGS[name] for name in names), *choice_notes(report)]
     if ratings.leading != "cohen_kappa":
         notes.append("Alpha comes first because most pairs of raters share too few mentions for Cohen's kappa.")
-    columns = ["Attribute", *(COEFFICIENTS[name] for name in names), "Mentions", "Disagreed on"]
-    meaning = "On the mentions that two or more raters labelled, each before seeing anyone else's answer."
+    columns = [
+        "Attribute" if ratings.attributes else "Question",
+        *(COEFFICIENTS[name] for name in names),
+        "Mentions" if ratings.attributes else "Items",
+        "Disagreed on",
+    ]
+    units = "mentions" if ratings.attributes else "items"
+    meaning = f"On the {units} that two or more raters labelled, each before seeing anyone else's answer."
     return Table("agreement", "How well the raters agree", meaning, columns, rows, notes=notes)
 
 
 def pairs_table(report: Report) -> Table:
     ratings = report.ratings
-    kappas = [ratings.agreement(attribute).pairs() for attribute in ratings.attributes]
+    compared = {name: ratings.agreement(name) for name in ratings.attributes}
+    compared |= {common.choice_name(name): each.agreement for name, each in ratings.choices.items()}
+    kappas = [each.pairs() for each in compared.values()]
     named = {pair: sorted(ratings.names[rater] for rater in pair) for each in kappas for pair in each}
     rows: list[list[Cell]] = [
         [" and ".join(named[pair]), *(each.get(pair) for each in kappas)]
         for pair in sorted(named, key=named.__getitem__)
     ]
     meaning = "Agreement beyond chance, from 0 for none to 1 for perfect. A pair far below the rest should talk."
-    return Table("pairs", "Cohen's kappa for each pair", meaning, ["Raters", *ratings.attributes], rows)
+    return Table("pairs", "Cohen's kappa for each pair", meaning, ["Raters", *compared], rows)
 
 
 def scores_tables(report: Report) -> Iterator[Table]:
@@ -87,8 +108,10 @@ def scores_table(report: Report, *, end_to_end: bool) -> Table:
         for code, value in (enumerate(report.schema[name].values) if end_to_end else report.marked_labels(name))
     ]
 
+    headline = next(iter(gold.views))
+
     def f1(scores: Evaluation, code: int, view: str) -> Cell:
-        return scores.measure("f1", code) if scores.predicts else NOT_PREDICTED if view == ALL else None
+        return scores.measure("f1", code) if scores.predicts else NOT_PREDICTED if view == headline else None
 
     rows: list[list[Cell]] = [
         [system.name, view, *(f1(gold.scores(system, name)[view], code, view) for name, code, _ in labels)]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from assertion import Attribute, InputError, Mention, Schema
 from assertion.scoring import MentionRows, evaluation_json, score
 from assertion.stats.comparison import paired_test
+from assertion.stats.weighted import WeightedEvaluation
 
 GRADE = Attribute("grade", ("none", "mild", "moderate", "severe"), default="mild")
 SCHEMA = Schema((GRADE, Attribute("side", ("left", "none"))))
@@ -20,7 +21,7 @@ def rows(*items):
 # A place holds a gold mention, a system's, or both; the system's span is the same or shifted by one.
 label = st.sampled_from([*GRADE.values, None])
 place = st.tuples(label, label, st.integers(0, 1))
-item = st.tuples(st.lists(place, max_size=6), st.booleans(), st.sampled_from([0, 1, 2.5]))
+item = st.tuples(st.lists(place, max_size=6), st.booleans(), st.sampled_from([0, 1, 3]))
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
@@ -29,8 +30,12 @@ def test_counts_rows_and_estimates_match_a_plain_count(items, end_to_end):
     gold = rows(*([(10 * i, 10 * i + 4, g) for i, (g, _, _) in enumerate(each) if g] for each, *_ in items))
     system = rows(*([(10 * i + d, 10 * i + 4, s) for i, (_, s, d) in enumerate(each) if s] for each, *_ in items))
     _, searched, weights = zip(*items, strict=True)
-    options = {"end_to_end": end_to_end, "searched": searched, "weights": weights, "predicts": ["grade"]}
-    grade = score(SCHEMA, gold, system, range(len(items)), **options).attributes["grade"]
+    options = {"end_to_end": end_to_end, "searched": searched, "predicts": ["grade"]}
+    scores = score(SCHEMA, gold, system, range(len(items)), **options)
+    # Each item of some weight is a stratum of its own.
+    population = [weight for weight in weights if weight]
+    units = [sum(map(bool, weights[:owner])) if weights[owner] else -1 for owner in scores.spans.owner]
+    grade = WeightedEvaluation(scores.attributes["grade"], units, range(len(population)), population=population)
     pairs = [
         (truth, said if end_to_end or not shift else None, weight)
         for places, open_item, weight in items

@@ -8,20 +8,24 @@ from statsmodels.stats.proportion import proportion_confint
 from assertion.papers.negex_repeats import merge_repeated_gold, merge_repeated_predictions
 from assertion.stats import MISSING
 from assertion.stats.accuracy import MEASURES, Evaluation
+from assertion.stats.comparison import difference
+from assertion.stats.weighted import WeightedEvaluation
 
 
 def sample(seed, n=300):
     rng = np.random.default_rng(seed)
     gold = rng.integers(3, size=n)
     predicted = np.where(rng.random(n) < 0.7, gold, rng.integers(-1, 3, size=n))
-    return gold, predicted, rng.integers(40, size=n), rng.choice([1.0, 3.7], n)
+    return gold, predicted, rng.integers(40, size=n)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_scores_match_scikit_learn(weighted):
-    gold, predicted, clusters, weights = sample(1)
-    weights = weights if weighted else None
-    scores = Evaluation(gold, predicted, clusters, n_labels=3, weights=weights)
+    gold, predicted, clusters = sample(1)
+    scores, weights = Evaluation(gold, predicted, clusters, n_labels=3), None
+    if weighted:
+        scores = WeightedEvaluation(scores, clusters, np.arange(40) % 2, population=[20, 74])
+        weights = np.where(clusters % 2, 3.7, 1)
     expected = precision_recall_fscore_support(gold, predicted, labels=[0, 1, 2], sample_weight=weights)
     for name, values in zip(["ppv", "sensitivity", "f1"], expected[:3], strict=True):
         assert [scores.measure(name, label).value for label in range(3)] == pytest.approx(values)
@@ -55,10 +59,10 @@ def test_copies_within_a_cluster_do_not_narrow_the_interval(hits):
 
 
 def test_order_numbering_and_breakdowns_change_no_bit():
-    gold, predicted, clusters, weights = sample(2)
+    gold, predicted, clusters = sample(2)
     order = np.random.default_rng(0).permutation(300)
-    whole = Evaluation(gold, predicted, clusters, n_labels=3, weights=weights)
-    moved = Evaluation(gold[order], predicted[order], 10**6 - 7 * clusters[order], n_labels=3, weights=weights[order])
+    whole = Evaluation(gold, predicted, clusters, n_labels=3)
+    moved = Evaluation(gold[order], predicted[order], 10**6 - 7 * clusters[order], n_labels=3)
     for name in MEASURES:
         assert whole.measure(name, 1) == moved.measure(name, 1)
         assert whole.by(np.arange(300) % 3)[2].measure(name, 1) == moved.where(order % 3 == 2).measure(name, 1)
@@ -91,3 +95,18 @@ def test_a_term_repeated_in_a_sentence_is_treated_as_one():
     rows = [0, 1, 0, 1, 1, MISSING], [0, 0, 0, 1, 1, 1], [5, 5, 6, 5, 5, 5]
     assert merge_repeated_gold(*rows).tolist() == [2, 2, 0, 1, 1, MISSING]
     assert merge_repeated_predictions(*rows).tolist() == [1, 1, 0, 1, 1, MISSING]
+
+
+def test_a_weighted_evaluation_keeps_its_weights_in_parts_baseline_and_differences():
+    def weighted(predicted, population=(3, 200)):
+        rows = Evaluation([1, 1, 1, 0, 1, 0], predicted, range(6), n_labels=2)
+        return WeightedEvaluation(rows, [0, 1, 2, 3, MISSING, 4], [0, 0, 0, 1, 1], population=population)
+
+    scores = weighted([1, 1, 0, 0, 1, 1])
+    assert (scores.n, scores.share(1).value, scores.majority) == (5, pytest.approx(3 / 203), 0)
+    assert scores.baseline().accuracy().value == pytest.approx(200 / 203)
+    assert scores.by([0, 1, 1, 1, 1, 0])[0].accuracy().value == pytest.approx(1 / 101)
+    assert scores.where([1, 0, 1, 1, 0, 0]).accuracy().value == pytest.approx(101 / 102)
+    gap = difference(scores.accuracy(), weighted([1, 1, 1, 0, 1, 1]).accuracy())
+    assert gap.low < gap.value == pytest.approx(-1 / 203)
+    assert "no gold yet" in weighted([1] * 6, (3, 200, 5)).accuracy().reason

@@ -1,0 +1,104 @@
+"""Which notes and patients the gold covers, and which units of a stratified sample."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.adjudication.evidence import BLANK
+from annotator.adjudication.models import Outcome
+from annotator.assignment.stratifying import SampleUnit
+from annotator.reports.tabulating import Evidence
+from assertion.stats import MISSING
+from assertion.stats.accuracy import Evaluation
+from assertion.stats.arrays import Bools, Ints, add_by, bound
+from assertion.stats.weighted import WeightedEvaluation
+
+
+class Drawn(NamedTuple):
+    """The drawn items, notes or patients that have all their gold."""
+
+    of_item: Ints  # each item's, or MISSING
+    of_patient: Ints  # the same; but a note that came after the draw goes with its drawn patient
+    strata: Ints
+    population: list[int]
+
+    def weighted(self, scores: Evaluation, units: Ints, calls: Sequence[bool] | None = None) -> WeightedEvaluation:
+        return WeightedEvaluation(scores, units, self.strata, population=self.population, calls=calls)
+
+
+class Coverage:
+    """Of the items `in_part`, those that are `scored` have gold for the matter in hand.
+
+    A note has gold once none of its items is left to rate or settle. An excluded item holds up nothing.
+    """
+
+    def __init__(self, evidence: Evidence, in_part: Bools, scored: Bools) -> None:
+        self.evidence, self.note, state = evidence, evidence.items["note"], evidence.items["state"]
+        self._blank: Bools = in_part & (state == BLANK)
+        self._scored = scored | self._blank
+        settled = self._scored | (in_part & (state == Outcome.State.EXCLUDED.value))
+        self._settled: Bools = ~evidence.notes["unrated"] & ~self._having(~settled)  # for each note
+        self.items: Bools = self._scored & self._settled[self.note]  # those of the notes that have gold
+        self.notes: Bools = self._having(self.items)
+
+    def _having(self, items: Bools) -> Bools:
+        return np.bincount(self.note[items], minlength=len(self.evidence.notes["key"])) > 0
+
+    def _per_patient(self, notes: Bools) -> Ints:
+        """For each note, how many of these its patient has."""
+        patient = self.evidence.note_clusters
+        return np.asarray(add_by(patient, notes, bound(patient))[patient], dtype=np.int64)
+
+    def patients(self, notes: Bools | None = None) -> int:
+        """How many have a note with gold, among these notes if given."""
+        return len(np.unique(self.evidence.note_clusters[self.notes if notes is None else self.notes & notes]))
+
+    @property
+    def partial_patients(self) -> int:
+        """How many have some notes with gold, and others that have something to rate and no gold."""
+        return self.patients(
+            self._per_patient(self._settled & self._having(~self._blank)) < self.evidence.patient_notes
+        )
+
+    @property
+    def partial_notes(self) -> int:
+        """How many notes have gold for only some of their sentences."""
+        return int((self._having(self._scored & ~self._blank) & ~self.notes).sum())
+
+    @property
+    def blank_notes(self) -> int:
+        """How many count as negative though nobody read them."""
+        return int((self.notes & ~self._having(~self._blank)).sum())
+
+    @property
+    def stratified(self) -> bool:
+        return len(self.evidence.record.design["sample"]) > 1
+
+    @cached_property
+    def drawn(self) -> Drawn | None:
+        """None unless the sample is stratified, and every stratum has a unit with all its gold."""
+        if not self.stratified:
+            return None
+        evidence, sample = self.evidence, self.evidence.record.design["sample"]
+        number = {each["name"]: position for position, each in enumerate(sample)}
+        stratum = np.array([number.get(name, MISSING) for name in evidence.items["stratum"]], dtype=np.int64)
+        drawn = stratum != MISSING
+        if evidence.record.sampled_unit == SampleUnit.PATIENT:
+            whole = self._per_patient(self._settled & self._having(drawn)) >= evidence.drawn_notes
+            unit, complete = evidence.clusters, drawn & self.items & whole[self.note]
+        elif evidence.record.sampled_unit == SampleUnit.NOTE:
+            unit, complete = self.note, drawn & self.items
+        else:
+            unit, complete = np.arange(len(drawn)), drawn & self._scored
+        units, first = np.unique(unit[complete], return_index=True)
+        strata = stratum[complete][first]
+        sizes = np.bincount(strata, minlength=len(sample)).tolist()
+        if any(each["population"] and not size for each, size in zip(sample, sizes, strict=True)):
+            return None
+        position = np.full(bound(unit), MISSING)
+        position[units] = np.arange(len(units))
+        # Grouping the notes by another field after the draw can make more units than were counted then.
+        population = [max(each["population"], size) for each, size in zip(sample, sizes, strict=True)]
+        return Drawn(np.where(complete, position[unit], MISSING), position[unit], strata, population)

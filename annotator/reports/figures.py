@@ -1,0 +1,69 @@
+"""A report's figures as JSON, in the shapes that `python -m assertion agree` and `score` give."""
+
+from functools import partial
+from typing import Any
+
+from annotator.adjudication.systems import System
+from annotator.corpus.models import Split
+from annotator.reports.levels import Target
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import ALL, WEIGHTED
+from assertion.scoring import Level, agreement_json, evaluation_json
+from assertion.scoring.systems import label_json
+from assertion.scoring.units import YES
+from assertion.stats.accuracy import Evaluation
+
+
+def report_json(report: Report) -> dict[str, Any]:
+    """Its shape follows the options alone: by mention, unless they name a level."""
+    report = report.on(level=report.options.level or Level.MENTION)
+    ratings, levels, targets = report.ratings, report.levels, _targets(report)
+    agreements = ratings.compared.attributes | {name: each.agreement for name, each in ratings.choices.items()}
+    data = {"agreement": agreement_json(agreements), "evaluation": _evaluation(report, WEIGHTED)}
+    weighted = any(levels.drawn(each, report.level) for each in targets)
+    if weighted or (WEIGHTED in report.gold.views and not report.by_target):
+        data["evaluation_unweighted"] = _evaluation(report, ALL)
+    if report.systems != report.loaded:
+        data["evaluation_on_test_part"] = _evaluation(report.on(part=Split.TEST.value), WEIGHTED)
+    if report.level != Level.MENTION and (weighted or not report.gold.coverage.stratified):
+        shares = {each.key: levels.prevalence(each, report.level).views for each in targets}
+        data["prevalence"] = {key: _view(views, WEIGHTED).share(YES).to_json() for key, views in shares.items()}
+    end_to_end = levels.end_to_end if report.by_target else report.gold.end_to_end
+    unplaced = {each.name: len(report.gold.unplaced(each)["item"]) for each in report.systems if each.imported}
+    notes = {
+        "scored_end_to_end": [system.name for system in report.systems if end_to_end(system)],
+        "unplaced_quotes": {name: size for name, size in unplaced.items() if size},
+        "partial_patients": report.level == Level.PATIENT and report.gold.coverage.partial_patients,
+        "pending": report.pending,
+        "recorded_late": report.record.recorded_late,
+    }
+    return data | {name: value for name, value in notes.items() if value}
+
+
+def _targets(report: Report) -> list[Target]:
+    if report.options.concept:
+        return [report.target]
+    return report.targets if report.by_target else report.levels.answers
+
+
+def _view(views: dict[str, Evaluation], view: str) -> Evaluation:
+    return views.get(view, views[ALL])
+
+
+def _evaluation(report: Report, view: str) -> dict[str, Any]:
+    return {system.name: _scores(report, system, view) for system in report.scorers}
+
+
+def _scores(report: Report, system: System, view: str) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if not report.by_target and system in report.systems:
+        attributes = {name: _view(report.gold.scores(system, name), view) for name in report.schema.names}
+        data = evaluation_json(report.schema, attributes)
+    for target in _targets(report):
+        scores = _view(report.levels.scores(system, target, report.level).views, view)
+        figures = label_json(scores, YES, partial(scores.measure, label=YES))
+        # A concept and a question may share a name, and then share its entry.
+        data.setdefault(target.question or target.key, {}).update(
+            {target.answer: figures} if target.question else figures
+        )
+    return data

@@ -1,0 +1,218 @@
+"""A system's scores on one concept or one answer: by mention, note or patient."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.adjudication.evidence import BLANK
+from annotator.adjudication.systems import System
+from annotator.assignment.stratifying import BY_RESULT, SampleUnit
+from annotator.reports.covering import Coverage, Drawn
+from annotator.reports.grouping import Facet
+from annotator.reports.scoring import ALL, WEIGHTED, Gold
+from annotator.reports.tabulating import Columns, mention_rows, take
+from annotator.studies.models import Study
+from assertion import Schema
+from assertion.scoring import ConceptResult, Level, Scores, score
+from assertion.scoring.units import ConceptMentions, UnitScores, concept_calls, score_mentions, score_units
+from assertion.stats import MISSING
+from assertion.stats.accuracy import Evaluation
+from assertion.stats.arrays import Bools, Ints
+
+
+class Target(NamedTuple):
+    """What a mention, note or patient can be positive for: a concept, or one answer to a question."""
+
+    key: str  # a concept's code, or QUESTION=ANSWER
+    name: str
+    question: str = ""
+    answer: str = ""
+
+    def counted_by(self, level: Level) -> Level:
+        """A question is about a whole note."""
+        return Level.NOTE if self.question and level == Level.MENTION else level
+
+
+class TargetScores(NamedTuple):
+    views: dict[str, Evaluation]  # the first is the headline
+    items: Ints  # for each row, one of its items
+    not_judged: int
+    matched_rows: Ints | None = None  # by mention: each row's place in `Levels.matched`
+
+
+class _Mentions:
+    """One side's, ready to be picked by concept."""
+
+    def __init__(self, table: Columns) -> None:
+        self.table, (self._numbers, names) = table, Facet.of(table["code"])
+        self.codes = {name: number for number, name in enumerate(names)}
+
+    def of(self, code: str, taking_part: Bools | bool = True) -> ConceptMentions:
+        rows = np.flatnonzero((self._numbers == self.codes.get(code, MISSING)) & taking_part)
+        return ConceptMentions(rows, self.table["positive"][rows])
+
+
+class Levels:
+    """On one part of the gold."""
+
+    def __init__(self, gold: Gold) -> None:
+        self.gold, self.evidence, self.record = gold, gold.evidence, gold.evidence.record
+        self.scores, self.matched = cache(self._scores), cache(self._matched)
+        self.prevalence, self._said, self._answered = (
+            cache(self._prevalence),
+            cache(self._said_by),
+            cache(self._coverage_of),
+        )
+
+    @cached_property
+    def answers(self) -> list[Target]:
+        """To each question that has gold."""
+        return [
+            Target(f"{question.name}={value}", f"{question.name}: {value}", question.name, value)
+            for question in self.record.schema.questions
+            if (self.gold.items[f"answer {question.name}"][self.gold.chosen] != MISSING).any()
+            for value in question.values
+        ]
+
+    def codes(self, systems: Iterable[System]) -> list[str]:
+        """Of the concepts that the gold or these systems mention, the gold's commonest first."""
+        ours = Counter(self.gold.mentions["code"].tolist())
+        theirs = [code for each in systems if self.end_to_end(each) for code in self._said(each).codes]
+        return sorted({*ours, *theirs} - {""}, key=lambda code: (-ours[code], code))
+
+    def end_to_end(self, system: System) -> bool:
+        """Our algorithms find the concepts themselves where those are the study's own vocabulary's."""
+        return (system.imported or bool(system.vocabulary)) and not self.gold.gold_spans
+
+    def predicts(self, system: System, target: Target) -> bool:
+        if target.question:
+            return bool((self.evidence.answers(system)[f"answer {target.question}"] != MISSING).any())
+        return system.listed or not system.imported
+
+    def silent_notes(self, system: System) -> int:
+        """How many notes with gold an imported run says nothing of."""
+        return len(np.unique(self.gold.items["note"][self.gold.chosen & self.evidence.answers(system)["silent"]]))
+
+    def paired(
+        self, systems: Iterable[System], target: Target, level: Level
+    ) -> dict[str, tuple[Evaluation, Evaluation]]:
+        """Two systems by view, on the units for which both are judged."""
+        first, second = (self.scores(system, target, level).views for system in systems)
+        if target.counted_by(level) == Level.MENTION:
+            return {view: (first[view], second[view]) for view in first}
+        both = first[ALL].scored & second[ALL].scored
+        return {view: (first[view].where(both), second[view].where(both)) for view in first}
+
+    def facet(self, of_items: Facet, scores: TargetScores, target: Target, level: Level) -> Facet:
+        """The group of each row of some scores, from that of each item."""
+        if level != Level.PATIENT:
+            return Facet(of_items.codes[scores.items], of_items.names)
+        items = self.coverage(target).items
+        patients, codes = self.evidence.clusters[items], of_items.codes[items]
+        groups = np.full(len(scores.items), MISSING)
+        groups[patients] = codes
+        groups[patients[groups[patients] != codes]] = len(of_items.names)
+        return Facet(groups, [*of_items.names, "(several)"])
+
+    def coverage(self, target: Target) -> Coverage:
+        return self._answered(target.question) if target.question else self.gold.coverage
+
+    def units(self, level: Level) -> Ints:
+        """Each item's note or patient."""
+        return self.evidence.clusters if level == Level.PATIENT else self.gold.items["note"]
+
+    def drawn(self, target: Target, level: Level) -> Drawn | None:
+        return self.coverage(target).drawn if self.sample_holds(target.counted_by(level)) else None
+
+    def sample_holds(self, level: Level) -> bool:
+        """A sample can stand for the corpus only in what it drew whole."""
+        sampled, whole_items = self.record.sampled_unit, self.record.design["unit"] == Study.Unit.DOCUMENT
+        if sampled == SampleUnit.ITEM:
+            sampled = Level.NOTE if whole_items else Level.MENTION
+        if sampled == Level.NOTE and not self.record.grouped:  # each note is a patient of its own
+            sampled = Level.PATIENT
+        return Level(sampled).holds(level)
+
+    @cached_property
+    def _truth(self) -> _Mentions:
+        return _Mentions(self.gold.mentions)
+
+    def _coverage_of(self, question: str) -> Coverage:
+        answered = self.gold.items[f"answer {question}"] != MISSING
+        return Coverage(
+            self.evidence, self.gold.in_part & (self.gold.items["state"] != BLANK), self.gold.chosen & answered
+        )
+
+    def _said_by(self, system: System) -> _Mentions:
+        table = self.evidence.found(system) if self.end_to_end(system) else self.evidence.output(system)
+        return _Mentions(take(table, (self.gold.chosen | self.gold.coverage.items)[table["item"]]))
+
+    def _matched(self, system: System) -> Scores:
+        said, unlabelled = self._said(system).table, Schema()
+        return score(
+            unlabelled,
+            mention_rows(unlabelled, self.gold.mentions),
+            mention_rows(unlabelled, said),
+            self.evidence.clusters,
+            end_to_end=self.end_to_end(system),
+            searched=self.gold.items["searched"],
+            refuted=said["refuted"],
+        )
+
+    def _scores(self, system: System, target: Target, level: Level) -> TargetScores:
+        level, predicts, rows = target.counted_by(level), self.predicts(system, target), None
+        if target.question:
+            real, called = (self._giving(target, side) for side in (self.gold.items, self.evidence.answers(system)))
+            scores = self._by_unit(target, level, (real, called, called), predicts)
+        else:
+            matched = self.matched(system)
+            taking_part = self.end_to_end(system) or matched.row_of != MISSING
+            sides = self._truth.of(target.key), self._said(system).of(target.key, taking_part)
+            if level == Level.MENTION:
+                scores, rows = score_mentions(matched, *sides, predicts=predicts)
+            else:
+                scores = self._by_unit(target, level, concept_calls(matched, *sides), predicts)
+        return self._in_views(scores, target, level, self._calls(system, target, level))._replace(matched_rows=rows)
+
+    def _prevalence(self, target: Target, level: Level) -> TargetScores:
+        """The gold against itself, by note or patient."""
+        if target.question:
+            real = self._giving(target, self.gold.items)
+        else:
+            rows, positive = self._truth.of(target.key)
+            real = self.gold.mentions["item"][rows[positive]]
+        return self._in_views(self._by_unit(target, level, (real, real, real), True), target, level)
+
+    def _in_views(
+        self, scores: UnitScores, target: Target, level: Level, calls: list[bool] | None = None
+    ) -> TargetScores:
+        views: dict[str, Evaluation] = {}
+        if drawn := self.drawn(target, level):
+            units = drawn.of_patient if level == Level.PATIENT else drawn.of_item
+            if level == Level.NOTE:  # the item that stands for a note may be an excluded one
+                of_note = np.full(len(scores.items), MISSING)
+                np.maximum.at(of_note, self.units(level), units)
+                units = of_note[self.units(level)]
+            views[WEIGHTED] = drawn.weighted(scores.evaluation, units[scores.items], calls)
+        return TargetScores(views | {ALL: scores.evaluation}, scores.items, scores.not_judged)
+
+    def _by_unit(self, target: Target, level: Level, calls: tuple[Ints, Ints, Ints], predicts: bool) -> UnitScores:
+        has_gold = self.coverage(target).items
+        return score_units(self.units(level), self.evidence.clusters, has_gold, *calls, predicts=predicts)
+
+    def _giving(self, target: Target, answers: Columns) -> Ints:
+        """The items that have its answer."""
+        question = next(each for each in self.record.schema.questions if each.name == target.question)
+        return np.flatnonzero(answers[f"answer {question.name}"] == question.values.index(target.answer))
+
+    def _calls(self, system: System, target: Target, level: Level) -> list[bool] | None:
+        """Where the strata are this system's own results for this concept: whether it calls each one positive."""
+        plan, design = self.record.sampling, self.record.design
+        drawn_by = tuple(map(plan.get, ("run", "concept", "unit", "not_positive")))
+        same = drawn_by == (system.name, target.key, level, design["not_positive"])
+        if not (same and self.end_to_end(system) and plan.get("run_fingerprint") == system.fingerprint):
+            return None
+        return [each["name"] == BY_RESULT[ConceptResult.POSITIVE] for each in design["sample"]]

@@ -1,0 +1,234 @@
+"""Scores by concept and by answer, for mentions, notes or patients. Several tabs show these."""
+
+from collections.abc import Iterator, Sequence
+
+from annotator.adjudication.systems import System
+from annotator.common.wording import counted
+from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Remark, Table
+from annotator.reports.levels import Target
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import WEIGHTED
+from annotator.reports.tabs import common
+from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, in_views, listed
+from assertion.scoring import Level
+from assertion.scoring.units import YES
+from assertion.stats.accuracy import Evaluation
+
+MOST_TARGETS = 40
+NOTHING_TO_SCORE = Remark(
+    "no-concepts",
+    "No concept or question to score here",
+    "Scores by note or patient need a term list that names the study's concepts, or a question about each note. "
+    "A lead can add either.",
+    empty=True,
+)
+MEANINGS = [
+    common.COUNTS_MEANING,
+    "Sensitivity (recall): of those that are positive in the gold, the share that the algorithm calls positive.",
+    "Specificity: of those that are negative in the gold, the share that it calls negative.",
+    "PPV (precision): of those that it calls positive, the share that are.",
+    "NPV: of those that it calls negative, the share that are.",
+    common.F1_MEANING,
+]
+
+
+def chosen(report: Report) -> Report:
+    """With a concept and two algorithms named. Imported runs come first, and of those the one that made the strata."""
+    if not report.targets:
+        return report
+    strata = report.record.sampling.get("run")
+    ranked = sorted(report.scorers, key=lambda each: (not each.imported, each.name != strata, each != report.system))
+    named = report.known.get(report.options.algorithm)
+    scored = (each for each in report.targets if report.levels.predicts(named or ranked[0], each))
+    target = report.target if report.options.concept else next(scored, report.targets[0])
+    ranked.sort(key=lambda each: not report.levels.predicts(each, target))
+    system = named or ranked[0]
+    other = report.options.other or next(each for each in ranked if each != system).name
+    return report.on(concept=target.key, algorithm=system.name, other=other, part=report.part)
+
+
+def lack(report: Report) -> Remark | None:
+    if not report.gold.chosen.any():
+        return common.no_gold(report)
+    return None if report.targets else NOTHING_TO_SCORE
+
+
+def summary(report: Report) -> Iterator[Exhibit]:
+    if remark := lack(report):
+        yield remark
+        return
+    report = chosen(report)
+    if report.levels.predicts(report.system, report.target):
+        yield headline(report)
+        yield targets_table(report)
+    if report.level != Level.MENTION:
+        yield prevalence_table(report)
+
+
+def accuracy(report: Report) -> Iterator[Exhibit]:
+    if remark := lack(report):
+        yield remark
+        return
+    report = chosen(report)
+    yield from systems_tables(report)
+    if any(report.levels.predicts(report.system, each) for each in report.targets):
+        yield targets_table(report)
+        yield targets_chart(report)
+    else:
+        title = f"{report.system.name} does not answer the study's questions"
+        yield Remark("not-predicted", title, "Import a system's answers as a run, to score them.", empty=True)
+
+
+def beside_labels(report: Report, *, concepts: bool) -> Iterator[Table]:
+    """For a page about the labels of mentions: the runs' answers to questions, and perhaps each concept's mentions."""
+    if concepts and report.record.concepts and report.gold.attributes and report.system in report.systems:
+        yield targets_table(report, [each for each in report.targets if not each.question])
+    for number, system in enumerate((each for each in report.scorers if each.answers), 1):
+        if any(report.levels.predicts(system, each) for each in report.levels.answers):
+            yield targets_table(report.on(algorithm=system.name), report.levels.answers, f"answers-{number}")
+
+
+def count(report: Report, value: int, target: Target, **query: str) -> Count:
+    """A number of mentions, notes or patients, which opens the evidence on each."""
+    about = {"of": "units", "attribute": "", "level": report.level.value, "concept": target.key}
+    return common.count(report, value, **about, **query)
+
+
+def figures(report: Report, scores: Evaluation, target: Target, **query: str) -> list[Cell]:
+    """For the COUNTS and MEASURES columns."""
+    counts = [count(report, n, target, cell=cell, **query) for cell, n in scores.counts(YES)._asdict().items()]
+    return [*counts, *(scores.measure(name, YES) for name in MEASURES)]
+
+
+def headline(report: Report) -> Remark:
+    system, target, levels = report.system, report.target, report.levels
+    level = target.counted_by(report.level)
+    view, scores = next(iter(levels.scores(system, target, level).views.items()))
+    ppv, sensitivity = (scores.measure(name, YES) for name in ("ppv", "sensitivity"))
+    words = f"For {target.name}, by {level}, the PPV of {system.name} is {ppv} and its sensitivity is {sensitivity}."
+    if view == WEIGHTED:
+        words += " Both are weighted, so that they stand for the whole corpus."
+        if level != Level.MENTION:
+            words += f" The prevalence there is {levels.prevalence(target, level).views[view].share(YES)}."
+    return Remark("headline", f"How well {system.name} finds {target.name}", words)
+
+
+def targets_table(report: Report, targets: Sequence[Target] | None = None, key: str = "concepts") -> Table:
+    system, levels = report.system, report.levels
+    scored = [each for each in (report.targets if targets is None else targets) if levels.predicts(system, each)]
+    shown = _first(report, scored)
+    rows: list[list[Cell]] = [
+        [target.name, view, *figures(report, scores, target, algorithm=system.name, view=view)]
+        for target in shown
+        for view, scores in levels.scores(system, target, report.level).views.items()
+    ]
+    kinds = listed(sorted({"answer" if each.question else "concept" for each in shown}, reverse=True))
+    units = listed(sorted({each.counted_by(report.level) for each in shown}))
+    finding = any(not each.question for each in shown)
+    notes = [*MEANINGS, *definitions(report, shown), *_remarks(report, [system], shown), *_cut(shown, scored)]
+    return in_views(
+        Table(
+            key,
+            f"{system.name} on each {kinds}, by {units}{common.of_part(report)}",
+            scoring_meaning(end_to_end=levels.end_to_end(system)) if finding else "Each answer against the others.",
+            [kinds.replace("and", "or").capitalize(), VIEW, *COUNTS, *MEASURES.values()],
+            rows,
+            headings=2,
+            notes=notes,
+        )
+    )
+
+
+def systems_tables(report: Report) -> Iterator[Table]:
+    """The two kinds of score never share a column."""
+    target, levels = report.target, report.levels
+    for end_to_end in True, False:
+        systems = [
+            system
+            for system in report.scorers
+            if levels.predicts(system, target) and (levels.end_to_end(system) or bool(target.question)) == end_to_end
+        ]
+        rows: list[list[Cell]] = [
+            [system.name, view, *figures(report, scores, target, algorithm=system.name, view=view)]
+            for system in systems
+            for view, scores in levels.scores(system, target, report.level).views.items()
+        ]
+        if rows:
+            yield in_views(
+                Table(
+                    "algorithms-end-to-end" if end_to_end else "algorithms-gold-spans",
+                    f"Each algorithm on {target.name}, by {target.counted_by(report.level)}{common.of_part(report)}",
+                    "That answer against the others." if target.question else scoring_meaning(end_to_end=end_to_end),
+                    ["Algorithm", VIEW, *COUNTS, *MEASURES.values()],
+                    rows,
+                    headings=2,
+                    notes=[*MEANINGS, *definitions(report, [target]), *_remarks(report, systems, [target])],
+                )
+            )
+
+
+def targets_chart(report: Report) -> Chart:
+    system, levels = report.system, report.levels
+    points = [
+        point
+        for target in _first(report, [each for each in report.targets if levels.predicts(system, each)])
+        for view, scores in list(levels.scores(system, target, report.level).views.items())[:1]
+        for name in ("ppv", "sensitivity")
+        for point in common.points(target.name, MEASURES[name], {view: scores.measure(name, YES)})
+    ]
+    title = f"PPV and sensitivity of {system.name}, by {report.target.counted_by(report.level)}"
+    return Chart("concepts-chart", title, "Each line is a 95% interval.", "Share", points)
+
+
+def prevalence_table(report: Report) -> Table:
+    """A stratified sample's own share would mislead, and so is left out."""
+    rows: list[list[Cell]] = []
+    for target in (shown := _first(report, report.targets)):
+        view, scores = next(iter(report.levels.prevalence(target, report.level).views.items()))
+        positive = count(report, scores.counts(YES).tp, target, cell="positive", view=view)
+        fair = view == WEIGHTED or not report.gold.coverage.stratified
+        rows.append([target.name, view, positive, scores.n, scores.share(YES) if fair else None])
+    columns = ["Concept or answer", VIEW, "Positive", f"{report.level}s with gold".capitalize(), "Prevalence"]
+    meaning = f"The share of {report.level}s that are positive in the gold."
+    notes = [*definitions(report, shown), *_cut(shown, report.targets)]
+    return in_views(Table("prevalence", "How common each is", meaning, columns, rows, headings=2, notes=notes))
+
+
+def definitions(report: Report, targets: Sequence[Target]) -> Iterator[str]:
+    """What makes a mention, note or patient positive."""
+    if any(not each.question for each in targets):
+        excluded = [common.label_name(report, *label) for label in sorted(report.record.rule.excluded)]
+        unless = f", unless it is labelled {listed(excluded, 'or')}" if excluded else ""
+        yield f"A mention is positive for its concept{unless}."
+        if report.level != Level.MENTION:
+            yield f"A {report.level} is positive if any such mention is."
+    if any(each.question for each in targets) and report.level == Level.PATIENT:
+        yield "A patient has an answer if any of their notes has."
+
+
+def scoring_meaning(*, end_to_end: bool) -> str:
+    if end_to_end:
+        return "End to end: the algorithm had to find the mentions itself, and label them."
+    return "On the gold's spans: the algorithm had only to label the gold's mentions."
+
+
+def _first(report: Report, targets: Sequence[Target]) -> list[Target]:
+    return sorted(targets, key=lambda each: each.key != report.options.concept)[:MOST_TARGETS]
+
+
+def _cut(shown: Sequence[Target], targets: Sequence[Target]) -> list[str]:
+    return [f"These are the first {len(shown)} of {len(targets):,}."] * (len(shown) < len(targets))
+
+
+def _remarks(report: Report, systems: Sequence[System], targets: Sequence[Target]) -> Iterator[str]:
+    for system in systems:
+        if silent := report.levels.silent_notes(system):
+            yield f"{system.name} says nothing of {counted(silent, 'note')} with gold, which counts as a no."
+        if any(not each.question for each in targets):
+            yield from common.unplaced_notes(report, system)
+        for target in targets:
+            if size := report.levels.scores(system, target, report.level).not_judged:
+                yield (
+                    f"Not judged for {target.name}: {counted(size, report.level)} that {system.name} calls positive "
+                    "only where raters could not mark a mention."
+                )
