@@ -80,7 +80,7 @@ def search_page(request: HttpRequest, access: Access) -> HttpResponse:
     """The search words may be a patient's name, so they are kept in the session and never put in the address."""
     searches, form = request.session.get("searches", {}), SearchForm(request.POST)
     if form.is_valid() and any(form.cleaned_data.values()):
-        key = secrets.token_hex(4)
+        key = secrets.token_hex(16)
         request.session["searches"] = dict([*searches.items(), (key, form.cleaned_data)][-REMEMBERED_SEARCHES:])
         return redirect(f"{request.path}?search={key}")
     key, place = request.GET.get("search", ""), SearchPlaceForm(request.GET)
