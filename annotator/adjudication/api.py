@@ -1,6 +1,5 @@
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,7 +9,8 @@ from annotator.adjudication.deciding import decide
 from annotator.adjudication.freezing import start_freezing
 from annotator.adjudication.reviewing import pilot_items, review
 from annotator.common.serializers import valid
-from annotator.jobs.serializers import JobSerializer
+from annotator.jobs.api import started
+from annotator.jobs.serializers import STARTED
 from annotator.studies.access import Right
 from annotator.studies.web import StudyAPIView
 
@@ -60,11 +60,10 @@ class ReleasesAPI(StudyAPIView):
         page = self.paginate_queryset(self.access.study.releases.order_by("pk"))
         return self.get_paginated_response(serializers.ReleaseSerializer(page, many=True).data)
 
-    @extend_schema(request=serializers.NewReleaseSerializer, responses={202: JobSerializer})
+    @extend_schema(request=serializers.NewReleaseSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Freeze the gold under a name."""
-        job = start_freezing(self.access, valid(serializers.NewReleaseSerializer, request.data)["name"])
-        return Response(JobSerializer(job).data, status=status.HTTP_202_ACCEPTED)
+        return started(start_freezing(self.access, valid(serializers.NewReleaseSerializer, request.data)["name"]))
 
 
 class PilotReviewAPI(StudyAPIView):

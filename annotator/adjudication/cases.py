@@ -49,7 +49,7 @@ def listed_cases(access: Access, which: str, document: str = "") -> QuerySet[Out
 
 
 def next_case(access: Access, after: int = 0) -> int | None:
-    """Learning that an item is in the queue is seeing its answers, whether or not it is then opened."""
+    """The next item in the queue. It is recorded as seen, since being in the queue shows that its raters differ."""
     queue = cases(access, "queue").values_list("item", flat=True)
     upcoming = queue.filter(item__gt=after).first() or queue.exclude(item=after).first()
     return upcoming if upcoming and gold.show_outcomes(access, [upcoming]) else None
@@ -95,7 +95,7 @@ def fixed_mentions(item: Item, answers: Iterable[Task | Decision]) -> list[Menti
 
 
 def show_case(access: Access, item_id: int) -> Outcome:
-    """With its item, all of whose answers and decisions the person may now see."""
+    """The item's `Outcome`. All its answers and decisions are recorded as seen."""
     outcome = get_object_or_404(cases(access).select_related("item__document"), item=item_id)
     gold.show_items(access, [item_id], runs=False)
     return outcome
@@ -112,7 +112,7 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
     """Everything on the adjudication screen, with offsets into its `text`. The engine's opinion is no part of it."""
     outcome = show_case(access, item_id)
     item, attributes = outcome.item, access.study.compared
-    # A fresh order for each item, so that a column does not give its rater away.
+    # The order differs for each item, so that a column's position doesn't reveal its rater.
     tasks = sorted(item.tasks.select_related("rater"), key=lambda task: salted_hmac("sides", str(task.pk)).digest())
     done = [task for task in tasks if task.state == Task.State.DONE]
     decisions = list(item.decisions.select_related("adjudicator").order_by("number"))
@@ -125,9 +125,9 @@ def open_case(access: Access, item_id: int, *, named: bool = False) -> dict[str,
         ]
 
     fixed = fixed_mentions(item, [*tasks, *decisions])
-    study, standing = access.study, decisions[-1] if decisions else None
-    filled, answers = prefill(study, done, standing, fixed)
-    changed = changed_questions(done, standing) if study.questions else set()
+    study, latest = access.study, decisions[-1] if decisions else None
+    filled, answers = prefill(study, done, latest, fixed)
+    changed = changed_questions(done, latest) if study.questions else set()
     concepts = ConceptList(study)
     work: list[Task | Decision] = [*done, *decisions]
     known = [*(item.spans or ()), *(mention for each in work for mention in each.mentions)]

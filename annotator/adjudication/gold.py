@@ -9,11 +9,12 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from annotator.adjudication.models import Outcome, Release, ReleaseItem
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
+from annotator.common.bulk import chunks
 from annotator.corpus.models import Item
 from annotator.studies.access import Access
 from annotator.studies.steadying import require_steady
@@ -25,7 +26,7 @@ Row = TypeVar("Row")
 
 @dataclass(slots=True)
 class GoldMention(Mention):
-    """A mention that says which way it came."""
+    """A gold mention, with its `Source`: how it became gold."""
 
     source: str = ""
 
@@ -60,7 +61,7 @@ def gold_items(access: Access, release: Release | None = None) -> QuerySet[Outco
 
 
 def show_outcomes(access: Access, items: Collection[int]) -> list[Outcome]:
-    """Learning that the raters of an item differ, or don't, is seeing their answers."""
+    """These items' states. They are recorded as seen, since a state shows whether the raters agree."""
     return _show(access, Outcome.objects.filter(item__in=items).order_by("item"))
 
 
@@ -68,7 +69,7 @@ def show_gold(access: Access, items: QuerySet[Item], release: Release | None = N
     """The gold of those of the study's items that have it, by item."""
     if release is None:
         require_steady(access.study)
-    # Not narrowed to the study, whose index SQLite would then go all through for each batch of items.
+    # Not filtered by study: SQLite would then scan the study's whole index for each batch.
     rows = release.entries.all() if release else Outcome.objects.filter(state=Outcome.State.GOLD)
     shown = _show(access, rows.filter(item__in=items).values_list("item_id", "mentions", "sources", named=True))
     return {item: [*map(_with_source, mentions, sources)] for item, mentions, sources in shown}
@@ -98,7 +99,7 @@ def show_output(access: Access, output: Mapping[int, list[Mention]]) -> dict[int
 
 
 def show_items(access: Access, keys: Iterable[int], action: str = "", *, runs: bool) -> set[int]:
-    """Of the items behind a figure, those whose answers may now be shown, with algorithms' labels too if `runs`.
+    """Which of these items the person may be shown. They are recorded as seen, with algorithms' labels if `runs`.
 
     The audit log gets any `action`, with each item's note.
     """
@@ -108,6 +109,26 @@ def show_items(access: Access, keys: Iterable[int], action: str = "", *, runs: b
     if shown and action:
         audit(access, action, ", ".join(f"item {key} of {name}" for key, name in shown.items()))
     return set(shown)
+
+
+def record_all_seen(access: Access) -> None:
+    """For someone who is given the whole study, as in an archive."""
+    if access.user is None:
+        return
+    study = access.study
+    theirs = study.tasks.filter(version__gt=0).exclude(rater=access.user).values("item")
+    answered = study.items.filter(Q(pk__in=theirs) | Q(decisions__isnull=False))
+    for items, kind in (answered, "answers"), (study.items.all(), "runs"):
+        for keys in chunks(list(items.values_list("pk", flat=True)), 5_000):
+            access.saw(keys, **{kind: True})
+
+
+def record_comparison(access: Access, items: Iterable[int], differing: list[int], **answered: object) -> None:
+    """For someone who imports labels: being refused, or not, tells them whether theirs match the stored answers."""
+    unfinished = access.unfinished().filter(item__in=list(items), **answered).values_list("item", flat=True)
+    if access.user and (told := sorted({*unfinished, *differing})):
+        access.saw(told, answers=True)
+        audit(access, "compared a file with answers", f"items {', '.join(map(str, told))}")
 
 
 def _show(access: Access, rows: QuerySet[Any, Any]) -> list[Any]:

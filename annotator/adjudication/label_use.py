@@ -82,8 +82,8 @@ def unlabelled(study: Study) -> Unlabelled:
     tasks = dict(_lacking(study, finished))
     if study.asks_concepts and study.attributes and study.listed_concepts:
         tasks |= {name: keys for name, keys in _under_other_lists(study, finished).items() if keys}
-    standing = Decision.objects.filter(item__study=study, imported=True).alias(last=Max("item__decisions__number"))
-    imported = Decision.objects.filter(pk__in=standing.filter(number=F("last")).values("pk"))
+    numbered = Decision.objects.filter(item__study=study, imported=True).alias(last=Max("item__decisions__number"))
+    imported = Decision.objects.filter(pk__in=numbered.filter(number=F("last")).values("pk"))
     return Unlabelled(tasks, Counter({name: len(keys) for name, keys in _lacking(study, imported)}))
 
 

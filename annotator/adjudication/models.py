@@ -58,7 +58,7 @@ class GoldItem(models.Model):
 
 
 class Outcome(GoldItem):
-    """Where an item stands, once any rater has finished it or it has a decision. `gold.settle` alone writes it."""
+    """Where an item stands, once any rater has finished it or it has a decision. `settling.settle` alone writes it."""
 
     class State(models.TextChoices):
         WAITING = "waiting", "waiting for a rater"

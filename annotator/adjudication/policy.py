@@ -1,4 +1,4 @@
-"""What several raters' work on one item comes to, under each gold policy. No database here."""
+"""Combining several raters' work on one item, under each gold policy. No database here."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -10,13 +10,13 @@ from assertion import Mention
 from assertion.records import Span
 
 Policy = Study.GoldPolicy
-# A mention came by the last of these ways that its span or any of its labels needed.
+# A mention's source is the latest in this list that its span or any of its labels needed.
 WAYS = [Source.AGREED, Source.SINGLE, Source.MAJORITY, Source.RULE]
 BY_POLICY = {Source.MAJORITY, Source.RULE}
 
 
 class Verdict(NamedTuple):
-    """What a policy makes of one span."""
+    """The result of applying the gold policy to one span."""
 
     kept: bool | None  # whether there is a mention here; None where the policy can't say
     mention: Mention  # with the labels that the policy could settle
@@ -95,6 +95,6 @@ def _kept(span: Span, marked: dict[Span, list[Mention]], raters: int, policy: st
         return None
     if 2 * votes > raters:
         return True
-    # Raters who differ only on the bounds all found something, so it must not vanish unseen.
+    # If most raters marked something here but with different bounds, an adjudicator must look.
     near = [len(others) for (start, end), others in marked.items() if start < span[1] and span[0] < end]
     return None if 2 * sum(near) >= raters and 2 * max(near) <= raters else False

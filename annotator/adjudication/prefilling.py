@@ -26,13 +26,13 @@ class Filled:
     answer: list[Mention] | None
     ruled: dict[str, str] = field(default_factory=dict)  # labels that the policy settles, where it leaves others open
     by_policy: bool = False  # the policy gave the whole answer, though the raters differ
-    changed: bool = False  # since the standing decision
+    changed: bool = False  # since the latest decision
 
 
 def prefill(
     study: Study, done: Sequence[Task], decision: Decision | None, fixed: Sequence[Mention] | None
 ) -> tuple[list[Filled], dict[str, str]]:
-    """The points and the answers to the questions: from the standing decision, or else by the study's policy."""
+    """The points and the answers to the questions: from the latest decision, or else by the study's policy."""
     ratings = [task.mentions for task in done]
     found = verdicts(ratings, study.compared, study.gold_policy)
     filled = [_by_policy(point, found, study.gold_policy) for point in compare(ratings, study.compared)]
@@ -67,7 +67,7 @@ def _by_policy(point: Point, found: Mapping[Span, Verdict], policy: str) -> Fill
     if all(each.settled for each in here):
         return Filled(point, answer, by_policy=point.difference != Difference.NONE)
     if any(len(side) > 1 for side in point.sides):
-        return Filled(point, answer)  # these are not several views of one mention
+        return Filled(point, answer)  # a rater marked several mentions here, so there is nothing to vote on
     results = {
         name: vote(name, (m.get(name) for side in point.sides for m in side), policy) for name in point.differing
     }
@@ -81,7 +81,7 @@ def _unrated(mention: Mention, raters: int) -> Filled:
 def _place(
     decided: Sequence[Mention], filled: list[Filled], raters: int, asked: Collection[Span] | None = None
 ) -> None:
-    """Put a decision in place of the policy's answers, but at points that its adjudicator was not `asked` about."""
+    """Replace the policy's answers by the decision's, except at points that the adjudicator was not `asked` about."""
     exact = {span: index for index, each in enumerate(filled) for span in each.point.spans}
     taken = {exact[mention.span] for mention in decided if mention.span in exact}
     placed: dict[int | None, list[Mention]] = defaultdict(list)
@@ -119,7 +119,7 @@ def _ratings_at(when: datetime, done: Sequence[Task]) -> list[list[Mention]]:
 
 
 def changed_questions(done: Sequence[Task], decision: Decision | None) -> set[str]:
-    """Those that a rater has answered since the standing decision."""
+    """Those that a rater has answered since the latest decision."""
     if decision is None or decision.imported or decision.excluded:
         return set()
     return set(QuestionJudgment.objects.filter(task__in=done, at__gt=decision.at).values_list("question", flat=True))
@@ -128,7 +128,7 @@ def changed_questions(done: Sequence[Task], decision: Decision | None) -> set[st
 def _changed_spans(
     earlier: Sequence[Sequence[Mention]], now: Sequence[Sequence[Mention]], attributes: Collection[str]
 ) -> set[Span]:
-    """Where the share of the raters who hold each view has changed."""
+    """The spans on which the share of raters who give each set of labels has changed."""
 
     def views(ratings: Sequence[Sequence[Mention]]) -> dict[Span, dict[tuple[str | None, ...], float]]:
         return {

@@ -47,12 +47,12 @@ class WholeCaseSerializer(s.Serializer[Any]):
     fixed = s.BooleanField()
     attributes = s.ListField(child=s.CharField())
     state = s.CharField()
-    number = s.IntegerField(help_text="Of the standing decision; 0 if there is none.")
+    number = s.IntegerField(help_text="Of the latest decision; 0 if there is none.")
     basis = s.CharField(help_text="A hash of the raters' judgments and remarks, and of what the study asks.")
     raters = objects("Those who finished come first, in the order of each point's `sides`.")
     points = objects(
         "Each place that a rater marked: its `difference`, the `sides`, the `answer` so far, whether that is "
-        "`by_policy`, and whether the place has `changed` since the standing decision."
+        "`by_policy`, and whether the place has `changed` since the latest decision."
     )
     questions = objects("Each question about the whole item: its `name`, the `sides`, and the `answer` so far.")
     decisions = objects("The earlier decisions: who, when and why.")

@@ -79,7 +79,7 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
     """Work out these items' outcomes afresh. Call inside the transaction that changed them."""
     for ids in chunks(item_ids):
         lock_items(ids)
-        # The design may have changed since the caller read it, and these items may have been passed already.
+        # Reread the design if it has changed, since the job that applies the change may be past these items already.
         study = Study.objects.filter(pk=study.pk, design_version__gt=study.design_version).first() or study
         ratings: dict[int, list[Rating]] = defaultdict(list)
         for rating in _rows_on(ids, Task, Rating):
@@ -122,7 +122,7 @@ def settle_study(study: Study, progress: Progress = no_progress) -> None:
 
 
 def lock_items(ids: Collection[int]) -> None:
-    """Two raters who finish an item at once must not each miss the other. SQLite has one writer anyway."""
+    """Lock the items, so that two raters who finish one at once each see the other's save. SQLite needs no lock."""
     if connection.features.has_select_for_update:
         list(Item.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True).values_list("pk"))
 

@@ -1,4 +1,4 @@
-"""What a decision comes to under the study's design as it now stands. No database here."""
+"""Applying a stored decision under the study's current design. No database here."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -11,8 +11,8 @@ from assertion import Mention
 from assertion.records import Span
 
 
-class Work(Protocol):
-    """A rater's finished task."""
+class Judged(Protocol):
+    """The labels and answers of a finished task, or of a decision."""
 
     @property
     def mentions(self) -> list[Mention]: ...
@@ -21,7 +21,7 @@ class Work(Protocol):
     def answers(self) -> dict[str, str]: ...
 
 
-class Decided(Work, Protocol):
+class Decided(Judged, Protocol):
     @property
     def policy(self) -> str: ...
 
@@ -29,13 +29,14 @@ class Decided(Work, Protocol):
 class Upheld(NamedTuple):
     gold: list[tuple[Mention, Source]]
     answers: dict[str, str]
-    # What the adjudicator was never asked, and today's policy does not settle as it was saved.
+    # The spans and questions that the adjudicator was never asked about, and that the current policy leaves open or
+    # changes.
     undecided: set[Span]
     unanswered: set[str]
 
 
-def uphold(study: Study, decision: Decided, finished: Sequence[Work]) -> Upheld:
-    """What the raters or the policy filled in, and the adjudicator let stand, came from them, not the adjudicator."""
+def uphold(study: Study, decision: Decided, finished: Sequence[Judged]) -> Upheld:
+    """The gold from a decision. A label that was filled in, and that the adjudicator kept, keeps its own source."""
     policy_then = decision.policy or Policy.ADJUDICATED  # release 0.1 filled in only what raters agreed on
     gold, undecided = _mentions(study, decision.mentions, [each.mentions for each in finished], policy_then)
     given = [each.answers for each in finished]

@@ -1,6 +1,5 @@
 from itertools import chain, repeat
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,11 +11,11 @@ from annotator.adjudication.models import EXCLUSION_REASONS
 from annotator.adjudication.reviewing import pilot_items, review
 from annotator.adjudication.settling import UNSETTLED
 from annotator.assignment.models import Task
+from annotator.common.pages import refusals_shown
 from annotator.jobs.models import Job
 from annotator.rating.choices import CONCEPT_KEY, screen_choices
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
-from assertion import InputError
 
 SIDE_KEYS = "abcdefghijk"  # Rater A is picked by A; the later letters have other uses
 
@@ -64,10 +63,8 @@ def case(request: HttpRequest, access: Access, item: int) -> HttpResponse:
 @study_view(Right.ADJUDICATE)
 def releases(request: HttpRequest, access: Access) -> HttpResponse:
     if request.method == "POST":
-        try:
+        with refusals_shown(request):
             start_freezing(access, request.POST.get("name", "").strip())
-        except InputError as error:
-            messages.error(request, str(error))
         return redirect("releases", access.study.slug)
     job = access.study.jobs.filter(user=access.user, name="freeze").order_by("pk").last()
     return study_page(

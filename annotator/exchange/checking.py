@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from annotator.adjudication.gold import record_comparison
 from annotator.adjudication.importing import differing_gold
-from annotator.audit.recording import audit
 from annotator.corpus import storing
 from annotator.corpus.batching import weighed_chunks
 from annotator.corpus.cutting import is_fixed
@@ -149,13 +149,13 @@ class Checker:
                 yield from theirs.misfits
                 if not name:
                     differing = differing_gold(self.study, theirs.mentions, theirs.answers)
-                    self._record_comparison(theirs.records, differing, item__outcome__state="gold")
+                    record_comparison(self.access, theirs.records, differing, item__outcome__state="gold")
                     cause = "has labels that differ from the gold that the study has for it."
                 elif rater := check_rater(self.access, name):
                     differing = differing_judgments(rater, theirs.mentions, theirs.answers)
                     if rater != self.access.user:
                         saved = {"item__tasks__rater": rater, "item__tasks__version__gt": 0}
-                        self._record_comparison(theirs.records, differing, **saved)
+                        record_comparison(self.access, theirs.records, differing, **saved)
                     cause = f"has labels that differ from those {rater} has saved here."
                 else:
                     continue
@@ -171,13 +171,6 @@ class Checker:
         for record in records:
             if record.id in shown and not same_labels(record.mentions or [], before.get(record.id, [])):
                 yield record, f"has other labels than raters were shown from {run}. Give this run another name."
-
-    def _record_comparison(self, items: Iterable[int], differing: list[int], **answered: object) -> None:
-        """Record that the sender saw these answers: being refused, or not, tells them whether their labels match."""
-        unfinished = self.access.unfinished().filter(item__in=list(items), **answered).values_list("item", flat=True)
-        if self.access.user and (told := sorted({*unfinished, *differing})):
-            self.access.saw(told, answers=True)
-            audit(self.access, "compared a file with answers", f"items {', '.join(map(str, told))}")
 
 
 def _unstorable(record: Document) -> str | None:

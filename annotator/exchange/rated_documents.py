@@ -46,7 +46,7 @@ class RatedDocuments:
         self.release = find_release(access, layer.name) if self.gold and layer.name else None
         self.rater = _find_rater(access, layer.name) if not self.gold and layer.name else None
         self.own = self.rater is not None and self.rater == access.user
-        # Not narrowed to the study, whose index SQLite would then go all through for each batch of its documents.
+        # Not filtered by study: SQLite would then scan the study's whole index for each batch.
         self.tasks = Task.objects.filter(rater=self.rater) if self.rater else Task.objects.all()
         if self.release:
             counts["Items left out of the release as unsettled"] = self.release.unsettled_count

@@ -11,7 +11,7 @@ from assertion import STANDARD, Schema
 from assertion.schema import CODE, Attribute, Question
 
 DIGITS = "1234567890"
-LETTERS = "qvyjihfed"  # no command of either screen has these; raters' sides take the last ones only when they are free
+LETTERS = "qvyjihfed"  # letters that neither screen uses for a command
 CONCEPT_KEY = "k"
 
 

@@ -10,7 +10,7 @@ from annotator.audit.recording import audit
 from annotator.studies.access import Access
 
 EXCERPT_CHARACTERS = 120
-# The order in which the rater met them, reversed. Several tasks are served at the same moment.
+# The latest first. Tasks that were served together are ordered as the rater met them.
 LATEST_FIRST = (F("served_at").desc(nulls_last=True), "-position", "-pk")
 
 

@@ -118,7 +118,7 @@ class OwnTask:
 
 @lru_cache(maxsize=16)
 def _suggestions(stored_output: str, start: int, end: int, schema: Schema) -> Mapping[Span, Mention]:
-    """Kept, since each key that a rater presses on a long note needs the same ones again."""
+    """Cached, since every key press on a long note needs the same suggestions again."""
     mentions = within(decode_mentions(stored_output), start, end)
     derive_labels(schema, mentions)
     return {mention.span: mention for mention in mentions}

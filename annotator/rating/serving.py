@@ -44,7 +44,7 @@ def serve_task(access: Access, task_id: int) -> OwnTask:
 
 
 def _hand_out(access: Access, tasks: Sequence[OwnTask]) -> None:
-    """Pin the suggestions and the guidelines, so that later changes to the study don't move under the rater."""
+    """Record the suggestions and guidelines on each task, so that they don't change while the rater works on it."""
     # Work that was imported, or saved without being fetched, was done with no suggestions on screen.
     aided = [task for task in tasks if not task.unaided and not task.version]
     run = preannotator(access.study) if aided else None

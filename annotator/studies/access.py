@@ -76,16 +76,14 @@ class Access:
 
         With `runs`, those of the items on which no algorithm's output may.
         """
-        return (self.unfinished().filter(item__unaided=True) if runs else self.unfinished()).values_list(
-            "item", flat=True
-        )
+        tasks = self.unfinished().filter(item__unaided=True) if runs else self.unfinished()
+        return tasks.values_list("item", flat=True)
 
     def saw(self, item_ids: Iterable[int], *, answers: bool = False, runs: bool = False) -> None:
         """Record that the person saw answers to these items. What they judge there from now on is left out of
         agreement.
 
-        The reader, `adjudication.gold`, calls this for all that it shows. Anyone else calls it only where a person
-        learns of answers in another way, as by an archive or a refused import.
+        Only the reader, `adjudication.gold`, calls this.
         """
         if self.user:
             kinds = ["answers"] * answers + ["runs"] * runs

@@ -31,7 +31,7 @@ def start_ordering(access: Access, model: Algorithm) -> Job:
 
 @job_named("order-tasks")
 def order_tasks(access: Access, progress: Progress, key: int) -> dict[str, Any]:
-    """A rater's unstarted development tasks trade places among themselves. The test part and the pilot keep theirs."""
+    """Reorder each rater's unstarted tasks in the development part. The test part and the pilot keep their places."""
     tasks = access.study.tasks.filter(UNSTARTED, item__pilot=False, item__document__split=Split.DEVELOPMENT)
     engine, certainty = labeler(version(access, key), vocabulary_of(access.study)), {}
     for batch in document_batches(access.study.documents.filter(pk__in=tasks.values("item__document")), progress):

@@ -52,7 +52,7 @@ class EditedExample(NamedTuple):
 
 
 def edited_example(note: RatedNote, item: RatedItem, span: Span, before: RuleSet, after: RuleSet) -> EditedExample:
-    # Among the gold's other mentions, as it was scored: a window counts each of them as one word.
+    # Labelled together with the other gold mentions, as when it was scored: NegEx counts each as one word.
     spans = list(dict.fromkeys([*(mention.span for mention in note.mentions), span]))
     old, new = (Labeler(rules=rules).label(note.text, spans)[spans.index(span)] for rules in (before, after))
     start, end = sentence_around(note.text, span)

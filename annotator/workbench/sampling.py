@@ -59,7 +59,7 @@ def withheld_gold(access: Access) -> int:
 
 @contextmanager
 def explaining_lack(access: Access) -> Iterator[None]:
-    """A refusal for too little gold says so when there is more than this person may see."""
+    """If there is too little gold and some is withheld from this person, the refusal says so."""
     try:
         yield
     except InputError as error:

@@ -106,7 +106,7 @@ def unused_name(access: Access, wanted: str) -> str:
 def save_rules(
     access: Access, name: str, source: str, base: str | None = None, *, only_after_base: bool = False
 ) -> Algorithm:
-    """`base` names what it was copied from. The draft that it came from has then done its work."""
+    """`base` names what it was copied from. The draft that it came from is deleted."""
     source = "\n".join(split_lines(source))
     fingerprint = RuleSet.parse(source).fingerprint
     with transaction.atomic():
@@ -172,7 +172,7 @@ def make_preannotator(access: Access, algorithm: Algorithm) -> Job:
 def _store(
     access: Access, name: str, kind: Algorithm.Kind, fingerprint: str, content: bytes, base: str | None, **details: Any
 ) -> Algorithm:
-    """The same content twice running is one version, so a double click or a job that runs again adds nothing."""
+    """Saving the same content twice in a row makes one version, so a double click or a repeated job adds nothing."""
     study = Study.objects.select_for_update(no_key=True).get(pk=access.study.pk)
     name = checked_name(access, name, kind)
     last = study.algorithms.filter(name=name).order_by("version").last()
@@ -192,7 +192,7 @@ def _store(
 
 
 def _split_seen(access: Access, base: str) -> list[Any] | None:
-    """A copy has seen whatever its original saw, which is unknown for an upload."""
+    """A copy counts as tuned on whatever its original was. For an upload, that is unknown."""
     original = named(access, base)
     return original.details.get("split") if isinstance(original, Algorithm) else split_settings(access.study)
 

@@ -28,7 +28,7 @@ _POINT_ZERO = re.compile(r"(?<=\d{5})\.0$")  # as pandas writes a whole number; 
 class _TermRow(NamedTuple):
     terms: list[Term]  # all with the row's code
     concept: str
-    saved: bool = False  # by us, so its code is the one to keep
+    saved: bool = False  # the row is from a file that Pertinent saved, so its code is kept as it is
 
 
 def write_table(terms: Iterable[Term], names: Mapping[str, str], path: str | PathLike[str]) -> None:
@@ -39,7 +39,8 @@ def write_table(terms: Iterable[Term], names: Mapping[str, str], path: str | Pat
 
 def read_table(entry: SourceFile, reading: TermReading) -> Iterator[Term]:
     """The terms of a table with a header, of a table of terms and codes without one, or of a list."""
-    grouped: dict[str, list[_TermRow]] = {}  # a concept's code may stand in any of its rows, so these wait
+    # rows wait here until the end, since any of a concept's rows may give its code
+    grouped: dict[str, list[_TermRow]] = {}
     for sheet in _sheets(entry, reading):
         for row in _sheet_rows(entry, sheet, reading):
             first = row.terms[0]

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import IO, Any
 
 import orjson
-from django.db import connection, connections, transaction
-from django.db.models import Q
+from django.db import connection, connections
 from django.utils import timezone
 
 from annotator.accounts.models import User
+from annotator.adjudication.gold import record_all_seen
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress, no_progress
@@ -40,24 +40,12 @@ def check_archiving(access: Access) -> None:
 def write_archive(access: Access, path: Path, progress: Progress = no_progress) -> dict[str, Any]:
     """The study as it stood at one moment, though raters go on saving."""
     check_archiving(access)
-    _saw_everything(access)  # first, so that the archive itself records it
+    record_all_seen(access)  # first, so that the archive itself records it
     with atomic_file(path) as stream, _snapshot(progress) as progress:
         documents = _write(access.study, stream, progress)
-    _saw_everything(access)  # and again, for an answer that was saved just before the snapshot
+    record_all_seen(access)  # and again, for an answer that was saved just before the snapshot
     audit(access, "exported", f"archive: {documents} documents")
     return {"message": f"Archived the study, with {counted(documents, 'document')}.", "notes": []}
-
-
-def _saw_everything(access: Access) -> None:
-    if access.user is None:
-        return
-    study = access.study
-    theirs = study.tasks.filter(version__gt=0).exclude(rater=access.user).values("item")
-    answered = study.items.filter(Q(pk__in=theirs) | Q(decisions__isnull=False))
-    for items, kind in (answered, "answers"), (study.items.all(), "runs"):
-        for keys in chunks(list(items.values_list("pk", flat=True)), 5_000):
-            with transaction.atomic():
-                access.saw(keys, **{kind: True})
 
 
 def _write(study: Study, stream: IO[bytes], progress: Progress) -> int:
