@@ -13,7 +13,7 @@ from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.rated_documents import Notes, RatedDocuments, raters_of
-from annotator.exchange.run_documents import RunDocuments, run_choices
+from annotator.exchange.run_documents import RunDocuments, run_choices, run_title
 from annotator.studies.access import Access, Right
 from assertion import InputError, formats
 
@@ -30,7 +30,9 @@ def layer_choices(access: Access) -> dict[str, dict[str, str]]:
     return {
         "Gold": {"gold": "The gold as it stands", **{f"gold:{name}": f"Release {name}" for name in releases}},
         "Raters": {**raters, "rater": "Every rater's, each named"} if len(raters) > 1 else raters,
-        "Algorithms and imported runs": {f"run:{name}": name for name in run_choices(access)},
+        "Algorithms and imported runs": {
+            f"run:{name}": run_title(name, run) for name, run in run_choices(access).items()
+        },
         "No labels": {"notes": "The notes, with any spans that they came with"},
     }
 

@@ -16,7 +16,7 @@ from assertion import InputError, Quote
 
 
 def run_choices(access: Access) -> dict[str, Run | Algorithm | str]:
-    """All that `run:NAME` can name. A pre-annotator of the past is told from today's by its number."""
+    """All that `run:NAME` can name. A pre-annotator of the past has a number, which never changes."""
     current = preannotator(access.study)
     choices: dict[str, Run | Algorithm | str] = {**algorithm_choices(access)}
     choices[current.name] = current
@@ -26,6 +26,14 @@ def run_choices(access: Access) -> dict[str, Run | Algorithm | str]:
         elif run.outputs.exists():
             choices[f"{run.name} #{run.pk}"] = run
     return choices
+
+
+def run_title(name: str, chosen: Run | Algorithm | str) -> str:
+    """One of `run_choices`, as a person would tell it from the others."""
+    if not isinstance(chosen, Run) or chosen.imported or chosen.suggests:
+        return name
+    vocabulary = chosen.vocabulary or "the default vocabulary"
+    return f"{chosen.name} with {vocabulary}, from {chosen.created_at:%Y-%m-%d %H:%M} UTC"
 
 
 class RunDocuments:

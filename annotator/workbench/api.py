@@ -18,6 +18,7 @@ from annotator.workbench import drafting, proposing, serializers, versioning
 from annotator.workbench.comparing import RuleComparison
 from annotator.workbench.editing import add_entry
 from annotator.workbench.experimenting import exhibit_file, experiments_of, start_experiment
+from annotator.workbench.mending import mistakes_of
 from annotator.workbench.ordering import start_ordering
 from annotator.workbench.training import start_training
 from assertion.exhibits import as_json
@@ -82,6 +83,27 @@ class TrialMentionsAPI(StudyAPIView):
         comparison = RuleComparison(self.access, asked["base"], asked["source"])
         page = self.paginate_queryset(comparison.lists[asked["mentions"]]) or []  # type: ignore[arg-type]
         return self.get_paginated_response([example.to_json() for example in comparison.examples(list(page))])
+
+
+class MistakesAPI(StudyAPIView):
+    pagination_class = None
+
+    @extend_schema(request=serializers.EditedRules, responses=serializers.MistakeKind(many=True))
+    def post(self, request: Request, study: str) -> Response:
+        """The rules' mistakes on the development part, by kind, the commonest first. Nothing is stored."""
+        comparison = RuleComparison(self.access, **valid(serializers.EditedRules, request.data))
+        return Response(serializers.MistakeKind(mistakes_of(comparison).kinds, many=True).data)
+
+
+class FixAPI(StudyAPIView):
+    @extend_schema(request=serializers.ChosenMistake, responses=serializers.ExplainedMistake)
+    def post(self, request: Request, study: str) -> Response:
+        """A proposed fix for one kind of mistake, and a few sentences. What you judge there afterwards is not blind."""
+        asked = valid(serializers.ChosenMistake, request.data)
+        comparison = RuleComparison(self.access, asked["base"], asked["source"])
+        fix, places = mistakes_of(comparison).explain(asked["mistake"])
+        sentences = [example.to_json() for example in comparison.examples(places)]
+        return Response({"fix": fix and fix._asdict(), "sentences": sentences})
 
 
 class ProposalsAPI(StudyAPIView):

@@ -12,6 +12,7 @@ class RulesForm(forms.Form):
     source = forms.CharField(label="The rules", max_length=LARGEST_SOURCE, strip=False, required=False)
     mentions = forms.ChoiceField(choices=[(name, name) for name in LISTS], required=False)
     page = forms.IntegerField(required=False)
+    mistake = forms.IntegerField(required=False, min_value=0)
     job = forms.IntegerField(required=False)
 
 

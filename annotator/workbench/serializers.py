@@ -54,6 +54,10 @@ class ListedRules(EditedRules):
     mentions = serializers.ChoiceField(list(LISTS), help_text="Which list of sentences.")
 
 
+class ChosenMistake(EditedRules):
+    mistake = serializers.IntegerField(min_value=0, help_text="Its place in the list of mistakes, from 0.")
+
+
 class NewRules(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=LONGEST_NAME)
     source = source_field()
@@ -167,6 +171,27 @@ class TrialSentence(serializers.Serializer[Any]):
     before = ExchangeMentionSerializer()
     after = ExchangeMentionSerializer()
     rules = RuleLine(many=True)
+
+
+class MistakeKind(serializers.Serializer[Any]):
+    attribute = serializers.CharField()
+    gold = serializers.CharField()
+    given = serializers.CharField(help_text="The label that the rules gave.")
+    cue = serializers.CharField(allow_blank=True, help_text="The words that caused it; empty where no cue matched.")
+    line = serializers.IntegerField(allow_null=True, help_text="Of that cue's rule.")
+    count = serializers.IntegerField()
+
+
+class ProposedFix(serializers.Serializer[Any]):
+    advice = serializers.CharField(help_text="The change, in words.")
+    source = source_field()
+    fixed = serializers.IntegerField()
+    broken = serializers.IntegerField()
+
+
+class ExplainedMistake(serializers.Serializer[Any]):
+    fix = ProposedFix(allow_null=True, help_text="Null if no one change fixes more than it breaks.")
+    sentences = TrialSentence(many=True)
 
 
 class ExperimentLine(serializers.ModelSerializer[Experiment]):

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from annotator.adjudication.systems import suggesting_run
 from annotator.common.pages import refusals_shown
 from annotator.corpus.models import Algorithm
 from annotator.corpus.preannotating import algorithm_choices, refresh
@@ -19,6 +20,7 @@ from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
 from annotator.workbench import drafting, editing, experimenting, forms, proposing, versioning
 from annotator.workbench.comparing import LISTS, RuleComparison
+from annotator.workbench.mending import mistakes_of
 from annotator.workbench.ordering import order_tasks, start_ordering
 from annotator.workbench.sampling import withheld_gold
 from annotator.workbench.training import start_training, train
@@ -27,6 +29,7 @@ from assertion.papers.grounding.tables import exhibits_of
 from assertion.papers.grounding.tasks import TASKS
 
 GLANCE, PAGE = 5, 25  # sentences of each list at first, and of one that is asked for
+MISTAKES = 5  # kinds on a page
 EARLIER = 10  # runs of the experiment
 PAGE_OF = {Algorithm.Kind.RULES.value: "workbench", Algorithm.Kind.MODEL.value: "workbench-models"}
 
@@ -75,6 +78,22 @@ def trial_part(request: HttpRequest, access: Access) -> HttpResponse:
             lists.append((name, *LISTS[name], page, comparison.examples(list(page))))
     context = {"lists": lists, "chosen": chosen, "withheld": withheld_gold(access)}
     return study_page(request, access, "workbench/trial.html", **comparison.summary(), **context)
+
+
+@study_view(Right.MANAGE, ("POST",))
+def mistakes_part(request: HttpRequest, access: Access) -> HttpResponse:
+    """A page of the kinds of mistake; or with `mistake`, that one's sentences and fix, which take longer."""
+    try:
+        asked = _cleaned(forms.RulesForm(request.POST))
+        comparison = RuleComparison(access, asked["base"], asked["source"])
+        mistakes = mistakes_of(comparison)
+        if asked["mistake"] is not None:
+            fix, places = mistakes.explain(asked["mistake"])
+            return study_page(request, access, "workbench/fix.html", fix=fix, examples=comparison.examples(places))
+    except InputError as error:
+        return _fault(request, access, error)
+    page = Paginator(list(enumerate(mistakes.kinds)), MISTAKES).get_page(asked["page"])
+    return study_page(request, access, "workbench/mistakes.html", page=page, mentions=len(comparison.gold))
 
 
 @study_view(Right.MANAGE, ("POST",))
@@ -151,7 +170,7 @@ def algorithm_file(request: HttpRequest, access: Access, pk: int) -> HttpRespons
 
 def _upload(request: HttpRequest, access: Access, kind: str) -> None:
     saved = versioning.upload(access, kind=kind, **_cleaned(forms.UploadForm(request.POST, request.FILES)))
-    messages.success(request, f"Added {saved}.")
+    messages.success(request, f"Added {saved}. Raters don't get its suggestions until you give it to them.")
 
 
 def _attempt(request: HttpRequest, access: Access, kind: str, action: Callable[[], object]) -> HttpResponse:
@@ -163,7 +182,10 @@ def _attempt(request: HttpRequest, access: Access, kind: str, action: Callable[[
 def _listing(request: HttpRequest, access: Access, kind: str, template: str, **context: Any) -> HttpResponse:
     page = Paginator(versioning.versions(access).filter(kind=kind), 20).get_page(request.GET.get("page"))
     listed = versioning.summaries(access, list(page))
-    return study_page(request, access, template, page=page, versions=listed, default=DEFAULT_ALGORITHM, **context)
+    saved = next((each for each in listed if str(each["id"]) == request.GET.get("saved")), None)
+    run = suggesting_run(access.study)
+    context |= {"saved": saved, "suggesting": run or DEFAULT_ALGORITHM, "default": DEFAULT_ALGORITHM}
+    return study_page(request, access, template, page=page, versions=listed, **context)
 
 
 @study_view(Right.MANAGE)

@@ -1,7 +1,7 @@
 """Mine cues from a rule set's errors: count where phrases stand to find likely ones, then try each for real."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from assertion.errors import InputError
@@ -37,7 +37,7 @@ class Proposal(NamedTuple):
 
 
 _Cue = tuple[str, str, str, str]  # the first four fields of a proposal
-_Place = tuple[int, int]  # a document's index, and a mention's in it
+Place = tuple[int, int]  # a document's index, and a mention's in it
 
 
 def propose_cues(
@@ -46,37 +46,45 @@ def propose_cues(
     """The cues that would gain most, the best first. Each is measured by itself, so their gains don't add up."""
     documents = labelled(documents)
     ruled = [verdicts(document, rules) for document in documents]
-    likely = _likely_cues(documents, ruled)
+    likely = likely_cues(documents, ruled)
     steps = Steps(progress, len(likely))
     folded = [b" %b " % b" ".join(fold(document.text).split()) for document in documents] if likely else []
-    tried: list[tuple[Proposal, set[_Place]]] = []
+    tried: list[tuple[Proposal, set[Place]]] = []
     for cue in likely:
         steps.advance()
         try:
             changed = rules.with_cue(*cue)
         except InputError:
             continue  # the rule set is at one of its limits, or its algorithm takes no such cue
-        fixed: list[_Place] = []
-        broken = 0
         wanted = b" " + fold(cue[0])
-        for number, document in enumerate(documents):
-            if wanted in folded[number]:
-                labels = zip(document.mentions or (), ruled[number], verdicts(document, changed), strict=True)
-                for index, (gold, old, new) in enumerate(labels):
-                    if old.labels() != new.labels():
-                        fixed += [(number, index)] * len(_errors(gold, old) - _errors(gold, new))
-                        broken += len(_errors(gold, new) - _errors(gold, old))
+        fixed, broken = effect_of(changed, documents, ruled, (n for n, text in enumerate(folded) if wanted in text))
         if len(fixed) > max(broken, 1):
             tried.append((Proposal(*cue, len(fixed), broken), set(fixed)))
 
-    best: list[tuple[Proposal, set[_Place]]] = []
+    best: list[tuple[Proposal, set[Place]]] = []
     for proposal, places in sorted(tried, key=lambda trial: (-trial[0].gain, trial[0].broken)):
         if not any(places <= earlier and proposal.value == other.value for other, earlier in best):
             best.append((proposal, places))
     return [proposal for proposal, _ in best[:limit]]
 
 
-def _errors(gold: Mention, verdict: Mention) -> set[tuple[str, str]]:
+def effect_of(
+    changed: RuleSet, documents: Sequence[Document], ruled: Sequence[list[Mention]], touched: Iterable[int]
+) -> tuple[list[Place], int]:
+    """Where the `changed` rules fix a label, and how many they break, in the documents at the `touched` indices."""
+    fixed: list[Place] = []
+    broken = 0
+    for number in touched:
+        document = documents[number]
+        labels = zip(document.mentions or (), ruled[number], verdicts(document, changed), strict=True)
+        for index, (gold, old, new) in enumerate(labels):
+            if old.labels() != new.labels():
+                fixed += [(number, index)] * len(errors_of(gold, old) - errors_of(gold, new))
+                broken += len(errors_of(gold, new) - errors_of(gold, old))
+    return fixed, broken
+
+
+def errors_of(gold: Mention, verdict: Mention) -> set[tuple[str, str]]:
     """The gold's labels that the verdict contradicts."""
     return {(name, value) for name, value in gold.labels().items() if verdict.get(name) not in (None, value)}
 
@@ -100,16 +108,16 @@ def _nearby(setting: Setting) -> dict[tuple[str, str], int]:
     return near | {(phrase, "backward"): first for phrase, first, _ in reversed(after)}
 
 
-def _likely_cues(documents: list[Document], ruled: list[list[Mention]]) -> list[_Cue]:
+def likely_cues(documents: list[Document], ruled: list[list[Mention]], sentences: int = LEAST_SENTENCES) -> list[_Cue]:
     """The cues most worth a trial, supposing that a cue governs every mention near it."""
-    fixes: dict[_Cue, dict[_Place, int]] = defaultdict(dict)  # the distance to each error that a cue might fix
-    sentence_of: dict[_Place, tuple[int, int]] = {}
+    fixes: dict[_Cue, dict[Place, int]] = defaultdict(dict)  # the distance to each error that a cue might fix
+    sentence_of: dict[Place, tuple[int, int]] = {}
     right: Counter[_Cue] = Counter()  # how many right labels of each value stand near a phrase
     for number, document in enumerate(documents):
         gold = document.mentions or []
         for index, setting in settings(document.text, [mention.span for mention in gold], NO_HEADINGS):
             near, verdict = _nearby(setting), ruled[number][index]
-            for attribute, value in _errors(gold[index], verdict) if near else ():
+            for attribute, value in errors_of(gold[index], verdict) if near else ():
                 sentence_of[number, index] = number, setting.sentence.ends[0]
                 for (phrase, direction), distance in near.items():
                     fixes[phrase, attribute, value, direction][number, index] = distance
@@ -124,7 +132,7 @@ def _likely_cues(documents: list[Document], ruled: list[list[Mention]]) -> list[
         # Scopes often stop short of a mention, so the harm counts by half.
         return harmed / 2 - len(distances), sum(distances) / len(distances), len(phrase.split())
 
-    patterns = [cue for cue, places in fixes.items() if len({sentence_of[p] for p in places}) >= LEAST_SENTENCES]
+    patterns = [cue for cue, places in fixes.items() if len({sentence_of[p] for p in places}) >= sentences]
     chosen: list[_Cue] = []
     for (loss, *_), cue in sorted(zip(map(promise, patterns), patterns, strict=True)):
         if len(chosen) == TRIALS or loss >= 0:

@@ -11,9 +11,10 @@ const POLL_MS = 500;
 const byId = (id) => document.getElementById(id);
 const data = byId("bench").dataset;
 const sheet = new Sheet(byId("source"), byId("rows"));
-const [results, proposals, adding] = ["results", "proposals", "add"].map(byId);
+const [results, proposals, adding, mistakes] = ["results", "proposals", "add", "mistakes"].map(byId);
 const rules = () => ({ base: data.base, source: sheet.text });
 let listed = { mentions: "", page: 1 };
+let mistakesPage = 1;
 let pause;
 
 function report(message) {
@@ -37,10 +38,35 @@ const score = inTurn(async () => {
   results.ariaBusy = tried.source !== sheet.text;
 });
 
+// The kinds come at once, and then each one's sentences and fix. A fix is a whole new text, so an old one is inert.
+const findMistakes = inTurn(async () => {
+  const [tried, page] = [rules(), mistakesPage];
+  const wanted = () => !mistakes.hidden && tried.source === sheet.text && page === mistakesPage;
+  if (!wanted()) return;
+  await fill(mistakes, data.mistakes, { ...tried, page });
+  mistakes.inert = !wanted();
+  for (const part of mistakes.querySelectorAll("[data-mistake]")) {
+    if (wanted()) await fill(part, data.mistakes, { ...tried, mistake: part.dataset.mistake });
+  }
+});
+
+function showView(name) {
+  for (const button of document.querySelectorAll("[data-view]")) {
+    button.ariaPressed = button.dataset.view === name;
+    byId(button.dataset.view).hidden = button.dataset.view !== name;
+  }
+  findMistakes();
+}
+
+function showLine(line) {
+  showView("lexicon");
+  sheet.goTo(Number(line));
+}
+
 sheet.area.addEventListener("input", () => {
-  results.ariaBusy = true;
+  results.ariaBusy = mistakes.inert = true;
   clearTimeout(pause);
-  pause = setTimeout(() => Promise.all([keep(), score()]), PAUSE_MS);
+  pause = setTimeout(() => Promise.all([keep(), score().then(findMistakes)]), PAUSE_MS);
 });
 
 sheet.onMove = () => {
@@ -50,7 +76,10 @@ sheet.onMove = () => {
   byId("remove").hidden = !text || text.startsWith("[");
 };
 byId("remove").addEventListener("click", () => sheet.removeLine());
-byId("undo").addEventListener("click", () => sheet.undo());
+byId("undo").addEventListener("click", () => {
+  byId("added").textContent = "";
+  sheet.undo();
+});
 
 // Says whether it was added. The text is locked meanwhile, since the answer replaces it.
 async function add(entry) {
@@ -91,8 +120,18 @@ byId("propose").addEventListener("click", async ({ target }) => {
 
 byId("bench").addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
-  const { line, list, page, phrase } = button?.dataset ?? {};
-  if (line) sheet.goTo(Number(line));
+  const { line, list, page, phrase, view, fixed, turn } = button?.dataset ?? {};
+  if (view) showView(view);
+  if (line) showLine(line);
+  if (fixed && !sheet.area.readOnly) {
+    byId("added").classList.remove("refused");
+    byId("added").textContent = `Done: ${button.dataset.advice}`;
+    sheet.replace(fixed);
+  }
+  if (turn) {
+    mistakesPage = Number(turn);
+    findMistakes();
+  }
   if (list !== undefined) {
     listed = { mentions: list, page: page ?? 1 };
     await score();
@@ -105,11 +144,11 @@ byId("save").addEventListener("submit", async (event) => {
   event.preventDefault();
   await keep();
   const answer = await send("POST", data.save, { ...rules(), name: byId("name").value, only_after_base: true });
-  if (answer.ok) location.assign(data.home);
+  if (answer.ok) location.assign(`${data.home}?saved=${answer.data.id}`);
   else report(`Not saved. ${answer.data.detail}`);
 });
 
 offerFinding(sheet);
 showFields();
-if (data.line) sheet.goTo(Number(data.line));
-score();
+if (data.line) showLine(data.line);
+score().then(findMistakes);

@@ -14,6 +14,7 @@ def test_taking_versus_out_of_negex_raises_ppv(access, lead, page_for, serious_f
     ppv = page.locator("[data-label=absent] td").nth(1)
     expect(ppv).to_contain_text("0.667")
 
+    page.get_by_role("button", name="All the rules").click()
     page.get_by_role("searchbox").fill("versus")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Take this line out").click()
@@ -24,6 +25,34 @@ def test_taking_versus_out_of_negex_raises_ppv(access, lead, page_for, serious_f
     page.get_by_role("button", name="Save as a new version").click()
     expect(page.get_by_role("heading", name="my negex v1")).to_be_visible()
     assert b"versus" not in bytes(access.study.algorithms.get().content)
+    expect(page.locator(".saved")).to_contain_text("Saved as my negex v1. Raters don’t get it yet")
+    page.get_by_role("button", name="Give it to raters").click()
+    expect(page.get_by_text("pre-annotator", exact=True)).to_be_visible()
+
+
+def test_the_editor_opens_on_the_commonest_mistake_and_fits_a_phone(access, lead, page_for, serious_findings):
+    load_gold(access, *site_notes(3), "No [fever|absent] although [cough] persists.")
+    page = page_for(lead)
+    page.goto("/studies/trial/workbench/rule/")
+    first = page.locator(".mistake").first
+    expect(first).to_contain_text("Add the cue “zilch”, so that mentions after it are absent. That fixes 3")
+    expect(first).to_contain_text("Zilch edema tonight")
+    expect(page.locator("#source")).to_be_hidden()
+    assert serious_findings(page) == []
+    page.screenshot(path="/tmp/shots/wb1.png", full_page=True)
+
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.screenshot(path="/tmp/shots/wb2.png", full_page=True)
+    first.get_by_role("button", name="Use this fix").click()
+    expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
+    expect(page.locator("#mistakes")).not_to_contain_text("Zilch")
+    page.get_by_role("button", name="Undo").click()
+    expect(first).to_contain_text("Zilch")
+    page.get_by_role("button", name="All the rules").click()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.screenshot(path="/tmp/shots/wb3.png")
 
 
 def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page_for):
@@ -39,6 +68,7 @@ def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page
     page.reload()
     expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
 
+    page.get_by_role("button", name="All the rules").click()
     page.locator("#source").press("Control+End")
     page.keyboard.insert_text("(a+)+")
     expect(page.locator("#results")).to_contain_text("not a regular expression")
