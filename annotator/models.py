@@ -4,6 +4,7 @@ from annotator.accounts import models as accounts
 from annotator.adjudication import models as adjudication
 from annotator.assignment import models as assignment
 from annotator.audit import models as audit
+from annotator.coaching import models as coaching
 from annotator.corpus import models as corpus
 from annotator.jobs import models as jobs
 from annotator.rating import models as rating
@@ -16,6 +17,7 @@ __all__ = [
     "adjudication",
     "assignment",
     "audit",
+    "coaching",
     "corpus",
     "jobs",
     "rating",

@@ -14,6 +14,7 @@ SUBJECTS = [
     "exchange",
     "reports",
     "workbench",
+    "coaching",
     "jobs",
     "accounts",
     "audit",

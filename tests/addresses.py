@@ -6,6 +6,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from annotator.accounts.credentials import password_path
 from annotator.accounts.first_run import first_run_path
 from annotator.adjudication.cases import next_case
+from annotator.coaching.feedback import set_feedback
 from annotator.jobs.files import Folder, receive
 from annotator.reports import catching_up
 from annotator.reports.tabs import TABS
@@ -43,6 +44,10 @@ def paths(access):
     export = Folder.make(access, "export")
     (export.files / "notes.jsonl").write_text(NOTES)
     export.remember("withheld", list(access.unfinished().values_list("item", flat=True)))
+    set_feedback(access, open=True)
+    item = study.outcomes.filter(state="gold").earliest("pk").item
+    study.qualifying_tasks.get_or_create(item=item, rater=member, round=1, state="done")
+    qualifying, _ = study.qualifying_tasks.get_or_create(item=item, rater=lead, round=1)
     usual = {
         "study": study.slug,
         "task": access.tasks().filter(state="done").earliest("pk").pk,
@@ -57,16 +62,24 @@ def paths(access):
     }
     # The first word that is in a route's name says what its `pk`, `token` or `key` is of.
     particular = {
+        "qualifying": {"pk": qualifying.pk},
+        "reply": {"pk": usual["task"]},
         "experiment": {"pk": study.experiments.latest("pk").pk, "key": "table-5"},
         "algorithm": (algorithm := {"pk": study.algorithms.latest("pk").pk}),
         "workbench": algorithm,
         "report": {"pk": study.jobs.create(title=catching_up.TITLE, state="done").pk, "key": "agreement"},
         "job": {"pk": study.jobs.create(user=lead, title="A job", state="done", cancellable=True).pk},
         "document": {"pk": study.documents.latest("pk").pk},
+        "vocabulary": {"token": receive(access, "vocabulary", [upload("gout", "terms.txt")]).token},
+        "labelled": {"token": (texts := Folder.make(lead, "texts")).token},
         "upload": {"token": receive(access, "notes", [upload()]).token},
+        "run": (run := {"pk": study.runs.get_or_create(name="theirs", imported=True)[0].pk}),
+        "unplaced": run,
+        "undo": {"pk": study.imports.create(layer="notes", total=0).pk},
         "download": {"token": export.token},
         "token": {"token": lead.tokens.earliest("pk").pk},
     }
+    texts.finish({"mentions": []})
     found = {"first-run": [first_run_path()], "reset-password": [password_path(None, member)]}
     for route in routes():
         name, parts = route.name, route.pattern.converters

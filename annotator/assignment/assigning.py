@@ -107,9 +107,8 @@ def deal_pilot(study: Study, team: Sequence[int]) -> Changes:
     def deal() -> list[Slot]:
         slots = read_slots(study, pilot, team)
         for slot in slots:
-            slot.raters = tuple(
-                dict.fromkeys([*slot.fixed, *(rater for rater in team if (slot.item, rater) not in seen)])
-            )
+            blind = (rater for rater in team if (slot.item, rater) not in seen and rater not in slot.barred)
+            slot.raters = tuple(dict.fromkeys([*slot.fixed, *blind]))
         choose_unaided(slots, study.unaided_share, study.seed)
         return slots
 

@@ -32,6 +32,7 @@ class Slot:
     lot: int
     had: Raters = ()
     fixed: Raters = ()  # those whose tasks can't be moved
+    barred: Raters = ()  # those who were given it as a qualification, and so are shown its gold
     in_hand: bool = False  # one of those tasks is unfinished
     raters: Raters = ()
     wanted: int = 0
@@ -66,7 +67,7 @@ def choose_overlap(slots: Sequence[Slot], team: Sequence[int], share: float) -> 
     for cell, quota in quotas(slots, attrgetter("stratum"), share):
         for slot in cell:
             slot.wanted = 1
-        possible = cell if len(team) > 1 else [slot for slot in cell if len({*slot.fixed, *team}) > 1]
+        possible = [slot for slot in cell if len(set(team).difference(slot.barred).union(slot.fixed)) > 1]
         for slot in sorted(possible, key=claim)[:quota]:
             slot.wanted = 2
 
@@ -93,7 +94,7 @@ class Dealer:
         for slot in sorted(self.slots, key=lambda slot: (-slot.wanted, not slot.raters)):
             if self.chain and slot.wanted == 2 and len(slot.raters) < 2:
                 self._add_link(slot)
-            while len(slot.raters) < slot.wanted and (rater := self._next_rater(slot.raters)) is not None:
+            while len(slot.raters) < slot.wanted and (rater := self._next_rater(slot)) is not None:
                 self._add(slot, rater)
 
     def level(self) -> None:
@@ -105,7 +106,7 @@ class Dealer:
                 if max(load[rater] for rater in self.team) - min(load[rater] for rater in self.team) < 2:
                     return
                 givers = [rater for rater in slot.raters if rater not in slot.fixed]
-                takers = [rater for rater in self.team if rater not in slot.raters]
+                takers = self._free(slot)
                 if not givers or not takers or (self.chain and len(slot.raters) > 1):
                     continue
                 giver, taker = max(givers, key=load.__getitem__), min(takers, key=load.__getitem__)
@@ -115,17 +116,19 @@ class Dealer:
                     load[taker] += 1
                     moved = True
 
-    def _next_rater(self, chosen: Raters) -> int | None:
-        if not chosen:
-            return min(self.team, key=self.load.__getitem__, default=None)
+    def _free(self, slot: Slot) -> list[int]:
+        return [rater for rater in self.team if rater not in slot.raters and rater not in slot.barred]
+
+    def _next_rater(self, slot: Slot) -> int | None:
         return min(
-            (rater for rater in self.team if rater not in chosen),
-            key=lambda rater: (sum(self.shared[other][rater] for other in chosen), self.load[rater]),
+            self._free(slot),
+            key=lambda rater: (sum(self.shared[other][rater] for other in slot.raters), self.load[rater]),
             default=None,
         )
 
     def _add_link(self, slot: Slot) -> None:
         links = [link for link in pairwise(self.team) if all(rater in link for rater in slot.raters)]
+        links = [link for link in links if not any(rater in slot.barred for rater in link)]
         for rater in min(links, key=lambda link: self.shared[link[0]][link[1]], default=()):
             if rater not in slot.raters:
                 self._add(slot, rater)

@@ -59,6 +59,9 @@ def read_slots(study: Study, items: QuerySet[Item], team: Collection[int]) -> li
             if task.fixed:
                 slot.fixed += (task.rater,)
                 slot.in_hand = slot.in_hand or task.open
+    for item, rater in study.qualifying_tasks.values_list("item", "rater"):
+        if slot := slots.get(item):
+            slot.barred += (rater,)
     for slot in slots.values():
         slot.raters = tuple(rater for rater in slot.had if rater in team or rater in slot.fixed)
         slot.unaided = slot.was_unaided

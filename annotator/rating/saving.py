@@ -60,26 +60,12 @@ def save_task(
     """
     task = own_task(access, task) if isinstance(task, int) else task
     if version != task.version:
-        return _repeated(access, task, version, save_id)
+        return repeated(access, task, version, save_id)
 
-    state, skip_reason = _state(done, skip)
+    state, skip_reason = state_of(done, skip)
     comment = task.comment if comment is None else comment
     study = access.study
-    answers = task.answers if answers is None else _unasked(study, task.answers) | dict(answers)
-    # Work that was finished before more was asked for stays finished, and can still be corrected or commented on.
-    revising = task.state == DONE
-    judged, turned_down = task.judged, task.rejected
-    if study.attributes:
-        judged = _judged(study, task, mentions)
-        turned_down = _turned_down(task, judged, task.rejected if rejected is None else rejected, done)
-        untouched = {span for span, mention in judged.items() if mention == task.judged.get(span)} if revising else ()
-        bounds = task.start, task.end
-        check_mentions(
-            mentions, bounds, task.fixed, study.attributes, complete=done, excused=untouched, rejected=turned_down
-        )
-    elif mentions:
-        raise InputError("This study asks questions alone, so it takes no mentions.")
-    check_answers(answers, study, complete=done and not (revising and answers.keys() >= task.answers.keys()))
+    judged, turned_down, answers = checked_work(study, task, mentions, answers, rejected, done=done)
     changes = _changes(task, judged, turned_down, study, prelabels or {})
     answered = [
         (name, answers.get(name, "")) for name in study.questions if answers.get(name) != task.answers.get(name)
@@ -115,7 +101,7 @@ def save_task(
 
     with transaction.atomic():
         if not _update(task, columns, seconds):
-            return _repeated(access, own_task(access, task.id), version, save_id)
+            return repeated(access, own_task(access, task.id), version, save_id)
         made: dict[str, Any] = {
             "task_id": task.id,
             "version": version + 1,
@@ -133,14 +119,42 @@ def save_task(
     return Saved(task.id, version + 1, state, exposed, task.latest_guidelines)
 
 
-def _repeated(access: Access, task: OwnTask, version: int, save_id: str) -> Saved:
+def checked_work(
+    study: Study,
+    task: OwnTask,
+    mentions: Sequence[Mention],
+    answers: Mapping[str, str] | None,
+    rejected: Collection[Span] | None,
+    *,
+    done: bool,
+) -> tuple[dict[Span, Mention], set[Span], dict[str, str]]:
+    """A save's mentions, rejected spans and answers, as they are to be stored."""
+    answers = task.answers if answers is None else _unasked(study, task.answers) | dict(answers)
+    # Work that was finished before more was asked for stays finished, and can still be corrected or commented on.
+    revising = task.state == DONE
+    judged, turned_down = task.judged, task.rejected
+    if study.attributes:
+        judged = _judged(study, task, mentions)
+        turned_down = _turned_down(task, judged, task.rejected if rejected is None else rejected, done)
+        untouched = {span for span, mention in judged.items() if mention == task.judged.get(span)} if revising else ()
+        bounds = task.start, task.end
+        check_mentions(
+            mentions, bounds, task.fixed, study.attributes, complete=done, excused=untouched, rejected=turned_down
+        )
+    elif mentions:
+        raise InputError("This study asks questions alone, so it takes no mentions.")
+    check_answers(answers, study, complete=done and not (revising and answers.keys() >= task.answers.keys()))
+    return judged, turned_down, answers
+
+
+def repeated(access: Access, task: OwnTask, version: int, save_id: str) -> Saved:
     """A save whose answer was lost may come again. Any other with a stale version would overwrite unseen work."""
     if not save_id or (save_id, version + 1) != (task.save_id, task.version):
         raise Conflict(f"This task was changed elsewhere, and is now at version {task.version}. Nothing was saved.")
     return Saved(task.id, task.version, task.state, is_exposed(access, task), task.latest_guidelines)
 
 
-def _state(done: bool, skip: str | None) -> tuple[str, str]:
+def state_of(done: bool, skip: str | None) -> tuple[str, str]:
     if skip is None:
         return DONE if done else OPEN, ""
     if done:

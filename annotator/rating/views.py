@@ -16,26 +16,33 @@ PAGE_SIZE = 50
 
 @study_view(Right.RATE, methods=("GET",))
 def rate(request: HttpRequest, access: Access) -> HttpResponse:
-    """The screen's frame. Its script fetches the tasks, so this holds no note text."""
-    slug, guidelines = access.study.slug, current_guidelines(access.study)
+    slug = access.study.slug
+    urls = {
+        "task": reverse("api-task", args=[0]).removesuffix("0/"),
+        "next": reverse("api-next", args=[slug]),
+        "tasks": reverse("api-my-tasks", args=[slug]),
+        "counts": reverse("api-my-task-counts", args=[slug]),
+        "list": reverse("my-tasks", args=[slug]),
+    }
+    return rating_screen(request, access, "rating/rate.html", task_counts(access), urls)
+
+
+def rating_screen(
+    request: HttpRequest, access: Access, template: str, counts: dict[str, int], urls: dict[str, str]
+) -> HttpResponse:
+    """The screen's frame. Its script fetches the tasks from `urls`, so this holds no note text."""
+    guidelines = current_guidelines(access.study)
     rated_under = access.tasks().filter(version__gt=0).aggregate(latest=Max("guidelines_version"))["latest"]
     setup = {
         "guidelinesRatedUnder": rated_under or guidelines.version,
-        "counts": task_counts(access),
+        "counts": counts,
         "rater": user_of(request).pk,
-        "urls": {
-            "task": reverse("api-task", args=[0]).removesuffix("0/"),
-            "next": reverse("api-next", args=[slug]),
-            "tasks": reverse("api-my-tasks", args=[slug]),
-            "counts": reverse("api-my-task-counts", args=[slug]),
-            "guidelines": reverse("api-guidelines", args=[slug]),
-            "list": reverse("my-tasks", args=[slug]),
-        },
+        "urls": urls | {"guidelines": reverse("api-guidelines", args=[access.study.slug])},
     }
     return study_page(
         request,
         access,
-        "rating/rate.html",
+        template,
         setup=setup,
         choices=screen_choices(access.study),
         guidelines=guidelines,

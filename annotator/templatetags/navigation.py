@@ -19,6 +19,7 @@ TABS = [
     ("Assign", "assign/", Right.MANAGE),
     ("Rate", "rate/", Right.RATE),
     ("Adjudicate", "adjudicate/", Right.ADJUDICATE),
+    ("Coaching", "coaching/", Right.RATE),
     ("Reports", "reports/", Right.REPORT),
     ("Workbench", "workbench/", Right.MANAGE),
     ("Export", "export/", Right.MANAGE),

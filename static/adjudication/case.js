@@ -13,6 +13,9 @@ import { drawNote, drawPanel } from "./draw.js";
 const form = byId("decision");
 const text = new NoteText(setup.text);
 const draft = new Draft(setup);
+// A link from the check of the gold names the place that is in doubt.
+const at = Number.parseInt(new URLSearchParams(location.search).get("at"), 10);
+draft.current = draft.places.find((point) => point.start >= at) ?? draft.current;
 // A comment or an earlier answer deserves a look before the screen moves on by itself.
 const savesItself = setup.state === "disputed" && !setup.raters.some((rater) => rater.comment);
 let saving = false;

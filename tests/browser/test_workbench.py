@@ -39,11 +39,9 @@ def test_the_editor_opens_on_the_commonest_mistake_and_fits_a_phone(access, lead
     expect(first).to_contain_text("Zilch edema tonight")
     expect(page.locator("#source")).to_be_hidden()
     assert serious_findings(page) == []
-    page.screenshot(path="/tmp/shots/wb1.png", full_page=True)
 
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.screenshot(path="/tmp/shots/wb2.png", full_page=True)
     first.get_by_role("button", name="Use this fix").click()
     expect(page.locator("#verdict")).to_have_text("3 fixed, 0 broken")
     expect(page.locator("#mistakes")).not_to_contain_text("Zilch")
@@ -51,8 +49,6 @@ def test_the_editor_opens_on_the_commonest_mistake_and_fits_a_phone(access, lead
     expect(first).to_contain_text("Zilch")
     page.get_by_role("button", name="All the rules").click()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.set_viewport_size({"width": 1280, "height": 800})
-    page.screenshot(path="/tmp/shots/wb3.png")
 
 
 def test_edits_outlast_a_reload_a_fault_and_a_lost_connection(access, lead, page_for):

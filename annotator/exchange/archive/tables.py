@@ -43,6 +43,12 @@ ARCHIVED = {
     "sharedfield",
     "draft",
     "experiment",
+    "qualifyingtask",
+    "feedback",
+    "feedbackseen",
+    "reply",
+    "goldcheck",
+    "finding",
 }
 TRANSIENT = {"labelling", "job", "invitation"}  # of use on this server alone
 RECOMPUTED = {"document.text_hash"}  # columns that are worked out again, so that an archive can't misstate them

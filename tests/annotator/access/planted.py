@@ -22,6 +22,8 @@ from annotator.adjudication.freezing import freeze
 from annotator.adjudication.models import Decision, ReleaseItem
 from annotator.adjudication.settling import basis_of, settle_study
 from annotator.assignment.models import Task
+from annotator.coaching.feedback import set_feedback
+from annotator.coaching.models import Reply
 from annotator.common.progress import no_progress
 from annotator.corpus.models import Output
 from annotator.exchange.downloading import start_export
@@ -96,6 +98,7 @@ class Planted:
         self._assign()
         remove_member(self.access, self.people["removed"].pk)
         self._furnish()
+        self._coach()
 
         self._derive()
         self.files = files()
@@ -195,6 +198,25 @@ class Planted:
             "experiment": self.study.experiments.create(mentions=60, result=result).pk,
             "catching_up": self.study.jobs.create(title=TITLE, state="failed").pk,
         }
+
+    def _coach(self):
+        """The blind have finished a qualification on an item that they have yet to rate in the study itself."""
+        study, lead, ben = self.study, self.people["lead"], User.objects.get(username="ben")
+        agreed, hidden = self.items["agreed"], self.items["blind-gold"]
+        finished = [(lead, agreed), (ben, agreed), (ben, hidden), *((self.people[name], hidden) for name in BLIND)]
+        for rater, item in finished:
+            study.qualifying_tasks.create(item=item, rater=rater, round=1, state="done")
+        self.own["lead"]["qualifying"] = study.qualifying_tasks.create(
+            item=self.items["decided"], rater=lead, round=2
+        ).pk
+        self.ids["comment"] = self.items["disputed"].tasks.get(rater=ben).pk
+        set_feedback(self.access, open=True, earlier_reasons=True)
+        for task in study.tasks.filter(item__in=[self.items["disputed"], hidden]):
+            Reply.objects.create(task=task, text=HIDDEN if task.item == hidden else ANSWER)
+        check = study.gold_checks.create(items=2)
+        for group, item in enumerate([agreed, hidden]):
+            place = {"item": item, "start": item.start, "end": item.end}
+            check.findings.create(kind="repeated", group=group, mentions=item.outcome.mentions, **place)
 
     def _derive(self):
         """Or every report would work its rows out again, since each request is rolled back."""

@@ -25,7 +25,7 @@ ANYONE = SIGNED_IN | {"visitor"}
 
 NOTES, ANSWERS, RUNS, DRAFTS = "notes", "answers", "runs", "drafts"
 # The objects that belong to one person. A route with one is open to its owner alone, and only with the right as well.
-PERSONAL = {"task", "job", "upload", "export", "api_token", "terms", "texts"}
+PERSONAL = {"task", "job", "upload", "export", "api_token", "terms", "texts", "qualifying"}
 # Those that a person with an unfinished task on them can't open.
 WITHHELD = {"blind_item", "experiment"}
 
@@ -251,8 +251,32 @@ WORKBENCH = [
     R("api-experiment", "GET", MANAGE, "experiment"),
     R("api-experiment-file", "GET", MANAGE, "experiment table-4 csv"),
 ]
+COACHING = [
+    R("coaching", "GET", RATE),
+    R("coaching", "POST", MANAGE, data={"action": "close"}),
+    R("api-standings", "GET", MANAGE),
+    R("api-feedback", "GET PUT", MANAGE, data={"open": False}),
+    *(R(name, "GET", MANAGE, shows=ANSWERS) for name in ("reasons", "api-reasons")),
+    *(R(name, "GET", RATE, shows=ANSWERS) for name in ("my-feedback", "api-my-feedback")),
+    *(R(name, "GET", READ, shows=ANSWERS) for name in ("comments", "api-comments")),
+    R("comments", "POST", READ, data={"id": "{comment}", "text": "Yes"}),
+    R("api-reply", "PUT", READ, "comment", data={"text": "Yes"}),
+    *(R(name, "GET", READ, shows=f"{ANSWERS} {RUNS}") for name in ("gold-check", "api-findings")),
+    R("api-gold-check", "GET", READ),
+    *(R(name, "POST", MANAGE) for name in ("gold-check", "api-gold-check")),
+    R("api-qualifications", "GET", MANAGE),
+    R("api-qualifications", "POST", MANAGE, data={"rater": "adjudicator"}),
+    *(R(name, "GET", MANAGE, "member", shows=ANSWERS) for name in ("qualification", "api-qualification")),
+    R("api-qualification", "DELETE", MANAGE, "member"),
+    *(R(name, "GET", RATE, shows=ANSWERS) for name in ("my-qualification", "api-my-qualification")),
+    *(R(name, "GET", RATE) for name in ("qualify", "api-qualifying-counts", "api-qualifying-tasks")),
+    R("api-qualifying-next", "GET", RATE, shows=NOTES),
+    R("api-qualifying-task", "GET PUT", RATE, "qualifying", data={"version": 0, "mentions": []}, shows=NOTES),
+    R("api-qualifying-prelabel", "POST", RATE, "qualifying", data={"start": 0, "end": 2}),
+    R("api-qualifying-surroundings", "GET", RATE, "qualifying", shows=NOTES),
+]
 # fmt: on
-TABLE = [*ACCOUNTS, *TEAM, *DESIGN, *RATING, *ADJUDICATION, *TRANSFER, *REPORTS, *WORKBENCH]
+TABLE = [*ACCOUNTS, *TEAM, *DESIGN, *RATING, *ADJUDICATION, *TRANSFER, *REPORTS, *WORKBENCH, *COACHING]
 
 # What would hand the blind the answers whole is refused outright.
 REFUSED_TO_THE_BLIND = {"api-archive": 400, "api-download": 409}

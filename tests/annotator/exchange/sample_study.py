@@ -14,6 +14,8 @@ from tempfile import TemporaryDirectory
 def fill(access):
     from annotator.adjudication.freezing import freeze
     from annotator.adjudication.settling import basis_of, settle_study
+    from annotator.coaching.feedback import set_feedback
+    from annotator.coaching.models import FeedbackSeen, Reply
     from annotator.corpus.preannotating import use_vocabulary
     from annotator.corpus.vocabularies import add_vocabulary
     from annotator.reports.sharing import share_fields
@@ -53,6 +55,12 @@ def fill(access):
     )
     study.drafts.create(author=ann, base="negex", source=rules.source)
     study.experiments.create(author=ann, mentions=4, result={"version": 1})
+    study.qualifying_tasks.create(item=item_of(study, "n3"), rater=ann, round=1, answers={"ill": "yes"})
+    set_feedback(access, open=True)
+    Reply.objects.create(task=disputed.tasks.get(rater=ann), author=access.user, text="Yes, it is past.")
+    FeedbackSeen.objects.create(task=disputed.tasks.get(rater=ann))
+    check = study.gold_checks.create(author=access.user, items=1, attributes=study.attributes)
+    check.findings.create(kind="repeated", group=0, item=disputed, start=0, end=disputed.end, mentions=decided)
     with TemporaryDirectory() as folder:
         Path(folder, "terms.csv").write_text("term,code\nzorp,Z1\nwheeze,R06.2\n")
         use_vocabulary(access, add_vocabulary(access, Path(folder, "terms.csv"), "terms.csv")[0])

@@ -1,0 +1,63 @@
+"""Answering raters' comments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from annotator.adjudication.gold import show_items, withhold
+from annotator.assignment.models import Task
+from annotator.audit.recording import audit
+from annotator.coaching.models import Reply
+from annotator.rating.checking import MAX_REMARK
+from annotator.studies.access import Access, Right
+from assertion import InputError
+
+
+@dataclass
+class Comment:
+    """Its rater goes unnamed, as on the adjudication screen."""
+
+    id: int
+    item: int
+    document: str
+    comment: str
+    skip_reason: str
+    reply: str
+    answered: bool
+
+
+ANSWERED = Q(reply__isnull=False) & (Q(remarked_at=None) | Q(reply__at__gte=F("remarked_at")))
+
+
+def commented_tasks(access: Access, item: int | None = None) -> QuerySet[Task]:
+    """Finished with a comment, or skipped. Those that wait for a reply come first."""
+    tasks = access.require(Right.ADJUDICATE).study.tasks.exclude(state=Task.State.OPEN)
+    tasks = withhold(access, tasks.exclude(comment="", skip_reason="").filter(Q(item=item) if item else Q()))
+    return tasks.annotate(answered=ANSWERED).order_by("answered", "item", "comment", "skip_reason")
+
+
+def show_comments(access: Access, tasks: Sequence[Task]) -> list[Comment]:
+    shown = show_items(access, (task.item_id for task in tasks), "viewed comments", runs=False)
+    columns = "pk", "item", "item__document__name", "comment", "skip_reason", "reply__text", "answered"
+    rows = commented_tasks(access).filter(pk__in=[task.pk for task in tasks], item__in=shown).values_list(*columns)
+    return [
+        Comment(key, item, document, comment, skip_reason, reply or "", bool(answered))
+        for key, item, document, comment, skip_reason, reply, answered in rows
+    ]
+
+
+@transaction.atomic
+def reply_to(access: Access, key: int, text: str) -> None:
+    """It takes the place of any earlier reply, and an empty one takes that back."""
+    task, text = get_object_or_404(commented_tasks(access), pk=key), text.strip()
+    if len(text) > MAX_REMARK or "\0" in text:
+        raise InputError(f"A reply is text of up to {MAX_REMARK:,} characters.")
+    if text:
+        Reply.objects.update_or_create(task=task, defaults={"author": access.user, "text": text, "at": timezone.now()})
+    else:
+        Reply.objects.filter(task=task).delete()
+    audit(access, "replied to comment" if text else "took back reply", f"task {task.pk}, item {task.item_id}")

@@ -1,0 +1,170 @@
+"""What the coaching API takes and gives."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from annotator.coaching.comparing import Comparison, Mismatch
+from annotator.coaching.models import Feedback, Finding, GoldCheck
+from annotator.coaching.qualifying import MOST_ITEMS, USUAL_ITEMS
+from annotator.common.serializers import TrueOrFalseField, WholeNumberField
+from annotator.rating.checking import MAX_REMARK
+
+
+class JSONOfField(serializers.DictField):
+    """An estimate or a mention, as the library writes it."""
+
+    def to_representation(self, value: Any) -> Any:
+        return value.to_json()
+
+
+class RaterConfusion(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="An attribute, a question, or `concept`.")
+    given = serializers.CharField()
+    gold = serializers.CharField()
+    times = serializers.IntegerField()
+
+
+class AgainstGold(serializers.Serializer[Comparison]):
+    items = serializers.IntegerField(source="size")
+    points = serializers.IntegerField(help_text="The mentions of either side, and the answers, that were compared.")
+    matched = serializers.IntegerField(help_text="Those with no difference at all.")
+    mismatches = serializers.DictField(child=serializers.IntegerField(), help_text="The rest, by kind.")
+    accuracy = serializers.DictField(child=JSONOfField(), help_text="An estimate for each attribute and question.")
+    confusions = RaterConfusion(many=True)
+
+
+class RaterStanding(serializers.Serializer[Any]):
+    rater = serializers.CharField()
+    finished = serializers.IntegerField()
+    hours = serializers.FloatField()
+    comparison = AgainstGold()
+
+
+class DifferingLabels(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    given = serializers.CharField(allow_null=True)
+    gold = serializers.CharField(allow_null=True)
+
+
+class DifferenceFromGold(serializers.Serializer[Any]):
+    kind = serializers.CharField(help_text=", ".join(Mismatch))
+    text = serializers.CharField(help_text="The sentence, or the question.")
+    start = serializers.IntegerField(help_text="Of the mention in `text`.")
+    end = serializers.IntegerField()
+    given_words = serializers.CharField(allow_blank=True)
+    gold_words = serializers.CharField(allow_blank=True)
+    labels = DifferingLabels(many=True)
+
+
+class NewQualification(serializers.Serializer[Any]):
+    rater = serializers.CharField(max_length=150, help_text="A member's name.")
+    items = WholeNumberField(min_value=1, max_value=MOST_ITEMS, default=USUAL_ITEMS)
+
+
+class QualificationMessage(serializers.Serializer[Any]):
+    message = serializers.CharField()
+
+
+class QualificationRound(serializers.Serializer[Any]):
+    rater = serializers.CharField()
+    member = serializers.IntegerField(source="rater.pk")
+    number = serializers.IntegerField()
+    items = serializers.IntegerField(source="size")
+    left = serializers.IntegerField()
+    seconds = serializers.FloatField()
+    revealed = serializers.BooleanField(help_text="The rater has seen the results.")
+    comparison = AgainstGold(allow_null=True, help_text="Null until the round is finished.")
+
+
+class QualifyingItem(serializers.Serializer[Any]):
+    item = serializers.IntegerField()
+    document = serializers.CharField()
+    comment = serializers.CharField(allow_blank=True)
+    skip_reason = serializers.CharField(allow_blank=True)
+    differences = DifferenceFromGold(many=True)
+
+
+class QualificationResults(serializers.Serializer[Any]):
+    round = QualificationRound()
+    items = QualifyingItem(many=True, help_text="Those with a difference or a remark.")
+
+
+class QualifyingTaskLine(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    state = serializers.CharField()
+
+
+class FeedbackChoice(serializers.Serializer[Any]):
+    open = TrueOrFalseField()
+    earlier_reasons = TrueOrFalseField(default=False, help_text="Also show the reasons written before it was opened.")
+
+
+class FeedbackState(serializers.ModelSerializer[Feedback]):
+    class Meta:
+        model = Feedback
+        fields = ["open", "reasons_since"]
+
+
+class WrittenReason(serializers.Serializer[Any]):
+    item = serializers.IntegerField(source="item_id")
+    at = serializers.DateTimeField()
+    reason = serializers.CharField()
+
+
+class FeedbackEntry(QualifyingItem):
+    task = serializers.IntegerField()
+    at = serializers.DateTimeField()
+    new = serializers.BooleanField()
+    excerpt = serializers.CharField()
+    excluded = serializers.BooleanField()
+    reason = serializers.CharField(allow_blank=True)
+    reply = serializers.CharField(allow_blank=True)
+
+
+class CommentsQuery(serializers.Serializer[Any]):
+    item = serializers.IntegerField(required=False, min_value=1, max_value=2**63 - 1)
+
+
+class RaterComment(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    item = serializers.IntegerField()
+    document = serializers.CharField()
+    comment = serializers.CharField(allow_blank=True)
+    skip_reason = serializers.CharField(allow_blank=True)
+    reply = serializers.CharField(allow_blank=True)
+    answered = serializers.BooleanField(help_text="There is a reply, and the comment has not changed since.")
+
+
+class NewReply(serializers.Serializer[Any]):
+    text = serializers.CharField(max_length=MAX_REMARK, allow_blank=True, help_text="Empty takes the reply back.")
+
+
+class NewGoldCheck(serializers.Serializer[Any]):
+    unaided = TrueOrFalseField(default=False, help_text="Take in the unaided items.")
+    test_part = TrueOrFalseField(default=False)
+
+
+class PastGoldCheck(serializers.ModelSerializer[GoldCheck]):
+    author = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = GoldCheck
+        fields = ["id", "author", "at", "unaided", "test_part", "items"]
+
+
+class DoubtedGold(serializers.Serializer[Any]):
+    item = serializers.IntegerField(help_text="Correct it by deciding this case.")
+    document = serializers.CharField()
+    start = serializers.IntegerField(help_text="Of `text`. Every offset is the document's.")
+    text = serializers.CharField()
+    copies = serializers.IntegerField(help_text="How many places with these words and this gold it stands for.")
+    gold = serializers.ListField(child=JSONOfField(), help_text="The mentions, as the check found them.")
+    answers = serializers.DictField(child=serializers.CharField())
+    suggested = serializers.ListField(child=JSONOfField(), help_text="The labels that neural would give instead.")
+    sequel = serializers.CharField(help_text="open, kept or corrected")
+
+
+class FindingGroup(serializers.Serializer[Any]):
+    kind = serializers.CharField(help_text=" or ".join(Finding.Kind.values))
+    findings = DoubtedGold(many=True)

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import pytest
+
+from annotator.coaching import checking
+from annotator.coaching.counting import coaching_counts
+from assertion.schema import Question
+from tests.annotator.coaching.support import API, rule
+from tests.helpers import give_task, item_of, load, note, run_jobs
+
+
+@pytest.fixture
+def check(access, lead, api):
+    """`check(id=text, ...)` loads that gold, if any, and gives each group's kind and documents."""
+
+    def run(options=None, **texts):
+        if texts:
+            load(access, *(note(*each) for each in texts.items()), gold=True)
+            access.study.documents.update(split="development")
+        assert api(lead).post(API + "check/", options or {}, format="json").status_code == 202
+        run_jobs()
+        groups = api(lead).get(API + "check/findings/").json()["results"]
+        return [(group["kind"], [(each["document"], each["copies"]) for each in group["findings"]]) for group in groups]
+
+    return run
+
+
+@pytest.fixture
+def _no_disputes(monkeypatch):
+    monkeypatch.setattr(checking, "CONFIDENT", 2)
+
+
+@pytest.mark.usefixtures("_no_disputes")
+def test_identical_sentences_with_different_gold_are_listed_the_odd_one_first(check):
+    assert check(
+        a="She is well. No [fever|absent] today.",
+        b="NO  [FEVER|absent] today.",
+        c="He is ill. No [fever] today.",
+        d="FAMILY HISTORY:\n[Asthma|other historical].",
+        e="PAST MEDICAL HISTORY:\n[Asthma|historical].",
+    ) == [("repeated", [("c", 1), ("a", 2)])]
+
+
+@pytest.mark.usefixtures("_no_disputes")
+def test_identical_items_with_different_answers_are_listed(access, study, check):
+    study.schema = replace(study.schema, questions=(Question("ill", "Ill?", ("yes", "no")),))
+    study.save()
+    said = {"a": ("Has [gout].", "yes"), "b": ("Has [gout]. ", "no")}
+    load(access, *(replace(note(name, text), answers={"ill": ill}) for name, (text, ill) in said.items()), gold=True)
+    assert check({"test_part": True}) == [("repeated", [("b", 1), ("a", 1)])]
+
+
+def test_a_dispute_is_recorded_with_its_correction(access, study, lead, check, api, signed_in):
+    found = check(a="She denies [chest pain].", b="He denies [fever].", c="She denies [nausea|absent].")
+    assert sorted(found) == [("disputed", [("a", 1)]), ("disputed", [("b", 1)])]
+    assert f"/adjudicate/{item_of(study, 'a').pk}/?at=11" in signed_in(lead).get("/studies/trial/coaching/check/").text
+    rule(access, "a", "She denies [chest pain|absent].", "Denied")
+    rule(access, "b", "He denies [fever].")
+    groups = api(lead).get(API + "check/findings/").json()["results"]
+    assert {g["findings"][0]["document"]: g["findings"][0]["sequel"] for g in groups} == {"a": "corrected", "b": "kept"}
+    assert check() == [("disputed", [("b", 1)])]
+    assert coaching_counts(study) == {"checks": 2, "findings": 2, "corrections": 1, "disputed_corrections": 1}
+
+
+def test_unaided_items_and_the_test_part_are_checked_only_on_request(access, study, lead, check, api):
+    load(access, *(note(name, f"{name} denies [fever].") for name in ("She", "He")), gold=True)
+    study.documents.update(split="development")
+    study.documents.filter(name="He").update(split="test")
+    study.items.filter(document__name="She").update(unaided=True)
+    assert "no gold to check yet outside" in api(lead).post(API + "check/", {}, format="json").json()["detail"]
+    assert check({"unaided": True}) == [("disputed", [("She", 1)])]
+    assert check({"test_part": True}) == [("disputed", [("He", 1)])]
+
+
+@pytest.mark.usefixtures("_no_disputes")
+def test_a_twin_does_not_give_away_an_item_that_the_reader_has_yet_to_rate(study, lead, check):
+    assert check(a="Well. No [fever|absent].", b="Ill. No [fever].", c="Calm. No [fever|absent].")
+    give_task(item_of(study, "c"), lead)
+    assert check() == []
