@@ -171,8 +171,6 @@ STANDARD = Schema(
         Attribute("experiencer", ("patient", "other"), default="patient"),
     )
 )
-# The labels that keep a mention from making its note positive, unless a study says otherwise.
-NOT_POSITIVE = {"experiencer": ("other",), "status": ("absent", "ambiguous"), "temporality": ("hypothetical",)}
 ATTRIBUTE_OF = {value: attribute.name for attribute in STANDARD.attributes for value in attribute.values}
 
 # The six assertions of the 2010 i2b2/VA challenge. Nothing in the standard three implies "conditional".

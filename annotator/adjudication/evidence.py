@@ -16,8 +16,8 @@ from annotator.common.fields import decode_mentions, encode_mentions
 from annotator.studies.models import Study
 from annotator.studies.versioning import settings_of
 from assertion import Mention, Schema, __version__
+from assertion.positivity import PositiveRule
 from assertion.records import Span
-from assertion.scoring import PositiveRule
 
 BLANK = "blank"  # beside `Outcome.State`: its mentions are fixed and it has none, so it is negative without being rated
 

@@ -73,7 +73,7 @@ def freeze_job(access: Access, progress: Progress, name: str) -> dict[str, str]:
 
 
 def freeze(access: Access, name: str, progress: Progress = no_progress) -> Release:
-    """Take all the evidence, even what the lead is blind to: freezing shows them none of it."""
+    """Make the release. It includes items that the lead is blind to, which is safe because it shows them nothing."""
     check_release(access, name)
     study = access.study
     # The algorithms run first, so that the notes are then read within moments of each other.

@@ -1,4 +1,4 @@
-"""The one reader's evidence on some notes. Like all that it gives, this lacks what the person has yet to rate."""
+"""Gathering the evidence for reports and releases. Like `gold`, it leaves out what the person has yet to rate."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -51,7 +51,7 @@ def live_notes(access: Access, documents: QuerySet[Document], release: Release |
     """Each with its rated items and their gold. With `release`, its gold takes the place of today's."""
     require_steady(access.study)
     notes = {row[0]: RatedNote(*row) for row in documents.values_list("pk", "name", "text", "meta", "group", "split")}
-    # Not narrowed to the study, whose index SQLite would then go all through for each batch of notes.
+    # Not filtered by study: SQLite would then scan the study's whole index for each batch.
     items = _items(withhold(access, Outcome.objects.all()), notes, "state")
     if release:
         blank: dict[str, Any] = {"state": "", "mentions": [], "sources": [], "answers": {}}
@@ -128,7 +128,7 @@ def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
     items = {item.key: item for note in notes for item in note.items}
     on_notes = Q(item__document__in=[note.key for note in notes])
     runs = dict(study.runs.values_list("pk", "name"))
-    standing = defaultdict(list)  # the tasks that the gold came from
+    current = defaultdict(list)  # the tasks that the gold came from
     plain = "seconds", "guidelines_version", "design_version", "imported", "exposed", "run"
     plain_too = "mentions", "answers", "blind", "blind_answers"
     finished = Task.objects.filter(on_notes).exclude(finished_at=None).order_by("rater__username")
@@ -139,13 +139,13 @@ def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
                 task := FinishedTask(rater, day.toordinal(), suggested_by=runs.get(row["run"], ""), **row)
             )
             if state == Task.State.DONE:
-                standing[key].append(task)
+                current[key].append(task)
     decisions = Decision.objects.filter(on_notes).order_by("number").values_list("item", "imported", "reason")
     last = {key: (imported, reason) for key, imported, reason in decisions}
     for key, item in items.items():
         imported, reason = last.get(key, (False, ""))
         if item.state == GOLD:
-            item.way = Way.IMPORTED if imported else _way(item, standing[key], study.compared, decided=key in last)
+            item.way = Way.IMPORTED if imported else _way(item, current[key], study.compared, decided=key in last)
         elif item.state == Outcome.State.EXCLUDED and reason in EXCLUSION_REASONS:
             item.excluded_for = reason
 

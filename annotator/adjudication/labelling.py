@@ -103,7 +103,7 @@ def _imported(
 
 
 def _suggested(note: RatedNote, runs: dict[int, list[Mention]]) -> list[Mention]:
-    """What these runs put on screen; and on an unaided item, what the latest of them would have."""
+    """The suggestions that raters saw. On an unaided item, those that the latest run would have shown."""
     mentions = []
     for item in note.items:
         shown = runs.keys() & {task.run for task in item.tasks}

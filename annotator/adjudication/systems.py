@@ -48,7 +48,7 @@ class System:
 
     @property
     def stored(self) -> bool:
-        """Its output is there already, on spans of its own. The others are run on the gold's spans."""
+        """Whether its output is stored already, on its own spans. Other systems are run on the gold's spans."""
         return self.kind in (SystemKind.IMPORTED, SystemKind.SUGGESTED)
 
     @property
@@ -58,7 +58,7 @@ class System:
 
     @property
     def finds(self) -> bool:
-        """Whether its spans are scored. The built-in algorithms all find the same, so one stands for them."""
+        """Whether the spans that it finds are scored. All built-in algorithms find the same, so only one is."""
         return self.name == DEFAULT_ALGORITHM or self.kind not in (SystemKind.BUILT_IN, SystemKind.SUGGESTED)
 
 

@@ -102,7 +102,7 @@ def assign_by_key(access: Access, progress: Progress, raters: list[int], **plan:
 def deal_pilot(study: Study, team: Sequence[int]) -> Changes:
     """Give every pilot item to each of the team, but for anyone who has read its answers already."""
     pilot = study.items.filter(pilot=True)
-    seen = set(Exposure.objects.filter(item__in=pilot, kind=Exposure.Kind.ANSWERS).values_list("item", "user"))
+    seen = set(Exposure.objects.filter(item__in=pilot, kind=Exposure.Seen.ANSWERS).values_list("item", "user"))
 
     def deal() -> list[Slot]:
         slots = read_slots(study, pilot, team)
@@ -159,7 +159,7 @@ def release_rater(access: Access, user: User) -> None:
     if not study.tasks.filter(rater=user, state=Task.State.OPEN).exists():
         return
     if is_large(study):
-        # The caller's transaction must stay short. A lead who is leaving couldn't own the job.
+        # A job keeps the caller's transaction short. A lead who is leaving can't own that job.
         owner = Access(study) if access.user == user else access
         start_job(owner, f"Sharing out the work of {user}", hand_over, rater=user.pk)
     else:
@@ -168,7 +168,7 @@ def release_rater(access: Access, user: User) -> None:
 
 @job_named("hand-over")
 def hand_over(access: Access, progress: Progress, rater: int) -> dict[str, Any]:
-    # Not under `arranging`: a caller inside a transaction would wait for an assignment that waits for it.
+    # This takes no study lock. Its caller may be in a transaction that the lock's holder is waiting for.
     study, user = access.study, User.objects.get(pk=rater)
     team = [member.pk for member in team_of(study)]
     if user.pk in team:

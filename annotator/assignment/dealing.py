@@ -45,7 +45,7 @@ class Slot:
 
 
 def quotas(slots: Iterable[Slot], cell: Callable[[Slot], Any], share: float) -> Iterator[tuple[list[Slot], int]]:
-    """Each cell with its part of the share. Remainders carry on to the next cell, so the parts sum to the whole."""
+    """Each cell's slots and how many of them to choose. Rounding carries over, so that the total is the right share."""
     cells: dict[Any, list[Slot]] = defaultdict(list)
     for slot in slots:
         cells[cell(slot)].append(slot)
@@ -61,7 +61,7 @@ def choose_overlap(slots: Sequence[Slot], team: Sequence[int], share: float) -> 
     """Want two raters for this share of each stratum, and one for the rest."""
 
     def claim(slot: Slot) -> tuple[bool, bool, bool, int]:
-        # Items that have two raters keep them; and a second rater for a finished item would take back its gold.
+        # Prefer items that have two raters already. Avoid finished ones, since a second rater would reopen their gold.
         return len(slot.fixed) < 2, len(slot.had) < 2, len(slot.had) < 2 and bool(slot.fixed), slot.lot
 
     for cell, quota in quotas(slots, attrgetter("stratum"), share):
@@ -150,7 +150,7 @@ def choose_unaided(slots: Iterable[Slot], share: float, seed: int) -> None:
         if not short:
             continue
         free = [slot for slot in cell if not slot.frozen and slot.unaided == (short < 0)]
-        # Even steps along this order give each rater, and each pair, their part. New items go first, as the
+        # Taking evenly spaced items in this order gives each rater and pair a fair part. New items are taken first.
         # others have had their draw.
         free.sort(key=lambda slot: (sorted(slot.raters), draw(seed, "unaided", slot.document, slot.start)))
         new = [slot for slot in free if not slot.had]

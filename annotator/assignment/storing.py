@@ -19,7 +19,7 @@ from annotator.corpus.models import Item
 from annotator.studies.models import Study
 
 ROUNDS = 5
-# SQLite doesn't queue its writers, so a rater's save gets in only while the lock is left free.
+# SQLite doesn't queue its writers, so this pauses between transactions to let raters' saves through.
 PAUSE_SHARE = 0.5  # of the time that it was held
 LONGEST_PAUSE = 0.15  # seconds; a waiting writer tries again at least this often
 
@@ -103,14 +103,16 @@ def _write(study: Study, team: Collection[int], slots: Sequence[Slot], changes: 
         (rater, _position(study, slot), slot.item) for slot in fresh for rater in slot.raters if rater not in slot.had
     )
     insert_rows(Task, ["rater_id", "position", "item_id"], new, study_id=study.pk)
-    # Nothing follows from an item's tasks until one of them is started.
+    # Only items with a started task can have gold, so only those are settled again.
     tasks_changed.send(Task, study=study, item_ids=[slot.item for slot in fresh if slot.fixed])
     changes.update(added=len(new), removed=len(gone))
     return len(fresh) == len(slots)
 
 
 def _unchanged(slots: Sequence[Slot], team: Collection[int]) -> tuple[list[Slot], dict[int, dict[int, int]]]:
-    """Lock the slots' rows. Returns those that nobody has overtaken, and the tasks by item and rater."""
+    """Lock the slots' rows. Returns the slots that have not changed since they were read, and the tasks by item and
+    rater.
+    """
     ids = [slot.item for slot in slots]
     items, tasks = Item.objects.filter(pk__in=ids), Task.objects.filter(item__in=ids)
     if connection.features.has_select_for_update:
@@ -136,10 +138,10 @@ def _unchanged(slots: Sequence[Slot], team: Collection[int]) -> tuple[list[Slot]
 
 
 def _position(study: Study, slot: Slot) -> int:
-    """The pilot comes first. The order is drawn apart from the overlap, and so says nothing of it.
+    """The task's place in its rater's queue. The pilot comes first, and the order reveals nothing of the overlap.
 
-    A sampled note or patient comes in one piece. Otherwise the short ones would be finished first, and would bias
-    every estimate until the last was in.
+    The items of a sampled note or patient come together. Otherwise the short ones would be finished first, and would
+    bias every estimate until the last was in.
     """
     whole = {SampleUnit.NOTE.value: (slot.document, 0), SampleUnit.PATIENT.value: (slot.group, 0)}
     name, start = whole.get(study.sampling.get("unit"), (slot.document, slot.start))

@@ -19,8 +19,8 @@ from annotator.corpus.runs import runs_of
 from annotator.studies.models import Study
 from assertion import InputError, Mention
 from assertion.deriving import derive_labels
+from assertion.positivity import ConceptResult
 from assertion.rules import has_negation_phrase
-from assertion.scoring.positivity import ConceptResult
 
 MOST_STRATA = 20
 BY_NEGATION = ("With a negation phrase", "Without a negation phrase")

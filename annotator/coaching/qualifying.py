@@ -101,7 +101,7 @@ def _candidates(access: Access, rater: User) -> list[int]:
         .filter(item__document__split=Split.DEVELOPMENT, item__ratable=True)
         .exclude(Exists(Task.objects.filter(**theirs)))
         .exclude(Exists(QualifyingTask.objects.filter(**theirs)))
-        .exclude(Exists(Exposure.objects.filter(item=OuterRef("item"), user=rater, kind=Exposure.Kind.ANSWERS)))
+        .exclude(Exists(Exposure.objects.filter(item=OuterRef("item"), user=rater, kind=Exposure.Seen.ANSWERS)))
         .annotate(decided=Exists(Decision.objects.filter(item=OuterRef("item"))), raters=Count("item__tasks"))
         .values_list("item", "item__document__name", "item__start", "decided", "raters", "sources", "answers")
     )

@@ -6,7 +6,7 @@ from annotator.accounts.models import User
 from annotator.corpus.models import Exposure
 
 # The exposures that end a rater's blindness: other people's answers on any item, or an algorithm's on an unaided one.
-TELLING = Q(kind=Exposure.Kind.ANSWERS) | Q(item__unaided=True)
+TELLING = Q(kind=Exposure.Seen.ANSWERS) | Q(item__unaided=True)
 
 
 def exposed_items(rater: User, item_ids: Collection[int]) -> set[int]:

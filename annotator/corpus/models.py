@@ -213,13 +213,13 @@ class Output(models.Model):
 class Exposure(models.Model):
     """A person has been shown other answers to an item, or an algorithm's labels on it. See `Access.saw`."""
 
-    class Kind(models.TextChoices):
+    class Seen(models.TextChoices):
         ANSWERS = "answers"
         RUNS = "runs"
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="exposures", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="exposures")
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=Seen)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "user", "kind"], name="one_exposure")]

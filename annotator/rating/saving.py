@@ -148,7 +148,7 @@ def checked_work(
 
 
 def repeated(access: Access, task: OwnTask, version: int, save_id: str) -> Saved:
-    """A save whose answer was lost may come again. Any other with a stale version would overwrite unseen work."""
+    """Accept a stale version only as the retry of a save whose reply was lost. Any other would overwrite newer work."""
     if not save_id or (save_id, version + 1) != (task.save_id, task.version):
         raise Conflict(f"This task was changed elsewhere, and is now at version {task.version}. Nothing was saved.")
     return Saved(task.id, task.version, task.state, is_exposed(access, task), task.latest_guidelines)
@@ -165,7 +165,7 @@ def state_of(done: bool, skip: str | None) -> tuple[str, str]:
 
 
 def _unasked(study: Study, answers: Mapping[str, str]) -> dict[str, str]:
-    """These are kept, should their questions come back."""
+    """Answers to questions that are no longer asked. They are kept in case the questions come back."""
     return {name: value for name, value in answers.items() if name in study.unasked_questions}
 
 

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -6,10 +6,8 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.common.fields import SchemaField
 from assertion import STANDARD, Schema
-from assertion.schema import CODE, NOT_POSITIVE
-
-if TYPE_CHECKING:
-    from assertion.scoring.positivity import PositiveRule
+from assertion.positivity import POSITIVE_RULE, PositiveRule
+from assertion.schema import CODE
 
 
 def all_attributes() -> list[str]:
@@ -21,7 +19,7 @@ def standard_schema() -> Schema:
 
 
 def standard_exclusions() -> dict[str, list[str]]:
-    return {name: list(values) for name, values in NOT_POSITIVE.items()}
+    return POSITIVE_RULE.to_json()
 
 
 class Study(models.Model):
@@ -101,10 +99,8 @@ class Study(models.Model):
         ]
 
     @property
-    def positive_rule(self) -> "PositiveRule":
+    def positive_rule(self) -> PositiveRule:
         """Which mentions make a note or patient positive for their concept."""
-        from assertion.scoring.positivity import PositiveRule  # here, or every command would wait for SciPy
-
         return PositiveRule.from_json(self.not_positive)
 
     @property

@@ -52,7 +52,7 @@ class DevelopmentGold:
         self.items = [(note, item) for note in self.notes for item in note.items]
         self.tables = tabulate(self.record, self.notes, [])
         self.vocabulary = labeler("baseline", vocabulary_of(access.study)).vocabulary
-        # Each edit is compared with the same original, which so stays among the few that are remembered.
+        # Every edit is compared with the same original, so the original stays in this small cache.
         self.run = lru_cache(4)(self._run)
         self._found: dict[str, list[list[Mention]]] = {}
 
@@ -147,7 +147,7 @@ class RuleComparison:
         }
 
     def examples(self, places: list[Place]) -> list[EditedExample]:
-        """These places' sentences, on the record: the person can't judge their items blind afterwards."""
+        """The sentences at these places. They are recorded as seen, so the person can't rate them blind later."""
         examples = [edited_example(*self.ready.items[item], (start, end), *self.sides) for item, start, end in places]
         shown = show_items(
             self.access, (each.item for each in examples), "viewed sentences in the workbench", runs=True

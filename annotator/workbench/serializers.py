@@ -11,8 +11,8 @@ from annotator.workbench.editing import DIRECTIONS, RULE_KINDS
 from annotator.workbench.models import Draft, Experiment
 from annotator.workbench.versioning import LONGEST_NAME
 from assertion import DEFAULT_ALGORITHM
-from assertion.rules.groups import ATTRIBUTE_OF
 from assertion.rules.lexicon import LARGEST_SOURCE
+from assertion.schema import ATTRIBUTE_OF
 
 
 def source_field() -> Any:

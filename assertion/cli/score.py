@@ -19,7 +19,7 @@ from assertion.formats.common.faults import refusal
 from assertion.formats.common.file_reading import UNKNOWN_ID
 from assertion.records import Document
 from assertion.schema import Attribute
-from assertion.scoring import Level, LevelScores, OutcomeScores, Scores, score_documents
+from assertion.scoring import Level, LevelScores, Scores, YesNoScores, score_documents
 from assertion.stats.accuracy import MEASURES, NOT_PREDICTED, Counts
 
 LISTED_QUOTES = 20
@@ -125,8 +125,8 @@ def tables(scores: LevelScores, concepts: Sequence[str] | None, names: Mapping[s
         )
         yield from span_tables(scores.mentions) if scores.finds_mentions else ()
     elif concepts:
-        outcomes = {f"{names[code]} [{code}]" if names.get(code, code) != code else code: code for code in concepts}
-        rows: list[list[Cell]] = [[name, *_cells(scores.concept(code))] for name, code in outcomes.items()]
+        codes = {f"{names[code]} [{code}]" if names.get(code, code) != code else code: code for code in concepts}
+        rows: list[list[Cell]] = [[name, *_cells(scores.concept(code))] for name, code in codes.items()]
         meaning = "Positive means present, not hypothetical and the patient's."
         yield Table("concepts", f"concepts, by {scores.level}", meaning, ["", *Counts._fields, *MEASURES], rows)
     elif not scores.questions:
@@ -146,16 +146,16 @@ def attribute_table(scores: LevelScores, attribute: Attribute) -> Table | Remark
     return _value_table(name, f"{name}: n = {whole.n:,}, accuracy {whole.accuracy()}", baseline, labels)
 
 
-def _value_table(name: str, title: str, meaning: str, values: Mapping[str, OutcomeScores]) -> Table | Remark:
+def _value_table(name: str, title: str, meaning: str, values: Mapping[str, YesNoScores]) -> Table | Remark:
     if not any(each.evaluation.predicts for each in values.values()):
         return Remark(name, name, NOT_PREDICTED)
     rows = list(zip([*Counts._fields, *MEASURES], *map(_cells, values.values()), strict=True))
     return Table(name, title, meaning, ["", *values], rows)
 
 
-def _cells(outcome: OutcomeScores) -> list[Cell]:
-    counts = outcome.counts if outcome.evaluation.predicts else [None] * len(Counts._fields)
-    return [*counts, *map(outcome.measure, MEASURES)]
+def _cells(scores: YesNoScores) -> list[Cell]:
+    counts = scores.counts if scores.evaluation.predicts else [None] * len(Counts._fields)
+    return [*counts, *map(scores.measure, MEASURES)]
 
 
 def span_tables(scores: Scores) -> Iterator[Table]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from assertion.errors import InputError
 from assertion.records import ATTRIBUTES
-from assertion.schema import ATTRIBUTE_OF as ATTRIBUTE_OF
+from assertion.schema import ATTRIBUTE_OF
 
 DIRECTIONS = {"forward": (True, False), "backward": (False, True), "both": (True, True)}
 ITSELF = "itself"  # the direction of a cue that labels the mention that it is part of

@@ -5,14 +5,14 @@ units behind it. `score_documents` and `agree_documents` first join documents by
 matches and scores mentions that are held as arrays.
 """
 
+from assertion.positivity import POSITIVE_RULE, ConceptResult, PositiveRule
 from assertion.scoring.documents import agree_documents, score_documents
 from assertion.scoring.levels import LevelScores, score_notes
 from assertion.scoring.notes import Level, NoteLabels, PairedNote, Sampling
-from assertion.scoring.outcomes import Evidence, OutcomeScores
-from assertion.scoring.positivity import POSITIVE_RULE, ConceptResult, PositiveRule
 from assertion.scoring.raters import RaterAgreement, agree, agree_on_questions, agreement_json
 from assertion.scoring.rows import MentionRows, encode_labels
 from assertion.scoring.systems import Scores, evaluation_json, score
+from assertion.scoring.yes_no import Evidence, YesNoScores
 
 __all__ = [
     "POSITIVE_RULE",
@@ -22,12 +22,12 @@ __all__ = [
     "LevelScores",
     "MentionRows",
     "NoteLabels",
-    "OutcomeScores",
     "PairedNote",
     "PositiveRule",
     "RaterAgreement",
     "Sampling",
     "Scores",
+    "YesNoScores",
     "agree",
     "agree_documents",
     "agree_on_questions",

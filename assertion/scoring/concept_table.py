@@ -12,9 +12,9 @@ from assertion.formats.common.outputs import atomic_file
 from assertion.formats.common.sentences import SentenceFinder
 from assertion.formats.common.sources import StrPath
 from assertion.formats.spreadsheet import write_rows
+from assertion.positivity import POSITIVE_RULE, ConceptResult, PositiveRule
 from assertion.records import Document, Mention
 from assertion.scoring.notes import Level
-from assertion.scoring.positivity import POSITIVE_RULE, ConceptResult, PositiveRule
 
 TABLE_FORMATS = ("jsonl", "csv", "tsv", "xlsx", "parquet")
 EVIDENCE_CHARACTERS = 300

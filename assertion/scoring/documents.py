@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from assertion.deriving import derive_labels
 from assertion.errors import InputError
+from assertion.positivity import POSITIVE_RULE, PositiveRule
 from assertion.records import Document
 from assertion.schema import Schema
 from assertion.scoring.levels import LevelScores, score_notes
 from assertion.scoring.notes import Level, NoteLabels, PairedNote
-from assertion.scoring.positivity import POSITIVE_RULE, PositiveRule
 from assertion.scoring.raters import RaterAgreement, agree, agree_on_questions
 from assertion.scoring.rows import MentionRows
 from assertion.stats.arrays import encode

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from assertion.positivity import POSITIVE_RULE, PositiveRule
 from assertion.records import Mention, Quote
 from assertion.schema import Schema
 from assertion.scoring.notes import Level, PairedNote, Sampling
-from assertion.scoring.outcomes import DrawnUnits, Evidence, OutcomeScores
-from assertion.scoring.positivity import POSITIVE_RULE, PositiveRule
 from assertion.scoring.rows import MentionRows
 from assertion.scoring.systems import score
 from assertion.scoring.units import YES, ConceptMentions, concept_calls, score_mentions, score_units
+from assertion.scoring.yes_no import DrawnUnits, Evidence, YesNoScores
 from assertion.stats.arrays import MISSING, Bools, Ints, encode
 
 
@@ -144,22 +144,22 @@ class LevelScores:
         kinds = {(note.group, _has_gold(note)) for note in self.notes}
         return sum(count == 2 for count in Counter(group for group, _ in kinds).values())
 
-    def label(self, attribute: str, value: str, concept: str | None = None) -> OutcomeScores:
+    def label(self, attribute: str, value: str, concept: str | None = None) -> YesNoScores:
         """One value of an attribute against the rest, by mention at any level; among one concept's, if given."""
         evaluation = self.attributes[attribute]
         if concept is not None:
             sides = (np.isin(np.arange(len(side.mentions)), side.of(concept)) for side in (self._gold, self._system))
             evaluation = evaluation.where(self.mentions.per_row(*sides))
         label = self.schema[attribute].values.index(value)
-        return OutcomeScores(Level.MENTION, evaluation, label, self._note_of_row, self._mention_evidence, self._drawn)
+        return YesNoScores(Level.MENTION, evaluation, label, self._note_of_row, self._mention_evidence, self._drawn)
 
-    def concept(self, code: str) -> OutcomeScores:
+    def concept(self, code: str) -> YesNoScores:
         """Whether each mention, note or patient is positive for this concept. Any code will do, mentioned or not."""
         gold, system = self._gold.of(code), self._counted(code)
         sides = ConceptMentions(gold, self._gold.positive[gold]), ConceptMentions(system, self._system.positive[system])
         if self.level == Level.MENTION:
             (scores, notes, _), rows = score_mentions(self.mentions, *sides, predicts=self.finds_mentions)
-            return OutcomeScores(self.level, scores, YES, notes, lambda i: self._mention_evidence(rows[i]), self._drawn)
+            return YesNoScores(self.level, scores, YES, notes, lambda i: self._mention_evidence(rows[i]), self._drawn)
 
         def evidence(note: int) -> Evidence:
             ours, theirs = gold[self._gold.rows.owner[gold] == note], system[self._system.rows.owner[system] == note]
@@ -169,7 +169,7 @@ class LevelScores:
         calls = self.sampling.calls.get(code) if self.sampling else None
         return self._by_unit(self._marked, real, called, judged, self.finds_mentions, evidence, self._drawn, calls)
 
-    def answer(self, question: str, value: str) -> OutcomeScores:
+    def answer(self, question: str, value: str) -> YesNoScores:
         """One answer against the rest: by patient at that level, and otherwise by note."""
         gold = np.array([note.gold.answers.get(question, "") for note in self.notes])
         system = np.array([note.system.answers.get(question, "") for note in self.notes])
@@ -222,7 +222,7 @@ class LevelScores:
         evidence: Callable[[int], Evidence],
         drawn: DrawnUnits | None,
         calls: Sequence[bool] | None = None,
-    ) -> OutcomeScores:
+    ) -> YesNoScores:
         """The first five are `score_units`', whose items are the notes here."""
         unit = self._group if self.level == Level.PATIENT else np.arange(len(self.notes))
         scores = score_units(unit, self._group, has_gold, real, called, judged, predicts=predicts)
@@ -233,7 +233,7 @@ class LevelScores:
         level = self.level
         if level == Level.MENTION and not (self.sampling and self.sampling.level == Level.MENTION):
             level = Level.NOTE  # a question is about a whole note, unless the items are parts of notes
-        return OutcomeScores(level, scores.evaluation, YES, scores.items, evidence_of, drawn, calls, scores.not_judged)
+        return YesNoScores(level, scores.evaluation, YES, scores.items, evidence_of, drawn, calls, scores.not_judged)
 
 
 def _has_gold(note: PairedNote) -> bool:

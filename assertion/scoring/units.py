@@ -1,4 +1,4 @@
-"""Yes-or-no outcomes, such as "has gout", from arrays: for each mention, or for each note or patient."""
+"""Yes-or-no claims, such as "has gout", from arrays: for each mention, or for each note or patient."""
 
 from typing import NamedTuple
 

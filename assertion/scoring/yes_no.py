@@ -1,4 +1,4 @@
-"""The scores for one yes-or-no outcome, such as "the patient has gout", and the units behind each count."""
+"""The scores for one yes-or-no claim, such as "the patient has gout", and the units behind each count."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from assertion.stats.weighted import WeightedEvaluation
 
 
 class Evidence(NamedTuple):
-    """The mentions in one note that bear on an outcome, whether or not they make it positive."""
+    """The mentions in one note that bear on the claim, whether or not they make it positive."""
 
     note: PairedNote
     gold: list[Mention]
@@ -45,7 +45,7 @@ class DrawnUnits:
 
 
 @dataclass(frozen=True, eq=False)
-class OutcomeScores:
+class YesNoScores:
     """One label of `evaluation` against the rest. Its rows are mentions, notes or patients, as `level` says."""
 
     level: Level

@@ -6,7 +6,6 @@ from enum import IntEnum
 from typing import Self
 
 from assertion.records import Mention
-from assertion.schema import NOT_POSITIVE
 
 
 class ConceptResult(IntEnum):
@@ -52,4 +51,6 @@ class PositiveRule:
 
 
 # Present, not hypothetical, and the patient's.
-POSITIVE_RULE = PositiveRule.from_json(NOT_POSITIVE)
+POSITIVE_RULE = PositiveRule.from_json(
+    {"status": ["absent", "ambiguous"], "temporality": ["hypothetical"], "experiencer": ["other"]}
+)
