@@ -34,7 +34,15 @@ class Added(NamedTuple):
 
 def add_entry(source: str, kind: str, phrase: str, value: str = "absent", direction: str = "forward") -> Added:
     """The phrase is taken word for word. A cue takes `value` and `direction`, and a heading takes `value`."""
-    rules, phrase = RuleSet.parse(source), " ".join(phrase.split())
+    changed, line = with_entry(RuleSet.parse(source), kind, phrase, value, direction)
+    return Added(changed.source, line)
+
+
+def with_entry(
+    rules: RuleSet, kind: str, phrase: str, value: str = "absent", direction: str = "forward"
+) -> tuple[RuleSet, int]:
+    """The changed rules, and the number of the new line."""
+    phrase = " ".join(phrase.split())
     if kind == "heading" and value not in SECTIONS:
         raise InputError(f"Mentions under a heading can be {', '.join(SECTIONS)}, but not {value}.")
     is_term = kind in ("term", "unwanted")
@@ -57,7 +65,7 @@ def add_entry(source: str, kind: str, phrase: str, value: str = "absent", direct
         rival = entry.group.role == "heading" if kind == "heading" else entry.group == new.group
         if rival and not (entry.before or entry.after) and wanted in map(str.lower, entry.phrases):
             raise InputError("that phrase is here already", line=entry.line)
-    return Added(changed.source, new.line)
+    return changed, new.line
 
 
 def _with_line(rules: RuleSet, group: str, line: str) -> RuleSet:

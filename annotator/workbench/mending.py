@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from annotator.workbench.comparing import DevelopmentGold, Place, RuleComparison
-from annotator.workbench.editing import DIRECTIONS, add_entry
+from annotator.workbench.editing import DIRECTIONS, with_entry
 from assertion import Cue, Document, InputError, Mention
 from assertion.learning import proposals
 from assertion.learning.gold import verdicts
@@ -38,6 +38,11 @@ class Kind:
     def count(self) -> int:
         return len(self.places)
 
+    @property
+    def least_notes(self) -> int:
+        """In how many a fix must help. Words that help in one note, of many with this mistake, are a coincidence."""
+        return min(len({number for number, _ in self.places}) // 4 + 1, 2)
+
 
 class Fix(NamedTuple):
     advice: str
@@ -48,14 +53,15 @@ class Fix(NamedTuple):
 
 class Change(NamedTuple):
     advice: str
-    words: str  # a note without the first of these is not affected
-    entry: tuple[str, ...] = ()  # for `add_entry`. Without it, the kind's line is taken out
+    words: str  # a note without all of these is not affected
+    entry: tuple[str, ...] = ()  # for `with_entry`. Without it, the kind's line is taken out
 
 
 class Mistakes:
     def __init__(self, ready: DevelopmentGold, rules: RuleSet) -> None:
         self.rules = rules
         self.documents = [Document(note.name, note.text, mentions=note.mentions) for note in ready.notes]
+        self.lowered = [note.text.lower() for note in ready.notes]
         self.ruled = [verdicts(document, rules) for document in self.documents]
         position = {item.key: index for index, (_, item) in enumerate(ready.items)}
         self.places = [
@@ -82,22 +88,23 @@ class Mistakes:
         kind, best, mended, gain = self.kinds[number], None, set[proposals.Place](), 0
         for change in self._changes(kind):
             with suppress(InputError):  # the phrase is there already, or this algorithm takes no such rule
-                source = self._changed(kind, change)
-                word = change.words.partition(" ")[0]
-                touched = (n for n, document in enumerate(self.documents) if word in document.text.lower())
-                fixed, broken = proposals.effect_of(RuleSet.parse(source), self.documents, self.ruled, touched)
-                # A change that mends other kinds is theirs to propose.
-                if (ours := set(fixed).intersection(kind.places)) and len(ours) - broken > gain:
-                    best, mended, gain = Fix(change.advice, source, len(fixed), broken), ours, len(ours) - broken
+                changed, words = self._changed(kind, change), change.words.split()
+                touched = (n for n, text in enumerate(self.lowered) if all(word in text for word in words))
+                fixed, broken = proposals.effect_of(changed, self.documents, self.ruled, touched)
+                ours = set(fixed).intersection(kind.places)  # what mends other kinds is theirs to propose
+                if len(ours) - broken > gain and len({number for number, _ in ours}) >= kind.least_notes:
+                    best, mended = Fix(change.advice, changed.source, len(fixed), broken), ours
+                    gain = len(ours) - broken
             if gain == kind.count:
                 break
         shown = sorted(kind.places, key=lambda place: place not in mended)[:SENTENCES]
         return best, [self.places[document][index] for document, index in shown]
 
-    def _changed(self, kind: Kind, change: Change) -> str:
+    def _changed(self, kind: Kind, change: Change) -> RuleSet:
         if change.entry:
-            return add_entry(self.rules.source, *change.entry).source
-        return "\n".join(text for line, text in enumerate(split_lines(self.rules.source), 1) if line != kind.line)
+            return with_entry(self.rules, *change.entry)[0]
+        lines = enumerate(split_lines(self.rules.source), 1)
+        return RuleSet.parse("\n".join(text for line, text in lines if line != kind.line))
 
     def _changes(self, kind: Kind) -> Iterator[Change]:
         """The narrowest come first, and so win a tie."""
@@ -136,7 +143,7 @@ class Mistakes:
         for number, index in kind.places[:STUDIED]:
             gold = ruled[number][index]
             ruled[number][index] = Mention.labelled(*gold.span, gold.labels() | {kind.attribute: kind.given})
-        likely = proposals.likely_cues([self.documents[n] for n in numbers], list(ruled.values()), sentences=1)
+        likely = proposals.likely_cues([self.documents[n] for n in numbers], list(ruled.values()), kind.least_notes)
         return sorted(likely[:CUES], key=lambda cue: cue[3] != "forward")  # most cues stand before their mention
 
 
