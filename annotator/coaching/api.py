@@ -11,7 +11,7 @@ from rest_framework.serializers import Serializer
 from annotator.assignment.checking import named_raters
 from annotator.assignment.models import Task
 from annotator.coaching import checking, feedback, listing, practising, qualifying, replying, serializers
-from annotator.coaching.standing import standings
+from annotator.coaching.measuring import rater_figures
 from annotator.common.serializers import valid
 from annotator.jobs.api import started
 from annotator.jobs.serializers import STARTED
@@ -30,105 +30,113 @@ class CoachingAPIView(StudyAPIView):
         return list(self.paginate_queryset(rows) or ())
 
 
-class StandingsAPI(CoachingAPIView):
+class RaterFiguresAPI(CoachingAPIView):
     pagination_class = None
 
-    @extend_schema(responses=serializers.RaterStanding(many=True))
+    @extend_schema(responses=serializers.RaterFiguresSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Each rater's hours, and their blind work against the gold that an adjudicator or a second rater checked."""
-        return Response(serializers.RaterStanding(standings(self.access), many=True).data)
+        return Response(serializers.RaterFiguresSerializer(rater_figures(self.access), many=True).data)
 
 
 class FeedbackAPI(CoachingAPIView):
-    @extend_schema(responses=serializers.FeedbackState)
+    @extend_schema(responses=serializers.FeedbackStateSerializer)
     def get(self, request: Request, study: str) -> Response:
         """Whether raters may see where they were overruled, and since when reasons are shown (null: all)."""
-        return Response(serializers.FeedbackState(feedback.feedback_of(self.access.study)).data)
+        return Response(serializers.FeedbackStateSerializer(feedback.feedback_of(self.access.study)).data)
 
-    @extend_schema(request=serializers.FeedbackChoice, responses=serializers.FeedbackState)
+    @extend_schema(request=serializers.FeedbackChoiceSerializer, responses=serializers.FeedbackStateSerializer)
     def put(self, request: Request, study: str) -> Response:
         """Open or close it. Read `reasons/` before you set `earlier_reasons`."""
-        chosen = feedback.set_feedback(self.access, **valid(serializers.FeedbackChoice, request.data))
-        return Response(serializers.FeedbackState(chosen).data)
+        chosen = feedback.set_feedback(self.access, **valid(serializers.FeedbackChoiceSerializer, request.data))
+        return Response(serializers.FeedbackStateSerializer(chosen).data)
 
 
 class ReasonsAPI(CoachingAPIView):
-    @extend_schema(responses=serializers.WrittenReason(many=True))
+    @extend_schema(responses=serializers.WrittenReasonSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The adjudicators' reasons that feedback could show."""
         shown = feedback.show_reasons(self.access, self.page(feedback.written_reasons(self.access)))
-        return self.get_paginated_response(serializers.WrittenReason(shown, many=True).data)
+        return self.get_paginated_response(serializers.WrittenReasonSerializer(shown, many=True).data)
 
 
 class OwnFeedbackAPI(CoachingAPIView):
     right = Right.RATE
 
-    @extend_schema(responses=serializers.FeedbackEntry(many=True))
+    @extend_schema(responses=serializers.FeedbackEntrySerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Where you were overruled, and replies to your comments. 403 until the lead opens feedback."""
         own = feedback.OwnFeedback(self.access)
-        return self.get_paginated_response(serializers.FeedbackEntry(own.show(self.page(own.entries)), many=True).data)
+        return self.get_paginated_response(
+            serializers.FeedbackEntrySerializer(own.show(self.page(own.entries)), many=True).data
+        )
 
 
 class CommentsAPI(CoachingAPIView):
     right = Right.ADJUDICATE
 
-    @extend_schema(parameters=[serializers.CommentsQuery], responses=serializers.RaterComment(many=True))
+    @extend_schema(
+        parameters=[serializers.CommentsQuerySerializer], responses=serializers.RaterCommentSerializer(many=True)
+    )
     def get(self, request: Request, study: str) -> Response:
         """Raters' comments and reasons for skipping, the unanswered first."""
-        tasks = replying.commented_tasks(self.access, **valid(serializers.CommentsQuery, request.query_params))
+        tasks = replying.commented_tasks(
+            self.access, **valid(serializers.CommentsQuerySerializer, request.query_params)
+        )
         shown = replying.show_comments(self.access, self.page(tasks))
-        return self.get_paginated_response(serializers.RaterComment(shown, many=True).data)
+        return self.get_paginated_response(serializers.RaterCommentSerializer(shown, many=True).data)
 
 
 class ReplyAPI(CoachingAPIView):
     right = write_right = Right.ADJUDICATE
 
-    @extend_schema(request=serializers.NewReply, responses={204: None})
+    @extend_schema(request=serializers.NewReplySerializer, responses={204: None})
     def put(self, request: Request, study: str, pk: int) -> Response:
         """Its rater sees the reply while feedback is open."""
-        replying.reply_to(self.access, pk, **valid(serializers.NewReply, request.data))
+        replying.reply_to(self.access, pk, **valid(serializers.NewReplySerializer, request.data))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class CheckAPI(CoachingAPIView):
     right = Right.ADJUDICATE
 
-    @extend_schema(responses=serializers.PastGoldCheck(many=True))
+    @extend_schema(responses=serializers.PastGoldCheckSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The checks of the gold that have been made, newest first."""
         page = self.page(self.access.study.gold_checks.select_related("author").order_by("-pk"))
-        return self.get_paginated_response(serializers.PastGoldCheck(page, many=True).data)
+        return self.get_paginated_response(serializers.PastGoldCheckSerializer(page, many=True).data)
 
-    @extend_schema(request=serializers.NewGoldCheck, responses=STARTED)
+    @extend_schema(request=serializers.NewGoldCheckSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Start one. The methods will say that it was made."""
-        return started(checking.start_check(self.access, **valid(serializers.NewGoldCheck, request.data)))
+        return started(checking.start_check(self.access, **valid(serializers.NewGoldCheckSerializer, request.data)))
 
 
 class FindingsAPI(CoachingAPIView):
     right = Right.ADJUDICATE
 
-    @extend_schema(responses=serializers.FindingGroup(many=True))
+    @extend_schema(responses=serializers.FindingGroupSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """What the latest check found. What you judge on these items afterwards is not blind."""
         findings = listing.visible_findings(self.access, listing.latest_check(self.access))
         groups = listing.show_groups(self.access, findings, self.page(listing.group_numbers(findings)))
-        return self.get_paginated_response(serializers.FindingGroup(groups, many=True).data)
+        return self.get_paginated_response(serializers.FindingGroupSerializer(groups, many=True).data)
 
 
 class RoundsAPI(CoachingAPIView):
     pagination_class = None
 
-    @extend_schema(responses=serializers.QualificationRound(many=True))
+    @extend_schema(responses=serializers.QualificationRoundSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Every rater's rounds of qualification."""
-        return Response(serializers.QualificationRound(qualifying.team_rounds(self.access), many=True).data)
+        return Response(serializers.QualificationRoundSerializer(qualifying.team_rounds(self.access), many=True).data)
 
-    @extend_schema(request=serializers.NewQualification, responses={201: serializers.QualificationMessage})
+    @extend_schema(
+        request=serializers.NewQualificationSerializer, responses={201: serializers.QualificationMessageSerializer}
+    )
     def post(self, request: Request, study: str) -> Response:
         """Give a rater items that have gold already. 409 while they have a round to finish."""
-        asked = valid(serializers.NewQualification, request.data)
+        asked = valid(serializers.NewQualificationSerializer, request.data)
         [rater] = named_raters(self.access, [asked["rater"]])
         return Response(qualifying.give_qualification(self.access, rater, asked["items"]), status.HTTP_201_CREATED)
 
@@ -136,13 +144,15 @@ class RoundsAPI(CoachingAPIView):
 class QualificationAPI(CoachingAPIView):
     pagination_class = None
 
-    @extend_schema(responses=serializers.QualificationResults(many=True), operation_id="studies_coaching_results")
+    @extend_schema(
+        responses=serializers.QualificationResultsSerializer(many=True), operation_id="studies_coaching_results"
+    )
     def get(self, request: Request, study: str, member: int) -> Response:
         """Where a rater differed from the gold, in the rounds that they have finished."""
         results = qualifying.show_results(self.access, qualifying.qualified_rater(self.access, member))
-        return Response(serializers.QualificationResults(results, many=True).data)
+        return Response(serializers.QualificationResultsSerializer(results, many=True).data)
 
-    @extend_schema(responses={200: serializers.QualificationMessage})
+    @extend_schema(responses={200: serializers.QualificationMessageSerializer})
     def delete(self, request: Request, study: str, member: int) -> Response:
         """Take back the items that they have not finished."""
         rater = qualifying.qualified_rater(self.access, member)
@@ -162,11 +172,11 @@ class QualifyingAPIView(SameRater, CoachingAPIView):
 class OwnResultsAPI(QualifyingAPIView):
     pagination_class = None
 
-    @extend_schema(responses=serializers.QualificationResults(many=True))
+    @extend_schema(responses=serializers.QualificationResultsSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Where you differed from the gold, in the rounds that you have finished. They can't be changed after this."""
         results = qualifying.show_results(self.access, user_of(request))
-        return Response(serializers.QualificationResults(results, many=True).data)
+        return Response(serializers.QualificationResultsSerializer(results, many=True).data)
 
 
 class NextAPI(QualifyingAPIView):
@@ -187,7 +197,9 @@ class CountsAPI(QualifyingAPIView):
 
 
 class TasksAPI(QualifyingAPIView):
-    @extend_schema(parameters=[rating.OwnTasksQuerySerializer], responses=serializers.QualifyingTaskLine(many=True))
+    @extend_schema(
+        parameters=[rating.OwnTasksQuerySerializer], responses=serializers.QualifyingTaskLineSerializer(many=True)
+    )
     def get(self, request: Request, study: str) -> Response:
         """The qualifying tasks that you can still change, the last first."""
         states = valid(rating.OwnTasksQuerySerializer, request.query_params).get("state") or Task.State.values

@@ -46,7 +46,7 @@ class Passage:
     places: list[Hashable]  # of each mention in it, whatever the spacing
     answers: dict[str, str]
 
-    def finding(self, kind: Finding.Kind, **more: Any) -> Finding:
+    def finding(self, kind: Finding.Doubt, **more: Any) -> Finding:
         place = {"item_id": self.item, "start": self.start, "end": self.end}
         return Finding(kind=kind, mentions=self.mentions, answers=self.answers, **place, **more)
 
@@ -80,7 +80,7 @@ def check_gold(access: Access, progress: Progress, unaided: bool, test_part: boo
                 alike[words].append(passage)
                 if others := list(_disputed(passage.mentions, said, study.attributes)):
                     confidence = max(share for each in others for share in (each.confidence or {}).values())
-                    disputes.append((confidence, passage.finding(Finding.Kind.DISPUTED, suggested=others)))
+                    disputes.append((confidence, passage.finding(Finding.Doubt.DISPUTED, suggested=others)))
 
     groups = [found for passages in alike.values() if (found := _differing(passages, study.compared))]
     groups += [[finding] for _, finding in sorted(disputes, key=lambda dispute: -dispute[0])]
@@ -154,8 +154,8 @@ def _differing(passages: Sequence[Passage], attributes: Sequence[str]) -> list[F
     if len(versions) == 1:
         return []
     commonest, *rest = sorted(versions.values(), key=len, reverse=True)
-    others = [each.finding(Finding.Kind.REPEATED) for copies in rest for each in copies]
+    others = [each.finding(Finding.Doubt.REPEATED) for copies in rest for each in copies]
     if len(commonest) == len(rest[0]):
-        return [*others, *(each.finding(Finding.Kind.REPEATED) for each in commonest)]
-    unlisted = (each.finding(Finding.Kind.REPEATED, copies=0) for each in commonest[1:])
-    return [*others, commonest[0].finding(Finding.Kind.REPEATED, copies=len(commonest)), *unlisted]
+        return [*others, *(each.finding(Finding.Doubt.REPEATED) for each in commonest)]
+    unlisted = (each.finding(Finding.Doubt.REPEATED, copies=0) for each in commonest[1:])
+    return [*others, commonest[0].finding(Finding.Doubt.REPEATED, copies=len(commonest)), *unlisted]

@@ -24,8 +24,8 @@ class Sequel(StrEnum):
 
 def sequels(findings: QuerySet[Finding]) -> list[tuple[Finding, Sequel]]:
     later = Decision.objects.filter(item__in=findings.values("item")).order_by("number")
-    standing = {decision.item_id: decision for decision in later}
-    return [(each, _sequel(each, standing.get(each.item_id))) for each in findings.select_related("gold_check")]
+    latest = {decision.item_id: decision for decision in later}
+    return [(each, _sequel(each, latest.get(each.item_id))) for each in findings.select_related("gold_check")]
 
 
 def _sequel(finding: Finding, decision: Decision | None) -> Sequel:
@@ -63,7 +63,7 @@ def coaching_counts(study: Study) -> dict[str, int]:
     if counts["checks"]:
         found = sequels(Finding.objects.filter(gold_check__study=study))
         corrected = [each for each, sequel in found if sequel == Sequel.CORRECTED]
-        disputed = [each for each in corrected if each.kind == Finding.Kind.DISPUTED]
+        disputed = [each for each in corrected if each.kind == Finding.Doubt.DISPUTED]
         listed = [each for each, _ in found if each.copies]
         lists = {"findings": listed, "corrections": corrected, "disputed_corrections": disputed}
         counts |= {name: len({(f.item_id, f.start, f.end) for f in some}) for name, some in lists.items()}

@@ -26,7 +26,7 @@ SOMEONE = "another rater"
 
 
 @dataclass
-class Entry:
+class FeedbackLine:
     task: int
     item: int
     at: datetime  # of the latest decision or reply
@@ -101,7 +101,7 @@ class OwnFeedback:
         pairs = [Pair(task.item_id, "", task.mentions, task.answers, *gold[task.item_id]) for task in done]
         self.comparison = Comparison(access.study, pairs)
 
-        self.entries: list[Entry] = []
+        self.entries: list[FeedbackLine] = []
         for task in tasks:
             decision, reply = decisions.get(task.item_id), replies.get(task.pk)
             meant = decision and (settings.reasons_since is None or decision.at >= settings.reasons_since)
@@ -111,11 +111,11 @@ class OwnFeedback:
                 at = max(each.at for each in (decision, reply) if each)
                 new = task.pk not in seen or seen[task.pk] < at
                 said = task.comment, task.skip_reason, bool(decision and decision.excluded), reason
-                self.entries.append(Entry(task.pk, task.item_id, at, new, *said, reply.text if reply else ""))
+                self.entries.append(FeedbackLine(task.pk, task.item_id, at, new, *said, reply.text if reply else ""))
         self.entries.sort(key=lambda entry: (entry.at, entry.task), reverse=True)
 
     @transaction.atomic
-    def show(self, entries: Sequence[Entry]) -> list[Entry]:
+    def show(self, entries: Sequence[FeedbackLine]) -> list[FeedbackLine]:
         """On the record: what the person changes on these items afterwards is left out of agreement."""
         shown = show_items(self.access, (entry.item for entry in entries), "viewed feedback", runs=False)
         entries = [entry for entry in entries if entry.item in shown]

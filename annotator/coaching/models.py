@@ -82,12 +82,12 @@ class GoldCheck(models.Model):
 class Finding(models.Model):
     """A sentence whose gold is in doubt, or a whole item whose answers are, with that gold as the check found it."""
 
-    class Kind(models.TextChoices):
+    class Doubt(models.TextChoices):
         REPEATED = "repeated", "the same words have other gold elsewhere"
         DISPUTED = "disputed", "neural disputes it"
 
     gold_check = models.ForeignKey(GoldCheck, models.CASCADE, related_name="findings")
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=Doubt)
     group = models.PositiveIntegerField()  # findings about the same words share one; the lowest is listed first
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     start = models.PositiveIntegerField()

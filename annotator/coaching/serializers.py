@@ -18,55 +18,55 @@ class JSONOfField(serializers.DictField):
         return value.to_json()
 
 
-class RaterConfusion(serializers.Serializer[Any]):
+class RaterConfusionSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="An attribute, a question, or `concept`.")
     given = serializers.CharField()
     gold = serializers.CharField()
     times = serializers.IntegerField()
 
 
-class AgainstGold(serializers.Serializer[Comparison]):
+class AgainstGoldSerializer(serializers.Serializer[Comparison]):
     items = serializers.IntegerField(source="size")
     points = serializers.IntegerField(help_text="The mentions of either side, and the answers, that were compared.")
     matched = serializers.IntegerField(help_text="Those with no difference at all.")
     mismatches = serializers.DictField(child=serializers.IntegerField(), help_text="The rest, by kind.")
     accuracy = serializers.DictField(child=JSONOfField(), help_text="An estimate for each attribute and question.")
-    confusions = RaterConfusion(many=True)
+    confusions = RaterConfusionSerializer(many=True)
 
 
-class RaterStanding(serializers.Serializer[Any]):
+class RaterFiguresSerializer(serializers.Serializer[Any]):
     rater = serializers.CharField()
     finished = serializers.IntegerField()
     hours = serializers.FloatField()
-    comparison = AgainstGold()
+    comparison = AgainstGoldSerializer()
 
 
-class DifferingLabels(serializers.Serializer[Any]):
+class DifferingLabelsSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     given = serializers.CharField(allow_null=True)
     gold = serializers.CharField(allow_null=True)
 
 
-class DifferenceFromGold(serializers.Serializer[Any]):
+class DifferenceFromGoldSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField(help_text=", ".join(Mismatch))
     text = serializers.CharField(help_text="The sentence, or the question.")
     start = serializers.IntegerField(help_text="Of the mention in `text`.")
     end = serializers.IntegerField()
     given_words = serializers.CharField(allow_blank=True)
     gold_words = serializers.CharField(allow_blank=True)
-    labels = DifferingLabels(many=True)
+    labels = DifferingLabelsSerializer(many=True)
 
 
-class NewQualification(serializers.Serializer[Any]):
+class NewQualificationSerializer(serializers.Serializer[Any]):
     rater = serializers.CharField(max_length=150, help_text="A member's name.")
     items = WholeNumberField(min_value=1, max_value=MOST_ITEMS, default=USUAL_ITEMS)
 
 
-class QualificationMessage(serializers.Serializer[Any]):
+class QualificationMessageSerializer(serializers.Serializer[Any]):
     message = serializers.CharField()
 
 
-class QualificationRound(serializers.Serializer[Any]):
+class QualificationRoundSerializer(serializers.Serializer[Any]):
     rater = serializers.CharField()
     member = serializers.IntegerField(source="rater.pk")
     number = serializers.IntegerField()
@@ -74,45 +74,45 @@ class QualificationRound(serializers.Serializer[Any]):
     left = serializers.IntegerField()
     seconds = serializers.FloatField()
     revealed = serializers.BooleanField(help_text="The rater has seen the results.")
-    comparison = AgainstGold(allow_null=True, help_text="Null until the round is finished.")
+    comparison = AgainstGoldSerializer(allow_null=True, help_text="Null until the round is finished.")
 
 
-class QualifyingItem(serializers.Serializer[Any]):
+class QualifyingItemSerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField()
     document = serializers.CharField()
     comment = serializers.CharField(allow_blank=True)
     skip_reason = serializers.CharField(allow_blank=True)
-    differences = DifferenceFromGold(many=True)
+    differences = DifferenceFromGoldSerializer(many=True)
 
 
-class QualificationResults(serializers.Serializer[Any]):
-    round = QualificationRound()
-    items = QualifyingItem(many=True, help_text="Those with a difference or a remark.")
+class QualificationResultsSerializer(serializers.Serializer[Any]):
+    round = QualificationRoundSerializer()
+    items = QualifyingItemSerializer(many=True, help_text="Those with a difference or a remark.")
 
 
-class QualifyingTaskLine(serializers.Serializer[Any]):
+class QualifyingTaskLineSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     state = serializers.CharField()
 
 
-class FeedbackChoice(serializers.Serializer[Any]):
+class FeedbackChoiceSerializer(serializers.Serializer[Any]):
     open = TrueOrFalseField()
     earlier_reasons = TrueOrFalseField(default=False, help_text="Also show the reasons written before it was opened.")
 
 
-class FeedbackState(serializers.ModelSerializer[Feedback]):
+class FeedbackStateSerializer(serializers.ModelSerializer[Feedback]):
     class Meta:
         model = Feedback
         fields = ["open", "reasons_since"]
 
 
-class WrittenReason(serializers.Serializer[Any]):
+class WrittenReasonSerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField(source="item_id")
     at = serializers.DateTimeField()
     reason = serializers.CharField()
 
 
-class FeedbackEntry(QualifyingItem):
+class FeedbackEntrySerializer(QualifyingItemSerializer):
     task = serializers.IntegerField()
     at = serializers.DateTimeField()
     new = serializers.BooleanField()
@@ -122,11 +122,11 @@ class FeedbackEntry(QualifyingItem):
     reply = serializers.CharField(allow_blank=True)
 
 
-class CommentsQuery(serializers.Serializer[Any]):
+class CommentsQuerySerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField(required=False, min_value=1, max_value=2**63 - 1)
 
 
-class RaterComment(serializers.Serializer[Any]):
+class RaterCommentSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     item = serializers.IntegerField()
     document = serializers.CharField()
@@ -136,16 +136,16 @@ class RaterComment(serializers.Serializer[Any]):
     answered = serializers.BooleanField(help_text="There is a reply, and the comment has not changed since.")
 
 
-class NewReply(serializers.Serializer[Any]):
+class NewReplySerializer(serializers.Serializer[Any]):
     text = serializers.CharField(max_length=MAX_REMARK, allow_blank=True, help_text="Empty takes the reply back.")
 
 
-class NewGoldCheck(serializers.Serializer[Any]):
+class NewGoldCheckSerializer(serializers.Serializer[Any]):
     unaided = TrueOrFalseField(default=False, help_text="Take in the unaided items.")
     test_part = TrueOrFalseField(default=False)
 
 
-class PastGoldCheck(serializers.ModelSerializer[GoldCheck]):
+class PastGoldCheckSerializer(serializers.ModelSerializer[GoldCheck]):
     author = serializers.CharField(allow_null=True)
 
     class Meta:
@@ -153,7 +153,7 @@ class PastGoldCheck(serializers.ModelSerializer[GoldCheck]):
         fields = ["id", "author", "at", "unaided", "test_part", "items"]
 
 
-class DoubtedGold(serializers.Serializer[Any]):
+class DoubtedGoldSerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField(help_text="Correct it by deciding this case.")
     document = serializers.CharField()
     start = serializers.IntegerField(help_text="Of `text`. Every offset is the document's.")
@@ -165,6 +165,6 @@ class DoubtedGold(serializers.Serializer[Any]):
     sequel = serializers.CharField(help_text="open, kept or corrected")
 
 
-class FindingGroup(serializers.Serializer[Any]):
-    kind = serializers.CharField(help_text=" or ".join(Finding.Kind.values))
-    findings = DoubtedGold(many=True)
+class FindingGroupSerializer(serializers.Serializer[Any]):
+    kind = serializers.CharField(help_text=" or ".join(Finding.Doubt.values))
+    findings = DoubtedGoldSerializer(many=True)

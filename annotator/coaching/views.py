@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from annotator.coaching import checking, feedback, listing, practising, qualifying, replying
 from annotator.coaching.forms import QualificationForm
+from annotator.coaching.measuring import rater_figures
 from annotator.coaching.models import FeedbackSeen
-from annotator.coaching.standing import standings
 from annotator.common.pages import attempt, posted_id, refusals_shown
 from annotator.jobs.watching import recent_jobs
 from annotator.rating.checking import MAX_REMARK
@@ -40,7 +40,7 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
             access,
             "coaching/team.html",
             form=form,
-            standings=standings(access),
+            rater_figures=rater_figures(access),
             rounds=qualifying.team_rounds(access),
             feedback=feedback.feedback_of(study),
             reasons=feedback.written_reasons(access).count(),

@@ -26,31 +26,35 @@ from assertion.papers.grounding.tables import all_exhibits
 
 
 class DraftsAPI(StudyAPIView):
-    @extend_schema(responses=serializers.DraftLine(many=True))
+    @extend_schema(responses=serializers.DraftLineSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The algorithms of which you have a draft."""
         page = self.paginate_queryset(drafting.drafts_of(self.access).defer("source").order_by("pk"))
-        return self.get_paginated_response(serializers.DraftLine(page, many=True).data)
+        return self.get_paginated_response(serializers.DraftLineSerializer(page, many=True).data)
 
 
 class DraftAPI(StudyAPIView):
     def base(self) -> str:
-        return str(valid(serializers.RulesQuery, self.request.query_params)["algorithm"])
+        return str(valid(serializers.RulesQuerySerializer, self.request.query_params)["algorithm"])
 
-    @extend_schema(parameters=[serializers.RuleQuery], responses=serializers.WorkingCopy)
+    @extend_schema(parameters=[serializers.RuleQuerySerializer], responses=serializers.WorkingCopySerializer)
     def get(self, request: Request, study: str) -> Response:
         """Your draft of an algorithm's rules, or else the rules themselves."""
-        asked = valid(serializers.RuleQuery, request.query_params)
+        asked = valid(serializers.RuleQuerySerializer, request.query_params)
         copy = drafting.working_copy(self.access, asked["algorithm"])
         return Response({**copy._asdict(), "revision": copy.revision, "line": copy.line_of(asked["rule"])})
 
-    @extend_schema(parameters=[serializers.RulesQuery], request=serializers.NewDraft, responses=serializers.KeptDraft)
+    @extend_schema(
+        parameters=[serializers.RulesQuerySerializer],
+        request=serializers.NewDraftSerializer,
+        responses=serializers.KeptDraftSerializer,
+    )
     def put(self, request: Request, study: str) -> Response:
         """Keep your edits, faulty or not, without making a version."""
-        copy = drafting.keep_draft(self.access, self.base(), **valid(serializers.NewDraft, request.data))
-        return Response(serializers.KeptDraft(copy).data)
+        copy = drafting.keep_draft(self.access, self.base(), **valid(serializers.NewDraftSerializer, request.data))
+        return Response(serializers.KeptDraftSerializer(copy).data)
 
-    @extend_schema(parameters=[serializers.RulesQuery], responses={204: None})
+    @extend_schema(parameters=[serializers.RulesQuerySerializer], responses={204: None})
     def delete(self, request: Request, study: str) -> Response:
         """Discard your draft."""
         drafting.discard_draft(self.access, self.base())
@@ -58,28 +62,28 @@ class DraftAPI(StudyAPIView):
 
 
 class RuleAPI(StudyAPIView):
-    @extend_schema(request=serializers.NewRule, responses=serializers.AddedRule)
+    @extend_schema(request=serializers.NewRuleSerializer, responses=serializers.AddedRuleSerializer)
     def post(self, request: Request, study: str) -> Response:
         """A rule set's text with one more cue, terminator, heading or term in the right place. Nothing is stored."""
-        return Response(add_entry(**valid(serializers.NewRule, request.data))._asdict())
+        return Response(add_entry(**valid(serializers.NewRuleSerializer, request.data))._asdict())
 
 
 class TrialAPI(StudyAPIView):
-    @extend_schema(request=serializers.EditedRules, responses=serializers.TrialSummary)
+    @extend_schema(request=serializers.EditedRulesSerializer, responses=serializers.TrialSummarySerializer)
     def post(self, request: Request, study: str) -> Response:
         """Scores on the development part before and after an edit. Nothing is stored."""
-        return Response(RuleComparison(self.access, **valid(serializers.EditedRules, request.data)).summary())
+        return Response(RuleComparison(self.access, **valid(serializers.EditedRulesSerializer, request.data)).summary())
 
 
 class TrialMentionsAPI(StudyAPIView):
     @extend_schema(
-        request=serializers.ListedRules,
-        responses=serializers.TrialSentence(many=True),
-        parameters=[serializers.Window],
+        request=serializers.ListedRulesSerializer,
+        responses=serializers.TrialSentenceSerializer(many=True),
+        parameters=[serializers.WindowSerializer],
     )
     def post(self, request: Request, study: str) -> Response:
         """The sentences that an edit fixes or breaks. What you judge on their items afterwards is not blind."""
-        asked = valid(serializers.ListedRules, request.data)
+        asked = valid(serializers.ListedRulesSerializer, request.data)
         comparison = RuleComparison(self.access, asked["base"], asked["source"])
         page = self.paginate_queryset(comparison.lists[asked["mentions"]]) or []  # type: ignore[arg-type]
         return self.get_paginated_response([example.to_json() for example in comparison.examples(list(page))])
@@ -88,18 +92,18 @@ class TrialMentionsAPI(StudyAPIView):
 class MistakesAPI(StudyAPIView):
     pagination_class = None
 
-    @extend_schema(request=serializers.EditedRules, responses=serializers.MistakeKind(many=True))
+    @extend_schema(request=serializers.EditedRulesSerializer, responses=serializers.MistakeKindSerializer(many=True))
     def post(self, request: Request, study: str) -> Response:
         """The rules' mistakes on the development part, by kind, the commonest first. Nothing is stored."""
-        comparison = RuleComparison(self.access, **valid(serializers.EditedRules, request.data))
-        return Response(serializers.MistakeKind(mistakes_of(comparison).kinds, many=True).data)
+        comparison = RuleComparison(self.access, **valid(serializers.EditedRulesSerializer, request.data))
+        return Response(serializers.MistakeKindSerializer(mistakes_of(comparison).kinds, many=True).data)
 
 
 class FixAPI(StudyAPIView):
-    @extend_schema(request=serializers.ChosenMistake, responses=serializers.ExplainedMistake)
+    @extend_schema(request=serializers.ChosenMistakeSerializer, responses=serializers.ExplainedMistakeSerializer)
     def post(self, request: Request, study: str) -> Response:
         """A proposed fix for one kind of mistake, and a few sentences. What you judge there afterwards is not blind."""
-        asked = valid(serializers.ChosenMistake, request.data)
+        asked = valid(serializers.ChosenMistakeSerializer, request.data)
         comparison = RuleComparison(self.access, asked["base"], asked["source"])
         fix, places = mistakes_of(comparison).explain(asked["mistake"])
         sentences = [example.to_json() for example in comparison.examples(places)]
@@ -107,10 +111,12 @@ class FixAPI(StudyAPIView):
 
 
 class ProposalsAPI(StudyAPIView):
-    @extend_schema(request=serializers.EditedRules, responses=STARTED)
+    @extend_schema(request=serializers.EditedRulesSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Mine cues from the rules' errors on the development part. The job's result lists them as `proposals`."""
-        return started(proposing.start_proposing(self.access, valid(serializers.EditedRules, request.data)["source"]))
+        return started(
+            proposing.start_proposing(self.access, valid(serializers.EditedRulesSerializer, request.data)["source"])
+        )
 
 
 def created(access: Access, algorithm: Algorithm) -> Response:
@@ -118,25 +124,31 @@ def created(access: Access, algorithm: Algorithm) -> Response:
 
 
 class AlgorithmsAPI(StudyAPIView):
-    @extend_schema(responses=serializers.AlgorithmVersion(many=True))
+    @extend_schema(responses=serializers.AlgorithmVersionSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Every version of the study's rule sets and models, newest first."""
         page = self.paginate_queryset(versioning.versions(self.access)) or []
         return self.get_paginated_response(versioning.summaries(self.access, list(page)))
 
-    @extend_schema(request=serializers.NewRules, responses={201: serializers.AlgorithmVersion})
+    @extend_schema(request=serializers.NewRulesSerializer, responses={201: serializers.AlgorithmVersionSerializer})
     def post(self, request: Request, study: str) -> Response:
         """Save a rule set as the next version of this name."""
-        return created(self.access, versioning.save_rules(self.access, **valid(serializers.NewRules, request.data)))
+        return created(
+            self.access, versioning.save_rules(self.access, **valid(serializers.NewRulesSerializer, request.data))
+        )
 
 
 class AlgorithmUploadAPI(StudyAPIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=serializers.AlgorithmUpload, responses={201: serializers.AlgorithmVersion})
+    @extend_schema(
+        request=serializers.AlgorithmUploadSerializer, responses={201: serializers.AlgorithmVersionSerializer}
+    )
     def post(self, request: Request, study: str) -> Response:
         """Add a rule set or model from a file."""
-        return created(self.access, versioning.upload(self.access, **valid(serializers.AlgorithmUpload, request.data)))
+        return created(
+            self.access, versioning.upload(self.access, **valid(serializers.AlgorithmUploadSerializer, request.data))
+        )
 
 
 class AlgorithmFileAPI(StudyAPIView):
@@ -161,18 +173,18 @@ class OrderingAPI(StudyAPIView):
 
 
 class TrainingAPI(StudyAPIView):
-    @extend_schema(request=serializers.NewModel, responses=STARTED)
+    @extend_schema(request=serializers.NewModelSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
         """Train a model on the development part. With too little gold, a 400 says what is lacking."""
-        return started(start_training(self.access, **valid(serializers.NewModel, request.data)))
+        return started(start_training(self.access, **valid(serializers.NewModelSerializer, request.data)))
 
 
 class ExperimentsAPI(StudyAPIView):
-    @extend_schema(responses=serializers.ExperimentLine(many=True))
+    @extend_schema(responses=serializers.ExperimentLineSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """The stored runs of the experiment, newest first."""
         page = self.paginate_queryset(experiments_of(self.access).defer("result"))
-        return self.get_paginated_response(serializers.ExperimentLine(page, many=True).data)
+        return self.get_paginated_response(serializers.ExperimentLineSerializer(page, many=True).data)
 
     @extend_schema(request=None, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
@@ -181,13 +193,13 @@ class ExperimentsAPI(StudyAPIView):
 
 
 class ExperimentAPI(StudyAPIView):
-    @extend_schema(responses=serializers.WholeExperiment)
+    @extend_schema(responses=serializers.WholeExperimentSerializer)
     def get(self, request: Request, study: str, pk: int) -> Response:
         """One run's whole result."""
         experiment = get_object_or_404(experiments_of(self.access), pk=pk)
         exhibits = [as_json(exhibit) for exhibit in all_exhibits(experiment.result)]
         return Response(
-            {**serializers.ExperimentLine(experiment).data, "result": experiment.result, "exhibits": exhibits}
+            {**serializers.ExperimentLineSerializer(experiment).data, "result": experiment.result, "exhibits": exhibits}
         )
 
 

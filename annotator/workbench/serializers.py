@@ -24,20 +24,20 @@ def base_field(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=100, help_text='A built-in algorithm, or a version: "site v2".', **options)
 
 
-class RulesQuery(serializers.Serializer[Any]):
+class RulesQuerySerializer(serializers.Serializer[Any]):
     algorithm = base_field(default=DEFAULT_ALGORITHM)
 
 
-class RuleQuery(RulesQuery):
+class RuleQuerySerializer(RulesQuerySerializer):
     rule = serializers.CharField(default="", allow_blank=True, help_text="A cue's `rule`, whose line is wanted.")
 
 
-class NewDraft(serializers.Serializer[Any]):
+class NewDraftSerializer(serializers.Serializer[Any]):
     source = source_field()
     revision = serializers.CharField(required=False, help_text="Of the copy that was edited; 409 if it has changed.")
 
 
-class NewRule(serializers.Serializer[Any]):
+class NewRuleSerializer(serializers.Serializer[Any]):
     source = source_field()
     kind = serializers.ChoiceField(list(RULE_KINDS.items()))
     phrase = serializers.CharField(max_length=200)
@@ -45,20 +45,20 @@ class NewRule(serializers.Serializer[Any]):
     direction = serializers.ChoiceField(list(DIRECTIONS), default="forward", help_text="For a cue.")
 
 
-class EditedRules(serializers.Serializer[Any]):
+class EditedRulesSerializer(serializers.Serializer[Any]):
     base = base_field(default=DEFAULT_ALGORITHM)
     source = source_field()
 
 
-class ListedRules(EditedRules):
+class ListedRulesSerializer(EditedRulesSerializer):
     mentions = serializers.ChoiceField(list(LISTS), help_text="Which list of sentences.")
 
 
-class ChosenMistake(EditedRules):
+class ChosenMistakeSerializer(EditedRulesSerializer):
     mistake = serializers.IntegerField(min_value=0, help_text="Its place in the list of mistakes, from 0.")
 
 
-class NewRules(serializers.Serializer[Any]):
+class NewRulesSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=LONGEST_NAME)
     source = source_field()
     base = base_field(required=False)
@@ -67,35 +67,35 @@ class NewRules(serializers.Serializer[Any]):
     )
 
 
-class AlgorithmUpload(serializers.Serializer[Any]):
+class AlgorithmUploadSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(Algorithm.Kind.choices)
     file = serializers.FileField()
     name = serializers.CharField(max_length=LONGEST_NAME, default="", allow_blank=True, help_text="Or the file's own.")
 
 
-class NewModel(serializers.Serializer[Any]):
+class NewModelSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=LONGEST_NAME, default="model")
     base = base_field(default=DEFAULT_ALGORITHM)
 
 
-class Window(serializers.Serializer[Any]):
+class WindowSerializer(serializers.Serializer[Any]):
     limit = serializers.IntegerField(required=False)
     offset = serializers.IntegerField(required=False)
 
 
-class TrainedAttribute(serializers.Serializer[Any]):
+class TrainedAttributeSerializer(serializers.Serializer[Any]):
     attribute = serializers.CharField()
     learned = serializers.BooleanField(help_text="If not, it is left to what the model builds on.")
     reason = serializers.CharField()
 
 
-class TrainingReport(serializers.Serializer[Any]):
+class TrainingReportSerializer(serializers.Serializer[Any]):
     mentions = serializers.IntegerField()
     groups = serializers.IntegerField()
-    attributes = TrainedAttribute(many=True)
+    attributes = TrainedAttributeSerializer(many=True)
 
 
-class AlgorithmVersion(serializers.Serializer[Any]):
+class AlgorithmVersionSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     title = serializers.CharField(help_text="How reports, pre-annotation and the workbench name it.")
     name = serializers.CharField()
@@ -107,62 +107,62 @@ class AlgorithmVersion(serializers.Serializer[Any]):
     base = serializers.CharField(allow_null=True, help_text="What it was copied from or builds on.")
     preannotator = serializers.BooleanField()
     split_changed = serializers.BooleanField(help_text="If so, it may have seen what is now the test part.")
-    training = TrainingReport(allow_null=True)
+    training = TrainingReportSerializer(allow_null=True)
 
 
-class DraftLine(serializers.ModelSerializer[Draft]):
+class DraftLineSerializer(serializers.ModelSerializer[Draft]):
     class Meta:
         model = Draft
         fields = ["base", "changed_at"]
 
 
-class KeptDraft(serializers.Serializer[Any]):
+class KeptDraftSerializer(serializers.Serializer[Any]):
     edited = serializers.BooleanField(help_text="Whether it differs from the algorithm's own rules.")
     revision = serializers.CharField()
 
 
-class WorkingCopy(KeptDraft):
+class WorkingCopySerializer(KeptDraftSerializer):
     source = source_field()
     line = serializers.IntegerField(allow_null=True, help_text="Of the rule that was asked for.")
 
 
-class AddedRule(serializers.Serializer[Any]):
+class AddedRuleSerializer(serializers.Serializer[Any]):
     source = source_field()
     line = serializers.IntegerField()
 
 
-class BeforeAndAfter(serializers.Serializer[Any]):
+class BeforeAndAfterSerializer(serializers.Serializer[Any]):
     before = serializers.DictField(help_text="An estimate: value, low, high, n, and a reason where one is null.")
     after = serializers.DictField()
     change = serializers.FloatField(allow_null=True)
 
 
-class TrialMeasures(serializers.Serializer[Any]):
-    sensitivity = BeforeAndAfter()
-    ppv = BeforeAndAfter()
-    f1 = BeforeAndAfter()
+class TrialMeasuresSerializer(serializers.Serializer[Any]):
+    sensitivity = BeforeAndAfterSerializer()
+    ppv = BeforeAndAfterSerializer()
+    f1 = BeforeAndAfterSerializer()
 
 
-class TrialLabel(TrialMeasures):
+class TrialLabelSerializer(TrialMeasuresSerializer):
     attribute = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
 
 
-class TrialSummary(serializers.Serializer[Any]):
+class TrialSummarySerializer(serializers.Serializer[Any]):
     mentions = serializers.IntegerField()
     sampled = serializers.BooleanField(help_text="The development part was too large to use whole.")
     changed = serializers.BooleanField(help_text="Whether anything but comments differs.")
     counts = serializers.DictField(child=serializers.IntegerField(), help_text="The length of each list of sentences.")
-    scores = TrialLabel(many=True)
-    concepts = TrialMeasures(allow_null=True, help_text="Null where the gold's spans came from the vocabulary.")
+    scores = TrialLabelSerializer(many=True)
+    concepts = TrialMeasuresSerializer(allow_null=True, help_text="Null if the gold's spans came from the vocabulary.")
 
 
-class RuleLine(serializers.Serializer[Any]):
+class RuleLineSerializer(serializers.Serializer[Any]):
     rule = serializers.CharField()
     line = serializers.IntegerField(allow_null=True)
 
 
-class TrialSentence(serializers.Serializer[Any]):
+class TrialSentenceSerializer(serializers.Serializer[Any]):
     document = serializers.IntegerField()
     item = serializers.IntegerField()
     start = serializers.IntegerField(help_text="Of `text`. Every offset is the document's.")
@@ -170,10 +170,10 @@ class TrialSentence(serializers.Serializer[Any]):
     gold = ExchangeMentionSerializer(allow_null=True)
     before = ExchangeMentionSerializer()
     after = ExchangeMentionSerializer()
-    rules = RuleLine(many=True)
+    rules = RuleLineSerializer(many=True)
 
 
-class MistakeKind(serializers.Serializer[Any]):
+class MistakeKindSerializer(serializers.Serializer[Any]):
     attribute = serializers.CharField()
     gold = serializers.CharField()
     given = serializers.CharField(help_text="The label that the rules gave.")
@@ -182,19 +182,19 @@ class MistakeKind(serializers.Serializer[Any]):
     count = serializers.IntegerField()
 
 
-class ProposedFix(serializers.Serializer[Any]):
+class ProposedFixSerializer(serializers.Serializer[Any]):
     advice = serializers.CharField(help_text="The change, in words.")
     source = source_field()
     fixed = serializers.IntegerField()
     broken = serializers.IntegerField()
 
 
-class ExplainedMistake(serializers.Serializer[Any]):
-    fix = ProposedFix(allow_null=True, help_text="Null if no one change fixes more than it breaks.")
-    sentences = TrialSentence(many=True)
+class ExplainedMistakeSerializer(serializers.Serializer[Any]):
+    fix = ProposedFixSerializer(allow_null=True, help_text="Null if no one change fixes more than it breaks.")
+    sentences = TrialSentenceSerializer(many=True)
 
 
-class ExperimentLine(serializers.ModelSerializer[Experiment]):
+class ExperimentLineSerializer(serializers.ModelSerializer[Experiment]):
     author = serializers.CharField(allow_null=True)
 
     class Meta:
@@ -202,8 +202,8 @@ class ExperimentLine(serializers.ModelSerializer[Experiment]):
         fields = ["id", "author", "created_at", "mentions", "sampled"]
 
 
-class WholeExperiment(ExperimentLine):
+class WholeExperimentSerializer(ExperimentLineSerializer):
     exhibits = serializers.ListField(child=serializers.DictField(), help_text="Its tables and charts, as in reports.")
 
-    class Meta(ExperimentLine.Meta):
-        fields = [*ExperimentLine.Meta.fields, "result", "exhibits"]
+    class Meta(ExperimentLineSerializer.Meta):
+        fields = [*ExperimentLineSerializer.Meta.fields, "result", "exhibits"]

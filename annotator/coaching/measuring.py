@@ -16,7 +16,7 @@ DONE = Q(state=Task.State.DONE)
 
 
 @dataclass
-class Standing:
+class RaterFigures:
     rater: User
     finished: int
     seconds: float  # on screen, in the study's own tasks
@@ -27,7 +27,7 @@ class Standing:
         return self.seconds / 3600
 
 
-def standings(access: Access) -> list[Standing]:
+def rater_figures(access: Access) -> list[RaterFigures]:
     """Each rater's blind work, where the gold had someone else's eye too. Elsewhere the gold is just their own work."""
     study = access.require(Right.MANAGE).study
     shared = study.tasks.filter(DONE).values("item").annotate(raters=Count("*")).filter(raters__gt=1).values("item")
@@ -43,6 +43,6 @@ def standings(access: Access) -> list[Standing]:
     totals = study.tasks.values_list("rater").annotate(finished=Count("pk", filter=DONE), time=Sum("seconds"))
     worked = {rater: (finished, seconds) for rater, finished, seconds in totals}
     return [
-        Standing(rater, *worked[rater.pk], Comparison(study, pairs[rater.pk]))
+        RaterFigures(rater, *worked[rater.pk], Comparison(study, pairs[rater.pk]))
         for rater in User.objects.filter(pk__in=worked).order_by("username")
     ]
