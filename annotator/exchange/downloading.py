@@ -21,16 +21,23 @@ from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right, slug_for
 
 
-def start_export(access: Access, layer: Layer, format: str) -> Job:
-    open_layer(access, layer, format, Counter())
-    title, token = f"Exporting {layer} as {format}", Folder.make(access, "export").token
-    return start_job(access, title, export_job, cancellable=True, token=token, layer=str(layer), format=format)
+def start_export(access: Access, layer: Layer, format: str, level: str = "mention") -> Job:
+    open_layer(access, layer, format, Counter(), level)
+    title, token = f"Exporting {_named(layer, level)} as {format}", Folder.make(access, "export").token
+    chosen = {"layer": str(layer), "format": format, "level": level}
+    return start_job(access, title, export_job, cancellable=True, token=token, **chosen)
 
 
 @job_named("export")
-def export_job(access: Access, progress: Progress, token: str, layer: str, format: str) -> dict[str, Any]:
-    name = _file_name(access, layer, WRITABLE[format].suffix)
-    return _fill(access, token, name, lambda path: export_layer(access, Layer.parse(layer), format, path, progress))
+def export_job(
+    access: Access, progress: Progress, token: str, layer: str, format: str, level: str = "mention"
+) -> dict[str, Any]:
+    name, chosen = _file_name(access, _named(layer, level), WRITABLE[format].suffix), Layer.parse(layer)
+    return _fill(access, token, name, lambda path: export_layer(access, chosen, format, path, progress, level))
+
+
+def _named(layer: Layer | str, level: str) -> str:
+    return str(layer) if level == "mention" else f"{layer} by {level}"
 
 
 def start_archiving(access: Access) -> Job:
@@ -70,11 +77,13 @@ class OneTimeFile(FileResponse):
         self.folder.remove()
 
 
-def export_now(access: Access, layer: Layer, format: str) -> tuple[FileResponse, dict[str, Any]]:
+def export_now(
+    access: Access, layer: Layer, format: str, level: str = "mention"
+) -> tuple[FileResponse, dict[str, Any]]:
     """Export with no job. The file is whole before a byte is sent, so a fault is an error and never a short file."""
-    open_layer(access, layer, format, Counter())
+    open_layer(access, layer, format, Counter(), level)
     folder = Folder.make(access, "export")
-    result = export_job(access, no_progress, folder.token, str(layer), format)
+    result = export_job(access, no_progress, folder.token, str(layer), format, level)
     return OneTimeFile(folder), result
 
 

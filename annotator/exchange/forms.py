@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from annotator.common.forms import FilesField
-from annotator.exchange.exporting import WRITABLE, layer_choices
+from annotator.exchange.exporting import LEVELS, WRITABLE, layer_choices
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.uploading import Reading
 from annotator.studies.access import Access
@@ -51,6 +51,9 @@ class ExportForm(forms.Form):
         super().__init__(data)
         groups = [(title, list(layers.items())) for title, layers in layer_choices(access).items() if layers]
         self.fields["layer"] = forms.ChoiceField(label="Labels", choices=groups)
+        study = access.study
+        if study.asks_concepts or study.documents.filter(group__startswith=f"{study.group_by}:").exists():
+            self.fields["level"] = forms.ChoiceField(label="As", choices=LEVELS, required=False)
         formats = [(name, format.description) for name, format in WRITABLE.items()]
         self.fields["format"] = forms.ChoiceField(choices=formats)
 

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from annotator.common.serializers import files_field
 from annotator.corpus.models import Import
 from annotator.corpus.serializers import ExchangeMentionSerializer
-from annotator.exchange.exporting import WRITABLE
+from annotator.exchange.exporting import LEVELS, WRITABLE
 from annotator.exchange.layers import Layer
 from assertion import InputError, formats
 from assertion.formats.common.registry import READABLE
@@ -40,6 +40,9 @@ class ExportSerializer(serializers.Serializer[Any]):
         default="gold", help_text="gold, gold:RELEASE, rater:NAME, rater (all of them), run:NAME or notes."
     )
     format = serializers.CharField(default="jsonl", help_text=f"One of {', '.join(WRITABLE)}.")
+    level = serializers.ChoiceField(
+        list(LEVELS), default="mention", help_text="With note or patient, a table of those by concept."
+    )
 
     def validate_format(self, format: str) -> str:
         return str(serializers.ChoiceField(list(WRITABLE)).run_validation(format))

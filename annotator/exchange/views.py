@@ -38,7 +38,8 @@ def export_page(request: HttpRequest, access: Access) -> HttpResponse:
         if action == "archive":
             downloading.start_archiving(access)
         elif form.is_valid():
-            downloading.start_export(access, Layer.parse(form.cleaned_data["layer"]), form.cleaned_data["format"])
+            layer, level = Layer.parse(form.cleaned_data["layer"]), form.cleaned_data.get("level") or "mention"
+            downloading.start_export(access, layer, form.cleaned_data["format"], level)
     if request.method == "POST" and not form.errors:
         return redirect("export", access.study.slug)
     return study_page(

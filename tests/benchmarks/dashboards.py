@@ -5,19 +5,24 @@
 SENTENCES.jsonl is in the exchange format, with labelled mentions. Notes are made of six of its sentences each. Ten
 simulated raters err now and then; a third of the items go to two of them, and a fifth are unaided. Times are of whole
 requests through Django, with CPU time beside them. --keep leaves the study in a folder, for the next run to use.
+--concepts makes it a sample of patients, with ten attributes, twenty concepts and an imported run.
 """
 
 import argparse
+import csv
 import os
+import random
 import resource
 import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import django
 
-from assertion import formats
+from assertion import STANDARD, Schema, formats
+from assertion.schema import Attribute
 
 RATERS = 10
 
@@ -29,7 +34,42 @@ def timed(name):
     print(f"{name:44} {time.perf_counter() - wall:7.2f} s   CPU {time.process_time() - cpu:7.2f} s", flush=True)
 
 
-def build(path, judgments, unit):
+def add_concepts(access, sentences):
+    """Seven more attributes, and a term list that puts every mention's words under one of twenty concepts."""
+    from annotator.corpus.vocabularies import adopt_vocabulary, options_from
+    from annotator.studies.designing import change_design
+
+    own = [Attribute(f"own{number}", ("none", "mild", "severe"), "none") for number in range(7)]
+    change_design(access, schema=Schema((*STANDARD.attributes, *own)))
+    codes, rng = {}, random.Random(0)
+    for sentence in sentences:
+        for mention in sentence.mentions:
+            mention.code = codes.setdefault(sentence.text[slice(*mention.span)].lower(), f"C{len(codes) % 20}")
+            mention.own = {each.name: rng.choice(each.values) for each in own}
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+        csv.writer(file).writerows([("term", "code"), *codes.items()])
+        file.flush()
+        adopt_vocabulary(access, Path(file.name), "terms.csv", options_from({}))
+
+
+def add_run_and_sample(access):
+    """The pre-annotation again as an imported run; and every patient drawn, from one of three strata."""
+    from annotator.common.bulk import insert_rows
+    from annotator.corpus.models import Output
+
+    study = access.study
+    outputs = list(Output.objects.values_list("document", "mentions"))
+    insert_rows(Output, ["document_id", "mentions"], outputs, run_id=study.runs.create(name="run", imported=True).pk)
+    patients = sorted(set(study.documents.values_list("group", flat=True)))
+    for number in range(3):
+        drawn = patients[number::3]
+        stratum = study.strata.create(name=f"s{number}", size=len(drawn), population=len(drawn) * 5**number)
+        study.items.filter(document__group__in=drawn).update(stratum=stratum)
+    study.sampling = {"unit": "patient", "by": "concept", "concept": "C0", "run": "run", "field": ""}
+    study.save()
+
+
+def build(path, judgments, unit, concepts):
     from annotator.accounts.models import User
     from annotator.rating.models import Judgment
     from annotator.studies.creating import create_study
@@ -37,7 +77,11 @@ def build(path, judgments, unit):
 
     sentences = [each for each in formats.read(path) if each.mentions]
     access = create_study(User.objects.create_user("lead"), "large", unit=unit, mentions="open")
+    if concepts:
+        add_concepts(access, sentences)
     busy_study.add_work(access, sentences, busy_study.notes_for(judgments, sentences), RATERS)
+    if concepts:
+        add_run_and_sample(access)
     print(f"{Judgment.objects.count():,} judgments on {access.study.items.count():,} items")
 
 
@@ -60,6 +104,10 @@ def measure():
     root = "/studies/large/reports/"
     addresses = [f"{root}{name}/" for name in TABS]
     addresses += [f"{root}breakdowns/?by=meta.kind", f"{root}mentions/?cell=wrong", "/api/studies/large/report/"]
+    if access.study.sampling:
+        addresses += [
+            f"{root}{name}/?level={level}" for name in ("summary", "accuracy") for level in ("note", "mention")
+        ]
     tasks = (
         access.study.tasks.filter(state="done").select_related("rater").order_by("pk")[: 7 * (len(addresses) + 1) : 7]
     )
@@ -94,6 +142,7 @@ def main():
     parser.add_argument("--judgments", type=int, default=100_000)
     parser.add_argument("--unit", choices=["document", "sentence"], default="document")
     parser.add_argument("--keep", metavar="DIR")
+    parser.add_argument("--concepts", action="store_true")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(PERTINENT_DATA=args.keep or scratch, DJANGO_SETTINGS_MODULE="annotator.settings")
@@ -104,7 +153,7 @@ def main():
 
         call_command("migrate", verbosity=0)
         if not Study.objects.filter(slug="large").exists():
-            build(args.sentences, args.judgments, args.unit)
+            build(args.sentences, args.judgments, args.unit, args.concepts)
         measure()
 
 

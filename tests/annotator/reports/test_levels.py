@@ -1,5 +1,6 @@
 """Scores by note, patient, concept and answer."""
 
+import csv
 import json
 from dataclasses import replace
 
@@ -210,3 +211,22 @@ def test_engines_are_scored_on_an_attribute_that_follows_from_the_standard_three
 def test_a_plain_study_is_offered_no_level(access):
     load(access, note("n", "No [rash|absent].", patient=1), gold=True)
     assert [menu.name for menu in menus(report_of(access), TABS["summary"])] == ["part"]
+
+
+def test_export_gives_a_table_of_patient_by_concept(patients, lead, api, tmp_path):
+    command("export", "trial", "--level", "patient", "--format", "csv", "--output", str(path := tmp_path / "p.csv"))
+    rows = {(row["patient"], row["concept"]): row for row in csv.DictReader(path.read_text("utf-8-sig").splitlines())}
+    assert len(rows) == 12
+    assert [key for key, row in rows.items() if row["positive"] == "1"] == [
+        ("a", "Embolism"),
+        ("a", "Gout"),
+        ("d", "Embolism"),
+    ]
+    assert (rows["b", "Embolism"]["result"], rows["b", "Embolism"]["evidence"]) == ("mentioned", "Mother had a PE.")
+    answer = api(lead).post("/api/studies/trial/export/", {"layer": "run:rival", "level": "note"}, format="json")
+    rows = [*map(json.loads, b"".join(answer.streaming_content).splitlines())]
+    assert (len(rows), rows[-2]["positive"], rows[-2]["evidence"]) == (14, 1, "(a quote that the note lacks)")
+    assert (
+        api(lead).post("/api/studies/trial/export/", {"level": "note", "format": "brat"}, format="json").status_code
+        == 400
+    )
