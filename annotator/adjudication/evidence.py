@@ -47,13 +47,17 @@ class StudyRecord:
     grouped: bool  # whether any document has the field that groups them
     systems: dict[str, System]
     recorded_late: str = ""  # for a release of 0.1, which kept the gold alone: the day on which the rest was added
+    # For each listed concept, the versions of the design under which raters were not yet looking for it.
+    unlisted_in: dict[str, list[int]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, study: Study) -> Self:
         sizes = dict(study.documents.values_list("split").annotate(Count("pk")))
         grouped = study.documents.exclude(group__startswith="document:").exists()
         schema = study.asked if study.attributes else replace(study.asked, attributes=study.schema.attributes)
-        return cls(__version__, schema, settings_of(study), sizes, grouped, systems_of(study))
+        return cls(
+            __version__, schema, settings_of(study), sizes, grouped, systems_of(study), unlisted_in=_unlisted_in(study)
+        )
 
     @property
     def rule(self) -> PositiveRule:
@@ -82,6 +86,12 @@ class StudyRecord:
     def from_json(cls, data: dict[str, Any]) -> Self:
         systems = {each["name"]: System(**{**each, "sources": ()}) for each in data["systems"]}
         return cls(**{**data, "schema": Schema.from_json(data["schema"]), "systems": systems})
+
+
+def _unlisted_in(study: Study) -> dict[str, list[int]]:
+    designs = study.designs.values_list("version", "settings__listed_concepts") if study.listed_concepts else ()
+    listed = {version: dict(concepts or ()) for version, concepts in designs}
+    return {code: [version for version in listed if code not in listed[version]] for code, _ in study.listed_concepts}
 
 
 @dataclass
@@ -124,6 +134,12 @@ class RatedItem:
     mentions: list[Mention] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def rated_under(self) -> int:
+        """The latest version of the design that a rater worked to here, or -1 where that is not known."""
+        versions = [task.design_version or -1 for task in self.tasks if not task.imported]
+        return -1 if self.way == Way.IMPORTED else max(versions, default=-1)
 
 
 GOLD_FIELDS = ("suggested", "design_version", "mentions", "sources", "answers")

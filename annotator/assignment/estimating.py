@@ -14,8 +14,8 @@ from annotator.assignment.stratifying import (
     check_plan,
     run_named,
     stratify,
+    vocabulary_for,
 )
-from annotator.corpus.engines import labeler
 from annotator.corpus.models import Item, Output
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
@@ -123,7 +123,7 @@ def common_concepts(access: Access, run_name: str) -> dict[str, str]:
     run = run_named(study, run_name)
     outputs = run.outputs.filter(document__in=_spread(_some_documents(study), DOCUMENTS_READ))
     counts = Counter(each.code for mentions in outputs.values_list("mentions", flat=True) for each in mentions)
-    names = labeler(vocabulary=run.vocabulary).vocabulary.concepts
+    names = vocabulary_for(study, run).concepts
     return {code: names.get(code, "") for code, _ in counts.most_common(CONCEPTS_OFFERED) if code}
 
 

@@ -13,11 +13,13 @@ from annotator.assignment.checking import begun
 from annotator.assignment.models import StratumNote
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.batching import document_batches
+from annotator.corpus.concept_list import vocabulary_of
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Item, Output, Run
 from annotator.corpus.runs import runs_of
 from annotator.studies.models import Study
 from assertion import InputError, Mention
+from assertion.concepts import Vocabulary
 from assertion.deriving import derive_labels
 from assertion.positivity import ConceptResult
 from assertion.rules import has_negation_phrase
@@ -105,13 +107,20 @@ def check_plan(study: Study, plan: SamplePlan | None, sizes: Sequence[int] = ())
     checked = SamplePlan(unit, plan.by, field=plan.field if plan.by == StratifyBy.FIELD else "")
     if plan.by == StratifyBy.CONCEPT:
         run = run_named(study, plan.run)
-        return replace(checked, concept=_code_for(run, plan.concept), run=run.name)
+        return replace(checked, concept=_code_for(study, run, plan.concept), run=run.name)
     return checked
 
 
-def _code_for(run: Run, concept: str) -> str:
-    """A concept may be given by one of its terms, unless the run uses those very words as a code."""
-    code = labeler(vocabulary=run.vocabulary).vocabulary.code_of(concept)
+def vocabulary_for(study: Study, run: Run) -> Vocabulary:
+    """The one that gave the run's mentions their codes. For an imported run, that is the study's."""
+    return labeler(vocabulary=vocabulary_of(study) if run.imported else run.vocabulary).vocabulary
+
+
+def _code_for(study: Study, run: Run, concept: str) -> str:
+    """A concept may be given by its name or one of its terms, unless the run uses those very words as a code."""
+    vocabulary = vocabulary_for(study, run)
+    named = (code for code, name in vocabulary.concepts.items() if name.casefold() == concept.casefold())
+    code = next(named, None) or vocabulary.code_of(concept)
     return code if code and code != concept and not _mentioning(run, concept).exists() else concept
 
 

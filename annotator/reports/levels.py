@@ -61,11 +61,8 @@ class Levels:
     def __init__(self, gold: Gold) -> None:
         self.gold, self.evidence, self.record = gold, gold.evidence, gold.evidence.record
         self.scores, self.matched = cache(self._scores), cache(self._matched)
-        self.prevalence, self._said, self._answered = (
-            cache(self._prevalence),
-            cache(self._said_by),
-            cache(self._coverage_of),
-        )
+        self.prevalence, self.coverage = cache(self._prevalence), cache(self._coverage)
+        self._said = cache(self._said_by)
 
     @cached_property
     def answers(self) -> list[Target]:
@@ -117,8 +114,11 @@ class Levels:
         groups[patients[groups[patients] != codes]] = len(of_items.names)
         return Facet(groups, [*of_items.names, "(several)"])
 
-    def coverage(self, target: Target) -> Coverage:
-        return self._answered(target.question) if target.question else self.gold.coverage
+    def lacking(self, target: Target) -> Bools:
+        """The gold items that were finished before this question, or this concept, was asked for."""
+        if target.question:
+            return np.asarray(self.gold.chosen & (self.gold.items[f"answer {target.question}"] == MISSING))
+        return self.gold.chosen & np.isin(self.gold.items["rated_under"], self.record.unlisted_in.get(target.key, []))
 
     def units(self, level: Level) -> Ints:
         """Each item's note or patient."""
@@ -140,11 +140,13 @@ class Levels:
     def _truth(self) -> _Mentions:
         return _Mentions(self.gold.mentions)
 
-    def _coverage_of(self, question: str) -> Coverage:
-        answered = self.gold.items[f"answer {question}"] != MISSING
-        return Coverage(
-            self.evidence, self.gold.in_part & (self.gold.items["state"] != BLANK), self.gold.chosen & answered
-        )
+    def _coverage(self, target: Target) -> Coverage:
+        gold, lacking = self.gold, self.lacking(target)
+        if not target.question and not lacking.any():
+            return gold.coverage
+        # Having no mention answers no question.
+        in_part = gold.in_part & (gold.items["state"] != BLANK) if target.question else gold.in_part
+        return Coverage(self.evidence, in_part, gold.chosen & ~lacking)
 
     def _said_by(self, system: System) -> _Mentions:
         table = self.evidence.found(system) if self.end_to_end(system) else self.evidence.output(system)
@@ -169,8 +171,9 @@ class Levels:
             scores = self._by_unit(target, level, (real, called, called), predicts)
         else:
             matched = self.matched(system)
-            taking_part = self.end_to_end(system) or matched.row_of != MISSING
-            sides = self._truth.of(target.key), self._said(system).of(target.key, taking_part)
+            asked, said = ~self.lacking(target), self._said(system)
+            taking_part = asked[said.table["item"]] & (self.end_to_end(system) or matched.row_of != MISSING)
+            sides = self._truth.of(target.key, asked[self.gold.mentions["item"]]), said.of(target.key, taking_part)
             if level == Level.MENTION:
                 scores, rows = score_mentions(matched, *sides, predicts=predicts)
             else:

@@ -44,7 +44,7 @@ NOTE_COLUMNS = {
     "unrated": bool,
 }
 ITEM_COLUMNS = {
-    "key": int,
+    **dict.fromkeys(["key", "rated_under"], int),
     **dict.fromkeys(["pilot", "unaided", "searched", "suggested"], bool),
     **dict.fromkeys(["stratum", "state", "way", "excluded_for"], object),
 }

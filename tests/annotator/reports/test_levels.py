@@ -42,8 +42,8 @@ NOTES = {
 QUESTION = Question("clot", "Is there a clot?", ("yes", "no"))
 
 
-def with_terms(access, tmp_path):
-    (path := tmp_path / "terms.csv").write_text(TERMS)
+def with_terms(access, tmp_path, terms=TERMS):
+    (path := tmp_path / "terms.csv").write_text(terms)
     adopt_vocabulary(access, path, path.name, options_from({}))
     return access
 
@@ -176,6 +176,24 @@ def test_a_sample_of_patients_with_fixed_mentions_is_weighted_and_a_rejection_is
     methods = exhibits(access, "methods")["methods"].meaning
     assert "results of pertinent for Embolism" in methods
     assert "rejected 1 fixed mention" in methods
+
+
+def test_a_note_that_was_finished_before_a_concept_was_listed_has_no_gold_for_it(access, study, ann, tmp_path):
+    def finish(name):
+        load(access, note(name, f"A stroke, on day {name}."))
+        save_task(
+            Access(study, ann, "rater"), give_task(item_of(study, name), ann).pk, version=0, mentions=[], done=True
+        )
+
+    with_terms(access, tmp_path)
+    finish("1")
+    with_terms(access, tmp_path, f"{TERMS}stroke,I63,Stroke\n")
+    finish("2")
+    freeze(access, "v1")
+    for release in "", "v1":
+        assert counts(access, "note", "pertinent", release=release) == (0, 0, 0, 2)
+        assert counts(access, "note", "pertinent", "I63", release=release) == (0, 1, 0, 0)
+    assert counts(access, "mention", "pertinent", "I63", concept="I63") == (0, 1, 0, 0)
 
 
 def test_a_chart_review_scores_a_run_that_gives_answers_alone(lead):
