@@ -1,24 +1,22 @@
 """Train our own model, and keep of it only what cross-validation bears out."""
 
-from array import array
-from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from threadpoolctl import threadpool_limits
 
 from assertion.errors import InputError
-from assertion.learning.evidence import BUCKETS, WORD_BUCKETS, Evidence
-from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall, verdicts
-from assertion.learning.model import HEAD_START, UNITS, Model, decide
+from assertion.learning.evidence import BUCKETS, WORD_BUCKETS
+from assertion.learning.examples import READING_STEPS, Base, Examples, examples_for, own_emphasis, read_mentions
+from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall
+from assertion.learning.model import UNITS, Model, decide
 from assertion.learning.neural import adapted
 from assertion.learning.neural.engine import NEURAL, Neural
 from assertion.learning.regression import calibrate, fit
 from assertion.learning.storage import Head
-from assertion.records import ATTRIBUTES, Document, Mention
+from assertion.records import ATTRIBUTES, Document
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools, Floats, Ints
@@ -31,31 +29,6 @@ LEAST_GROUPS_PER_CLUE = 2  # what only one patient's notes hold, such as a name,
 LEAST_GAIN = 1.0  # in standard errors
 MOST_VALUES = 20  # of an attribute of the study's own
 DIRECTIONS = 96  # the encoder's vectors are cut down to this many, along which they vary most
-_READING_STEPS = 10
-
-Base = RuleSet | Neural
-
-
-class _Mentions(NamedTuple):
-    """All that is known of the gold mentions, a row for each."""
-
-    clues: "csr_array[np.float64]"
-    gold: list[Mention]
-    ruled: list[Mention]
-    groups: list[str]
-    log_chances: Floats  # these two are from `neural`, and have no columns without it
-    vectors: Floats
-
-
-class _Examples(NamedTuple):
-    """One attribute's mentions."""
-
-    attribute: str
-    values: tuple[str, ...]
-    features: "csr_array[np.float64]"
-    gold: Ints
-    start: Floats  # each value's score before any feature is counted; the highest is the verdict to correct
-    groups: Ints
 
 
 def check_training(
@@ -108,21 +81,22 @@ def train(
     documents = labelled(documents)
     lacks = _lacks(documents, group_by, base)
     learnable = [attribute for attribute, lack in lacks.items() if not lack]
-    steps = Steps(progress, _READING_STEPS + len(learnable) * (FOLDS + 1))
+    steps = Steps(progress, READING_STEPS + len(learnable) * (FOLDS + 1))
     heads, blocks = [], []
     reports: dict[str, dict[str, Any]] = {
         attribute: {"learned": False, "reason": f"{_left(attribute, base)}: it takes {lack}."}
         for attribute, lack in lacks.items()
     }
     with threadpool_limits(1):  # the vectors are too short for more threads to help
-        mentions = _read(documents, group_by, base, steps)
+        mentions = read_mentions(documents, group_by, base, steps)
         buckets, columns = np.unique(mentions.clues.indices, return_inverse=True)
         trust = np.where(buckets < WORD_BUCKETS, WORD_WEIGHT, 1.0)
         clues = csr_array((trust[columns], columns, mentions.clues.indptr), shape=(len(mentions.gold), len(buckets)))
         directions = np.linalg.eigh(mentions.vectors.T @ mentions.vectors).eigenvectors[:, -DIRECTIONS:]
         features = csr_array(hstack([clues, csr_array(mentions.vectors @ directions)], format="csr"))
+        emphasis = np.append(own_emphasis(documents, buckets.astype(np.int64)), np.ones(directions.shape[1]))
         for attribute in learnable:
-            examples = _examples(attribute, mentions, features, base)
+            examples = examples_for(attribute, mentions, features, emphasis, base)
             head, reports[attribute] = _validate(examples, base, seed, steps)
             if head.overrules or attribute in ATTRIBUTES:
                 fitted = _fit(examples, np.ones(len(examples.gold), dtype=bool))
@@ -149,52 +123,30 @@ def _left(attribute: str, base: Base) -> str:
     return "Left to the rules" if isinstance(base, RuleSet) else "Left to neural"
 
 
-def _read(documents: list[Document], group_by: str, base: Base, steps: Steps) -> _Mentions:
-    evidence = Evidence(base.rules, tuple)
-    columns, edges = array("i"), [0]
-    gold, ruled, groups, weighed = [], [], [], []
-    for part in range(_READING_STEPS):
-        for document in documents[part::_READING_STEPS]:
-            mentions, order = verdicts(document, base.rules), []
-            for index, found in evidence.read(document.text, mentions):
-                columns.extend(sorted(chain.from_iterable(found)))
-                edges.append(len(columns))
-                order.append(index)
-            gold += [(document.mentions or [])[index] for index in order]
-            ruled += [mentions[index] for index in order]
-            groups += [document.group(group_by)] * len(order)
-            if isinstance(base, Neural):
-                weighed.append([rows[order] for rows in adapted.weigh(document.text, mentions)])
-        steps.advance()
-    clues = csr_array((np.ones(len(columns)), np.array(columns), np.array(edges)), shape=(len(gold), BUCKETS))
-    log_chances, vectors = map(np.vstack, zip(*weighed, strict=True)) if weighed else np.zeros((2, len(gold), 0))
-    return _Mentions(clues, gold, ruled, groups, log_chances, vectors)
-
-
-def _examples(attribute: str, mentions: _Mentions, features: "csr_array[np.float64]", base: Base) -> _Examples:
-    labels = {row: value for row, mention in enumerate(mentions.gold) if (value := mention.get(attribute))}
-    values = ATTRIBUTES.get(attribute) or tuple(value for value, _ in Counter(labels.values()).most_common())
-    rows = np.array(list(labels))
-    if isinstance(base, RuleSet):
-        start = (
-            HEAD_START * np.eye(len(values))[[values.index(getattr(mentions.ruled[row], attribute)) for row in rows]]
-        )
-    else:
-        start = adapted.starting_scores(mentions.log_chances[rows], attribute, values)
-    gold = np.array([values.index(value) for value in labels.values()])
-    groups = np.unique(mentions.groups, return_inverse=True)[1]
-    return _Examples(attribute, values, features[rows], gold, start, groups[rows])
-
-
-def _fit(examples: _Examples, chosen: Bools) -> Floats:
+def _fit(examples: Examples, chosen: Bools) -> Floats:
     rows = np.flatnonzero(chosen)
     features = examples.features[rows]
     membership = csr_array((np.ones(len(rows)), (examples.groups[rows], np.arange(len(rows)))))
     shared = np.flatnonzero(np.bincount((membership @ features).indices) >= LEAST_GROUPS_PER_CLUE)
     weights = np.zeros((features.shape[1], len(examples.values)))
-    penalty = PENALTY if examples.attribute in ATTRIBUTES else OWN_PENALTY
-    weights[shared] = fit(features[:, shared], examples.gold[rows], examples.start[rows], penalty)
+    features, gold, start = features[:, shared], examples.gold[rows], examples.start[rows]
+    if examples.emphasis is None:
+        weights[shared] = fit(features, gold, start, PENALTY)
+    else:
+        scale = examples.emphasis[shared] + _telling(features, np.eye(len(examples.values))[gold])
+        weights[shared] = fit(csr_array(features * scale), gold, start, OWN_PENALTY) * scale[:, None]
     return weights
+
+
+def _telling(features: "csr_array[np.float64]", truth: Floats) -> Floats:
+    """How much more often than by chance each feature goes with some value, as a squared logarithm.
+
+    With no verdict to start from, the few words that decide an attribute would otherwise drown among the rest.
+    """
+    seen = np.asarray(features.astype(bool).T @ truth)
+    expected = seen.sum(axis=1, keepdims=True) * truth.mean(axis=0)
+    ratios: Floats = np.log((seen + 1) / (expected + 1)).max(axis=1)
+    return np.square(ratios)
 
 
 def _decisions(scores: Floats, verdict: Ints, overrules: bool) -> tuple[Ints, Floats]:
@@ -202,9 +154,9 @@ def _decisions(scores: Floats, verdict: Ints, overrules: bool) -> tuple[Ints, Fl
     return np.array(labels), np.array(odds)
 
 
-def _validate(examples: _Examples, base: Base, seed: int, steps: Steps) -> tuple[Head, dict[str, Any]]:
+def _validate(examples: Examples, base: Base, seed: int, steps: Steps) -> tuple[Head, dict[str, Any]]:
     """Decide from held-out folds whether the model may overrule its base, and calibrate it on those folds."""
-    attribute, values, features, gold, start, groups = examples
+    attribute, values, features, gold, start, groups, _ = examples
     verdict, scores = start.argmax(axis=1), start.copy()
     folds = np.array(deal_folds(list(map(str, groups)), (gold != verdict).tolist(), FOLDS, seed))
     for fold in range(FOLDS):
@@ -235,7 +187,7 @@ def _validate(examples: _Examples, base: Base, seed: int, steps: Steps) -> tuple
     }
 
 
-def _scores(examples: _Examples, predicted: Ints) -> dict[str, Any]:
+def _scores(examples: Examples, predicted: Ints) -> dict[str, Any]:
     values = examples.values
     evaluation = Evaluation(examples.gold, predicted, examples.groups, n_labels=len(values))
     return {

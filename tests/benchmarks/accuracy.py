@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -105,11 +106,13 @@ def main():
             corpora[f"{document.meta['corpus']}, set aside"].append(document)
     labelers = {algorithm: Labeler(algorithm) for algorithm in ALGORITHMS}
     labelers |= {f"--{kind}": Labeler(**{kind: path}) for kind in ("rules", "model") if (path := getattr(args, kind))}
-    for corpus, gold in corpora.items():
-        runs = {name: label_with(labeler, gold) for name, labeler in labelers.items()}
-        for peer in args.peers if args.peer_python else []:
-            runs[peer] = label_with_peer(args.peer_python, args.peer_script, peer, gold)
-        print_scores(corpus, gold, runs)
+    everything = [replace(each, id=str(number)) for number, each in enumerate(chain(*corpora.values()))]
+    runs = {name: label_with(labeler, everything) for name, labeler in labelers.items()}
+    for peer in args.peers if args.peer_python else []:
+        runs[peer] = label_with_peer(args.peer_python, args.peer_script, peer, everything)
+    edges = pairwise(accumulate(map(len, corpora.values()), initial=0))
+    for corpus, (start, end) in zip(corpora, edges, strict=True):
+        print_scores(corpus, everything[start:end], {name: run[start:end] for name, run in runs.items()})
 
 
 if __name__ == "__main__":

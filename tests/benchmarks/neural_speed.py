@@ -31,14 +31,13 @@ def main():
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--peer-python", required=True)
     parser.add_argument("--peer-script", required=True)
-    parser.add_argument("--documents", type=int, help="the most to take from each corpus")
     args = parser.parse_args()
 
     began, neural = time.process_time(), Labeler("neural")
     neural.label("Perhaps a fever.")
     print(f"Loading takes {time.process_time() - began:.1f} s")
     for path in args.corpora:
-        documents = read_corpus(path, Labeler())[: args.documents]
+        documents = read_corpus(path, Labeler())
         cut = len(documents) // 10 + 1
         parts = documents[:cut], documents[cut:]
         _, ours = (labelling(neural.label, part) for part in parts)

@@ -46,5 +46,8 @@ def test_after_an_upgrade_the_worker_preannotates_with_it_again(access):
     assert run.outputs.get().mentions[0].confidence["status"] > 0.9
 
 
-def test_try_it_says_where_it_overrules_the_rules(ann, signed_in):
-    assert "neural overrules present" in signed_in(ann).post("/try/", {"text": OVERRULED}).text
+def test_try_it_says_where_it_overrules_the_rules(ann, signed_in, transfers):
+    client = signed_in(ann)
+    job = client.post("/try/", {"text": OVERRULED, "slow": "on"}).context["job"]
+    run_jobs()
+    assert "neural overrules present" in client.post("/try/", {"text": OVERRULED, "job": job.pk}).text

@@ -37,7 +37,8 @@ def test_the_recipe_makes_a_model_that_knows_what_the_rules_do_not(tiny_base, go
         for note in notes:
             mentions = [[*mention.span, " ".join(mention.labels().values())] for mention in note.mentions]
             print(json.dumps({"sha256": corpora.digest(note.text), "mentions": mentions}), file=file)
-    monkeypatch.setattr(recipe, "RATE", 1e-2)
+    monkeypatch.setattr(recipe, "EPOCHS", 12)
+    monkeypatch.setattr(recipe, "RATE", 5e-3)
     folder = tmp_path / "made"
     recipe.main([f"{tmp_path}/notes.jsonl", f"--labels={tmp_path}/labels", f"--base={tiny_base}", f"--output={folder}"])
     assert "neural 0 wrong" in capsys.readouterr().out

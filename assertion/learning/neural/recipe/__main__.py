@@ -6,8 +6,9 @@ The validation notes are kept back until the mixing has been fitted to them, and
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
+
+import numpy as np
 
 from assertion.formats import read
 from assertion.learning.gold import verdicts
@@ -26,8 +27,6 @@ from assertion.records import Document
 BASE = "intfloat/e5-small-v2"
 EPOCHS, RATE, LAST_RATE = 4, 1.2e-4, 3e-5
 LEAST_LOSS = 0.05  # so that even the easiest passage has an even chance of being met in the first epoch
-# The rules were developed on the other corpora, so a mixing that was fitted there would trust them too much.
-UNTUNED = ("aci", "mtsamples-cued", "primock", "written")
 
 
 def examples(documents: Sequence[Document], screen: Model) -> Iterator[Example]:
@@ -41,12 +40,14 @@ def examples(documents: Sequence[Document], screen: Model) -> Iterator[Example]:
 
 def validate(screen: Model, folder: Path, validation: Sequence[Document]) -> Mixing:
     """Fit the mixing for the encoder in this folder, and print how many mentions are then wrong."""
-    weigher = Weigher(screen, Encoder(folder), UNFITTED)
-    mixing = fit_mixing(*gather(weigher, [each for each in validation if each.meta["corpus"] in UNTUNED]))
-    for corpus, documents in groupby(validation, key=lambda document: document.meta["corpus"]):
-        opinions, gold = gather(weigher, list(documents))
-        wrong = [wrong_mentions(scores, gold) for scores in (*opinions.scores[:2], mix(opinions, mixing))]
-        print(f"{corpus}: of {len(gold):,} mentions,", "rules {}, screen {}, neural {} wrong".format(*wrong))
+    opinions, gold = gather(Weigher(screen, Encoder(folder), UNFITTED), validation)
+    mixing = fit_mixing(opinions, gold)
+    systems = *opinions.scores[:2], mix(opinions, mixing)
+    names = np.array([document.meta["corpus"] for document in validation for _ in document.mentions or ()])
+    for corpus in np.unique(names):
+        rows = names == corpus
+        wrong = [wrong_mentions(scores[rows], gold[rows]) for scores in systems]
+        print(f"{corpus}: of {rows.sum():,} mentions,", "rules {}, screen {}, neural {} wrong".format(*wrong))
     return mixing
 
 

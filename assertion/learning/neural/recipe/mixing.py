@@ -14,7 +14,8 @@ from assertion.stats.arrays import Floats
 _ATTRIBUTE_OF_COLUMN = [number for number, own in enumerate(COLUMNS.values()) for _ in range(own.start, own.stop)]
 _SHARED = (len(OPINIONS) - 1) * len(COLUMNS)
 _PENALTY = 1.0
-UNFITTED: Mixing = {"sure": {"status": 0.95, "temporality": 0.85, "experiencer": 0.95}, "read": {}, "unread": {}}
+# Asking the screen to be surer than this slows `neural` down, and mends next to nothing.
+UNFITTED: Mixing = {"sure": {"status": 0.96, "temporality": 0.85, "experiencer": 0.95}, "read": {}, "unread": {}}
 
 
 def gather(weigher: Weigher, documents: Sequence[Document]) -> tuple[Opinions, Floats]:
