@@ -1,6 +1,14 @@
 """Compile the default vocabulary from ICD-10-CM and the lists in data/: `python -m assertion.concepts.build`.
 
 The result is committed, because parsing ICD-10-CM takes ten times as long as labelling may take to start.
+A test fails while it is stale. The lists in data/terms/ are written so:
+
+    rash; cough                two concepts, as if on two lines
+    fever | pyrexia [R50.9]    synonyms and their ICD-10-CM code; with no code, one is looked up by name
+    {knee,hip} pain            a concept for each choice
+
+data/unwanted.txt lists the ICD-10-CM phrases to leave out, and data/spellings.txt the British spellings.
+Abbreviations that are everyday words in capitals (ALL, AS) are left out of the lists.
 """
 
 import gzip

@@ -1,4 +1,4 @@
-"""Label Studio's JSON: a list of tasks. docs/formats.md has the labelling configuration that exports fit."""
+"""Label Studio's JSON: a list of tasks. Exports fit the configuration in docs/examples/label-studio.xml."""
 
 import re
 from collections.abc import Iterable, Iterator

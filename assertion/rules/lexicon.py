@@ -1,4 +1,4 @@
-"""Reading a lexicon file. docs/engine.md describes the format."""
+"""Reading a lexicon file. docs/reference/engine.md describes the format."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ from assertion.text.sectioning import UNKNOWN
 
 ALGORITHMS = ("baseline", "negex", "context", "pertinent")
 DEFAULT_ALGORITHM = "pertinent"
-FORMATS = ("1", "2")  # docs/engine.md says how they differ
+FORMATS = ("1", "2")  # docs/reference/engine.md says how they differ
 
 LARGEST_SOURCE = 2_000_000  # characters
 LONGEST_LINE = 1_000

@@ -1,4 +1,9 @@
-"""Where a note's headings stand, and how far the section under each one runs."""
+"""Where a note's headings stand, and how far the section under each one runs.
+
+A heading is a known phrase before a colon or dash, or on a line by itself. An unknown label that is formatted like the
+current heading starts a section of the kind `other`. A joint heading, such as "Family and social history", gives only
+the labels that both halves give. A subheading, such as "Skin" in a review of systems, stays inside its section.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

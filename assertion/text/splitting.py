@@ -1,4 +1,8 @@
-"""Where sentences end: in prose, in terse notes, in lists and in hard-wrapped reports."""
+"""Where sentences end: in prose, in terse notes, in lists and in hard-wrapped reports.
+
+A sentence ends at a full stop that does not belong to an abbreviation, at a blank line, before a list item or a
+"Label:", and at a line break that is not just hard wrapping.
+"""
 
 import re
 from itertools import groupby, pairwise

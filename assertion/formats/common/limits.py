@@ -1,4 +1,4 @@
-"""The limits on what is read. Each lies far above real use, and docs/formats.md states them."""
+"""The limits on what is read. Each lies far above real use, and docs/reference/formats.md gives the main ones."""
 
 MB = 1_000_000
 
