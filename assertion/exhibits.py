@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from textwrap import fill
 from typing import Any, ClassVar, NamedTuple
 
@@ -165,6 +166,7 @@ def as_json(exhibit: Exhibit) -> dict[str, Any]:
         "title": exhibit.title,
         "meaning": exhibit.meaning,
         "advice": exhibit.advice,
+        "folded": exhibit.folded,
         "formats": list(exhibit.formats),
     }
     if isinstance(exhibit, Remark):
@@ -174,14 +176,19 @@ def as_json(exhibit: Exhibit) -> dict[str, Any]:
     return {**data, "columns": list(table.columns), "rows": rows, "notes": list(table.notes)}
 
 
+def _chart_lines(chart: Chart) -> Iterator[str]:
+    width = max((len(point.label) for point in chart.points), default=0)
+    for group, points in groupby(chart.points, lambda point: point.group):
+        yield from [f"  {group}"] * bool(group)
+        yield from (f"    {point.label:{width}}  {point.estimate}" for point in points)
+
+
 def as_text(exhibit: Exhibit) -> str:
-    heading = [exhibit.title, fill(exhibit.meaning, TEXT_WIDTH)]
+    heading = [exhibit.title, *(fill(paragraph, TEXT_WIDTH) for paragraph in exhibit.meaning.split("\n\n"))]
     if isinstance(exhibit, Remark):
         return "\n".join(heading)
     if isinstance(exhibit, Chart):
-        named = [(", ".join(filter(None, map(str, row[:2]))), row[2]) for row in exhibit.table().rows]
-        width = max((len(name) for name, _ in named), default=0)
-        return "\n".join([*heading, *(f"  {name:{width}}  {estimate}" for name, estimate in named)])
+        return "\n".join([*heading, *_chart_lines(exhibit)])
     table = exhibit.with_sizes()
 
     def cell_lines(cell: Cell) -> tuple[str, str]:

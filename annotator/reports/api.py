@@ -15,8 +15,9 @@ from annotator.jobs.serializers import JobSerializer
 from annotator.reports import opening, serializers
 from annotator.reports.catching_up import briefly, start_catching_up
 from annotator.reports.figures import report_json
+from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.listing import listing
-from annotator.reports.reporting import Backlog
+from annotator.reports.reporting import SHOW, Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
     OptionsSerializer,
@@ -43,6 +44,10 @@ class ReportingAPI(StudyAPIView):
     def wait(self) -> Progress:
         return no_progress if read(WaitSerializer, self.request.query_params.dict())["wait"] else briefly()
 
+    @property
+    def tab_options(self) -> dict[str, Any]:
+        return {"unaided": SHOW} | read(OptionsSerializer, self.request.query_params)
+
     def handle_exception(self, exc: Exception) -> Response:
         if not isinstance(exc, Backlog):
             return super().handle_exception(exc)
@@ -66,9 +71,9 @@ class TabAPI(ReportingAPI):
     )
     def get(self, request: Request, study: str, name: str) -> Response:
         """The tables and charts of one of the report's pages."""
-        tab, report = opening.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
+        tab, report = opening.open_tab(self.access, name, self.tab_options, self.wait)
         choices = {menu.name: list(menu.choices) for menu in menus(report, tab)}
-        exhibits = [as_json(exhibit) for exhibit in tab.exhibits(report)]
+        exhibits = [as_json(exhibit) for exhibit in tab.shown(report)]
         return Response({"caveats": tab.caveats(report), "choices": choices, "exhibits": exhibits})
 
 
@@ -77,17 +82,17 @@ class ExhibitFileAPI(ReportingAPI):
         operation_id="studies_reports_exhibit", parameters=[TAB, OptionsSerializer, WaitSerializer], responses=FILE
     )
     def get(self, request: Request, study: str, name: str, key: str, suffix: str) -> HttpResponse:
-        """A table as csv or tex, or a chart as svg or csv."""
-        tab, report = opening.open_tab(self.access, name, read(OptionsSerializer, request.query_params), self.wait)
+        """A table as csv or tex, a chart as svg or csv, or the methods as tex."""
+        tab, report = opening.open_tab(self.access, name, self.tab_options, self.wait)
         return opening.exhibit_file(tab, report, key, suffix)
 
 
 class ReportFileAPI(ReportingAPI):
     @extend_schema(request=serializers.ReportFileSerializer, parameters=[WaitSerializer], responses=FILE)
     def post(self, request: Request, study: str) -> HttpResponse:
-        """The self-contained HTML report."""
+        """The self-contained HTML report, or the write-up as Word."""
         values = read(serializers.ReportFileSerializer, request.data)
-        return opening.report_file(self.access, values, self.wait, with_text=values["with_text"])
+        return opening.report_file(self.access, values, self.wait, with_text=values["with_text"], word=values["word"])
 
 
 class SharedFieldsAPI(StudyAPIView):
@@ -101,6 +106,21 @@ class SharedFieldsAPI(StudyAPIView):
     def put(self, request: Request, study: str) -> Response:
         """Choose them. Share only fields whose values can't identify anyone."""
         share_fields(self.access, **valid(serializers.SharedFieldsSerializer, request.data))
+        return self.get(request, study)
+
+
+class LineupAPI(StudyAPIView):
+    right = Right.REPORT
+    serializer_class = serializers.LineupSerializer
+
+    def get(self, request: Request, study: str) -> Response:
+        """The algorithms that the reports show, and the one that they lead with."""
+        lineup = lineup_of(self.access.study)
+        return Response({"own": lineup.own_name, "shown": lineup.shown, "choices": lineup.choices})
+
+    def put(self, request: Request, study: str) -> Response:
+        """Choose them. No figure changes, and `report/` still gives every algorithm."""
+        choose_algorithms(self.access, **valid(serializers.LineupSerializer, request.data))
         return self.get(request, study)
 
 

@@ -13,8 +13,10 @@ from annotator.reports.exhibits import Table, files
 from annotator.reports.reporting import GOLD_SPANS, Options, Report
 from annotator.reports.scoring import ALL
 from annotator.reports.tabs import TABS, Tab
-from annotator.reports.writing import html_report
+from annotator.reports.writing import html_report, word_report
 from annotator.studies.access import Access, Right
+from assertion import InputError
+from assertion.scoring import Level
 
 
 def open_report(access: Access, values: Mapping[str, Any], progress: Progress, *, quoting: bool = True) -> Report:
@@ -33,18 +35,19 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], progress: Pro
     report = open_report(access, heeded, progress, quoting=tab.quotes)
     if report.quoting:
         audit(access, "viewed report", f"{name}, with terms or metadata")
-    return tab, report
+    return tab, report.on_own() if "algorithm" in tab.controls else report
 
 
 def _source(report: Report) -> str:
     """What tells this report's files from those of the study's other reports."""
     options, part = report.options, f"{report.part} part" * (report.part != ALL)
-    return " ".join([report.study.slug, options.release, part, GOLD_SPANS * (options.scoring == GOLD_SPANS)])
+    level = f"{report.level} level" * (report.level != Level.MENTION)
+    return " ".join([report.study.slug, options.release, part, level, GOLD_SPANS * (options.scoring == GOLD_SPANS)])
 
 
 def exhibit_file(tab: Tab, report: Report, key: str, suffix: str) -> HttpResponse:
     """A table takes its page's caveats with it."""
-    for exhibit in tab.exhibits(report):
+    for exhibit in tab.shown(report):
         if exhibit.key == key:
             if isinstance(exhibit, Table):
                 exhibit = replace(exhibit, notes=[*exhibit.notes, *tab.caveats(report)])
@@ -54,6 +57,13 @@ def exhibit_file(tab: Tab, report: Report, key: str, suffix: str) -> HttpRespons
     raise Http404("No such table or chart.")
 
 
-def report_file(access: Access, values: Mapping[str, Any], progress: Progress, *, with_text: bool) -> HttpResponse:
+def report_file(
+    access: Access, values: Mapping[str, Any], progress: Progress, *, with_text: bool, word: bool
+) -> HttpResponse:
+    if with_text and word:
+        raise InputError("The Word file never quotes the notes. Only the HTML report can.")
     report = open_report(access.require(Right.READ if with_text else Right.REPORT), values, progress, quoting=with_text)
-    return files.attachment(html_report(report).encode(), files.file_name(_source(report), "report"), "html")
+    name = files.file_name(_source(report), report.lineup.own.name, "write-up" if word else "report")
+    if word:
+        return files.attachment(word_report(report), name, "docx")
+    return files.attachment(html_report(report).encode(), name, "html")

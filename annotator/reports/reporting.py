@@ -1,6 +1,6 @@
 """One reader's report on a study or a release, at one moment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import cache
@@ -17,6 +17,7 @@ from annotator.reports.agreeing import Ratings
 from annotator.reports.caching import read_tables
 from annotator.reports.grouping import Facet, Grouping
 from annotator.reports.levels import Levels, Target
+from annotator.reports.lineup import Lineup
 from annotator.reports.scoring import ALL, Gold
 from annotator.reports.sharing import shared_fields
 from annotator.reports.tabulating import Evidence
@@ -27,6 +28,8 @@ from assertion.scoring import Level
 PARTS = {ALL: "All of it", Split.DEVELOPMENT.value: "Development part", Split.TEST.value: "Test part"}
 END_TO_END, GOLD_SPANS = "end-to-end", "gold-spans"
 SCORINGS = {END_TO_END: "End to end", GOLD_SPANS: "On the gold's spans"}
+SHOW = "show"
+UNAIDED_ROWS = {"hide": "Hidden", SHOW: "Shown"}
 LEVELS = {level.value: level.capitalize() for level in Level}
 
 
@@ -48,6 +51,7 @@ class Options:
     algorithm: str = ""
     other: str = ""
     by: str = ""
+    unaided: str = ""
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Options":
@@ -76,6 +80,7 @@ class Report:
         self.release = find_release(access, options.release) if options.release else None
         self.record = record_of(self.release, progress) if self.release else StudyRecord.of(self.study)
         self.schema, self.known = self.record.schema, self.record.systems
+        self.lineup = Lineup(self.study, self.record)
         named = self._check_options()
         wanted = [each for each in self.known.values() if each.listed or each.stored or each.name in named]
         tables = read_tables(self.study, self.release, self.record, wanted, progress, run_slow=run_slow)
@@ -136,15 +141,22 @@ class Report:
 
     @property
     def system(self) -> System:
-        """The chosen algorithm, or else the pre-annotator if it may be scored on this part."""
-        suggesting = self.known.get((self.record.design["preannotator"] or {}).get("name", ""))
-        default = suggesting if suggesting and suggesting in self.systems else self.known[DEFAULT_ALGORITHM]
+        """The chosen algorithm, or else the study's own if it may be scored on this part."""
+        default = self.lineup.own if self.lineup.own in self.systems else self.known[DEFAULT_ALGORITHM]
         return self.known.get(self.options.algorithm, default)
+
+    def on_own(self) -> "Report":
+        """If the study's own algorithm needs the test part and no other is chosen, the report on it there."""
+        own = self.lineup.own
+        moves = own.tuned and own in self.loaded and not self.options.algorithm and self.part == ALL
+        return self.on(algorithm=own.name) if moves else self
 
     @property
     def other(self) -> System:
-        """The algorithm to compare it with. By default, the published one that labels the most."""
-        return self.known[self.options.other or ("context" if self.system.name != "context" else DEFAULT_ALGORITHM)]
+        """The algorithm to compare it with. By default, the published one that labels the most, if that is shown."""
+        ranked = sorted(self.shown(self.systems), key=lambda each: each.name != "context")
+        default = next(each for each in [*ranked, *self.systems] if each != self.system)
+        return self.known.get(self.options.other, default)
 
     @property
     def part(self) -> str:
@@ -156,9 +168,19 @@ class Report:
         """Those that may be scored on this part."""
         return [system for system in self.loaded if self.part == Split.TEST or not system.tuned]
 
+    def shown(self, systems: Iterable[System]) -> list[System]:
+        """Those that the lead shows or this reader asks for, the study's own first."""
+        asked = self.options.algorithm, self.options.other
+        return self.lineup.ordered(each for each in systems if self.lineup.shows(each) or each.name in asked)
+
+    @property
+    def scorings(self) -> list[bool]:
+        """For each kind of score that the shown algorithms have, whether it is end to end."""
+        return list(dict.fromkeys(map(self.gold.end_to_end, self.shown(self.systems))))
+
     def systems_scored(self, *, end_to_end: bool) -> list[System]:
         """The two kinds of score never share a column."""
-        return [system for system in self.systems if self.gold.end_to_end(system) == end_to_end]
+        return [system for system in self.shown(self.systems) if self.gold.end_to_end(system) == end_to_end]
 
     @property
     def scorers(self) -> list[System]:

@@ -69,6 +69,11 @@ class Gold:
             views[UNAIDED] = self.chosen & ~self.items["suggested"]
         return views
 
+    @property
+    def has_unaided(self) -> bool:
+        """Whether some of it was made with suggestions, and some without."""
+        return UNAIDED in self.views and bool(self.views[UNAIDED].any())
+
     def end_to_end(self, system: System) -> bool:
         return system.imported and not self.gold_spans
 

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from annotator.reports.listing import Unit
 from annotator.reports.quoting import Example, Verdict
-from annotator.reports.reporting import LEVELS, PARTS, SCORINGS
+from annotator.reports.reporting import LEVELS, PARTS, SCORINGS, UNAIDED_ROWS
 from annotator.reports.scoring import ALL
 from annotator.reports.selecting import CELLS, NOTHING
 from assertion import InputError
@@ -41,6 +41,7 @@ class OptionsSerializer(GoldOptionsSerializer):
     algorithm = text("A built-in algorithm, a rule set or model with its version, or an imported run.")
     other = text("The algorithm to compare it with.")
     by = text("What to break figures down by: section, concept, or meta.FIELD.")
+    unaided = choice(UNAIDED_ROWS, "The rows for the gold that was made without suggestions. The API shows them.")
 
 
 def read(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
@@ -82,6 +83,7 @@ class WaitSerializer(serializers.Serializer[Any]):
 
 class ReportFileSerializer(GoldOptionsSerializer):
     with_text = serializers.BooleanField(default=False, help_text="Add terms, and errors in their sentences.")
+    word = serializers.BooleanField(default=False, help_text="Give the write-up as Word, which never quotes the notes.")
 
 
 class ReportSerializer(serializers.Serializer[Any]):
@@ -105,12 +107,19 @@ class SharedFieldsSerializer(serializers.Serializer[Any]):
     names = names("The metadata fields that viewers may break figures down by.", max_length=200)
 
 
+class LineupSerializer(serializers.Serializer[Any]):
+    own = serializers.CharField(trim_whitespace=False, help_text="The algorithm that the reports lead with.")
+    shown = names("The algorithms that they show. A rule set or model is named without its version.", max_length=1000)
+    choices = names("All that the study has.", read_only=True)
+
+
 class ExhibitSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField(help_text="table, chart or remark.")
     key = serializers.CharField()
     title = serializers.CharField()
     meaning = serializers.CharField(help_text="With the title, its caption in a paper.")
     advice = serializers.CharField(allow_blank=True)
+    folded = serializers.BooleanField(help_text="A page shows only its title, until that is clicked.")
     formats = names("The suffixes that it downloads with.")
     columns = serializers.ListField(child=serializers.CharField(), required=False)
     rows = serializers.ListField(

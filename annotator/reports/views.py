@@ -18,10 +18,12 @@ from annotator.jobs.models import Job
 from annotator.reports import opening
 from annotator.reports.catching_up import TITLE, briefly, start_catching_up
 from annotator.reports.exhibits.pages import present
+from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.listing import listing
 from annotator.reports.reporting import Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
+    LineupSerializer,
     OptionsSerializer,
     SelectionSerializer,
     SharedFieldsSerializer,
@@ -35,7 +37,8 @@ from annotator.studies.web import View, study_page, study_view
 from assertion import InputError
 
 PAGE_SIZE = 25
-KEPT_OPTIONS = ("release", "part", "scoring", "level", "concept", "attribute", "algorithm")  # from one tab to the next
+# These pass from one tab to the next.
+KEPT_OPTIONS = ("release", "part", "scoring", "level", "concept", "attribute", "algorithm", "unaided")
 
 
 def _address(path: str, query: Mapping[str, Any]) -> str:
@@ -45,8 +48,10 @@ def _address(path: str, query: Mapping[str, Any]) -> str:
 def _page(request: HttpRequest, access: Access, template: str, status: int = 200, **context: Any) -> HttpResponse:
     kept = {name: request.GET[name] for name in KEPT_OPTIONS if request.GET.get(name) and status < 400}
     root = reverse("reports", args=[access.study.slug])
-    tabs = [(tab, _address(root if name == "summary" else f"{root}{name}/", kept)) for name, tab in TABS.items()]
-    return study_page(request, access, f"reports/{template}.html", status, tabs=tabs, **context)
+    urls = {name: _address(root if name == "summary" else f"{root}{name}/", kept) for name in TABS}
+    offered = (tab for tab in TABS.values() if tab.suits(access.study.preset) or tab.name == context.get("current"))
+    tabs = [(tab, urls[tab.name]) for tab in offered]
+    return study_page(request, access, f"reports/{template}.html", status, tabs=tabs, tab_urls=urls, **context)
 
 
 def reporting(view: View) -> View:
@@ -78,7 +83,7 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
     def count_url(query: Mapping[str, str]) -> str:
         return _address(sentences, query)
 
-    shown = [present(each, file_url, count_url if access.can[Right.READ] else None) for each in tab.exhibits(report)]
+    shown = [present(each, file_url, count_url if access.can[Right.READ] else None) for each in tab.shown(report)]
     context: dict[str, Any] = {
         "current": name,
         "title": tab.title,
@@ -88,6 +93,12 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
     # A tab that has no menu for an option still hands it on to the next.
     shown_menus = {menu.name for menu in context["menus"]}
     context["carried"] = {each: values[each] for each in KEPT_OPTIONS if each in values.keys() - shown_menus}
+    if name == "summary" and access.can[Right.MANAGE]:
+        context["lineup"] = lineup_of(access.study) if report.release else report.lineup
+    if name == "accuracy":
+        context["negation"] = "status" in report.record.design["attributes"] and not TABS["negation"].suits(
+            access.study.preset
+        )
     if name == "breakdowns" and access.can[Right.MANAGE]:
         shared = shared_fields(access.study)
         offered = sorted({*report.grouping.fields, *shared} - {access.study.group_by})
@@ -107,7 +118,8 @@ def exhibit_file(request: HttpRequest, access: Access, name: str, key: str, suff
 def report_file(request: HttpRequest, access: Access) -> HttpResponse:
     """Note text is asked for by POST, so that no link can fetch it."""
     values = read(GoldOptionsSerializer, request.GET)
-    return opening.report_file(access, values, briefly(), with_text="with_text" in request.POST)
+    with_text, word = "with_text" in request.POST, "word" in request.POST
+    return opening.report_file(access, values, briefly(), with_text=with_text, word=word)
 
 
 @study_view(Right.READ)
@@ -127,6 +139,15 @@ def share_action(request: HttpRequest, access: Access) -> HttpResponse:
         share_fields(access, **read(SharedFieldsSerializer, {"names": request.POST.getlist("names")}))
         messages.success(request, "Saved which fields viewers may see.")
     return redirect("report-tab", access.study.slug, "breakdowns")
+
+
+@study_view(Right.MANAGE, ("POST",))
+def lineup_action(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_shown(request):
+        given = {"own": request.POST.get("own"), "shown": request.POST.getlist("shown")}
+        choose_algorithms(access, **read(LineupSerializer, given))
+        messages.success(request, "Saved which algorithms the reports show.")
+    return redirect(_address(reverse("reports", args=[access.study.slug]), request.GET.dict()))
 
 
 @study_view(Right.REPORT, ("GET",))

@@ -1,9 +1,10 @@
-"""The whole report at once: as one HTML file that needs nothing else, or as plain text."""
+"""The whole report at once: as one HTML file that needs nothing else, as Word, or as plain text."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 from django.contrib.staticfiles import finders
@@ -15,16 +16,24 @@ from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.pages import present
+from annotator.reports.exhibits.word import as_word
+from annotator.reports.grouping import UNAIDED
 from annotator.reports.quoting import Example, Sentences
 from annotator.reports.reporting import Report
 from annotator.reports.tabs import TABS, accuracy, agreement, levels
 from annotator.reports.tabs.caveats import caveats
-from assertion.exhibits import as_text
+from annotator.reports.tabs.common import only_views, without_unaided
+from assertion.exhibits import TEXT_WIDTH, as_text
 from assertion.scoring import Level
 
 STYLES = ["common/base.css", "common/labels.css", "reports/exhibits.css", "reports/document.css"]
 MOST_COLUMNS, COLUMNS_A_PIECE = 11, 6
 EXAMPLES = 20  # for each attribute
+EVERYTHING = "all"
+INTERVALS = "Each estimate has its 95% interval."
+MORE = f"For more, add --show and one of: {', '.join([*TABS, EVERYTHING])}."
+
+Chapter = tuple[str, Iterable[Exhibit]]
 
 
 def html_report(report: Report) -> str:
@@ -50,28 +59,50 @@ def html_report(report: Report) -> str:
     return render_to_string("reports/document.html", context)
 
 
-def text_report(report: Report) -> str:
-    """The summary, every attribute's agreement, and every algorithm's scores."""
-    exhibits = list(TABS["summary"].exhibits(report))
-    exhibits += [agreement.coefficients_table(each) for each in _agreed(report)]
-    if report.by_target:
-        exhibits += _by_target(report)
+def word_report(report: Report) -> bytes:
+    """The methods, the finding and the tables that a paper needs. It names nothing from the notes."""
+    report = report.on()
+    report.quoting = report.naming = False
+    chapters = [
+        (title, kept) for title, exhibits in _write_up(report) if (kept := [*filter(_says_something, exhibits)])
+    ]
+    content = as_word(report.study.name, " ".join(caveats(report)), chapters)
+    audit(report.access, "exported report", "as Word, without note text")
+    return content
+
+
+def text_report(report: Report, page: str = "") -> str:
+    """One screen, unless `page` names a tab or is EVERYTHING."""
+    exhibits: Iterable[Exhibit]
+    if page == EVERYTHING:
+        exhibits, closing = (each for _, chapter in _chapters(report) for each in chapter), INTERVALS
+    elif page:
+        tab = TABS[page]
+        report = report.on_own() if "algorithm" in tab.controls else report
+        exhibits, closing = tab.shown(report), INTERVALS
     else:
-        exhibits += [accuracy.labels_table(each) for each in _scored(report)]
-    tables = [as_text(each) for each in _explained_once(exhibits) if not isinstance(each, Chart)]
-    heading = [report.study.name, *caveats(report), "Under each estimate is its 95% interval."]
-    return "\n\n\n".join(["\n".join(heading), *tables])
+        exhibits, closing = (each for each in TABS["summary"].shown(report) if not each.folded), MORE
+    parts = [
+        as_text(each) for each in _explained_once(exhibits) if not (page == EVERYTHING and isinstance(each, Chart))
+    ]
+    return "\n\n".join([*parts, fill(f"{report.study.name}. {' '.join(caveats(report))} {closing}", TEXT_WIDTH)])
+
+
+def _says_something(exhibit: Exhibit) -> bool:
+    """Advice on an empty page has no place in a document."""
+    return not (isinstance(exhibit, Remark) and exhibit.empty)
 
 
 def _for_paper(exhibit: Exhibit) -> Iterator[Exhibit]:
-    """Advice on an empty page is dropped, and a table that is too wide for a page is cut into several."""
+    """A table that is too wide for a page is cut into several."""
+    exhibit = replace(exhibit, advice="", folded=False)
     if isinstance(exhibit, Table) and len(exhibit.columns) > MOST_COLUMNS:
         headings = range(exhibit.headings)
         for block in chunks(range(exhibit.headings, len(exhibit.columns)), COLUMNS_A_PIECE):
             filled = [row for row in exhibit.rows if any(row[index] is not None for index in block)]
             columns = [exhibit.columns[index] for index in (*headings, *block)]
             yield replace(exhibit, columns=columns, rows=[[row[i] for i in (*headings, *block)] for row in filled])
-    elif not (isinstance(exhibit, Remark) and exhibit.empty):
+    elif _says_something(exhibit):
         yield exhibit
 
 
@@ -93,7 +124,7 @@ def _agreed(report: Report) -> list[Report]:
 def _scored(report: Report) -> Iterator[Report]:
     """For each attribute, and each algorithm that predicts it."""
     for attribute in report.gold.attributes:
-        for system in report.loaded:
+        for system in report.shown(report.loaded):
             each = report.on(attribute=attribute, algorithm=system.name)
             if each.gold.predicts(system, attribute):
                 yield each
@@ -104,16 +135,50 @@ def _by_target(report: Report) -> Iterator[Table]:
     if not levels.lack(report):
         report = levels.chosen(report)
         yield from levels.systems_tables(report)
-        for run in (each for each in report.scorers if each.imported and each != report.system):
+        for run in (each for each in report.shown(report.scorers) if each.imported and each != report.system):
             if any(report.levels.predicts(run, target) for target in report.targets):
                 yield levels.targets_table(report.on(algorithm=run.name))
 
 
-def _chapters(report: Report) -> Iterator[tuple[str, Iterable[Exhibit]]]:
+def _own_tables(report: Report) -> Iterator[Table]:
+    """The study's own algorithm on each label."""
+    report = report.on(level=Level.MENTION, concept="").on_own()
+    predicted = [name for name in report.gold.attributes if report.gold.predicts(report.system, name)]
+    return (accuracy.labels_table(report.on(attribute=name)) for name in predicted)
+
+
+def _unaided(report: Report) -> Iterator[Table]:
+    for table in _own_tables(report) if report.on_own().gold.has_unaided else ():
+        yield replace(only_views(table, UNAIDED), title=f"{table.title}, on the unaided gold")
+
+
+def _write_up(report: Report) -> Iterator[Chapter]:
+    own = report.on_own()
+    results = [*TABS["summary"].exhibits(report), *(_by_target(own) if report.by_target else _own_tables(report))]
+    yield "", TABS["methods"].exhibits(report)
+    yield (
+        "Results",
+        [*map(without_unaided, [*results, *islice(TABS["comparison"].exhibits(own), 2)]), *_unaided(report)],
+    )
+    yield from _of_preset(report)
+
+
+def _of_preset(report: Report) -> Iterator[Chapter]:
+    if (tab := TABS["negation"]).suits(report.record.design["preset"]):
+        yield "Negation, as in the 2001 NegEx paper", tab.shown(report)
+
+
+def _chapters(report: Report) -> Iterator[Chapter]:
+    for title, exhibits in _every_chapter(report):
+        yield title, map(without_unaided, exhibits)
+    yield "Without suggestions", _unaided(report)
+
+
+def _every_chapter(report: Report) -> Iterator[Chapter]:
     yield "", TABS["methods"].exhibits(report)
     yield "Summary", TABS["summary"].exhibits(report)
     if report.by_target:
-        yield f"Algorithms by {report.level}", _by_target(report)
+        yield f"Algorithms by {report.level}", _by_target(report.on_own())
     report = report.on(level=Level.MENTION, concept="")
     attributes = [report.on(attribute=name) for name in report.gold.attributes]
     spans = [agreement.spans_table(report)] if report.ratings.marking.any() else []
@@ -127,7 +192,7 @@ def _chapters(report: Report) -> Iterator[tuple[str, Iterable[Exhibit]]]:
             for one in accuracy.of_system(scored)
         ]
         yield f"Algorithms on {each.attribute}", [*accuracy.overall_tables(each), accuracy.labels_chart(each), *details]
-    yield "Negation, as in the 2001 NegEx paper", TABS["negation"].exhibits(report)
+    yield from _of_preset(report)
     yield "Concept finding", TABS["finding"].exhibits(report)
     yield (
         "Two algorithms compared",

@@ -104,6 +104,8 @@ def test_an_imported_run_is_validated_patient_by_patient(
     page.goto("/studies/trial/reports/")
     expect(page.get_by_label("Level")).to_have_value("patient")
     assert serious_findings(page) == []
+    expect(page.locator("#headline")).to_contain_text(f"a PPV of {tp / (tp + fp):.1%}")
+    page.locator("#concepts summary").click()
     columns = page.locator("#concepts thead th").all_text_contents()
     row = page.locator("#concepts tbody tr", has_text="weighted").locator("th, td")
     expect(row.nth(columns.index("PPV"))).to_contain_text(f"{tp / (tp + fp):.3f}")

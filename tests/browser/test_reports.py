@@ -12,9 +12,16 @@ def test_a_lead_goes_from_a_score_to_its_sentences(access, study, lead, ann, ben
 
     page = page_for(lead, color_scheme="dark")
     page.goto("/studies/trial/reports/")
+    expect(page.locator("#headline")).to_contain_text("“pertinent” got status right")
+    page.get_by_label("Ours is").select_option("context")
+    page.get_by_label("baseline", exact=True).uncheck()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#headline")).to_contain_text("“context” got status right")
+    page.locator("#agreement summary").click()
     expect(page.locator("#agreement tbody tr").first).to_contain_text("1.000")
     assert serious_findings(page) == []
-    page.get_by_role("link", name="Negation").click()
+    page.get_by_role("link", name="Algorithms", exact=True).click()
+    page.get_by_role("link", name="Negation phrases").click()
     menu = page.get_by_role("combobox", name="Algorithm")
     menu.dispatch_event("pointerdown")
     menu.select_option("negex")

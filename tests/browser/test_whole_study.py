@@ -119,6 +119,7 @@ def test_a_team_goes_from_the_first_run_link_to_the_right_numbers(new_page, tmp_
         tab(lead, "Reports")
         expect(lead.get_by_text("1 unsettled disagreement")).to_be_visible()
         kappa = cohen_kappa_score(*zip(*NOTES.values(), strict=True))
+        lead.locator("#agreement summary").click()
         assert figures(lead.locator("#agreement tbody tr", has_text="status"))[0] == round(kappa, 3)
 
         lead.goto("/studies/trial/reports/accuracy/?algorithm=negex")

@@ -41,6 +41,7 @@ ARCHIVED = {
     "releaseitem",
     "releasedocument",
     "sharedfield",
+    "algorithmchoice",
     "draft",
     "experiment",
     "qualifyingtask",

@@ -61,7 +61,7 @@ def _row(chart: Chart, point: Point, y: int, marks: list[float]) -> list[str]:
     label = point.label if len(point.label) <= LONGEST_LABEL else point.label[: LONGEST_LABEL - 1] + "…"
     parts = [_text(24 if point.secondary else 12, y + 4, label)]
     if estimate.value is None:
-        why = shorten(f"undefined: {estimate.reason}", 100, placeholder="…")
+        why = shorten(f"undefined: {estimate.reason}", 76, placeholder="…")
         return [*parts, _text(LEFT + 6, y + 4, why, 'font-style="italic"')]
     if estimate.low is not None and estimate.high is not None:
         low, high = _place(estimate.low, marks), _place(estimate.high, marks)

@@ -6,6 +6,7 @@ from itertools import count
 
 import docx
 from docx.document import Document
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.shared import Inches, Pt, RGBColor
@@ -44,8 +45,11 @@ def _blank() -> Document:
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
     document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
+    document.styles["Normal"].font.name = "Times New Roman"
     for name in WORDS, FIGURES, NOTES:
-        style: ParagraphStyle = document.styles.add_style(name, document.styles["Normal"].type)
+        style: ParagraphStyle = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style.base_style = document.styles["Normal"]
+        style.paragraph_format.keep_with_next = name != NOTES  # a table that fits on a page stays on one
         style.font.size = Pt(9)
         style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(2)
         style.paragraph_format.line_spacing = 1
@@ -84,7 +88,6 @@ def _add_grid(document: Document, grid: Grid, headings: int) -> None:
         for index, (cell, entry) in enumerate(zip(row.cells, entries, strict=True)):
             paragraph = cell.paragraphs[0]
             paragraph.style = styles[index >= headings]
-            paragraph.paragraph_format.keep_with_next = not number or None
             paragraph.add_run(_plain(" ".join(entry.lines))).bold = not number or None
             if entry.mark:
                 paragraph.add_run(entry.mark).font.superscript = True

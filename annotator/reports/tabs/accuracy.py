@@ -18,8 +18,8 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         yield from levels.accuracy(report)
         return
     if report.attribute in report.gold.attributes:
-        yield from overall_tables(report)
         yield from of_system(report)
+        yield from overall_tables(report)
         yield labels_chart(report)
     elif not report.levels.answers:
         yield common.no_gold(report)
@@ -41,9 +41,7 @@ def _baseline(report: Report) -> dict[str, Evaluation]:
 
 
 def overall_tables(report: Report) -> Iterator[Table]:
-    yield overall_table(report, end_to_end=False)
-    if report.systems_scored(end_to_end=True):
-        yield overall_table(report, end_to_end=True)
+    yield from (overall_table(report, end_to_end=each) for each in report.scorings)
 
 
 def overall_table(report: Report, *, end_to_end: bool) -> Table:
@@ -72,7 +70,7 @@ def overall_table(report: Report, *, end_to_end: bool) -> Table:
         notes.append("Missing: gold mentions to which an imported run gives no label. Each counts as an error.")
     else:
         columns, rows = columns[:-1], [row[:-1] for row in rows]
-    meaning = "The last is the majority-class baseline, which always gives the commonest label and is the one to beat."
+    meaning = "The last is the majority-class baseline, which always gives the commonest label."
     key, title = f"algorithms-{report.attribute}", f"Every algorithm on {report.attribute}, on the gold's spans"
     if end_to_end:
         key, title = f"{key}-end-to-end", f"Imported runs on {report.attribute}, end to end"
@@ -134,6 +132,7 @@ def confusion_table(report: Report) -> Table:
         "A row for each gold label, and a column for what the algorithm said. It is right on the diagonal.",
         ["Gold", *("Said nothing" if value == NOTHING else f"Said {value}" for value in said)],
         rows,
+        folded=True,
     )
 
 
@@ -142,7 +141,7 @@ def labels_chart(report: Report) -> Chart:
     points = [
         point
         for code, value in enumerate(report.values)
-        for system in report.systems
+        for system in report.shown(report.systems)
         if gold.predicts(system, attribute) and gold.scores(system, attribute)[ALL].confusion[code].any()
         for point in common.points(
             value,
@@ -151,4 +150,4 @@ def labels_chart(report: Report) -> Chart:
         )
     ]
     meaning = "For each label that occurs in the gold, and each algorithm that predicts it."
-    return Chart(f"f1-{attribute}", f"F1 for each label of {attribute}", meaning, "F1", points)
+    return Chart(f"f1-{attribute}", f"F1 for each label of {attribute}", meaning, "F1", points, folded=True)

@@ -1,6 +1,7 @@
 """The raters against each other."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from annotator.reports.exhibits import Cell, Chart, Exhibit, Point, Remark, Table
@@ -10,6 +11,8 @@ from annotator.studies.access import Right
 from assertion.schema import CODE
 from assertion.stats import Estimate
 
+TALK = "A pair far below the rest should talk."
+
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
     chosen = any(each.agreement.n for each in report.ratings.choices.values())
@@ -18,32 +21,49 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     elif not chosen:
         yield NO_OVERLAP
     if chosen:
-        yield choices_table(report)
+        yield from _led(report, choices_table(report))
     if report.ratings.marking.any():
         yield spans_table(report)
 
 
 def of_attribute(report: Report) -> Iterator[Exhibit]:
-    yield coefficients_table(report)
+    yield from _led(report, coefficients_table(report))
     yield matrix_table(report)
     yield confusion_table(report)
     if len((course := course_chart(report)).points) > 1:
         yield course
     else:
-        yield Remark(
-            "one-period", course.title, "These items were all finished in one period, so there is no trend yet."
-        )
+        meaning = "These items were all finished in one period, so there is no trend yet."
+        yield Remark("one-period", course.title, meaning, folded=True)
     if report.quoting and report.ratings.agreement(report.attribute).disputed:
         yield terms_table(report)
+
+
+def _led(report: Report, table: Table) -> Iterator[Table]:
+    """The table with the leading coefficient alone, and then whole, one click down."""
+    others = [name for name in COEFFICIENTS if name not in ("observed", report.ratings.leading)]
+    kept = [index for index, column in enumerate(table.columns) if column not in map(COEFFICIENTS.get, others)]
+    yield replace(
+        table,
+        key=f"leading-{table.key}",
+        columns=[table.columns[index] for index in kept],
+        rows=[[row[index] for index in kept] for row in table.rows],
+        notes=[note for note in table.notes if note not in map(COEFFICIENT_MEANINGS.get, others)],
+    )
+    yield replace(table, title=f"{table.title}, by every coefficient", folded=True)
 
 
 def _subject(report: Report) -> str:
     return report.attribute if report.label is None else f"“{report.options.label}” against the rest"
 
 
+def _coefficients(report: Report) -> list[str]:
+    return list(dict.fromkeys([report.ratings.leading, "observed", *COEFFICIENTS]))
+
+
 def coefficients_table(report: Report) -> Table:
     raters = report.ratings.agreement(report.attribute)
-    names = list(dict.fromkeys(["observed", report.ratings.leading, *COEFFICIENTS]))
+    names = _coefficients(report)
     rows: list[list[Cell]] = [
         [label, *(raters.coefficient(name, code) for name in names)]
         for code, label in [(None, "All labels"), *enumerate(report.values)]
@@ -82,13 +102,13 @@ def choice_notes(report: Report) -> list[str]:
 
 
 def choices_table(report: Report) -> Table:
-    names, choices = list(COEFFICIENTS), report.ratings.choices.keys()
+    names, choices = _coefficients(report), report.ratings.choices.keys()
     subjects = ["concepts"] * (CODE in choices) + ["questions"] * bool(choices - {CODE})
     return Table(
         "agreement-choices",
         f"Agreement on {' and '.join(subjects)}",
         "Where two or more raters chose, each before seeing anyone else's answer.",
-        ["Choice", *COEFFICIENTS.values(), "Compared", "Disagreed on"],
+        ["Choice", *(COEFFICIENTS[name] for name in names), "Compared", "Disagreed on"],
         choice_rows(report, names),
         notes=[*(COEFFICIENT_MEANINGS[name] for name in names), *choice_notes(report)],
     )
@@ -110,6 +130,7 @@ def matrix_table(report: Report) -> Table:
         "Each cell compares two raters on the mentions that both labelled.",
         ["Rater", *(ratings.names[rater] for rater in raters[:-1])],
         rows,
+        advice=TALK,
     )
 
 
@@ -141,6 +162,7 @@ def confusion_table(report: Report) -> Table:
         rows,
         headings=2,
         notes=["Over all pairs, a mention with three or more raters may be counted in several cells."] * together,
+        folded=True,
     )
 
 
@@ -151,12 +173,14 @@ def course_chart(report: Report) -> Chart:
     return Chart(
         f"over-time-{report.attribute}",
         f"Agreement over time: {_subject(report)}",
-        "By when the last of an item's raters finished it (UTC). A fall may mean that they are drifting apart.",
+        "By when the last of an item's raters finished it (UTC).",
         COEFFICIENTS[ratings.leading],
         [
             Point("", periods.names[code], part.coefficient(ratings.leading, report.label))
             for code, part in parts.items()
         ],
+        advice="A fall may mean that they are drifting apart.",
+        folded=True,
     )
 
 
@@ -175,9 +199,11 @@ def terms_table(report: Report) -> Table:
     return Table(
         f"disputed-terms-{report.attribute}",
         f"Terms whose {report.attribute} is most disagreed on",
-        "The guidelines may need a line about these.",
+        "The terms with the most mentions that raters labelled differently.",
         ["Term", "Mentions", "Disagreed on", "Observed agreement"],
         rows,
+        advice="The guidelines may need a line about these.",
+        folded=True,
     )
 
 
@@ -196,4 +222,5 @@ def spans_table(report: Report) -> Table:
         ["Raters", "Exact", "Overlapping"],
         rows,
         notes=["Exact: the same start and end. Overlapping: any character in common."],
+        folded=True,
     )

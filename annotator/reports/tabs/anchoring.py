@@ -106,7 +106,7 @@ def _agreement(report: Report, attribute: str) -> tuple[Contrast, list[Count]]:
 
 def labels_table(report: Report) -> Table:
     rows: list[list[Cell]] = []
-    for system in report.systems:
+    for system in report.shown(report.systems):
         for attribute in _predicted(report, system):
             sides = report.gold.by_arm(system, attribute)
             for code, label in report.marked_labels(attribute):
@@ -118,11 +118,12 @@ def labels_table(report: Report) -> Table:
                             *Contrast.of(*(side.measure("f1", code) for side in sides)),
                         ]
                     )
-    meaning = "Algorithms make many of the same errors, so suggestions from one can flatter them all."
+    meaning = "On the items that were rated with suggestions on screen, and on those drawn to have none."
+    advice = "Algorithms make many of the same errors, so suggestions from one can flatter them all."
     columns = ["Algorithm", "Label", *COLUMNS]
     notes = [F1_MEANING, "A label that an algorithm never gave is left out."]
     title = f"F1 of every algorithm, aided and unaided{of_part(report)}"
-    return Table("anchoring-f1", title, meaning, columns, rows, 2, notes)
+    return Table("anchoring-f1", title, meaning, columns, rows, 2, notes, advice=advice, folded=True)
 
 
 def _verdict(scores: Mapping[str, Findings], kappas: Findings, time: Contrast) -> str:

@@ -10,6 +10,7 @@ from annotator.reports.selecting import unit_facet
 from annotator.reports.tabs import common, levels
 from annotator.reports.tabs.common import COEFFICIENT_MEANINGS, COEFFICIENTS, COUNTS, MEASURES, VIEW, in_views, rated
 
+SMALL_GROUPS = "Small groups have wide intervals, so read those before the values."
 NO_FIELD = Remark(
     "no-field",
     "There is no such field to show",
@@ -67,11 +68,12 @@ def _of_target(report: Report, by: str) -> Exhibit:
         Table(
             "concept-by-group",
             f"{system.name} on {target.name}, for the {target.counted_by(report.level)}s of each {field}",
-            "Small groups have wide intervals, so read those before the values.",
+            "The largest group is first.",
             [field.capitalize(), VIEW, *COUNTS, *MEASURES.values()],
             rows,
             headings=2,
             notes=[*levels.MEANINGS, *levels.definitions(report, [target])],
+            advice=SMALL_GROUPS,
         )
     )
 
@@ -99,11 +101,13 @@ def _scores(report: Report, by: str) -> Iterator[Exhibit]:
         Table(
             f"scores-by-group-{report.attribute}",
             f"{titled} on “{report.values[label]}”, by {field}",
-            "That label against the rest. Small groups have wide intervals, so read those before the values.",
+            "That label against the rest.",
             [field.capitalize(), VIEW, *COUNTS, *MEASURES.values()],
             rows,
             headings=2,
             notes=[common.COUNTS_MEANING, *common.MEASURE_MEANINGS, common.F1_MEANING],
+            advice=SMALL_GROUPS,
+            folded=True,
         )
     )
 
@@ -124,8 +128,9 @@ def _agreement(report: Report, by: str) -> Table:
     return Table(
         f"agreement-by-group-{report.attribute}",
         f"Agreement on {report.attribute}, by {field}",
-        "Where the raters find it hardest.",
+        "On the mentions that two or more raters labelled.",
         [field.capitalize(), "Mentions", "Disagreed on", *(COEFFICIENTS[name] for name in names)],
         rows,
         notes=[COEFFICIENT_MEANINGS[name] for name in names],
+        folded=True,
     )

@@ -52,7 +52,7 @@ def _gold(report: Report, level: Level) -> Iterator[str]:
     if left_out := [counted(size, noun) + more for (noun, more), size in sizes.items() if size]:
         yield f"Left out of the gold: {listed(left_out)}."
     if report.pending:
-        yield f"Not shown yet, while a job labels the newest notes: {listed(report.pending)}. Reload in a moment."
+        yield f"Not shown yet, while a job labels the newest notes: {listed(report.pending)}."
     if UNAIDED in gold.views and not gold.views[UNAIDED].any():
         yield "All of this gold was made with suggestions on screen, which tends to flatter every algorithm."
     if gold.coverage.stratified:

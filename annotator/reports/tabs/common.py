@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from annotator.adjudication.systems import System
 from annotator.common.wording import counted
-from annotator.reports.exhibits import Cell, Count, Point, Remark, Table
+from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Point, Remark, Table
 from annotator.reports.grouping import UNAIDED, Facet
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
@@ -15,8 +15,7 @@ from assertion.stats.accuracy import Evaluation
 
 VIEW = "Gold"  # the column that says which view of the gold a row rests on
 VIEWS = {
-    WEIGHTED: "Weighted: the stratified sample's estimate for the whole corpus, which is the one to quote. Counts and "
-    "n stay raw.",
+    WEIGHTED: "Weighted: the stratified sample's estimate for the whole corpus. Counts and n stay raw.",
     UNAIDED: "Unaided: only the gold that was made with no suggestions on screen.",
 }
 UNWEIGHTED = "All: the gold as it is, in which the strata that were drawn most count for too much."
@@ -109,6 +108,23 @@ def in_views(table: Table) -> Table:
     return replace(
         table, columns=columns, rows=[[*row[:index], *row[index + 1 :]] for row in table.rows], headings=index
     )
+
+
+def only_views(table: Table, *views: str) -> Table:
+    """Of a table that `in_views` gave, the rows of these views."""
+    if table.headings == 1 or table.columns[table.headings - 1] != VIEW:
+        return table
+    rows = [row for row in table.rows if row[table.headings - 1] in views]
+    notes = [note for note in table.notes if note not in (*VIEWS.values(), UNWEIGHTED)]
+    return in_views(replace(table, rows=rows, notes=notes))
+
+
+def without_unaided(exhibit: Exhibit) -> Exhibit:
+    if isinstance(exhibit, Chart):
+        return replace(
+            exhibit, points=[each for each in exhibit.points if not (each.secondary and each.label == UNAIDED)]
+        )
+    return only_views(exhibit, WEIGHTED, ALL) if isinstance(exhibit, Table) else exhibit
 
 
 def points(group: str, label: str, estimates: Mapping[str, Estimate]) -> Iterator[Point]:

@@ -152,7 +152,14 @@ def differences(report: Report, pairs: Pairs, subject: Subject) -> Iterator[Exhi
         for label, views in gaps.items()
         for point in common.points("", label, {view: measures["f1"] for view, measures in views.items()})
     ]
-    yield Chart(f"f1-gap-{subject.key}", f"F1 of {which}", meaning, "Difference in F1", points, differences=True)
+    yield Chart(
+        f"f1-gap-{subject.key}",
+        f"F1 of {which}, on {subject.name}",
+        meaning,
+        "Difference in F1",
+        points,
+        differences=True,
+    )
     rows: list[list[Cell]] = [
         [label, view, *measures.values()] for label, views in gaps.items() for view, measures in views.items()
     ]
@@ -160,5 +167,5 @@ def differences(report: Report, pairs: Pairs, subject: Subject) -> Iterator[Exhi
         ["Label", VIEW, *MEASURES.values()],
         levels.MEANINGS[1:] if report.by_target else [*common.MEASURE_MEANINGS, common.F1_MEANING],
     )
-    title = f"Every measure of {which}"
-    yield in_views(Table(f"gaps-{subject.key}", title, meaning, columns, rows, headings=2, notes=notes))
+    title = f"Every measure of {which}, on {subject.name}"
+    yield in_views(Table(f"gaps-{subject.key}", title, meaning, columns, rows, headings=2, notes=notes, folded=True))

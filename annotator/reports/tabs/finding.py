@@ -10,6 +10,7 @@ from annotator.reports.exhibits import Cell, Exhibit, Remark, Table
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import WEIGHTED
 from annotator.reports.tabs.common import VIEW, count, in_views, no_gold
+from assertion import DEFAULT_ALGORITHM
 from assertion.stats import Estimate
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Ints
@@ -33,7 +34,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         yield FIXED if gold.chosen.any() else no_gold(report)
     if len(gold.rejected["item"]):
         yield rejected_table(report)
-    if runs := [each for each in report.systems if each.imported and len(gold.unplaced(each)["item"])]:
+    if runs := [each for each in report.shown(report.systems) if each.imported and len(gold.unplaced(each)["item"])]:
         yield unplaced_table(report, runs)
 
 
@@ -84,7 +85,8 @@ def unplaced_table(report: Report, runs: list[System]) -> Table:
 def spans_table(report: Report, searched: int) -> Table:
     gold = report.gold
     rows: list[list[Cell]] = []
-    for system in (each for each in report.systems if each.finds):
+    finding = [each for each in report.systems if each.finds]
+    for system in dict.fromkeys([*report.shown(finding), report.known[DEFAULT_ALGORITHM]]):
         name = "Built-in algorithms" if system.kind == SystemKind.BUILT_IN else system.name
         views = {view: gold.found(system, view) for view in gold.views if view != WEIGHTED}
         for match in MATCHES:

@@ -33,11 +33,10 @@ MEANINGS = [
 
 
 def chosen(report: Report) -> Report:
-    """With a concept and two algorithms named. Imported runs come first, and of those the one that made the strata."""
+    """With a concept and two algorithms named. The study's own comes first, and then the imported runs."""
     if not report.targets:
         return report
-    strata = report.record.sampling.get("run")
-    ranked = sorted(report.scorers, key=lambda each: (not each.imported, each.name != strata, each != report.system))
+    ranked = list(dict.fromkeys([*report.shown(report.scorers), *report.scorers]))
     named = report.known.get(report.options.algorithm)
     scored = (each for each in report.targets if report.levels.predicts(named or ranked[0], each))
     target = report.target if report.options.concept else next(scored, report.targets[0])
@@ -53,13 +52,9 @@ def lack(report: Report) -> Remark | None:
     return None if report.targets else NOTHING_TO_SCORE
 
 
-def summary(report: Report) -> Iterator[Exhibit]:
-    if remark := lack(report):
-        yield remark
-        return
+def summary(report: Report) -> Iterator[Table]:
     report = chosen(report)
     if report.levels.predicts(report.system, report.target):
-        yield headline(report)
         yield targets_table(report)
     if report.level != Level.MENTION:
         yield prevalence_table(report)
@@ -70,20 +65,20 @@ def accuracy(report: Report) -> Iterator[Exhibit]:
         yield remark
         return
     report = chosen(report)
-    yield from systems_tables(report)
     if any(report.levels.predicts(report.system, each) for each in report.targets):
         yield targets_table(report)
         yield targets_chart(report)
     else:
         title = f"{report.system.name} does not answer the study's questions"
         yield Remark("not-predicted", title, "Import a system's answers as a run, to score them.", empty=True)
+    yield from systems_tables(report)
 
 
 def beside_labels(report: Report, *, concepts: bool) -> Iterator[Table]:
     """For a page about the labels of mentions: the runs' answers to questions, and perhaps each concept's mentions."""
     if concepts and report.record.concepts and report.gold.attributes and report.system in report.systems:
         yield targets_table(report, [each for each in report.targets if not each.question])
-    for number, system in enumerate((each for each in report.scorers if each.answers), 1):
+    for number, system in enumerate((each for each in report.shown(report.scorers) if each.answers), 1):
         if any(report.levels.predicts(system, each) for each in report.levels.answers):
             yield targets_table(report.on(algorithm=system.name), report.levels.answers, f"answers-{number}")
 
@@ -98,19 +93,6 @@ def figures(report: Report, scores: Evaluation, target: Target, **query: str) ->
     """For the COUNTS and MEASURES columns."""
     counts = [count(report, n, target, cell=cell, **query) for cell, n in scores.counts(YES)._asdict().items()]
     return [*counts, *(scores.measure(name, YES) for name in MEASURES)]
-
-
-def headline(report: Report) -> Remark:
-    system, target, levels = report.system, report.target, report.levels
-    level = target.counted_by(report.level)
-    view, scores = next(iter(levels.scores(system, target, level).views.items()))
-    ppv, sensitivity = (scores.measure(name, YES) for name in ("ppv", "sensitivity"))
-    words = f"For {target.name}, by {level}, the PPV of {system.name} is {ppv} and its sensitivity is {sensitivity}."
-    if view == WEIGHTED:
-        words += " Both are weighted, so that they stand for the whole corpus."
-        if level != Level.MENTION:
-            words += f" The prevalence there is {levels.prevalence(target, level).views[view].share(YES)}."
-    return Remark("headline", f"How well {system.name} finds {target.name}", words)
 
 
 def targets_table(report: Report, targets: Sequence[Target] | None = None, key: str = "concepts") -> Table:
@@ -145,7 +127,7 @@ def systems_tables(report: Report) -> Iterator[Table]:
     for end_to_end in True, False:
         systems = [
             system
-            for system in report.scorers
+            for system in report.shown(report.scorers)
             if levels.predicts(system, target) and (levels.end_to_end(system) or bool(target.question)) == end_to_end
         ]
         rows: list[list[Cell]] = [
@@ -157,7 +139,9 @@ def systems_tables(report: Report) -> Iterator[Table]:
             yield in_views(
                 Table(
                     "algorithms-end-to-end" if end_to_end else "algorithms-gold-spans",
-                    f"Each algorithm on {target.name}, by {target.counted_by(report.level)}{common.of_part(report)}",
+                    f"Each algorithm on {target.name}, by {target.counted_by(report.level)}"
+                    + ", on the gold's spans" * (not end_to_end)
+                    + common.of_part(report),
                     "That answer against the others." if target.question else scoring_meaning(end_to_end=end_to_end),
                     ["Algorithm", VIEW, *COUNTS, *MEASURES.values()],
                     rows,
@@ -191,7 +175,9 @@ def prevalence_table(report: Report) -> Table:
     columns = ["Concept or answer", VIEW, "Positive", f"{report.level}s with gold".capitalize(), "Prevalence"]
     meaning = f"The share of {report.level}s that are positive in the gold."
     notes = [*definitions(report, shown), *_cut(shown, report.targets)]
-    return in_views(Table("prevalence", "How common each is", meaning, columns, rows, headings=2, notes=notes))
+    return in_views(
+        Table("prevalence", f"Prevalence, by {report.level}", meaning, columns, rows, headings=2, notes=notes)
+    )
 
 
 def definitions(report: Report, targets: Sequence[Target]) -> Iterator[str]:
@@ -221,6 +207,9 @@ def _cut(shown: Sequence[Target], targets: Sequence[Target]) -> list[str]:
 
 
 def _remarks(report: Report, systems: Sequence[System], targets: Sequence[Target]) -> Iterator[str]:
+    for name, target in {each.question or each.name: each for each in targets}.items():
+        if size := int(report.levels.lacking(target).sum()):
+            yield f"Left out for {name}, having been finished before it was asked for: {counted(size, 'item')}."
     for system in systems:
         if silent := report.levels.silent_notes(system):
             yield f"{system.name} says nothing of {counted(silent, 'note')} with gold, which counts as a no."

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotator.reports.reporting import END_TO_END, LEVELS, PARTS, SCORINGS, Report
+from annotator.reports.reporting import END_TO_END, LEVELS, PARTS, SCORINGS, UNAIDED_ROWS, Report
 from annotator.reports.tabs import Tab, breakdowns, levels, negation
 from assertion.scoring import Level
 
@@ -21,7 +21,8 @@ def menus(report: Report, tab: Tab) -> list[Menu]:
     report = negation.chosen(report) if tab.name == "negation" else report
     by_target = "level" in tab.controls and report.by_target
     report = levels.chosen(report) if by_target else report
-    algorithms = {name: name for name in report.choices}
+    algorithms = {each.name: each.name for each in report.shown(report.known[name] for name in report.choices)}
+    algorithms |= {each.name: each.name for each in (report.system, report.other)}
     releases = report.study.releases.filter(withdrawn_at=None).order_by("-pk").values_list("name", flat=True)
     labels = {value: value for value in report.values}
     label = report.options.label if report.label is not None else ""
@@ -50,6 +51,8 @@ def menus(report: Report, tab: Tab) -> list[Menu]:
         offered.append(
             Menu("scoring", "Scored" if by_target else "Imported runs", SCORINGS, report.options.scoring or END_TO_END)
         )
+    if "unaided" in tab.controls and not by_target and report.gold.has_unaided:
+        offered.append(Menu("unaided", "Rows for unaided gold", UNAIDED_ROWS, report.options.unaided or "hide"))
     if "by" in tab.controls:
         only = Menu("label", "Label", labels, label or report.marked_labels(report.attribute)[0][1])
         offered = [only if menu.name == "label" else menu for menu in offered]

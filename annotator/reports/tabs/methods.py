@@ -11,7 +11,6 @@ from annotator.assignment.stratifying import StratifyBy
 from annotator.common.wording import counted
 from annotator.corpus.storing import DEVELOPMENT_SHARE
 from annotator.reports.exhibits import Exhibit, Remark
-from annotator.reports.grouping import UNAIDED
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
 from annotator.reports.tabs.caveats import coverage, gold_size, recorded_late
@@ -55,8 +54,12 @@ ORIGINS: dict[str, str] = {
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
+    yield paragraph(report)
+
+
+def paragraph(report: Report) -> Remark:
     parts = recorded_late(report), _corpus(report), _rating(report), _gold(report), _analysis(report)
-    yield Remark("methods", "Methods", " ".join(sentence for part in parts for sentence in part))
+    return Remark("methods", "Methods", " ".join(sentence for part in parts for sentence in part), formats=("tex",))
 
 
 def _corpus(report: Report) -> Iterator[str]:
@@ -194,7 +197,7 @@ def _analysis(report: Report) -> Iterator[str]:
         yield f"The answers of {listed(answering)} were imported, and a missing one counted as none of the answers."
     if report.by_target:
         yield from _of_levels(report)
-    if UNAIDED in gold.views and gold.views[UNAIDED].any():
+    if gold.has_unaided:
         yield "Scores by label are also given for the gold that was made without suggestions."
     if WEIGHTED in gold.views:
         yield (

@@ -1,13 +1,13 @@
-"""What a study lead wants first: do the raters agree, and how good is each algorithm?"""
+"""What a study lead wants first: do the raters agree, and how good is the study's algorithm?"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from annotator.corpus.models import Split
-from annotator.reports.exhibits import Cell, Chart, Exhibit, Table
+from annotator.reports.exhibits import Cell, Exhibit, Remark, Table
 from annotator.reports.reporting import Report
-from annotator.reports.tabs import common, levels
-from annotator.reports.tabs.agreement import choice_notes, choice_rows
+from annotator.reports.tabs import common, headline, levels
+from annotator.reports.tabs.agreement import TALK, choice_notes, choice_rows
 from annotator.reports.tabs.common import (
     COEFFICIENT_MEANINGS,
     COEFFICIENTS,
@@ -21,37 +21,35 @@ from assertion.stats.accuracy import Evaluation
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    ratings = report.ratings
-    agreed = any(
-        each.n
-        for each in [*map(ratings.agreement, ratings.attributes), *(c.agreement for c in ratings.choices.values())]
-    )
-    if report.by_target:
-        yield from levels.summary(report)
-    if agreed:
-        yield agreement_table(report)
-    if not report.by_target:
-        yield from of_labels(report)
+    yield from headline.exhibits(report)
+    agreed = any(each.n for each in headline.agreements(report).values())
+    if remark := levels.lack(report) if report.by_target else _lack(report):
+        yield remark
     if not agreed:
         yield common.NO_OVERLAP
-    elif len(ratings.names) > 2 and 0 < len((pairs := pairs_table(report)).rows) <= MOST_PAIRS:
-        yield pairs
+    tables = [] if remark else [*(levels.summary(report.on_own()) if report.by_target else of_labels(report))]
+    if agreed:
+        tables.append(agreement_table(report))
+        if len(report.ratings.names) > 2 and 0 < len((pairs := pairs_table(report)).rows) <= MOST_PAIRS:
+            tables.append(pairs)
+    yield from (replace(table, folded=True) for table in tables)
 
 
-def of_labels(report: Report) -> Iterator[Exhibit]:
+def _lack(report: Report) -> Remark | None:
+    return None if report.gold.attributes or report.levels.answers else common.no_gold(report)
+
+
+def of_labels(report: Report) -> Iterator[Table]:
     if report.gold.attributes:
-        yield from scores_tables(report)
-        if report.systems != report.loaded:
+        yield from (scores_table(report, end_to_end=each) for each in report.scorings)
+        if report.shown(report.systems) != report.shown(report.loaded):
             yield replace(
                 scores_table(report.on(part=Split.TEST.value), end_to_end=False),
                 key="f1-test-part",
-                title="With the study's own algorithms, on the test part",
-                meaning="Rule sets and models were made from the development part, so only the test part can judge "
-                "them. Every algorithm here is scored on that same part.",
+                title="With the study's rule sets and models, on the test part",
+                meaning="They were made from the development part, so only the test part can judge them. Every "
+                "algorithm here is scored on that same part.",
             )
-        yield scores_chart(report.on(attribute=report.gold.attributes[0]))
-    elif not report.levels.answers:
-        yield common.no_gold(report)
     yield from levels.beside_labels(report, concepts=False)
 
 
@@ -80,38 +78,24 @@ def agreement_table(report: Report) -> Table:
 
 
 def pairs_table(report: Report) -> Table:
-    ratings = report.ratings
-    compared = {name: ratings.agreement(name) for name in ratings.attributes}
-    compared |= {common.choice_name(name): each.agreement for name, each in ratings.choices.items()}
+    ratings, compared = report.ratings, headline.agreements(report)
     kappas = [each.pairs() for each in compared.values()]
     named = {pair: sorted(ratings.names[rater] for rater in pair) for each in kappas for pair in each}
     rows: list[list[Cell]] = [
         [" and ".join(named[pair]), *(each.get(pair) for each in kappas)]
         for pair in sorted(named, key=named.__getitem__)
     ]
-    meaning = "Agreement beyond chance, from 0 for none to 1 for perfect. A pair far below the rest should talk."
-    return Table("pairs", "Cohen's kappa for each pair", meaning, ["Raters", *compared], rows)
-
-
-def scores_tables(report: Report) -> Iterator[Table]:
-    yield scores_table(report, end_to_end=False)
-    if report.systems_scored(end_to_end=True):
-        yield scores_table(report, end_to_end=True)
+    meaning = "Agreement beyond chance, from 0 for none to 1 for perfect."
+    return Table("pairs", "Cohen's kappa for each pair", meaning, ["Raters", *compared], rows, advice=TALK)
 
 
 def scores_table(report: Report, *, end_to_end: bool) -> Table:
-    """On the gold's spans a default label scores high regardless, and is left to the Algorithms tab."""
     gold, systems = report.gold, report.systems_scored(end_to_end=end_to_end)
-    labels = [
-        (name, code, value)
-        for name in gold.attributes
-        for code, value in (enumerate(report.schema[name].values) if end_to_end else report.marked_labels(name))
-    ]
-
-    headline = next(iter(gold.views))
+    labels = [(name, *label) for name in gold.attributes for label in enumerate(report.schema[name].values)]
+    first = next(iter(gold.views))
 
     def f1(scores: Evaluation, code: int, view: str) -> Cell:
-        return scores.measure("f1", code) if scores.predicts else NOT_PREDICTED if view == headline else None
+        return scores.measure("f1", code) if scores.predicts else NOT_PREDICTED if view == first else None
 
     rows: list[list[Cell]] = [
         [system.name, view, *(f1(gold.scores(system, name)[view], code, view) for name, code, _ in labels)]
@@ -128,22 +112,6 @@ def scores_table(report: Report, *, end_to_end: bool) -> Table:
             "How well each algorithm labels",
             "F1 for each label, against the gold and on the gold's own spans.",
         )
-        if "status" in gold.attributes:
+        if "status" in gold.attributes and any(each.name in ("baseline", "negex") for each in systems):
             notes.append("baseline and negex say only absent or present, so they miss every ambiguous mention.")
     return in_views(Table(*about, columns, rows, headings=2, notes=notes))
-
-
-def scores_chart(report: Report) -> Chart:
-    code, label = report.marked_labels(report.attribute)[0]
-    points = [
-        point
-        for system in report.systems_scored(end_to_end=False)
-        if report.gold.predicts(system, report.attribute)
-        for point in common.points(
-            "",
-            system.name,
-            {view: scores.measure("f1", code) for view, scores in report.gold.scores(system, report.attribute).items()},
-        )
-    ]
-    meaning = "Each line is a 95% interval. The Compare tab tests whether two algorithms differ."
-    return Chart("f1-chart", f"F1 for “{label}”", meaning, "F1", points)

@@ -214,6 +214,10 @@ REPORTS = [
     R("report-fields", "POST", MANAGE, data={"names": "ward"}),
     R("api-report-fields", "GET", REPORT),
     R("api-report-fields", "PUT", MANAGE, data={"names": ["ward"]}),
+    R("report-document", "POST", REPORT, data={"word": "on"}),
+    R("report-algorithms", "POST", MANAGE, data={"own": "negex"}),
+    R("api-report-algorithms", "GET", REPORT),
+    R("api-report-algorithms", "PUT", MANAGE, data={"own": "negex", "shown": []}),
     R("report-progress", "GET", REPORT, "catching_up"),
 ]
 WORKBENCH = [

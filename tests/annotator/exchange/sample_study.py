@@ -18,6 +18,7 @@ def fill(access):
     from annotator.coaching.models import FeedbackSeen, Reply
     from annotator.corpus.preannotating import use_vocabulary
     from annotator.corpus.vocabularies import add_vocabulary
+    from annotator.reports.lineup import choose_algorithms
     from annotator.reports.sharing import share_fields
     from assertion import Quote
     from assertion.rules import RuleSet
@@ -43,6 +44,7 @@ def fill(access):
     settle_study(study)
     freeze(access, "first")
     share_fields(access, ["ward"])
+    choose_algorithms(access, "theirs", ["negex"])
     give_task(item_of(study, "n4"), ann)
     access.saw([disputed.pk], answers=True)
     stratum = study.strata.create(name="all", population=4, size=1)

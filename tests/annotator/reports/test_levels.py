@@ -96,7 +96,7 @@ def test_each_level_counts_its_own_units_as_the_library_does(patients, tmp_path)
         assert json.loads(report)["evaluation"]["rival"] == score_documents(STANDARD, *files, level=level).to_json(
             concept
         )
-    assert "rival on each concept, by patient" in command("report", "trial", "--level", "patient")
+    assert "rival on each concept, by patient" in command("report", "trial", "--level", "patient", "--show", "summary")
 
 
 def test_every_count_opens_a_list_as_long(patients):

@@ -8,6 +8,7 @@ from django.core.management import call_command
 from annotator.reports.sharing import share_fields
 from annotator.reports.tabs import TABS
 from annotator.studies.access import Access
+from annotator.studies.models import Study
 from assertion import Cue
 from tests.annotator.reports.figures import exhibits, printed
 from tests.helpers import load, note
@@ -89,6 +90,7 @@ def test_who_may_read_what(telling, ann, viewer, adjudicator, outsider, signed_i
 
 
 def test_the_html_report_stands_alone_and_quotes_nothing_unless_asked(telling, study, lead, signed_in, tmp_path):
+    Study.objects.update(preset="negex-2001")
     client = signed_in(lead)
     plain = client.get(f"{ROOT}document/?with_text=on").content.decode()
     assert [secret for secret in SECRETS if secret in plain] == []
@@ -120,7 +122,9 @@ def test_a_table_downloads_with_the_numbers_on_its_page(telling, access, study, 
     rows = {row["Label"]: row for row in csv.DictReader(io.StringIO(response.content.decode("utf-8-sig")))}
     assert (rows["absent"]["TP"], rows["absent"]["PPV"], rows["absent"]["PPV n"]) == ("11", "1.0", "11")
     assert study.events.latest("pk").detail == "labels-status.csv"
-    statuses = [client.get(ROOT + name).status_code for name in ("summary/f1-chart.svg", "summary/f1.svg", "x/f1.csv")]
+    statuses = [
+        client.get(ROOT + name).status_code for name in ("summary/headline-chart.svg", "summary/f1.svg", "x/f1.csv")
+    ]
     assert statuses == [200, 404, 404]
 
 

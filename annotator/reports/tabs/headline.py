@@ -1,0 +1,155 @@
+"""The finding, in two sentences and one chart: how well the raters agree, and how good the study's algorithm is."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.utils.text import capfirst
+
+from annotator.common.wording import counted
+from annotator.reports.exhibits import Chart, Exhibit, Point, Remark
+from annotator.reports.grouping import UNAIDED
+from annotator.reports.reporting import Report
+from annotator.reports.scoring import ALL, WEIGHTED
+from annotator.reports.tabs import common, levels
+from annotator.reports.tabs.anchoring import FEWEST
+from annotator.reports.tabs.common import COEFFICIENTS, MEASURES
+from assertion.scoring import Level
+from assertion.scoring.units import YES
+from assertion.stats import Estimate
+from assertion.stats.accuracy import Evaluation
+from assertion.stats.agreement import Agreement
+
+MOST_AGREEMENTS, MOST_LABELS = 6, 12  # in the chart; the tables have them all
+AGREEMENT = "Agreement runs from 0 for chance to 1 for perfect."
+F1 = "F1 is 1 when a label is never missed and never given wrongly."
+SHARES = (
+    "PPV and NPV are the shares of its positives and of its negatives that are right. "
+    "Sensitivity and specificity are the shares of the real positives and negatives that it gets."
+)
+
+
+class Finding(NamedTuple):
+    subject: str
+    sentence: str
+    points: list[Point]
+    legend: str
+
+
+def exhibits(report: Report) -> Iterator[Exhibit]:
+    """A study of concepts or answers is about its algorithm, which then comes first."""
+    report = report.on_own()
+    parts = (_of_system, _of_raters) if report.by_target else (_of_raters, _of_system)
+    if findings := [finding for part in parts if (finding := part(report))]:
+        yield Remark("headline", "The finding", "\n\n".join(each.sentence for each in findings))
+        title = capfirst(", and ".join(each.subject for each in findings))
+        points = [point for each in findings for point in each.points]
+        legend = " ".join(each.legend for each in findings)
+        yield Chart("headline-chart", title, legend, "Estimate", points)
+
+
+def agreements(report: Report) -> dict[str, Agreement]:
+    """On each attribute, on each question, and on the concepts."""
+    ratings = report.ratings
+    choices = {common.choice_name(name): each.agreement for name, each in ratings.choices.items()}
+    return {name: ratings.agreement(name) for name in ratings.attributes} | choices
+
+
+def _of_raters(report: Report) -> Finding | None:
+    agreed = {name: each for name, each in agreements(report).items() if each.n}
+    if not agreed:
+        return None
+    question = levels.chosen(report).target.question if report.by_target and report.targets else ""
+    names = sorted(agreed, key=lambda name: name != question)[:MOST_AGREEMENTS]
+    raters, leading = agreed[names[0]], report.ratings.leading
+    asked = any(each.name == names[0] for each in report.schema.questions)
+    sentence = (
+        f"The raters agreed on {names[0]} {_percent(raters.coefficient('observed'), interval=False)} of the time in "
+        f"{counted(raters.n, 'item' if asked else 'mention')}, and {COEFFICIENTS[leading]} was "
+        f"{_figure(raters.coefficient(leading), '.2f')}."
+    )
+    points = [Point(f"Raters: {COEFFICIENTS[leading]}", name, agreed[name].coefficient(leading)) for name in names]
+    defined = [point for point in points if point.estimate.value is not None]
+    return Finding("how well the raters agree", sentence, defined or points[:1], AGREEMENT)
+
+
+def _of_system(report: Report) -> Finding | None:
+    if not report.by_target:
+        only_answers = report.lineup.own.answers and not report.lineup.own.listed and not report.options.algorithm
+        if not only_answers and (finding := _of_labels(report)):
+            return finding
+        if not (answers := report.levels.answers):
+            return None
+        scored = (each for each in answers if report.levels.predicts(report.lineup.own, each))
+        report = report.on(concept=next(scored, answers[0]).key)
+    return None if levels.lack(report) else _of_target(levels.chosen(report))
+
+
+def _of_labels(report: Report) -> Finding | None:
+    gold, system = report.gold, report.system
+    attributes = [name for name in gold.attributes if gold.predicts(system, name)]
+    if not attributes:
+        return None
+    attribute, view, end_to_end = report.schema[attributes[0]], next(iter(gold.views)), gold.end_to_end(system)
+    views = gold.scores(system, attribute.name)
+    basis = _basis(report, view, counted(views[view].n, "gold mention"))
+    if end_to_end:
+        label = attribute.values.index(attribute.default or attribute.values[0])
+        result = f"found those labelled “{attribute.values[label]}” {_ppv_and_sensitivity(views[view], label)}"
+    else:
+        result = f"got {attribute.name} right for {_percent(views[view].accuracy())}"
+        # Suggestions flatter an algorithm, so the gold that was made without them stands beside the whole.
+        if view == ALL and UNAIDED in views and views[UNAIDED].n >= FEWEST:
+            unaided = _percent(views[UNAIDED].accuracy(), interval=False)
+            result += f", and for {unaided} of the {views[UNAIDED].n:,} that were rated without suggestions"
+    group = f"{common.scored_name(report, system)}: {'weighted ' * (view == WEIGHTED)}F1 for each label"
+    points = [
+        Point(group, common.label_name(report, name, value), f1)
+        for name in attributes
+        for code, value in enumerate(report.schema[name].values)
+        if (f1 := gold.scores(system, name)[view].measure("f1", code)).value is not None
+    ]
+    subject = f"how well {system.name} labels{common.of_part(report)}"
+    return Finding(subject, f"{basis}, “{system.name}” {result}.", points[:MOST_LABELS], F1)
+
+
+def _of_target(report: Report) -> Finding | None:
+    system, target = report.system, report.target
+    if not report.levels.predicts(system, target):
+        return None
+    level = target.counted_by(report.level)
+    view, scores = next(iter(report.levels.scores(system, target, level).views.items()))
+    basis = _basis(report, view, counted(scores.n, "gold mention" if level == Level.MENTION else level))
+    given = "" if target.question or report.levels.end_to_end(system) else ", given the gold's spans,"
+    name = f"“{target.name}”" if target.question else target.name
+    sentence = f"{basis}, “{system.name}”{given} found {name} {_ppv_and_sensitivity(scores, YES)}."
+    group = f"{system.name} on {target.name}, by {level}{', weighted' * (view == WEIGHTED)}"
+    measures = {each: scores.measure(each, YES) for each in ("ppv", "sensitivity", "specificity", "npv")}
+    points = [Point(group, MEASURES[each], value) for each, value in measures.items()]
+    return Finding(f"how well {system.name} finds {target.name}{common.of_part(report)}", sentence, points, SHARES)
+
+
+def _basis(report: Report, view: str, size: str) -> str:
+    size += "" if report.part == ALL else f" of the {report.part} part"
+    if view == WEIGHTED:
+        return f"Weighted from {size} to the whole corpus"
+    return f"On {size}{', not weighted to the corpus' * report.gold.coverage.stratified}"
+
+
+def _ppv_and_sensitivity(scores: Evaluation, label: int) -> str:
+    ppv, sensitivity = (scores.measure(name, label) for name in ("ppv", "sensitivity"))
+    return "with " + " and ".join(
+        f"no {name}, as {each.reason}," if each.value is None else f"a {name} of {_percent(each)}"
+        for name, each in [("PPV", ppv), ("sensitivity", sensitivity)]
+    ).removesuffix(",")
+
+
+def _percent(estimate: Estimate, *, interval: bool = True) -> str:
+    return _figure(estimate, ".1%", interval=interval)
+
+
+def _figure(estimate: Estimate, form: str, *, interval: bool = True) -> str:
+    if estimate.value is None:
+        return f"undefined, as {estimate.reason}"
+    if estimate.low is None or not interval:
+        return format(estimate.value, form)
+    return f"{estimate.value:{form}} (95% CI {estimate.low:{form}} to {estimate.high:{form}})"
