@@ -6,7 +6,8 @@ from typing import Protocol
 
 from assertion.concepts import Term, Vocabulary
 from assertion.errors import InputError
-from assertion.learning.neural.engine import NEURAL, Neural
+from assertion.learning.neural import NEURAL
+from assertion.learning.neural.engine import Neural
 from assertion.records import Mention, mentions_at
 from assertion.rules import ALGORITHMS as RULE_ALGORITHMS
 from assertion.rules import DEFAULT_ALGORITHM, RuleSet
@@ -68,9 +69,9 @@ class Labeler:
         if rules is not None and model is not None:
             raise InputError("give rules or a model, not both: a model carries the rules that it was trained on")
         if isinstance(model, str | PathLike):
-            from assertion.learning.model import Model  # here, so that labelling with rules starts sooner
+            from assertion.learning.loading import load_model  # here, so that labelling with rules starts sooner
 
-            model = Model.load(model)
+            model = load_model(model)
         if isinstance(vocabulary, str | PathLike):
             vocabulary = Vocabulary.load(vocabulary)
         if isinstance(rules, str | PathLike):

@@ -31,7 +31,7 @@ LEVELS = {
 }
 UNPLACED: dict[str, Any] = {"start": None, "end": None, "mention": None, "evidence": "(a quote that the note lacks)"}
 
-Labelling = Callable[[Notes], Iterator[assertion.Document]]
+LabelNotes = Callable[[Notes], Iterator[assertion.Document]]
 
 
 def layer_choices(access: Access) -> dict[str, dict[str, str]]:
@@ -50,7 +50,7 @@ def layer_choices(access: Access) -> dict[str, dict[str, str]]:
 
 def open_layer(
     access: Access, layer: Layer, format: str, counts: Counter[str], level: str = Level.MENTION
-) -> Labelling:
+) -> LabelNotes:
     """What gives notes the layer's labels, counting all that it leaves out. Refuses an export that can't be made."""
     access.require(Right.MANAGE)
     if format not in WRITABLE:

@@ -11,7 +11,7 @@ from annotator.workbench.sampling import GROUP, SAMPLE, explaining_lack, read_pa
 from annotator.workbench.starting import start_once
 from annotator.workbench.versioning import checked_name, rules_named, save_model
 from assertion import learning
-from assertion.learning.neural.engine import NEURAL
+from assertion.learning.neural import NEURAL
 
 
 def start_training(access: Access, name: str, base: str) -> Job:

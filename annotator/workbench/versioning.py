@@ -24,6 +24,7 @@ from annotator.studies.access import Access, Right, slug_for
 from annotator.studies.models import Study
 from annotator.workbench.sampling import withheld_gold
 from assertion import ALGORITHMS, STANDARD, InputError
+from assertion.learning.loading import load_model
 from assertion.learning.model import Model
 from assertion.rules import RuleSet
 from assertion.rules.lexicon import split_lines
@@ -138,7 +139,7 @@ def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorith
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         (path := Path(folder, "upload")).write_bytes(file.read())
         try:
-            loaded = Model.load(path) if kind == Algorithm.Kind.MODEL else RuleSet.load(path)
+            loaded = load_model(path) if kind == Algorithm.Kind.MODEL else RuleSet.load(path)
             if isinstance(loaded, Model):
                 _check_own_attributes(access.study, loaded)
         except InputError as error:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from assertion.learning.loading import load_model
     from assertion.learning.model import Model, certainty
     from assertion.learning.proposals import Proposal, propose_cues
     from assertion.learning.training import check_training, train
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Model": "learning.model",
     "certainty": "learning.model",
+    "load_model": "learning.loading",
     "Proposal": "learning.proposals",
     "propose_cues": "learning.proposals",
     "check_experiment": "papers.grounding.tasks",
@@ -29,6 +31,7 @@ __all__ = [
     "certainty",
     "check_experiment",
     "check_training",
+    "load_model",
     "propose_cues",
     "run_experiment",
     "train",

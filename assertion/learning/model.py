@@ -10,7 +10,6 @@ from typing import Any
 
 from assertion.errors import InputError
 from assertion.learning.evidence import Evidence
-from assertion.learning.neural.engine import Neural
 from assertion.learning.storage import Head, Weights, read_model, write_model
 from assertion.records import OVERRULES, Cue, Mention
 from assertion.rules import RuleSet
@@ -110,15 +109,11 @@ class Model:
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "Model":
-        """Read a model. Nothing in the file is ever run, and a damaged one raises InputError."""
+        """Read a model that builds on rules. `load_model` reads any."""
         base, heads, weights, report = read_model(path)
-        if isinstance(base, RuleSet):
-            return Model(base, heads, weights, report)
-        if base != Neural.builtin().fingerprint:
-            raise InputError("this model was adapted from another release's neural model; train it again", str(path))
-        from assertion.learning.neural.adapted import AdaptedModel  # only here, since it needs NumPy
-
-        return AdaptedModel(Neural.builtin().rules, heads, weights, report)
+        if not isinstance(base, RuleSet):
+            raise InputError("this model builds on neural; read it with assertion.learning.load_model", str(path))
+        return Model(base, heads, weights, report)
 
     def __repr__(self) -> str:
         return f"<Model {self.fingerprint} on {self.rules.name}>"

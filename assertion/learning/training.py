@@ -12,8 +12,8 @@ from assertion.learning.evidence import BUCKETS, WORD_BUCKETS
 from assertion.learning.examples import READING_STEPS, Base, Examples, examples_for, own_emphasis, read_mentions
 from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall
 from assertion.learning.model import UNITS, Model, decide
-from assertion.learning.neural import adapted
-from assertion.learning.neural.engine import NEURAL, Neural
+from assertion.learning.neural import NEURAL, adapted
+from assertion.learning.neural.engine import Neural
 from assertion.learning.regression import calibrate, fit
 from assertion.learning.storage import Head
 from assertion.records import ATTRIBUTES, Document

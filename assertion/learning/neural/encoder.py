@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from assertion.learning.neural.engine import GRAPH, TOKENIZER
+from assertion.learning.neural import GRAPH, TOKENIZER
 from assertion.learning.neural.passages import Passage, tokenize
 from assertion.stats.arrays import Floats
 

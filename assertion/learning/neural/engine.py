@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from assertion.learning.neural import FILES, NEURAL, SCREEN
 from assertion.records import ATTRIBUTES, Mention
 from assertion.rules import RuleSet
 
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from assertion.learning.model import Model
     from assertion.learning.neural.weighing import Weigher
 
-NEURAL = "neural"
-GRAPH, TOKENIZER, SCREEN, MIXING = FILES = "encoder.onnx", "tokenizer.json", "screen.model", "mixing.json"
 BUILT_IN = Path(__file__).parent / "data"
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 import numpy as np
 
 from assertion.learning.model import HEAD_START, Model, overrule
-from assertion.learning.neural.engine import MIXING, NEURAL
+from assertion.learning.neural import MIXING, NEURAL
 from assertion.learning.neural.passages import passages
 from assertion.records import ATTRIBUTES, Mention
 from assertion.stats.arrays import Bools, Floats

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from assertion import ATTRIBUTES, InputError, Labeler
 from assertion.__main__ import main
 from assertion.formats import write
-from assertion.learning import Model, train
+from assertion.learning import load_model, train
 from assertion.learning.neural import engine
 from assertion.learning.neural.passages import passages
 from assertion.rules import RuleSet
@@ -133,7 +133,7 @@ def test_adapting_learns_a_sites_habits_and_own_attributes(adapted, gold, neural
 def test_an_adapted_model_is_a_small_file_that_needs_the_same_encoder(adapted, tmp_path):
     adapted.save(path := tmp_path / "model")
     assert path.stat().st_size < 100_000
-    for copy in (Model.load(path), pickle.loads(pickle.dumps(adapted))):
+    for copy in (load_model(path), pickle.loads(pickle.dumps(adapted))):
         assert copy.fingerprint == adapted.fingerprint
         assert Labeler(model=copy).label(NOTES[2]) == Labeler(model=adapted).label(NOTES[2])
     content = gzip.decompress(path.read_bytes())
@@ -144,7 +144,7 @@ def test_an_adapted_model_is_a_small_file_that_needs_the_same_encoder(adapted, t
     ]:
         path.write_bytes(gzip.compress(content.replace(old.encode(), new.encode())))
         with pytest.raises(InputError, match=message):
-            Model.load(path)
+            load_model(path)
 
 
 def test_the_commands_adapt_it_and_label_an_own_attribute(gold, tmp_path, monkeypatch):

@@ -13,8 +13,8 @@ import numpy as np
 from assertion.formats import read
 from assertion.learning.gold import verdicts
 from assertion.learning.model import Model
+from assertion.learning.neural import MIXING, SCREEN
 from assertion.learning.neural.encoder import Encoder
-from assertion.learning.neural.engine import MIXING, SCREEN
 from assertion.learning.neural.passages import passages
 from assertion.learning.neural.recipe import corpora
 from assertion.learning.neural.recipe.export import export

@@ -11,7 +11,7 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from assertion.learning.neural.engine import GRAPH, TOKENIZER
+from assertion.learning.neural import GRAPH, TOKENIZER
 from assertion.learning.neural.recipe.network import Network
 
 _FUSED = "com.microsoft"
