@@ -24,7 +24,7 @@ WORD = re.compile(r"[^\W\d_]+")
 
 
 @dataclass
-class Kind:
+class MistakeGroup:
     """Mentions that have the same wrong label for the same reason."""
 
     attribute: str
@@ -76,7 +76,7 @@ class Mistakes:
                     words = " ".join(document.text[cue.start : cue.end].lower().split()) if cue else ""
                     line = rules.line_of(cue.rule) if cue else None
                     found[attribute, value, verdict.get(attribute) or "", line, words].append((number, index))
-        self.kinds = sorted((Kind(*key, places) for key, places in found.items()), key=lambda kind: -kind.count)
+        self.kinds = sorted((MistakeGroup(*key, places) for key, places in found.items()), key=lambda kind: -kind.count)
 
     def _cue(self, place: proposals.Place, attribute: str) -> Cue | None:
         return next((cue for cue in self.ruled[place[0]][place[1]].cues if cue.attribute == attribute), None)
@@ -100,13 +100,13 @@ class Mistakes:
         shown = sorted(kind.places, key=lambda place: place not in mended)[:SENTENCES]
         return best, [self.places[document][index] for document, index in shown]
 
-    def _changed(self, kind: Kind, change: Change) -> RuleSet:
+    def _changed(self, kind: MistakeGroup, change: Change) -> RuleSet:
         if change.entry:
             return with_entry(self.rules, *change.entry)[0]
         lines = enumerate(split_lines(self.rules.source), 1)
         return RuleSet.parse("\n".join(text for line, text in lines if line != kind.line))
 
-    def _changes(self, kind: Kind) -> Iterator[Change]:
+    def _changes(self, kind: MistakeGroup) -> Iterator[Change]:
         """The narrowest come first, and so win a tie."""
         if kind.cue:
             yield from self._restraints(kind)
@@ -117,7 +117,7 @@ class Mistakes:
             rule = split_lines(self.rules.source)[kind.line - 1].strip()
             yield Change(f"Take out line {kind.line}, “{rule[:80]}{'…' * (len(rule) > 80)}”.", "")
 
-    def _restraints(self, kind: Kind) -> Iterator[Change]:
+    def _restraints(self, kind: MistakeGroup) -> Iterator[Change]:
         """The commonest longer phrases that hold the cue, and the commonest word between it and the mention."""
         longer, between = Counter[str](), Counter[str]()
         for number, index in kind.places[:STUDIED]:
@@ -136,7 +136,7 @@ class Mistakes:
         for stop, _ in between.most_common(1):
             yield Change(f"End a cue’s reach at “{stop}”.", stop, ("stop", stop))
 
-    def _likely_cues(self, kind: Kind) -> list[tuple[str, str, str, str]]:
+    def _likely_cues(self, kind: MistakeGroup) -> list[tuple[str, str, str, str]]:
         """Found as if the rules made no mistakes but these."""
         numbers = sorted({number for number, _ in kind.places[:STUDIED]})
         ruled: dict[int, list[Mention]] = {n: list(self.documents[n].mentions or ()) for n in numbers}

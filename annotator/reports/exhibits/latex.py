@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from annotator.reports.exhibits import paper
-from annotator.reports.exhibits.paper import Entry, Grid
+from annotator.reports.exhibits.paper import Grid, GridCell
 from assertion.exhibits import Remark, Table
 
 WIDTH, HEIGHT = 82, 32  # the characters and lines of a table that fit the article class's page
@@ -78,7 +78,7 @@ def _tabular(grid: Grid, headings: int) -> list[str]:
     return [rf"\par\medskip\begin{{tabular}}{{@{{}}{sides}@{{}}}}", *body, r"\end{tabular}"]
 
 
-def _cell(entry: Entry, side: str) -> str:
+def _cell(entry: GridCell, side: str) -> str:
     text = r"\\".join(map(_escaped, entry.lines)) + _raised(entry.mark)
     if entry.interval:
         text += r"\\" + _escaped(entry.interval)

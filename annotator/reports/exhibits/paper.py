@@ -14,7 +14,7 @@ SHORTEST_LINE, LONGEST_LINE = 12, 24  # characters, at which a column's name and
 GUTTER = 2
 
 
-class Entry(NamedTuple):
+class GridCell(NamedTuple):
     """A cell as it is printed."""
 
     lines: list[str]
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
         return len(self.lines) + bool(self.interval)
 
 
-Grid = list[list[Entry]]  # the first row names the columns
+Grid = list[list[GridCell]]  # the first row names the columns
 
 
 def caption(table: Table) -> str:
@@ -78,25 +78,25 @@ def _grid(table: Table, *, stacked: bool) -> Grid:
     """A stacked interval goes under its value, and not beside it."""
     signed = any(isinstance(cell, Estimate) and (cell.low or 0) < 0 for row in table.rows for cell in row)
     rows = [[_entry(table, cell, signed=signed, stacked=stacked) for cell in row] for row in table.rows]
-    sizes = widths([[Entry([" " * SHORTEST_LINE])] * len(table.columns), *rows])
-    return [[Entry(wrap(name, size) or [""]) for name, size in zip(table.columns, sizes, strict=True)], *rows]
+    sizes = widths([[GridCell([" " * SHORTEST_LINE])] * len(table.columns), *rows])
+    return [[GridCell(wrap(name, size) or [""]) for name, size in zip(table.columns, sizes, strict=True)], *rows]
 
 
-def without_repeats(grid: Grid, headings: int) -> Iterator[list[Entry]]:
+def without_repeats(grid: Grid, headings: int) -> Iterator[list[GridCell]]:
     """A heading that the row above has too is left blank."""
     for above, row in zip([None, *grid], grid, strict=False):
         same = next((index for index in range(headings - 1) if not above or above[index] != row[index]), headings - 1)
-        yield [Entry([""])] * same + row[same:]
+        yield [GridCell([""])] * same + row[same:]
 
 
-def _entry(table: Table, cell: Cell, *, signed: bool, stacked: bool) -> Entry:
+def _entry(table: Table, cell: Cell, *, signed: bool, stacked: bool) -> GridCell:
     text = table.value(cell)
     if isinstance(cell, str):
-        return Entry(wrap(text, LONGEST_LINE) or [""])
+        return GridCell(wrap(text, LONGEST_LINE) or [""])
     text = text.replace("-", "−")
     if not isinstance(cell, Estimate):
-        return Entry([text])
+        return GridCell([text])
     if cell.reason:
-        return Entry([text], str(table.footnotes[cell.reason]))
+        return GridCell([text], str(table.footnotes[cell.reason]))
     interval = f"({table.interval(cell)})".replace("-", "−").replace(" to ", " to " if signed else "–")
-    return Entry([text], interval=interval) if stacked else Entry([f"{text} {interval}"])
+    return GridCell([text], interval=interval) if stacked else GridCell([f"{text} {interval}"])

@@ -258,7 +258,7 @@ WORKBENCH = [
 COACHING = [
     R("coaching", "GET", RATE),
     R("coaching", "POST", MANAGE, data={"action": "close"}),
-    R("api-standings", "GET", MANAGE),
+    R("api-rater-figures", "GET", MANAGE),
     R("api-feedback", "GET PUT", MANAGE, data={"open": False}),
     *(R(name, "GET", MANAGE, shows=ANSWERS) for name in ("reasons", "api-reasons")),
     *(R(name, "GET", RATE, shows=ANSWERS) for name in ("my-feedback", "api-my-feedback")),
