@@ -1,4 +1,17 @@
-"""The 2012 paper's experiment on a gold standard, as JSON. docs/learning.md describes the result."""
+"""The 2012 paper's experiment on a gold standard, as JSON.
+
+A score is {"value", "low", "high", "n"}, with a "reason" where it is undefined. The result holds:
+
+- table4, table5, figure1: the paper's, each with "title", "columns" and "rows", or null if its task lacked gold
+- systems: each system's title
+- tasks.TASK: "title", "classes" and "lacking"; if nothing is lacking, also "n", "groups", "counts", "rare_class" and
+    - grid.COMBINATION.CLASSIFIER, rules.NAME: precision, recall and F1 by class under "cv" and each hold-out;
+      "fold_f1"; and versus.OTHER, a t-test of the first class's F1, with "difference", "t" and "p_value"
+    - best: the combination and classifier with the best cross-validated F1 for the rarer class
+    - test: that system, the majority class and the rules on `test_documents`, or null
+    - importance: for each feature, the fall in the forest's held-out F1 for the rarer class when it is shuffled
+    - set_gains: for each set, a t-test of the forest with all features against the forest without it
+"""
 
 from collections.abc import Iterable
 from itertools import combinations
