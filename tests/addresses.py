@@ -7,6 +7,7 @@ from annotator.accounts.credentials import password_path
 from annotator.accounts.first_run import first_run_path
 from annotator.adjudication.cases import next_case
 from annotator.coaching.feedback import set_feedback
+from annotator.coaching.models import FeedbackSeen
 from annotator.jobs.files import Folder, receive
 from annotator.reports import catching_up
 from annotator.reports.tabs import TABS
@@ -45,6 +46,7 @@ def paths(access):
     (export.files / "notes.jsonl").write_text(NOTES)
     export.remember("withheld", list(access.unfinished().values_list("item", flat=True)))
     set_feedback(access, open=True)
+    FeedbackSeen.objects.get_or_create(task=study.tasks.filter(state="done").earliest("pk"))
     item = study.outcomes.filter(state="gold").earliest("pk").item
     study.qualifying_tasks.get_or_create(item=item, rater=member, round=1, state="done")
     qualifying, _ = study.qualifying_tasks.get_or_create(item=item, rater=lead, round=1)

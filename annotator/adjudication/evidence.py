@@ -12,6 +12,7 @@ import orjson
 from django.db.models import Count
 
 from annotator.adjudication.systems import System, systems_of
+from annotator.coaching.counting import coaching_counts
 from annotator.common.fields import decode_mentions, encode_mentions
 from annotator.studies.models import Study
 from annotator.studies.versioning import settings_of
@@ -49,6 +50,7 @@ class StudyRecord:
     recorded_late: str = ""  # for a release of 0.1, which kept the gold alone: the day on which the rest was added
     # For each listed concept, the versions of the design under which raters were not yet looking for it.
     unlisted_in: dict[str, list[int]] = field(default_factory=dict)
+    coaching: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -56,7 +58,14 @@ class StudyRecord:
         grouped = study.documents.exclude(group__startswith="document:").exists()
         schema = study.asked if study.attributes else replace(study.asked, attributes=study.schema.attributes)
         return cls(
-            __version__, schema, settings_of(study), sizes, grouped, systems_of(study), unlisted_in=_unlisted_in(study)
+            __version__,
+            schema,
+            settings_of(study),
+            sizes,
+            grouped,
+            systems_of(study),
+            unlisted_in=_unlisted_in(study),
+            coaching=coaching_counts(study),
         )
 
     @property

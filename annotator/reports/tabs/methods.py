@@ -14,6 +14,7 @@ from annotator.reports.exhibits import Exhibit, Remark
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
 from annotator.reports.tabs.caveats import coverage, gold_size, recorded_late
+from annotator.reports.tabs.coaching import coaching
 from annotator.reports.tabs.common import listed
 from annotator.reports.tabs.levels import definitions
 from annotator.studies.models import Study
@@ -164,6 +165,7 @@ def _gold(report: Report) -> Iterator[str]:
             yield f"The reasons for exclusion were {listed(named)}."
     if hidden := int(report.evidence.hidden.sum()):
         yield f"No count here includes the {counted(hidden, 'item')} that the author of this report had yet to rate."
+    yield from coaching(report.record)
     if gold.merges:
         yield (
             "A term repeated in a sentence counted as ambiguous where its gold labels differed, and as negated where "
