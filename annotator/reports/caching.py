@@ -4,7 +4,7 @@ Reading 100,000 judgments and every algorithm's output takes several seconds, an
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.cache import cache
@@ -26,13 +26,12 @@ from annotator.adjudication.systems import System
 from annotator.common.progress import Progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document, Output, Split
+from annotator.reports.forgetting import BLOCK, block_key
 from annotator.reports.tabulating import Arrays, join, table_of, tabulate
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from annotator.studies.steadying import require_steady
 from assertion import __version__
-
-BLOCK = 250  # notes, by their keys
 
 
 def read_notes(
@@ -63,7 +62,7 @@ def read_tables(
     states = _frozen_states(release) if release else _live_states(study, systems)
     blocks = [tabulate(record, [], systems)]
     for done, block in enumerate(sorted(states)):
-        key = _key(study, release.pk if release else None, block)
+        key = block_key(study, release.pk if release else None, block)
         state = repr((__version__, record.schema, record.design["not_positive"], states[block]))
         cached_state, tables = cache.get(key, (None, {}))
         if cached_state != state or not needed <= tables.keys():
@@ -79,17 +78,6 @@ def read_tables(
                 cache.delete(key)
         blocks.append(tables)
     return join(blocks)
-
-
-def forget(study: Study, documents: Iterable[int]) -> None:
-    """The cache holds terms and metadata, so call this once these notes are deleted."""
-    releases = [None, *study.releases.values_list("pk", flat=True)]
-    blocks = {document // BLOCK for document in documents}
-    cache.delete_many([_key(study, release, block) for release in releases for block in blocks])
-
-
-def _key(study: Study, release: int | None, block: int) -> str:
-    return f"evidence-{study.pk}-{release}-{block}"
 
 
 def _frozen_states(release: Release) -> dict[int, Any]:

@@ -24,7 +24,7 @@ from annotator.jobs import files
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import job_named, name_of_job
 from annotator.jobs.running import start_job
-from annotator.reports.caching import forget
+from annotator.reports.forgetting import forget
 from annotator.studies.access import Access, Right, open_studies, slug_for
 from annotator.studies.erasing import remaining_copies, unfinished_wipes, wipe_later
 from annotator.studies.models import Study

@@ -98,7 +98,9 @@ def test_a_new_version_of_the_engine_is_run_again(rated, access, labelled, monke
 
 
 def cached_terms(study):
-    keys = {caching._key(study, None, key // caching.BLOCK) for key in study.documents.values_list("pk", flat=True)}
+    keys = {
+        caching.block_key(study, None, key // caching.BLOCK) for key in study.documents.values_list("pk", flat=True)
+    }
     return {term for _, tables in cache.get_many(keys).values() for term in tables["gold"]["term"]}
 
 
