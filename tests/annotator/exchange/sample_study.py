@@ -16,10 +16,12 @@ def fill(access):
     from annotator.adjudication.settling import basis_of, settle_study
     from annotator.coaching.feedback import set_feedback
     from annotator.coaching.models import FeedbackSeen, Reply
+    from annotator.common.progress import no_progress
     from annotator.corpus.preannotating import use_vocabulary
     from annotator.corpus.vocabularies import add_vocabulary
     from annotator.reports.lineup import choose_algorithms
     from annotator.reports.sharing import share_fields
+    from annotator.studies.reshaping import apply_design
     from assertion import Quote
     from assertion.rules import RuleSet
     from assertion.schema import Question
@@ -66,6 +68,7 @@ def fill(access):
     with TemporaryDirectory() as folder:
         Path(folder, "terms.csv").write_text("term,code\nzorp,Z1\nwheeze,R06.2\n")
         use_vocabulary(access, add_vocabulary(access, Path(folder, "terms.csv"), "terms.csv")[0])
+    apply_design(access, no_progress)  # as the worker would: the study now asks for concepts
 
 
 def main(path):
