@@ -10,17 +10,14 @@ from annotator.audit.recording import audit
 from annotator.common.progress import Progress, no_progress
 from annotator.common.wording import counted
 from annotator.corpus.batching import document_batches
-from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.models import Document
+from annotator.exchange.concept_tables import check_table, write_table
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.rated_documents import Notes, RatedDocuments, raters_of
 from annotator.exchange.run_documents import RunDocuments, run_choices, run_title
 from annotator.studies.access import Access, Right
-from annotator.studies.models import Study
-from assertion import InputError, Mention, formats
-from assertion.deriving import derive_labels
+from assertion import InputError, formats
 from assertion.scoring import Level
-from assertion.scoring.concept_table import TABLE_FORMATS, concept_table, write_concept_table
 
 WRITABLE = {name: format for name, format in formats.FORMATS.items() if format.can_write}
 WITH_SOURCE = ("jsonl", "csv", "tsv", "xlsx", "parquet")
@@ -29,7 +26,6 @@ LEVELS = {
     Level.NOTE.value: "A table of note by concept, with the evidence",
     Level.PATIENT.value: "A table of patient by concept, with the evidence",
 }
-UNPLACED: dict[str, Any] = {"start": None, "end": None, "mention": None, "evidence": "(a quote that the note lacks)"}
 
 LabelNotes = Callable[[Notes], Iterator[assertion.Document]]
 
@@ -56,22 +52,13 @@ def open_layer(
     if format not in WRITABLE:
         raise InputError(f"{format[:40]!r} is not a format to export in. Choose from: {', '.join(WRITABLE)}.")
     if level != Level.MENTION:
-        _check_table(access, layer, format)
+        check_table(access, layer, format)
     if layer.kind == LayerKind.NOTES:
         return _with_given_spans
     if layer.kind == LayerKind.RUN:
         return RunDocuments(access, layer.name, counts).label
     # NOTE_NLP's rows point into the warehouse's own notes, so they must keep those ids and offsets.
     return RatedDocuments(access, layer, counts, excerpts=format != "omop" and level == Level.MENTION).label
-
-
-def _check_table(access: Access, layer: Layer, format: str) -> None:
-    if format not in TABLE_FORMATS:
-        raise InputError(f"A table by concept is written as {', '.join(TABLE_FORMATS)}, and not as {format}.")
-    if layer.kind == LayerKind.NOTES or layer == Layer(LayerKind.RATER):
-        raise InputError("A table by concept needs one set of labels: choose the gold, one rater or a run.")
-    if layer.kind != LayerKind.RUN and not access.study.attributes:
-        raise InputError("Raters mark no mentions in this study. Export the notes, which have their answers.")
 
 
 def export_layer(
@@ -82,7 +69,7 @@ def export_layer(
     label = open_layer(access, layer, format, counts, level)
     documents = (each for notes in _notes(access, progress) for each in label(notes))
     if level != Level.MENTION:
-        result = _write_table(access.study, documents, Level(level), format, path, counts)
+        result = write_table(access.study, layer, documents, Level(level), format, path, counts)
         audit(access, "exported", f"{layer} by {level} as {format}: {result['documents']} documents")
         return result
     summary = formats.write(documents, path, format, access.study.schema)
@@ -97,32 +84,6 @@ def export_layer(
         "notes": summary.notes,
         "documents": summary.documents,
         "mentions": summary.mentions,
-    }
-
-
-def _write_table(
-    study: Study, documents: Iterator[assertion.Document], level: Level, format: str, path: Path, counts: Counter[str]
-) -> dict[str, Any]:
-    sizes = Counter[str]()
-
-    def labelled() -> Iterator[assertion.Document]:
-        for document in documents:
-            if document.mentions is None:
-                counts["Documents left out, since they have answers alone"] += 1
-                continue
-            # A quote that the note lacks has no place in it, but is still what a run said.
-            document.mentions += [Mention.labelled(0, 0, each.labels, each.code) for each in document.unplaced]
-            derive_labels(study.schema, document.mentions)
-            sizes.update(documents=1, mentions=len(document.mentions))
-            yield document
-
-    rows = concept_table(labelled(), level, ConceptList(study).names, rule=study.positive_rule, group_by=study.group_by)
-    write_concept_table((row._replace(**UNPLACED) if row.end == 0 else row for row in rows), path, format)
-    return {
-        "message": f"Exported a table of {level} by concept, from {counted(sizes['documents'], 'document')}.",
-        "notes": [f"{what}: {number:,}." for what, number in counts.items() if number],
-        "documents": sizes["documents"],
-        "mentions": sizes["mentions"],
     }
 
 

@@ -194,6 +194,10 @@ def test_a_note_that_was_finished_before_a_concept_was_listed_has_no_gold_for_it
         assert counts(access, "note", "pertinent", release=release) == (0, 0, 0, 2)
         assert counts(access, "note", "pertinent", "I63", release=release) == (0, 1, 0, 0)
     assert counts(access, "mention", "pertinent", "I63", concept="I63") == (0, 1, 0, 0)
+    for level in "note", "patient":
+        command("export", "trial", "--level", level, "--output", str(path := tmp_path / "table.jsonl"))
+        rows = [json.loads(line) for line in path.read_text().splitlines()]
+        assert [row["result"] for row in rows if row["code"] == "I63"] == ["not asked", "unmentioned"]
 
 
 def test_a_chart_review_scores_a_run_that_gives_answers_alone(lead):
