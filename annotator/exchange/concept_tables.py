@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Max
 
 import assertion
-from annotator.adjudication.evidence import unlisted_in
+from annotator.adjudication.evidence import StudyRecord
 from annotator.common.wording import counted
 from annotator.corpus.concept_list import ConceptList
 from annotator.exchange.layers import Layer, LayerKind
@@ -74,7 +74,8 @@ def write_table(
 
 def _not_asked(study: Study, level: Level) -> set[tuple[str, str]]:
     """Each note or patient that people finished before a concept was listed, with that concept's code."""
-    unlisted, unit = unlisted_in(study), "item__document__group" if level == Level.PATIENT else "item__document__name"
+    unlisted = StudyRecord.of(study).unlisted_in
+    unit = "item__document__group" if level == Level.PATIENT else "item__document__name"
     finished = study.tasks.filter(imported=False).exclude(finished_at=None)
     items = finished.values_list("item", unit).annotate(version=Max("design_version")) if unlisted else ()
     return {

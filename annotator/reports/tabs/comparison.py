@@ -16,6 +16,11 @@ from assertion.stats import Estimate
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.comparison import difference, paired_test
 
+P_MEANING = (
+    "p: the chance of so large a lead if the two were equally good, by a two-sided paired test over clusters. "
+    "It is not corrected for the number of rows."
+)
+
 Pairs = dict[str, tuple[Evaluation, Evaluation]]  # by view
 
 
@@ -89,17 +94,20 @@ def verdict(report: Report, pairs: Pairs, subject: Subject) -> Remark:
             return f"neither is clearly right more often: {figures}"
         return f"{names[gap.value < 0]} is right more often: {figures}"
 
-    words = f"On the gold's {counted(pairs[ALL][0].n, subject.unit)}, {finding(*pairs[ALL])}."
-    if WEIGHTED in pairs:
+    if WEIGHTED in pairs:  # the paired test has no weights, and the sample may be rich in one algorithm's errors
         gap = difference(*(each.accuracy(label) for each in pairs[WEIGHTED]))
-        words = f"Weighted to the corpus, the difference in accuracy is {gap}. {words}"
-    if UNAIDED in pairs:
-        words += f" On the unaided gold alone, {finding(*pairs[UNAIDED])}."
+        better = f"{names[gap.sign < 0]} is" if gap.sign else "neither is clearly"
+        words = f"Weighted to the corpus, {better} right more often: the difference in accuracy is {gap}."
+    else:
+        words = f"On the gold's {counted(pairs[ALL][0].n, subject.unit)}, {finding(*pairs[ALL])}."
+        if UNAIDED in pairs:
+            words += f" On the unaided gold alone, {finding(*pairs[UNAIDED])}."
     return Remark(f"verdict-{subject.key}", f"{names[0]} against {names[1]}, on {subject.name}", words)
 
 
 def tests_table(report: Report, pairs: Pairs, subject: Subject) -> Table:
     one, another = report.system.name, report.other.name
+    testing = WEIGHTED not in pairs
     rows: list[list[Cell]] = []
     for code, label in [*[(None, "All labels")] * (len(subject.labels) > 1), *subject.labels.items()]:
         for view, (first, second) in pairs.items():
@@ -113,19 +121,18 @@ def tests_table(report: Report, pairs: Pairs, subject: Subject) -> Table:
                     subject.counter(len(test.only_second), algorithm=another, other=one, **query),
                     Estimate.undefined(str(test.reason)) if test.p_value is None else PValue(test.p_value),
                 ]
-            rows.append([label, view, *accuracies, difference(*accuracies), *tested])
+            rows.append([label, view, *accuracies, difference(*accuracies), *tested[: 2 + testing]])
     return in_views(
         Table(
             f"paired-{subject.key}",
             f"Accuracy of {one} and {another} on {subject.name}",
             f"The share of {subject.unit}s that each gets right"
             + ("." if report.by_target else ": their whole label, or whether they have the row's label."),
-            ["Label", VIEW, one, another, "Difference", f"Only {one} right", f"Only {another} right", "p"],
+            ["Label", VIEW, one, another, "Difference", f"Only {one} right", f"Only {another} right", *["p"] * testing],
             rows,
             headings=2,
             notes=[
-                "p: the chance of so large a lead if the two were equally good, by a two-sided paired test over "
-                "clusters. It is not corrected for the number of rows.",
+                P_MEANING if testing else "A stratified sample gets no p: go by the weighted difference's interval.",
                 *(
                     [levels.scoring_meaning(end_to_end=report.levels.end_to_end(report.system))]
                     * (not report.target.question)

@@ -11,7 +11,7 @@ from annotator.studies.models import Study
 from annotator.workbench.sampling import GROUP, read_part
 from assertion.papers.grounding.tasks import TASKS
 from assertion.scoring import POSITIVE_RULE
-from tests.annotator.reports.figures import report_json
+from tests.annotator.reports.figures import exhibits, report_json
 
 
 def test_one_click_gives_gold_disagreements_and_work_left_to_try(signed_in, lead, study):
@@ -47,6 +47,10 @@ def test_the_patient_demo_is_finished_and_its_sample_files_give_the_same_strata(
     scores = report["evaluation"]["example-model"]["I26"]
     assert min(scores[cell] for cell in ("tp", "fp", "fn", "tn")) > 0
     assert report["unplaced_quotes"]["example-model"] > 0
+    # The sample is rich in this system's errors, so unweighted it would lose to the engine.
+    compared = exhibits(Access(demo, lead), "comparison", other="pertinent")
+    assert compared["verdict-concept"].meaning.startswith("Weighted to the corpus, neither is clearly right more often")
+    assert "p" not in compared["paired-concept"].columns
     positive = {
         each.meta["patient"]
         for each in make_corpus().notes
