@@ -209,9 +209,14 @@ def _analysis(report: Report) -> Iterator[str]:
     yield (
         f"{'Other intervals' if WEIGHTED in gold.views else 'Intervals'} are 95% score intervals on an effective "
         "sample size that allows for clustering by "
-        f"{record.design['group_by'] if record.grouped else 'document'}. Algorithms were compared by a two-sided "
-        f"sign-flip test over clusters. The study was run in Pertinent {record.version}."
+        f"{record.design['group_by'] if record.grouped else 'document'}."
     )
+    test = (
+        "the interval of their weighted difference"
+        if WEIGHTED in gold.views
+        else "a two-sided sign-flip test over clusters"
+    )
+    yield f"Algorithms were compared by {test}. The study was run in Pertinent {record.version}."
 
 
 def _of_levels(report: Report) -> Iterator[str]:
