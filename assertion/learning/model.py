@@ -47,7 +47,9 @@ class Model:
     rules: RuleSet
     heads: tuple[Head, ...]
     weights: Weights
-    report: dict[str, Any]  # what cross-validation showed; docs/learning.md describes it
+    # "mentions", "groups", "folds" and "attributes", each of which has "learned" and a "reason" to show. One that was
+    # cross-validated also has "n", "fixed", "broken", and "errors", "accuracy" and "f1" under "rules" and "model".
+    report: dict[str, Any]
 
     name = "model"
     slow = False

@@ -1,1 +1,10 @@
-"""How the weights of `neural` are made. It needs the `recipe` extra; docs/learning.md gives the command."""
+"""How the weights of `neural` are made.
+
+Our labels name a public note only by a hash of its text, so first get the notes from the sources in docs/accuracy.md:
+
+    pip install ".[recipe]"
+    python -m assertion.learning.neural.recipe MTSAMPLES ACI PRIMOCK --gold KIT MACCROBAT \\
+        --output assertion/learning/neural/data
+
+This downloads the base model, and takes half an hour on one core. Nothing else needs PyTorch.
+"""
