@@ -33,7 +33,7 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], progress: Pro
     tab = TABS[name]
     heeded = {option: values.get(option) for option in tab.controls}
     report = open_report(access, heeded, progress, quoting=tab.quotes)
-    if report.quoting:
+    if report.quoting or ("level" in tab.controls and report.unlisted_concepts):
         audit(access, "viewed report", f"{name}, with terms or metadata")
     return tab, report.on_own() if "algorithm" in tab.controls else report
 

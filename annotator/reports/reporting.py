@@ -213,9 +213,16 @@ class Report:
         """The concepts and answers that this reader may see. The concept that made the strata comes first."""
         names, codes = self.record.concepts, []
         if self.record.design["attributes"]:  # otherwise raters only answered questions
-            mentioned = self._codes(self.levels_of(ALL), tuple(self.loaded)) if self.naming else []
-            codes = [self.record.sampling.get("concept"), *names, *mentioned]
+            codes = [self.record.sampling.get("concept"), *names, *self.unlisted_concepts]
         return [*(Target(code, names.get(code, code)) for code in dict.fromkeys(codes) if code), *self.levels.answers]
+
+    @property
+    def unlisted_concepts(self) -> list[str]:
+        """Codes that come from the labels, and not from the study's list. Like terms, they may tell of one note."""
+        if not (self.naming and self.by_target):
+            return []
+        listed = self.record.concepts
+        return [code for code in self._codes(self.levels_of(ALL), tuple(self.loaded)) if code not in listed]
 
     @property
     def target(self) -> Target:

@@ -141,6 +141,7 @@ def test_a_viewer_sees_only_the_concepts_that_the_study_lists(patients, study, s
     assert ("Embolism" in page, "secret-word" in page) == (True, False)
     assert "secret-word" not in html_report(Report(patients, Options(level="patient"), quoting=False))
     assert "secret-word" in report_json(patients, level="patient")["evaluation"]["rival"]
+    assert study.events.latest("pk").action == "viewed report"
 
 
 def test_a_sample_of_patients_with_fixed_mentions_is_weighted_and_a_rejection_is_a_false_positive(
