@@ -20,7 +20,7 @@ _FORMAT_1_WORDS = {
 class Grammar:
     def __init__(self, lexicon: Lexicon) -> None:
         words = _FORMAT_1_WORDS if lexicon.format == 1 else _words(lexicon)
-        and_, or_, but, with_, denial, verb = (_any_of(words[part]) for part in GRAMMAR_PARTS)
+        and_, or_, but, with_, denial, verb, subject, article = (_any_of(words.get(part, ())) for part in GRAMMAR_PARTS)
         to_or = rf"(?:[^;:. ]{{0,60}}+ (?!(?:{and_}|{with_}|{but}|{denial}) )){{1,20}}?{or_} "
         self.list_goes_on = re.compile(to_or, re.IGNORECASE)
         self.passes_comma = re.compile(rf"{to_or}|(?:, (?!{and_} )[^,;:.]{{1,40}}+){{1,8}}, {and_} ", re.IGNORECASE)
@@ -30,6 +30,8 @@ class Grammar:
         )
         self.conjunction = re.compile(rf"\s(?:{and_}|{or_}|&)\s", re.IGNORECASE)
         self.new_clause = re.compile(rf";| (?:{but}|{verb}) ", re.IGNORECASE)
+        self.subject = re.compile(rf"\b{subject} ", re.IGNORECASE)
+        self.second_subject = re.compile(rf" {and_} (?={article} )", re.IGNORECASE)
 
         # These are sought as plain text, which format 1 did in small letters only.
         cases = (str.lower,) if lexicon.format == 1 else (str.lower, str.upper)

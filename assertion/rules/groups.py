@@ -10,7 +10,7 @@ from assertion.schema import ATTRIBUTE_OF
 DIRECTIONS = {"forward": (True, False), "backward": (False, True), "both": (True, True)}
 ITSELF = "itself"  # the direction of a cue that labels the mention that it is part of
 LONGEST_GAP = 50
-GRAMMAR_PARTS = ("and", "or", "but", "with", "denial", "verb")
+GRAMMAR_PARTS = ("and", "or", "but", "with", "denial", "verb", "subject", "article")
 
 _FLAGS = {
     "cue": ("until comma", "weak", "inside", "needs stop", "paired", "own stops", "continues"),

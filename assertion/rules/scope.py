@@ -107,6 +107,8 @@ class Scoper:
             if end < origin - 6 or sentence[end:origin].strip(" ,") not in ("", *grammar.ands):
                 is_plain = effect.stops & bits or keeps_object
                 limit = end if is_plain else _after_object(grammar, sentence, start, end, origin)
+                if not keeps_object:
+                    limit = max(limit, _after_clause(grammar, sentence, hit, bits, origin))
                 break
             # A stop right before the cue is part of it, as in "Fever: none" and "had a rash, which has resolved".
             origin, keeps_object = min(start, origin), keeps_object or bool(effect.stops & bits)
@@ -158,8 +160,20 @@ def _before_subject(grammar: Grammar, sentence: str, origin: int, verb: int) -> 
     return verb if cut < 0 or grammar.list_goes_on.match(sentence, cut, verb) else cut
 
 
+def _after_clause(grammar: Grammar, sentence: str, stop: Hit, bits: int, limit: int) -> int:
+    """Where a second clause starts, whatever the first one's verb: at "the" in "she took it and the rash cleared".
+
+    It is 0 unless the stop is the first clause's subject, or the verb after an opening "he" or "I".
+    """
+    start, end, effect = stop
+    if not grammar.subject.search(sentence, 0 if start <= 3 and not effect.stops & bits else start, end + 1):
+        return 0
+    second = grammar.second_subject.search(sentence, max(end, sentence.rfind(",", end, limit)), limit)
+    return second.end() if second else 0
+
+
 def _after_object(grammar: Grammar, sentence: str, start: int, end: int, limit: int) -> int:
-    """Where a new subject starts: at "rash" in "she took it for pain, and a rash cleared" or "on it, rash cleared"."""
+    """Where a new subject starts: at "rash" in "she was in pain, and a rash cleared" or "on it, rash cleared"."""
     if start <= 3:  # an opening phrase runs to the first comma
         return max(end, sentence.find(",", end, limit))
     comma_and = grammar.last_and(sentence, end, limit, after=",")
