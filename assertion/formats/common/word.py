@@ -23,7 +23,7 @@ LEFT_OUT = {
 }
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # else 10⁹ would read as 109
 
-Look = dict[str, Any]  # the elements that format a run, by tag
+Look = dict[str, Any]  # the elements that format a run or its paragraph, by tag
 
 
 def word_text(entry: SourceFile, summary: Summary) -> str:
@@ -34,10 +34,17 @@ def word_text(entry: SourceFile, summary: Summary) -> str:
     try:
         document = docx.Document(stream)
         text = _Body(document.styles.element, summary).text(document.element.body, {})
+        summary.count("Page headers and footers in Word files, left out", _headers_and_footers(document))
     except Exception:  # python-docx passes on whatever a damaged part happens to raise
         raise InputError("this is not a Word document, or it is damaged", entry.label) from None
     summary.count(f"Symbols in Word files that have no known character, written as {UNKNOWN}", text.count(UNKNOWN))
     return text.removesuffix("\n")
+
+
+def _headers_and_footers(document: Any) -> int:
+    """How many have any text."""
+    parts = (link.target_part for link in document.part.rels.values() if link.reltype.endswith(("/header", "/footer")))
+    return sum(any((each.text or "").strip() for each in part.element.iter(*TEXTS)) for part in parts)
 
 
 def _value(parent: Any, path: str) -> str | None:
@@ -69,7 +76,9 @@ class _Body:
         if tag == W + "ffData":
             return _form_field(element)
         if tag == W + "p":
-            look = self._style(_value(element, f"{W}pPr/{W}pStyle"))
+            look = self._style(_value(element, f"{W}pPr/{W}pStyle")) | _list_of(element)
+            if W + "numId" in look and look[W + "numId"].get(W + "val") != "0":  # 0 turns a style's list off
+                self.summary.count("Automatic list numbers and bullets in Word files, left out")
         elif tag == W + "r":
             look = look | self._style(_value(element, f"{W}rPr/{W}rStyle")) | _own_look(element)
         inner = CHARACTERS.get(tag) or "".join(self.text(child, look) for child in element)
@@ -85,11 +94,16 @@ class _Body:
     def _style(self, id: str | None, room: int = 20) -> Look:
         if id is None or id not in self.styles or not room:
             return {}
-        return self._style(_value(self.styles[id], W + "basedOn"), room - 1) | _own_look(self.styles[id])
+        style = self.styles[id]
+        return self._style(_value(style, W + "basedOn"), room - 1) | _own_look(style) | _list_of(style)
 
 
 def _own_look(element: Any) -> Look:
     return {each.tag: each for each in element.iterfind(f"{W}rPr/*")}
+
+
+def _list_of(element: Any) -> Look:
+    return {each.tag: each for each in element.iterfind(f"{W}pPr/{W}numPr/{W}numId")}
 
 
 def _as_shown(text: str, look: Look) -> str:

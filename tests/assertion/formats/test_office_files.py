@@ -45,6 +45,22 @@ def test_word_gives_what_the_page_shows(tmp_path, notes_on, runs, text, said):
     assert said in notes_on(tmp_path / "a.docx")
 
 
+def test_word_headers_footers_and_list_numbers_are_counted(tmp_path, notes_on):
+    word = docx.Document()
+    word.sections[0].header.paragraphs[0].text = "Allergic to penicillin"
+    word.sections[0].footer.paragraphs[0].text = "Page 1"
+    word.sections[0].first_page_footer.paragraphs[0].text = " "
+    word.add_paragraph("Gout", "List Number")
+    for text, style, number in ("Rash", None, 1), ("Plan", "List Number", 0):
+        word.add_paragraph(text, style).paragraph_format.element.get_or_add_pPr().append(
+            parse_xml(f'<w:numPr {nsdecls("w")}><w:numId w:val="{number}"/></w:numPr>')
+        )
+    word.save(tmp_path / "a.docx")
+    assert [note.text for note in read(tmp_path / "a.docx")] == ["Gout\nRash\nPlan"]
+    assert "headers and footers in Word files, left out: 2." in notes_on(tmp_path / "a.docx")
+    assert "list numbers and bullets in Word files, left out: 2." in notes_on(tmp_path / "a.docx")
+
+
 @pytest.fixture
 def workbook(tmp_path):
     def workbook(rows, merged=(), **formats):
