@@ -185,6 +185,7 @@ def _store(access: Access, checked: Checked, options: ImportOptions, progress: P
     notes.counts.new -= len(storer.unstored)  # those that were left out as faulty
     summary.faults += storer.faults
     summary.counts += storer.counts
+    summarising.count_untaken(summary, storer.untaken, study.group_by)
     summary.count("Known documents moved to the development part, since a new text ties them to it", moved)
     summary.count("Stock phrases, which so many patients share that they may lie in both parts", plan.stock_phrases)
     return summarising.result(study, entry, checked.checker, summary, took_attributes=checked.attributes is not None)

@@ -1,6 +1,6 @@
 """The second pass of an import: writing checked records, a chunk to a transaction, so that raters go on saving."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -36,10 +36,12 @@ class Storer:
         self.unstored = new  # the ids that the study has yet to get
         self.counts = Counter[str]()
         self.faults: list[InputError] = []
+        self.untaken: dict[str, set[str]] = defaultdict(set)  # by field, the known notes that the file differs on
 
     def store(self, records: Sequence[Document]) -> None:
         study, entry, spans_alone = self.study, self.entry, self.layer.kind == LayerKind.NOTES
         known = [record for record in records if record.id not in self.unstored]
+        self._compare_metadata([record for record in known if record.meta])
         new = storing.prepare(study, self.run, self._new_notes(records), take_spans=spans_alone)
         changed = changed_spans(study, known) if spans_alone and known else {}
         respanned = storing.prepare(study, self.run, list(changed.values()), take_spans=True)
@@ -55,6 +57,16 @@ class Storer:
             entry.done += len(records)
             entry.new_documents += len(new)
             entry.save(update_fields=PROGRESS_FIELDS)
+
+    def _compare_metadata(self, records: Sequence[Document]) -> None:
+        """A known note keeps its own. Values are compared as text, since a table gives "4" where JSON gives 4."""
+        documents = self.study.documents.filter(name__in=[record.id for record in records])
+        stored = dict(documents.values_list("name", "meta"))
+        for record in records:
+            for field, value in record.meta.items():
+                kept = stored.get(record.id, {}).get(field)
+                if value not in (kept, None, "") and str(value) != str(kept):
+                    self.untaken[field].add(record.id)
 
     def _new_notes(self, records: Sequence[Document]) -> list[Document]:
         """Each once, with all its raters' spans, so that no sentence ends in the middle of one."""

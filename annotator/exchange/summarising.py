@@ -8,6 +8,7 @@ from annotator.exchange.checking import Checker
 from annotator.exchange.layers import LayerKind
 from annotator.studies.models import Study
 from assertion import formats
+from assertion.formats.common.summary import first_few
 
 
 def half_done(entry: Import) -> str:
@@ -15,6 +16,13 @@ def half_done(entry: Import) -> str:
         f"{entry.done:,} of the file's {entry.total:,} records are in. "
         "Import it again to finish, or undo it (Notes tab, or `pertinent undo_import`)."
     )
+
+
+def count_untaken(summary: formats.Summary, untaken: dict[str, set[str]], group_by: str) -> None:
+    """`untaken` has, by field, the known notes with another value in the file. `result` counts those of `group_by`."""
+    others = {field: names for field, names in untaken.items() if field != group_by}
+    fields = ", ".join(first_few(sorted(others)))
+    summary.count(f"Known documents that keep the study's {fields}, not the file's", len(set().union(*others.values())))
 
 
 def result(

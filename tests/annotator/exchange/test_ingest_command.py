@@ -81,6 +81,14 @@ def test_a_known_document_keeps_its_group_and_that_is_said(ingest):
     assert Document.objects.get().group == "report:4"
 
 
+def test_other_metadata_for_a_known_document_is_not_ignored_silently(ingest):
+    line = '{"id": "a", "text": "Well.", "meta": {%s}}'
+    ingest(line % '"age": 4, "ward": "A"')
+    assert "keep the study's" not in ingest(line % '"age": "4"')
+    assert "keep the study's mrn, ward, not the file's: 1." in ingest(line % '"age": 4, "ward": "B", "mrn": "p1"')
+    assert Document.objects.get().meta == {"age": 4, "ward": "A"}
+
+
 def test_it_reads_a_pipe(monkeypatch):
     reader, writer = os.pipe()
     os.write(writer, LINE.encode())
