@@ -76,6 +76,9 @@ def checked_spans(text: str, spans: Sequence[Span], quote: str | None, summary: 
 
 def trimmed(text: str, start: int, end: int, summary: Summary) -> Span | None:
     """The span without white space at its edges, so that two raters' marks on the same words are equal."""
+    if (start and text[start - 1 : start + 1].isalpha()) or (end < len(text) and text[end - 1 : end + 1].isalpha()):
+        # In a file with no quotes, this is the only sign of a text that has changed under its offsets.
+        summary.count("Mentions that start or end inside a word, whose offsets may be wrong")
     if not text[start].isspace() and not text[end - 1].isspace():
         return start, end
     words = text[start:end]

@@ -65,19 +65,17 @@ def in_code_points(
     text: str, raws: list[RawMention], usual: OffsetUnit, has_bom: bool, summary: Summary
 ) -> list[RawMention]:
     """The annotations with offsets in code points. Another unit than `usual` is tried only if some quotes don't fit."""
-    unit, best = usual, _converted(text, raws, usual)
-    most = sum(fits(text, raw.spans, raw.quote) or not raw.spans for raw in best)
-    if most < len(raws) and all(raw.quote for raw in raws):
-        for other in units(has_bom):
-            moved = _converted(text, raws, other)
-            exact = sum(fits_exactly(text, raw.spans, raw.quote or "") or not raw.spans for raw in moved)
-            if exact > most:
-                unit, best, most = other, moved, exact
-            if most == len(raws):
-                break
+    unit, quoted = usual, [raw for raw in raws if raw.quote and raw.spans]
+    most = sum(fits(text, raw.spans, raw.quote) for raw in _converted(text, quoted, usual))
+    for other in units(has_bom) if most < len(quoted) else ():
+        exact = sum(fits_exactly(text, raw.spans, raw.quote or "") for raw in _converted(text, quoted, other))
+        if exact > most:
+            unit, most = other, exact
+        if most == len(quoted):
+            break
     if unit != usual:
         summary.count(f"Notes whose offsets were counted {unit_name(unit)}, and were converted")
-    return best
+    return _converted(text, raws, unit)
 
 
 def _converted(text: str, raws: list[RawMention], unit: OffsetUnit) -> list[RawMention]:

@@ -108,6 +108,16 @@ def test_two_conversions_are_made_at_once(tmp_path_factory, before, unit, line_e
     assert [note.mentions for note in read(folder)] == [[Mention(len(before), len(before) + 4)]]
 
 
+def test_an_annotation_with_no_quote_does_not_stop_a_conversion(save, found):
+    path = save("p", {"a.txt": "Seen.\r\n\r\nGout, rash.", "a.ann": "T1\tProblem 7 11\tGout\nT2\tProblem 13 17\t\n"})
+    assert [words for *_, words in found(path)] == ["Gout", "rash"]
+
+
+def test_offsets_that_cut_a_word_are_counted(save, notes_on):
+    table = "id,text,start,end\nn1, No fever,3,8\nn2,No fever,3,8\nn3,gout,0,4\n"
+    assert "inside a word, whose offsets may be wrong: 1." in notes_on(save("t.csv", table))
+
+
 def test_quotes_are_read_as_tools_spell_them(save, found):
     text = "Sore\r\nthroat or ear"
     assert found(save("p", {"a.txt": text, "a.ann": "T1\tProblem 0 5;6 12\tSore\r throat\n"}))[0][2] == text[:12]
