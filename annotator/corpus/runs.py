@@ -12,6 +12,7 @@ from annotator.common.bulk import insert_rows
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.concept_list import ask_for_concepts, vocabulary_of
+from annotator.corpus.crowding import check_crowding
 from annotator.corpus.engines import labeler, labeler_of
 from annotator.corpus.models import Algorithm, Document, Item, Output, Run, Vocabulary
 from annotator.studies.access import Access
@@ -54,6 +55,7 @@ def ready_run(run: Run, documents: Iterable[Document]) -> Run:
 
 def set_preannotator(access: Access, algorithm: str | Algorithm | Run, vocabulary: Vocabulary | None) -> Run:
     """Tasks that a rater has been shown keep their suggestions; the rest get the new run's."""
+    check_crowding(access.study, access.study.unit, algorithm if isinstance(algorithm, Run) else None, vocabulary)
     with transaction.atomic():
         audit(access, "changed pre-annotator", f"{algorithm} with the {vocabulary or 'default'} vocabulary")
         resettle = vocabulary != vocabulary_of(access.study) and ask_for_concepts(access, vocabulary)

@@ -7,21 +7,18 @@ from annotator.adjudication.gold import record_comparison
 from annotator.adjudication.importing import differing_gold
 from annotator.corpus import storing
 from annotator.corpus.batching import weighed_chunks
+from annotator.corpus.concept_list import vocabulary_of
+from annotator.corpus.crowding import crowding
 from annotator.corpus.cutting import is_fixed
-from annotator.corpus.engines import labeler_of
-from annotator.corpus.models import Run
-from annotator.corpus.runs import runs_of
-from annotator.corpus.spans import deal, in_order
+from annotator.corpus.spans import in_order
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.matching import NoteMatcher
 from annotator.exchange.sharing import is_labelled, rater_of, share_out
-from annotator.rating.checking import MAX_MENTIONS
 from annotator.rating.importing import differing_judgments, same_labels
 from annotator.studies.access import Access
 from annotator.studies.enrolling import check_rater
 from annotator.studies.models import Study
-from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, InputError
-from assertion.text import sentences
+from assertion import ALGORITHMS, Document, InputError
 
 MAX_ID_LENGTH = 255
 MAX_RUN_NAME_LENGTH = 100
@@ -69,6 +66,7 @@ class Checker:
         self.attributes: set[str] = set()  # those that any mention has a label for
         self.unlabelled = self.answers_alone = 0
         self.has_answers = False
+        self._vocabulary = vocabulary_of(self.study)
         self._raters: set[str] = set()
         self._labels: dict[tuple[str, str], int] = {}  # a hash of them, by id and rater
 
@@ -87,8 +85,8 @@ class Checker:
     def _label_fault(self, record: Document) -> str | None:
         kind = self.layer.kind
         self.fields.update(record.meta)
-        if kind != LayerKind.RUN and (count := self._most_on_an_item(record)) > MAX_MENTIONS:
-            return f"has {count:,} mentions to rate at once, and the limit is {MAX_MENTIONS:,}. Split the note."
+        if cause := crowding(self.study.unit, record.text, record.mentions, self._vocabulary):
+            return f"has {cause}. Split the note."
         if record.unplaced and kind != LayerKind.RUN:
             return f"lacks the quoted words “{record.unplaced[0].text[:60]}”. Only a run may have such quotes."
         if not is_labelled(record):
@@ -125,16 +123,6 @@ class Checker:
             hint = " If they are several raters', import them as those raters (--raters)." if record.rater else ""
             return f"occurs twice in the file, with different mentions.{hint}"
         return None
-
-    def _most_on_an_item(self, record: Document) -> int:
-        """Of the note's own mentions or, where it has none, those that the vocabulary will find."""
-        mentions = record.mentions
-        if mentions is None and len(record.text) > MAX_MENTIONS:
-            run = runs_of(self.study).filter(suggests=True).first() or Run(name=DEFAULT_ALGORITHM)
-            mentions = labeler_of(run).vocabulary.find(record.text)
-        if mentions and len(mentions) > MAX_MENTIONS and self.study.unit == Study.Unit.SENTENCE:
-            return max(map(len, deal(mentions, list(sentences(record.text)))[0]))
-        return len(mentions or ())
 
     def _overwriting(self, records: Sequence[Document]) -> Iterator[Refusal]:
         """The records that would change people's work, or what it rests on."""

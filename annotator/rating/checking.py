@@ -6,7 +6,6 @@ from annotator.studies.models import Study
 from assertion import InputError, Mention
 from assertion.records import Span
 
-MAX_MENTIONS = 50_000  # on one item
 MAX_REMARK = 2_000  # the characters of a comment or a reason
 
 

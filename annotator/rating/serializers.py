@@ -6,7 +6,8 @@ from rest_framework import serializers
 
 from annotator.assignment.models import Task
 from annotator.common.serializers import TrueOrFalseField, WholeNumberField
-from annotator.rating.checking import MAX_MENTIONS, MAX_REMARK
+from annotator.corpus.crowding import MAX_MENTIONS
+from annotator.rating.checking import MAX_REMARK
 from annotator.rating.reading import LARGEST_ID
 from assertion import STANDARD, Mention
 

@@ -14,6 +14,7 @@ from annotator.assignment.models import UNSTARTED
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.corpus.concept_list import listed_concepts, vocabulary_of
+from annotator.corpus.crowding import check_crowding
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.running import JobOrResult
 from annotator.studies.access import Access, Right, require_creator
@@ -110,6 +111,8 @@ def store_design(access: Access, **settings: Any) -> set[str]:
         wanted["listed_concepts"] = listed_concepts(vocabulary_of(study))
     changes = {name: value for name, value in wanted.items() if value != getattr(study, name)}
     _check_against_work(study, changes)
+    if "unit" in changes:
+        check_crowding(study, changes["unit"], study.runs.filter(suggests=True).first(), vocabulary_of(study))
     if changes.keys() & SHAPING or (changes and preset is not None):
         with study_lock(study, wait=False) as free, transaction.atomic():
             _check_reshaping(study, changes, free)

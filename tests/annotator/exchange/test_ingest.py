@@ -6,8 +6,9 @@ import pytest
 from annotator.accounts.models import User
 from annotator.adjudication.models import Decision, Outcome
 from annotator.assignment.models import Task
+from annotator.corpus import crowding
 from annotator.corpus.models import Document, Item, Output
-from annotator.corpus.preannotating import change_preannotation
+from annotator.corpus.preannotating import change_preannotation, use_vocabulary
 from annotator.corpus.vocabularies import add_vocabulary
 from annotator.exchange import checking, spooling
 from annotator.exchange.importing import ImportOptions, import_documents
@@ -142,11 +143,24 @@ def test_every_fault_is_told_at_once_or_the_others_are_taken(access):
     ],
 )
 def test_a_note_with_more_mentions_than_can_be_saved_is_refused(access, monkeypatch, text, unit, refused):
-    monkeypatch.setattr(checking, "MAX_MENTIONS", 3)
+    monkeypatch.setattr(crowding, "MAX_MENTIONS", 3)
     change_design(access, unit=unit)
     with pytest.raises(InputError, match="4 mentions to rate at once") if refused else nullcontext():
         load(access, note("n1", text))
     assert Document.objects.exists() != refused
+
+
+def test_no_later_choice_puts_a_note_over_that_limit(access, monkeypatch, tmp_path):
+    monkeypatch.setattr(crowding, "MAX_MENTIONS", 3)
+    change_design(access, unit="sentence")
+    load(access, note("n1", "Gout. " * 4 + "Zorp, zorp, zorp, zorp."))
+    (tmp_path / "terms.txt").write_text("zorp")
+    with pytest.raises(InputError, match="'n1' would have 4 mentions"):
+        change_design(access, unit="document")
+    with pytest.raises(InputError, match="'n1' would have 4 mentions"):
+        use_vocabulary(access, add_vocabulary(access, tmp_path / "terms.txt", "terms.txt")[0])
+    access.study.refresh_from_db()
+    assert (access.study.unit, access.study.runs.get().vocabulary) == ("sentence", None)
 
 
 def test_a_new_note_that_is_left_out_is_not_counted_as_imported(access):
