@@ -30,6 +30,7 @@ from annotator.studies.creating import check_name, create_study
 from annotator.studies.designing import change_design
 from annotator.studies.models import Study
 from annotator.studies.reshaping import apply_design
+from annotator.studies.schemas import check_schema
 from annotator.studies.steadying import study_lock
 from assertion import Document, InputError, formats
 from assertion.formats.common.faults import refusal
@@ -114,6 +115,7 @@ def import_into_named_study(
     access = Access(Study(pk=0, slug=check_name(name))) if new else command_access(name)
     with _steady(access, progress):
         design = widened_design(access.study, reading.schema, group_by)
+        check_schema(design.get("schema", access.study.schema), access.study.schema)
         planned = replace(access, study=copy(access.study))
         vars(planned.study).update(design)
         reading = replace(reading, schema=planned.study.schema)

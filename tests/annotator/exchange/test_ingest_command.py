@@ -54,6 +54,13 @@ def test_a_refused_file_leaves_no_study_or_account(ingest, content, flags, cause
     assert [model.objects.count() for model in (Study, User, Event)] == [0, 0, 0]
 
 
+def test_a_new_study_takes_no_schema_that_design_would_refuse(ingest, tmp_path):
+    (tmp_path / "schema.toml").write_text('[attributes.source]\nvalues = ["lab", "scan"]')
+    with pytest.raises(CommandError, match="another use in exported files"):
+        ingest(LINE, "--schema", tmp_path / "schema.toml")
+    assert not Study.objects.exists()
+
+
 def test_labels_that_nobody_claims_are_said_to_be_left_out(ingest):
     assert "labels were left out" in ingest(LINE)
 
