@@ -113,7 +113,7 @@ else:
             # Writers queue for the lock at BEGIN, and a commit is on disk before it is acknowledged.
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
-                "timeout": 60,
+                "timeout": 3600,  # so that a save outwaits the VACUUM after a deletion, however large the database
                 "init_command": (
                     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; "
                     "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=16777216"
