@@ -1,8 +1,10 @@
 """Telling a full disk or a lost database from a fault of ours."""
 
 import errno
+import shutil
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
 DISK_FULL = (
@@ -10,6 +12,11 @@ DISK_FULL = (
 )
 NO_DATABASE = "The database can't be reached just now. Earlier work is safe. Try again in a minute."
 DAMAGED = "The database file is damaged. Stop the server, and bring back a backup with `pertinent restore`."
+
+
+def free_space() -> int:
+    """In bytes, on the data folder's disk."""
+    return shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -1,6 +1,5 @@
 """What went wrong and what to do about it: a page for a person, JSON for the API."""
 
-import shutil
 import sys
 
 from django.conf import settings
@@ -9,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import render
 
 from annotator.common.middleware import Handler
-from annotator.common.storage import DISK_FULL, storage_fault
+from annotator.common.storage import DISK_FULL, free_space, storage_fault
 
 COPIES = 2  # the further copies of an upload that need room, besides waitress's: Django's and the job's
 
@@ -79,7 +78,7 @@ def refuse_oversize(get_response: Handler) -> Handler:
         is_upload = request.content_type == "multipart/form-data"
         if not is_upload and size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return _too_large(request)
-        if is_upload and size * COPIES > shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free:
+        if is_upload and size * COPIES > free_space():
             detail = "The server's disk is too full for this upload, so nothing was stored. Free some space."
             return _answer(request, 507, "The disk is full", detail)
         return get_response(request)

@@ -4,6 +4,8 @@ import errno
 import ipaddress
 import socket
 import sys
+import threading
+import time
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +14,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from annotator.common.storage import free_space
 from annotator.corpus.engines import labeler
 from assertion import InputError
 
@@ -49,7 +52,7 @@ def create_server(listener: socket.socket) -> Any:
     if settings.PUBLIC_URL:
         proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     _allow_open_files()
-    return waitress.server.create_server(
+    server = waitress.server.create_server(
         _load_application(),
         sockets=[listener],
         threads=THREADS,
@@ -61,6 +64,16 @@ def create_server(listener: socket.socket) -> Any:
         asyncore_use_poll=True,
         **proxy,
     )
+    threading.Thread(target=_follow_free_space, args=[server], daemon=True).start()
+    return server
+
+
+def _follow_free_space(server: Any) -> None:
+    """waitress stores a body before we see it. One that can't fit would fill the disk, and then get no answer."""
+    while True:
+        room = max(free_space(), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)  # a save must still hear that the disk is full
+        server.adj.max_request_body_size = min(room, settings.MAX_UPLOAD_SIZE)
+        time.sleep(1)
 
 
 def _load_application() -> Any:

@@ -1,14 +1,17 @@
 // The server can only drop a request that is over its limits, so they are explained here, before it is sent.
+const { mostFiles, mostBytes, room } = document.getElementById("uploading").dataset;
+
 document.addEventListener("change", ({ target }) => {
-  if (!target.dataset.mostFiles) return;
+  if (target.type !== "file") return;
   const files = [...target.files];
-  const mostFiles = Number(target.dataset.mostFiles);
-  const mostBytes = Number(target.dataset.mostBytes);
+  const size = files.reduce((sum, file) => sum + file.size, 0);
   let fault = "";
-  if (files.length > mostFiles) {
-    fault = `That is over ${mostFiles.toLocaleString("en")} files. Zip them, and upload the zip.`;
-  } else if (files.reduce((sum, file) => sum + file.size, 0) > mostBytes) {
+  if (files.length > Number(mostFiles)) {
+    fault = `That is over ${Number(mostFiles).toLocaleString("en")} files. Zip them, and upload the zip.`;
+  } else if (size > Number(mostBytes)) {
     fault = `That is over ${mostBytes / 2 ** 30} GB. Zip it, or upload it in parts.`;
+  } else if (size > Number(room)) {
+    fault = "The server’s disk is too full for this. Ask your administrator to free some space, then reload this page.";
   }
   target.setCustomValidity(fault);
   target.reportValidity();

@@ -7,7 +7,9 @@ from types import SimpleNamespace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from waitress.adjustments import Adjustments
 
+from annotator.server import serving
 from annotator.server.logs import DiscreetFormatter
 
 NOTE = " ".join(["Mrs", "Okafor", "denies", "melaena"])  # built up, since a traceback shows lines of source
@@ -73,6 +75,16 @@ def test_a_full_disk_is_named(monkeypatch, api, ann, error):
 def test_an_upload_that_would_fill_the_disk_is_refused(monkeypatch, signed_in, ann):
     monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=1500))
     assert signed_in(ann).post("/account/", {"file": SimpleUploadedFile("a.txt", b"x" * 1000)}).status_code == 507
+
+
+def test_the_page_and_waitress_know_how_large_an_upload_fits(monkeypatch, signed_in, lead, study):
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=300_000_000))
+    assert 'data-room="100000000"' in signed_in(lead).get("/import-archive/").text
+    server = SimpleNamespace(adj=Adjustments())
+    monkeypatch.setattr(serving, "time", SimpleNamespace(sleep=raiser(KeyboardInterrupt)))
+    with pytest.raises(KeyboardInterrupt):
+        serving._follow_free_space(server)
+    assert server.adj.max_request_body_size == 300_000_000
 
 
 def test_requests_past_the_limits_are_refused_with_the_limit(settings, signed_in, api, ann):
