@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
 
 import orjson
 from django.db import IntegrityError, transaction
@@ -40,7 +39,7 @@ from annotator.jobs.running import start_job
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 from annotator.studies.steadying import require_steady, study_lock
-from assertion import DEFAULT_ALGORITHM, InputError, Mention
+from assertion import InputError, Mention
 
 MAX_NAME_LENGTH = 100
 CHANGED = "The study changed while the release was being made. Try again."
@@ -122,29 +121,6 @@ def record_of(release: Release, progress: Progress) -> StudyRecord:
                 insert_rows(ReleaseDocument, ["document_id", "evidence"], evidence, release_id=release.pk)
         release.refresh_from_db()
     return StudyRecord.from_json(release.record or {})
-
-
-def has_sound_evidence(release: Release) -> bool:
-    """For one that came in an archive: whether its record can be read, and fits its own schema and its gold."""
-    if release.record is None:
-        return not release.documents.exists()
-    try:
-        record, gold = StudyRecord.from_json(release.record), 0
-        known, asked = record.schema.values, {question.name for question in record.schema.questions}
-        for stored in release.documents.values_list("evidence", flat=True).iterator(500):
-            note = RatedNote.from_json(0, "", "", stored)
-            gold += sum(item.state == Outcome.State.GOLD for item in note.items)
-            for answers in chain(
-                (task.blind_answers for item in note.items for task in item.tasks),
-                (output.answers for output in note.outputs.values()),
-            ):
-                record.schema.check_answers({name: answers[name] for name in answers.keys() & asked})
-            said = [task.blind or [] for item in note.items for task in item.tasks]
-            for mention in chain(*said, *(note.outputs[name].mentions for name in record.systems)):
-                record.schema.check({name: value for name, value in mention.labels().items() if name in known})
-    except (InputError, AttributeError, LookupError, TypeError, ValueError):
-        return False
-    return gold == release.entries.count() and DEFAULT_ALGORITHM in record.systems
 
 
 def _record(study: Study) -> StudyRecord:

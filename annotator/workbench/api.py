@@ -17,7 +17,7 @@ from annotator.studies.web import StudyAPIView
 from annotator.workbench import drafting, proposing, serializers, versioning
 from annotator.workbench.comparing import RuleComparison
 from annotator.workbench.editing import add_entry
-from annotator.workbench.experimenting import exhibit_file, experiments_of, start_experiment
+from annotator.workbench.experimenting import exhibit_file, experiments_of, showing_result, start_experiment
 from annotator.workbench.mending import mistakes_of
 from annotator.workbench.ordering import start_ordering
 from annotator.workbench.training import start_training
@@ -197,7 +197,8 @@ class ExperimentAPI(StudyAPIView):
     def get(self, request: Request, study: str, pk: int) -> Response:
         """One run's whole result."""
         experiment = get_object_or_404(experiments_of(self.access), pk=pk)
-        exhibits = [as_json(exhibit) for exhibit in all_exhibits(experiment.result)]
+        with showing_result():
+            exhibits = [as_json(exhibit) for exhibit in all_exhibits(experiment.result)]
         return Response(
             {**serializers.ExperimentLineSerializer(experiment).data, "result": experiment.result, "exhibits": exhibits}
         )

@@ -1,5 +1,7 @@
 """The 2012 paper's experiment on a study's gold."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.models import QuerySet
@@ -7,6 +9,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotator.audit.recording import audit
+from annotator.common.errors import Conflict
 from annotator.common.progress import Progress
 from annotator.corpus.models import Split
 from annotator.jobs.models import Job
@@ -52,10 +55,20 @@ def run(access: Access, progress: Progress) -> dict[str, Any]:
     return {"message": f"Ran on {development.size:,} mentions.", "experiment": stored.pk}
 
 
+@contextmanager
+def showing_result() -> Iterator[None]:
+    """A result that came in an archive may hold anything, and only showing it tells whether it can be shown."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Conflict("This experiment's stored result is damaged. Run the experiment again.") from error
+
+
 def exhibit_file(access: Access, experiment: int, key: str, suffix: str) -> HttpResponse:
     result = get_object_or_404(experiments_of(access), pk=experiment).result
-    if not (exhibit := next((each for each in all_exhibits(result) if each.key == key), None)):
-        raise Http404("The experiment has no such table or chart.")
-    response = files.download(exhibit, suffix, f"{access.study.slug} experiment {experiment}")
+    with showing_result():
+        if not (exhibit := next((each for each in all_exhibits(result) if each.key == key), None)):
+            raise Http404("The experiment has no such table or chart.")
+        response = files.download(exhibit, suffix, f"{access.study.slug} experiment {experiment}")
     audit(access, "exported figures", f"{key}.{suffix} of experiment {experiment}")
     return response

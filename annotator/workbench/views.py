@@ -204,22 +204,24 @@ def experiment_page(request: HttpRequest, access: Access, pk: int | None = None)
     def file_url(key: str, suffix: str) -> str:
         return reverse("workbench-experiment-file", args=[slug, experiment.pk, key, suffix])
 
-    tasks = {task.name: experiment.result["tasks"][task.name] for task in TASKS}
-    ran = next(name for name, task in tasks.items() if not task["lacking"])
-    chosen = asked if (asked := request.GET.get("task", "")) in tasks else ran
-    *shown, last = [present(exhibit, file_url) for exhibit in exhibits_of(experiment.result, chosen)]
-    return study_page(
-        request,
-        access,
-        "workbench/experiment.html",
-        jobs=jobs,
-        experiment=experiment,
-        others=stored.exclude(pk=experiment.pk).defer("result")[:EARLIER],
-        tasks=tasks,
-        task=tasks[chosen],
-        exhibits=shown or [last],
-        grid=shown and last,
-    )
+    with refusals_shown(request), experimenting.showing_result():
+        tasks = {task.name: experiment.result["tasks"][task.name] for task in TASKS}
+        ran = [name for name, task in tasks.items() if not task["lacking"]]
+        chosen = asked if (asked := request.GET.get("task", "")) in tasks else ran[0]
+        *shown, last = [present(exhibit, file_url) for exhibit in exhibits_of(experiment.result, chosen)]
+        return study_page(
+            request,
+            access,
+            "workbench/experiment.html",
+            jobs=jobs,
+            experiment=experiment,
+            others=stored.exclude(pk=experiment.pk).defer("result")[:EARLIER],
+            tasks=tasks,
+            task=tasks[chosen],
+            exhibits=shown or [last],
+            grid=shown and last,
+        )
+    return study_page(request, access, "workbench/experiment.html", jobs=jobs)
 
 
 @study_view(Right.MANAGE, ("GET",))

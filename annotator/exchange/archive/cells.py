@@ -11,6 +11,7 @@ from django.db import models
 from django.db.models.functions import Cast
 
 from annotator.common.fields import MentionsField, SchemaField, decode_mentions
+from annotator.exchange.archive.shapes import SHAPES, has_shape
 from assertion import Mention, Schema
 
 Convert = Callable[[Any], Any]
@@ -33,8 +34,8 @@ def reader(field: "models.Field[Any, Any]") -> Convert:
         case SchemaField():
             return Schema.from_json
         case models.JSONField():
-            shape = type(field.get_default()) if field.has_default() else object
-            return _checking(lambda value: isinstance(value, shape))
+            shape = SHAPES[field.name]
+            return _checking(lambda value: has_shape(value, shape))
         case models.BinaryField():
             return lambda value: base64.b64decode(value, validate=True)
         case models.DateTimeField():
@@ -68,11 +69,6 @@ def _checking(test: Callable[[Any], bool]) -> Convert:
 
 def _mentions(value: Any) -> list[Mention]:
     mentions = decode_mentions(orjson.dumps(value).decode())
-    for m in mentions:
-        if not (type(m.start) is type(m.end) is int and 0 <= m.start < m.end and isinstance(m.code, str | None)):
-            raise ValueError
-        if not all(isinstance(label, str) for label in m.labels().values()):
-            raise ValueError
-        if any(tuple(map(type, cue[:7])) != (str, str, str, int, int, int, int) for cue in m.cues):
-            raise ValueError
+    if not has_shape(mentions, list[Mention]) or not all(0 <= m.start < m.end for m in mentions):
+        raise ValueError
     return mentions

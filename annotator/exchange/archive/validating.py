@@ -5,16 +5,22 @@ from typing import Any
 
 from django.db.models.functions import Length
 
-from annotator.adjudication.freezing import content_hash, has_sound_evidence, text_hash
+from annotator.adjudication.freezing import content_hash, text_hash
 from annotator.adjudication.models import Outcome, ReleaseItem, Source
+from annotator.assignment.stratifying import plan_of
 from annotator.common.fields import MentionsField
-from annotator.corpus.engines import labeler, load_vocabulary
+from annotator.corpus.engines import labeler, labeler_of, load_vocabulary
 from annotator.corpus.models import Output
+from annotator.exchange.archive.evidence import has_sound_evidence
+from annotator.exchange.archive.shapes import DesignSettings, has_shape
 from annotator.exchange.archive.tables import archived_tables, columns, name_of
+from annotator.exchange.layers import Layer
 from annotator.rating.models import Judgment
 from annotator.studies.models import Study
 from annotator.studies.ownership import ModelClass, rows_of
-from assertion import STANDARD, InputError, Quote
+from annotator.studies.schemas import check_schema, checked_exclusions
+from annotator.studies.versioning import settings_of
+from assertion import STANDARD, InputError
 
 Pairs = set[tuple[str, str]]  # attributes, each with a value; or questions, each with an answer
 
@@ -28,8 +34,7 @@ def find_fault(study: Study) -> str | None:
 
 
 def _faults(study: Study) -> Iterator[str]:
-    if any(name not in study.schema.names for name in study.attributes):
-        yield "the study asks for an attribute that its schema lacks"
+    yield from _design_faults(study)
     if study.items.filter(end__gt=Length("document__text")).exists():
         yield "an item lies outside its document's text"
     # Work that was done under an earlier schema keeps its labels.
@@ -44,8 +49,8 @@ def _faults(study: Study) -> Iterator[str]:
                 yield f"{name_of(model)}.jsonl has an answer that none of the study's questions has"
     if not _all(study, Judgment, ["labels", "suggested"], _among(labels)):
         yield "judgment.jsonl has a label that the study's schema lacks"
-    if not _all(study, Output, ["unplaced"], lambda quotes: all(_is_quote(Quote(**each), labels) for each in quotes)):
-        yield "output.jsonl has a malformed quote"
+    if not _all(study, Output, ["unplaced"], lambda quotes: _among(labels)(*(each["labels"] for each in quotes))):
+        yield "output.jsonl has a quote with a label that the study's schema lacks"
     for model in Outcome, ReleaseItem:
         for mentions, sources in rows_of(study, model).values_list("mentions", "sources").iterator():
             if len(mentions) != len(sources) or any(source not in Source.values for source in sources):
@@ -54,19 +59,29 @@ def _faults(study: Study) -> Iterator[str]:
     _redo_fingerprints(study)
 
 
+def _design_faults(study: Study) -> Iterator[str]:
+    if len(set(study.attributes) & set(study.schema.names)) < len(study.attributes):
+        yield "the study asks for an attribute that its schema lacks, or for one twice"
+    if not has_shape(settings_of(study), DesignSettings):
+        yield "the study's design has a setting that is out of range"
+    try:
+        check_schema(study.schema, STANDARD)
+        checked_exclusions(study.not_positive, study.schema)
+        plan_of(study)
+        for layer in study.imports.values_list("layer", flat=True):
+            Layer.parse(layer)
+    except InputError as error:
+        yield f"the study's design is not valid ({error.cause})"
+    except KeyError:
+        yield "the plan of the study's sample is incomplete"
+
+
 def _among(known: Pairs) -> Callable[..., bool]:
     return lambda *given: all(known.issuperset(each.items()) for each in given if each is not None)
 
 
-def _is_quote(quote: Quote, labels: Pairs) -> bool:
-    return isinstance(quote.text, str) and isinstance(quote.code, str | None) and _among(labels)(quote.labels)
-
-
 def _all(study: Study, model: ModelClass, names: list[str], test: Callable[..., bool]) -> bool:
-    try:
-        return all(test(*row) for row in rows_of(study, model).values_list(*names).distinct().iterator())
-    except (AttributeError, TypeError):  # JSON of another shape altogether
-        return False
+    return all(test(*row) for row in rows_of(study, model).values_list(*names).distinct().iterator())
 
 
 def _mention_faults(study: Study, model: ModelClass, name: str, labels: Pairs) -> Iterator[str]:
@@ -101,6 +116,8 @@ def _release_faults(study: Study) -> Iterator[str]:
 
 
 def _redo_fingerprints(study: Study) -> None:
+    for run in study.runs.filter(suggests=True):
+        labeler_of(run)
     for algorithm in study.algorithms.defer("content"):
         algorithm.fingerprint = labeler(algorithm).fingerprint
         algorithm.save(update_fields=["fingerprint"])

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 from annotator.accounts.models import User
 from annotator.accounts.tokens import create_token
@@ -191,7 +192,7 @@ def test_archiving_counts_as_seeing_the_answers(access, archive):
         (replacing("task", b'"absent"', b'["absent"]'), True, "line 1 of task.jsonl"),
         (replacing("judgment", b'"status"', b'"colour"'), True, "judgment.jsonl has a label"),
         (replacing("decision", b'"no"', b'"maybe"'), True, "decision.jsonl has an answer"),
-        (replacing("output", b'"labels"', b'"colours"'), True, "malformed quote"),
+        (replacing("output", b'"labels"', b'"colours"'), True, "of output.jsonl"),
         (replacing("outcome", b"[16,21,", b"[16,2100,"), True, "outcome.jsonl has a mention outside its text"),
         (replacing("outcome", b'"agreed"', b'"dreamt"'), True, "which way"),
         (replacing("document", b"Return if fever.", b"Go."), True, "outside its document's text"),
@@ -209,6 +210,25 @@ def test_a_damaged_archive_changes_nothing(archive, settings, change, reseal, ca
     with pytest.raises(InputError, match=cause):
         load_archive(None, rewritten(archive, change, reseal=reseal), "Copy")
     assert everything() == before
+
+
+def test_json_that_the_pages_could_not_read_is_refused(archive):
+    for table, old, new, cause in [
+        ("study", b'"Z1"', b'["Z1"]', "of study.jsonl"),
+        ("study", b'"hypothetical"]}', b'"dreamt"]}', "design is not valid"),
+        ("design", b'"listed_concepts"', b'"concepts"', "of design.jsonl"),
+        ("release", b'"adjudicated"', b'"dice"', "of release.jsonl"),
+        ("releasedocument", b"[16,21,", b"[16,2,", "record of the release"),
+        ("import", b'"rater:ann"', b'"colour:ann"', "not a layer"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            load_archive(None, rewritten(archive, replacing(table, old, new)), "Copy")
+
+
+def test_an_experiment_that_cannot_be_shown_says_so(study, lead, signed_in):
+    key, client = study.experiments.create(author=lead, mentions=4, result={"tasks": 5}).pk, signed_in(lead)
+    for route, parts in ("workbench-experiment", []), ("workbench-experiment-file", [key, "table-5", "csv"]):
+        assert "stored result is damaged" in client.get(reverse(route, args=["trial", *parts])).text
 
 
 def test_the_hashes_of_rule_sets_and_vocabularies_are_worked_out_again(study, archive):

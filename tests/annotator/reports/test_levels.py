@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from annotator.adjudication.freezing import freeze, has_sound_evidence
+from annotator.adjudication.freezing import freeze
 from annotator.assignment.sampling import draw_sample
 from annotator.common.progress import no_progress
 from annotator.corpus.vocabularies import adopt_vocabulary, options_from
+from annotator.exchange.archive.evidence import has_sound_evidence
 from annotator.rating.saving import save_task
 from annotator.reports.exhibits import Count, Table
 from annotator.reports.listing import listing

@@ -10,9 +10,10 @@ from django.db.models.functions import Replace
 
 from annotator.adjudication.cases import open_case
 from annotator.adjudication.deciding import decide
-from annotator.adjudication.freezing import freeze, has_sound_evidence
+from annotator.adjudication.freezing import freeze
 from annotator.corpus.models import Stratum
 from annotator.corpus.runs import set_preannotator
+from annotator.exchange.archive.evidence import has_sound_evidence
 from annotator.reports.tabs import TABS
 from annotator.studies.deleting import delete_document
 from annotator.studies.designing import change_design
