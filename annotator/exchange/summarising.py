@@ -31,9 +31,9 @@ def result(
     counts, layer, field = checker.notes.counts, checker.layer, study.group_by
     said = [f"Imported {counted(counts.new, 'new document')}."]
     if counts.known:
-        said.append(f"The study had {counts.known:,} of the file's already.")
+        said.append(f"The study already had {counts.known:,} of the file's documents.")
     if layer.kind == LayerKind.RUN:
-        said.append(f"The run {layer.name} has labels on {counted(entry.labelled, 'document')} from it.")
+        said.append(f"Stored the labels of the run {layer.name} for {counted(entry.labelled, 'document')}.")
     elif layer.kind == LayerKind.GOLD:
         said.append(f"{counted(entry.labelled, 'item')} became gold.")
     elif layer.kind == LayerKind.RATER:
