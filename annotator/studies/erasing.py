@@ -5,6 +5,7 @@ Deleting a row leaves copies behind: on SQLite in the write-ahead log and in the
 """
 
 import shutil
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from annotator.studies.ownership import study_tables
 from assertion import InputError
 
 WAIT_MILLISECONDS = 1000  # for someone who is reading. Saves wait too meanwhile, so it is short.
+OUTWAIT_SECONDS = 10  # nobody waits for this but the wipe
 STILL_READ = "A backup or export was still reading the database. Wiping is tried again in a few minutes."
 NO_ROOM = "Wiping needs free disk space of twice the database's size. It is tried again every few minutes."
 
@@ -70,6 +72,7 @@ def _vacuum_sqlite(cursor: CursorWrapper) -> None:
 
 def _vacuum_postgresql(cursor: CursorWrapper) -> None:
     """Without FULL the dead rows' bytes would stay in their pages, and without ANALYZE in the planner's samples."""
+    _outwait_older_transactions(cursor)
     cursor.execute(f"SET lock_timeout = {WAIT_MILLISECONDS}")
     for model in study_tables():
         try:
@@ -78,6 +81,20 @@ def _vacuum_postgresql(cursor: CursorWrapper) -> None:
             if getattr(error.__cause__, "sqlstate", "") == "55P03":  # lock_not_available
                 raise InputError(STILL_READ) from None
             raise
+
+
+def _outwait_older_transactions(cursor: CursorWrapper) -> None:
+    """VACUUM keeps the rows that an older transaction might still see, and says nothing of it."""
+    cursor.execute("SELECT pg_current_xact_id()::xid::text")
+    marker, give_up = cursor.fetchone(), time.monotonic() + OUTWAIT_SECONDS
+    older = """
+        SELECT FROM pg_stat_activity, age(%s::text::xid) AS marker WHERE pid <> pg_backend_pid()
+        AND (age(backend_xid) >= marker OR datname = current_database() AND age(backend_xmin) >= marker)
+    """
+    while cursor.execute(older, marker).rowcount:
+        if time.monotonic() > give_up:
+            raise InputError(STILL_READ)
+        time.sleep(0.05)
 
 
 def remaining_copies(study: Study) -> list[str]:

@@ -1,9 +1,10 @@
 """Note text stays in the data folder, and in the files that someone asked for."""
 
 import os
+from contextlib import closing
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 
 from annotator.studies import erasing
 from tests.benchmarks import load
@@ -54,7 +55,7 @@ if connection.vendor == "postgresql":
             assert "Okafor" not in cursor.fetchone()[0]
 
     @pytest.mark.django_db(transaction=True)
-    def test_postgresqls_table_files_keep_no_deleted_note(study):
+    def test_postgresqls_table_files_keep_no_deleted_note(study, monkeypatch):
         def on_disk():
             with connection.cursor() as cursor:
                 cursor.execute("CHECKPOINT")
@@ -62,8 +63,16 @@ if connection.vendor == "postgresql":
                 return bytes(cursor.fetchone()[0])
 
         study.documents.create(name="kept", text="Mr Lindqvist")
-        study.documents.create(name="gone", text="Mrs Okafor").delete()
-        assert b"Okafor" in on_disk()
-        erasing.wipe_later()
+        gone = study.documents.create(name="gone", text="Mrs Okafor")
+        with closing(connections.create_connection("default")) as other, other.cursor() as reader:
+            reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+            reader.execute("SELECT 1")
+            gone.delete()
+            erasing.wipe_later()
+            with monkeypatch.context() as patched:
+                patched.setattr(erasing, "OUTWAIT_SECONDS", 0)
+                erasing.wipe_now()
+            assert (b"Okafor" in on_disk(), erasing.unfinished_wipes().get().message) == (True, erasing.STILL_READ)
+        monkeypatch.setattr(erasing, "OUTWAIT_SECONDS", 600)  # tests that run beside this one hold transactions too
         erasing.wipe_now()
         assert (b"Okafor" in on_disk(), b"Lindqvist" in on_disk()) == (False, True)
