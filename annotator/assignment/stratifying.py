@@ -178,6 +178,11 @@ def _classifier(study: Study, plan: SamplePlan) -> Callable[[list[int]], str]:
 
 
 def _by_result(study: Study, run: Run, code: str) -> Callable[[list[int]], str]:
+    if study.attributes and study.items.filter(spans__isnull=False).exists():
+        raise InputError(
+            "Raters can't add to this study's fixed mentions, so the sample could not show what the system missed. "
+            "Make the mentions open on the Design page, or stratify by something else."
+        )
     rule = study.positive_rule
 
     def result_of(mentions: list[Mention]) -> ConceptResult:

@@ -67,7 +67,7 @@ def measure(count):
 
     call_command("migrate", verbosity=0)
     lead = User.objects.create_user("lead")
-    access = create_study(lead, "Big")
+    access = create_study(lead, "Big", mentions="open")
     raters = [member(access.study, f"r{n}", "rater") for n in range(6)]
     texts = ["She denies [fever].", "He has had a [cough] for a week.", "[Edema] is worse today."]
     notes = [

@@ -10,6 +10,7 @@ from annotator.assignment.starting import draw_pilot, draw_sample
 from annotator.assignment.stratifying import SamplePlan, plan_of
 from annotator.assignment.weighting import describe_strata, drawn_units
 from annotator.studies.deleting import delete_document
+from annotator.studies.designing import change_design
 from annotator.studies.models import Study
 from assertion import Document, InputError, Mention, Quote
 from tests.annotator.assignment.support import fill, queue
@@ -113,6 +114,18 @@ def test_a_sample_that_cannot_be_drawn_says_why(access, study, sizes, plan, caus
     with pytest.raises(InputError, match=cause):
         draw_sample(access, sizes, plan)
     assert not study.strata.exists()
+
+
+@pytest.mark.parametrize("mentions", ["fixed", "auto"])
+def test_a_systems_result_makes_no_strata_until_raters_can_mark_what_it_missed(access, study, mentions):
+    change_design(access, mentions=mentions)
+    load(access, note("a", "Has gout."), note("b", "A hot big toe, and a [rash|]."))
+    plan = SamplePlan(by="concept", concept="gout")
+    with pytest.raises(InputError, match="could not show what the system missed"):
+        draw_sample(access, [9], plan)
+    change_design(access, mentions="open")
+    draw_sample(access, [9], plan)
+    assert counts(study) == [(1, 1), (1, 1)]
 
 
 def test_later_notes_stay_out_until_the_sample_is_enlarged_to_what_one_draw_would_give(access, study, ann):

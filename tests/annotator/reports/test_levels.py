@@ -151,9 +151,10 @@ def test_a_sample_of_patients_with_fixed_mentions_is_weighted_and_a_rejection_is
     access = with_terms(create_study(lead, "Fixed", mentions="fixed"), tmp_path)
     texts = {"true": "An embolism, day {}.", "exam": "PE: clear, day {}.", "no": "No PE, day {}.", "well": "Day {}."}
     kinds = ["true"] * 3 + ["exam"] + ["no"] * 6 + ["well"] * 30
-    notes = [note(f"{kind}{n}", texts[kind].format(n), patient=n) for n, kind in enumerate(kinds)]
+    wards = {"true": "A", "exam": "A", "no": "B", "well": "C"}
+    notes = [note(f"{kind}{n}", texts[kind].format(n), patient=n, ward=wards[kind]) for n, kind in enumerate(kinds)]
     load(access, *notes, note("later0", "Seen again.", patient=0))
-    draw_sample(access, no_progress, [4, 2, 3], {"unit": "patient", "by": "concept", "concept": "I26"})
+    draw_sample(access, no_progress, [4, 2, 3], {"unit": "patient", "by": "field", "field": "ward"})
     study = access.study
     study.refresh_from_db()
     for item in study.items.filter(stratum__isnull=False, ratable=True):
@@ -171,13 +172,18 @@ def test_a_sample_of_patients_with_fixed_mentions_is_weighted_and_a_rejection_is
         assert [weighted[name] for name in ("tp", "fp", "fn", "tn")] == [3, 1, 0, 5]
         assert (weighted["specificity"]["value"], raw["specificity"]["value"]) == pytest.approx((36 / 37, 5 / 6))
         assert (report["prevalence"]["I26"]["value"], report["agreement"]["code"]["n"]) == (pytest.approx(3 / 40), 6)
-    summary = exhibits(access, "summary")
+    summary = exhibits(access, "summary", level="patient")
     assert [row[:2] for row in printed(summary["concepts"])][:2] == [["Embolism", "weighted"], ["Embolism", "all"]]
     assert printed(exhibits(access, "finding")["rejected"]) == [["Fixed", "5", "1", "0.833"]]
     assert {("spans", "rejected", None), ("ratings", None, "code"), ("units", "tn", None)} <= check_lists(access)
-    methods = exhibits(access, "methods")["methods"].meaning
-    assert "results of pertinent for Embolism" in methods
-    assert "rejected 1 fixed mention" in methods
+    assert "rejected 1 fixed mention" in exhibits(access, "methods")["methods"].meaning
+
+
+def test_the_methods_name_the_result_that_a_sample_was_drawn_by(access, tmp_path):
+    load(with_terms(access, tmp_path), note("a", "An [embolism]."), gold=True)
+    draw_sample(access, no_progress, [1], {"by": "concept", "concept": "I26"})
+    access.study.refresh_from_db()
+    assert "results of pertinent for Embolism" in exhibits(access, "methods")["methods"].meaning
 
 
 def test_a_note_that_was_finished_before_a_concept_was_listed_has_no_gold_for_it(access, study, ann, tmp_path):
