@@ -89,7 +89,7 @@ def freeze(access: Access, name: str, progress: Progress = no_progress) -> Relea
             for item in (item for item in note.items if item.state == Outcome.State.GOLD):
                 gold.append([item.key, *(getattr(item, name) for name in GOLD_FIELDS)])
                 hashed.append((note.name, text_hash(note.text), item.start, item.end, item.mentions, item.answers))
-        digest = content_hash(hashed)
+        digest = content_hash(hashed, record)
         with _unless_changed():
             if Study.objects.select_for_update(no_key=True).get(pk=study.pk).design_version != design_version:
                 raise Conflict(CHANGED)
@@ -162,10 +162,19 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def content_hash(items: Iterable[tuple[str, str, int, int, list[Mention], dict[str, str]]]) -> str:
-    """Of document ids, text hashes, item bounds, labels and answers alone, so equal gold hashes alike on any server."""
+def content_hash(
+    items: Iterable[tuple[str, str, int, int, list[Mention], dict[str, str]]], record: StudyRecord | None
+) -> str:
+    """Of document ids, text hashes, item bounds, labels and answers alone, so equal gold hashes alike on any server.
+
+    Concepts count where raters were asked for them, which they never were in a release of 0.1.
+    """
+    coded = record is not None and not record.recorded_late and record.design["asks_concepts"]
+
+    def form(mention: Mention) -> list[object]:
+        return [*hashed_form(mention), mention.code] if coded else hashed_form(mention)
+
     lines = [
-        orjson.dumps([*place, [*map(hashed_form, mentions)], *sorted(answers.items())])
-        for *place, mentions, answers in items
+        orjson.dumps([*place, [*map(form, mentions)], *sorted(answers.items())]) for *place, mentions, answers in items
     ]
     return hashlib.sha256(b"\n".join(sorted(lines))).hexdigest()

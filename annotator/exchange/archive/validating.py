@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models.functions import Length
 
+from annotator.adjudication.evidence import StudyRecord
 from annotator.adjudication.freezing import content_hash, text_hash
 from annotator.adjudication.models import Outcome, ReleaseItem, Source
 from annotator.assignment.stratifying import plan_of
@@ -109,10 +110,12 @@ def _release_faults(study: Study) -> Iterator[str]:
             key: (name, text_hash(text)) for key, name, text in held.values_list("pk", "name", "text").iterator(500)
         }
         rows = release.entries.values_list("item__document", "item__start", "item__end", "mentions", "answers")
-        if content_hash((*documents[key], *rest) for key, *rest in rows.iterator()) != release.digest:
-            yield f"the release {release.name[:100]!r} is not what its hash says"
         if not has_sound_evidence(release):
             yield f"the record of the release {release.name[:100]!r} can't be read"
+            continue
+        record = None if release.record is None else StudyRecord.from_json(release.record)
+        if content_hash(((*documents[key], *rest) for key, *rest in rows.iterator()), record) != release.digest:
+            yield f"the release {release.name[:100]!r} is not what its hash says"
 
 
 def _redo_fingerprints(study: Study) -> None:

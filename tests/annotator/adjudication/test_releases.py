@@ -1,8 +1,11 @@
 import pytest
 
-from annotator.adjudication.freezing import freeze
+from annotator.adjudication.freezing import freeze, record_of
 from annotator.adjudication.gold import gold_items
+from annotator.common.progress import no_progress
+from annotator.exchange.archive.validating import find_fault
 from annotator.studies.creating import create_study
+from annotator.studies.designing import change_design
 from assertion import InputError
 from tests.helpers import load, note, run_jobs
 
@@ -25,6 +28,27 @@ def test_the_hash_is_of_the_content_alone(access, lead):
     load(twin, *NOTES[::-1], gold=True)
     load(other, NOTES[0], note("b", "[Gout]."), gold=True)
     assert freeze(access, "x").digest == freeze(twin, "y").digest != freeze(other, "x").digest
+
+
+def test_the_hash_covers_concepts_only_where_they_are_asked_for(lead):
+    def frozen(code, asks):
+        access = create_study(lead, f"{code} {asks}", asks_concepts=asks)
+        gold = note("a", "A [PE].")
+        gold.mentions[0].code = code
+        load(access, gold, gold=True)
+        return access, freeze(access, "v1")
+
+    (asking, coded), (other, plain) = frozen("I26", True), frozen("I26", False)
+    assert plain.digest == frozen("J90", False)[1].digest
+    assert len({plain.digest, coded.digest, frozen("J90", True)[1].digest}) == 3
+
+    # An archive's check follows what was asked at the time, also in a release of 0.1 that got its record later.
+    change_design(asking, asks_concepts=False)
+    change_design(other, asks_concepts=True)
+    plain.documents.all().delete()
+    other.study.releases.update(record=None)
+    assert record_of(other.study.releases.get(), no_progress).design["asks_concepts"]
+    assert (find_fault(asking.study), find_fault(other.study)) == (None, None)
 
 
 def test_a_name_is_used_once_and_there_must_be_gold(access):
