@@ -11,4 +11,4 @@ export UV_SYSTEM_CERTS=true
 "$1/bin/python" -m pytest --quiet -p no:cacheprovider \
   tests/assertion/{concepts/test_loading,formats/test_tables,learning/test_features,pipelines/test_frames}.py \
   tests/assertion/learning/test_model.py::test_the_file_holds_no_word_of_the_notes_and_loads_the_same \
-  tests/annotator/{corpus/test_trying,jobs/test_jobs,reports/test_scores}.py
+  tests/annotator/{corpus/test_try_it,jobs/test_jobs,reports/test_scores}.py
