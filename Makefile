@@ -23,9 +23,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.product: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable .
 	touch $@
 
 .venv/.test .venv/.lint .venv/.recipe: .venv/.%: .venv/.product
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable ".[$*]"
 	touch $@

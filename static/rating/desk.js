@@ -86,11 +86,16 @@ export class Desk {
     this.#prelabel(this.draft, this.focus);
   }
 
+  /** The buttons are those of what was asked when the page loaded, and can't show a task that asks otherwise. */
+  get outdated() {
+    return this.draft.task.choices_token !== token;
+  }
+
   draw({ reveal = false } = {}) {
-    // The buttons are those of what was asked when the page loaded.
-    if (this.draft.task.choices_token !== token) {
+    if (this.outdated) {
       this.busy = true;
       this.saver.idle.then(() => location.reload());
+      return;
     }
     drawItem(this.draft, this.view.brief);
     this.view.draw(this.focus, this.picker.drawn ?? this.highlight);
@@ -99,6 +104,7 @@ export class Desk {
   }
 
   drawPanel() {
+    if (this.outdated) return;
     const { draft, focus, question } = this;
     const picked = this.picker.span;
     drawSubject(draft, focus, picked, !focus && this.unread, this.highlight);

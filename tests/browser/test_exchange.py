@@ -35,6 +35,7 @@ def test_a_table_goes_in_by_its_preview_and_out_as_gold(page_for, lead, study, s
 def test_the_api_docs_make_a_request_under_the_content_security_policy(page_for, lead):
     page = page_for(lead)
     page.goto("/api/docs/")
+    page.get_by_placeholder("Filter by tag").fill("label")  # a long list is drawn only as it scrolls into view
     page.locator("[data-path='/api/label/']").click()
     page.get_by_role("button", name="Try it out").click()
     page.locator("textarea.body-param__text").fill('{"text": "No edema."}')

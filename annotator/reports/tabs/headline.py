@@ -65,11 +65,22 @@ def _of_raters(report: Report) -> Finding | None:
     sentence = (
         f"The raters agreed on {names[0]} {_percent(raters.coefficient('observed'), interval=False)} of the time in "
         f"{counted(raters.n, 'item' if asked else 'mention')}, and {COEFFICIENTS[leading]} was "
-        f"{_figure(raters.coefficient(leading), '.2f')}."
+        f"{_figure(raters.coefficient(leading), '.2f')}{_on_spans(report)}."
     )
     points = [Point(f"Raters: {COEFFICIENTS[leading]}", name, agreed[name].coefficient(leading)) for name in names]
     defined = [point for point in points if point.estimate.value is not None]
     return Finding("how well the raters agree", sentence, defined or points[:1], AGREEMENT)
+
+
+def _on_spans(report: Report) -> str:
+    """Kappa knows only the mentions that raters share, so by itself it would hide those that only one marked."""
+    ratings = report.ratings
+    shared = ratings.compared.finding(ratings.marking).f1()
+    if shared.value in (None, 1):
+        return ""
+    return (
+        f"; of the mentions that one rater marked, another marked the same words in {_percent(shared, interval=False)}"
+    )
 
 
 def _of_system(report: Report) -> Finding | None:

@@ -51,6 +51,12 @@ def test_the_summary_opens_with_two_sentences_and_a_chart(rated):
     assert (points["status"], points["present"], points["absent"]) == pytest.approx((0.5, 4 / 5, 2 / 3))
 
 
+def test_the_finding_does_not_hide_a_mention_that_only_one_rater_marked(access, ann, ben):
+    load(access, *notes(["No [gout|absent], a [rash].", "A [cough]."]), rater=ann)
+    load(access, *notes(["No [gout|absent], a rash.", "A [cough]."]), rater=ben)
+    assert re.search(r"100.0% of the time in 2 mentions.*the same words in 80.0%\.$", finding(access)[0])
+
+
 def test_an_imported_run_leads_until_the_lead_chooses_and_no_figure_moves(rated, lead, viewer, signed_in, api):
     load(rated, *notes([GOLD[0], GOLD[1], "A cough.", GOLD[3]]), run="rival")
     assert re.search("“rival” found .*“present” with a PPV of 100.0% .* sensitivity of 50.0%", finding(rated)[1])

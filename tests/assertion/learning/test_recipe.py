@@ -5,7 +5,7 @@ import pytest
 
 from assertion import Document, Labeler, Mention
 from assertion.formats import write
-from assertion.learning.neural import engine
+from assertion.learning.neural import TOKENIZER, engine
 from assertion.learning.neural.encoder import Encoder
 from assertion.learning.neural.passages import passages
 from assertion.learning.neural.recipe import corpora
@@ -23,7 +23,7 @@ def tiny_base(tmp_path):
     torch.set_num_threads(1)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
     transformers.BertModel(transformers.BertConfig(**sizes, initializer_range=0.2)).save_pretrained(tmp_path / "base")
-    (tmp_path / "base" / engine.TOKENIZER).write_bytes((engine.BUILT_IN / engine.TOKENIZER).read_bytes())
+    (tmp_path / "base" / TOKENIZER).write_bytes((engine.BUILT_IN / TOKENIZER).read_bytes())
     return str(tmp_path / "base")
 
 
