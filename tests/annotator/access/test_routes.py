@@ -32,7 +32,8 @@ MAY_REACH = {
 PAGES_OF_FILES = {"upload", "download", "vocabulary-upload"}  # these send back whoever has no such file
 # What differs between any two requests: secrets, times, and the ids of new rows.
 PASSING = re.compile(
-    r'[\w-]{32,}|"id":\d+|data-room="\d+"|/jobs/\d+|^\d+(?=,)|\d{4}-\d\d-\d\d[T ][\d:.]+|\b\d\d?:\d\d(:\d\d)?\b'
+    r'[\w-]{32,}|"id":\d+|data-(job|room)="\d+"|/jobs/\d+|^\d+(?=,)'
+    r"|\d{4}-\d\d-\d\d[T ][\d:.]+|\b\d\d?:\d\d(:\d\d)?\b"
     r"|\bnow\b|\b(\d+|an?)\s(second|minute|hour|day)s?\b,?( ago)?",
     re.MULTILINE,
 )
