@@ -68,7 +68,8 @@ def test_a_fresh_public_server_from_start_to_kill(new_server):
     health = f"{server.url}/api/health/"
     assert wait_for(lambda: requests.get(health)).json() == {"database": True, "worker": True}
     server.kill(server=False)
-    dead = requests.get(health)
+    # A killed process keeps its lock until its last thread has ended, which may be a moment later.
+    [dead] = wait_for(lambda: [answer for answer in [requests.get(health)] if not answer.ok])
     assert (dead.status_code, dead.json()) == (503, {"database": True, "worker": False})
     wait_for(lambda: requests.get(health))
     server.kill(worker=False)  # which waits for the worker to follow
