@@ -1,4 +1,4 @@
-"""The library's front door: text in, labelled mentions out."""
+"""`Labeler`, which finds and labels the mentions in a text, and the `Engine` that it uses."""
 
 from collections.abc import Iterable, Sequence
 from os import PathLike

@@ -19,7 +19,7 @@ LONGEST_WORD = 60
 
 @dataclass(slots=True, eq=False)
 class Rule:
-    """A cue's line of the lexicon, looking one way."""
+    """A cue's line of the lexicon, for one direction. A cue that works both ways has two."""
 
     name: str
     attribute: str

@@ -113,7 +113,7 @@ class RuleSet:
 
     @property
     def rules(self) -> "RuleSet":
-        """As an `Engine`, it builds on itself."""
+        """The `Engine` protocol asks which rules an engine builds on, and for a rule set that is itself."""
         return self
 
     def sections(self, text: str) -> list[Section]:

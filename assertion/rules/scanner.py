@@ -31,8 +31,8 @@ class Scanner:
         signs = [key for key in longest_first if isinstance(key, str)]
         self._find_words = BytesAhoCorasick(words, implementation=_LAYOUT).find_matches_as_indexes
         self._find_signs = AhoCorasick(signs, implementation=_LAYOUT).find_matches_as_indexes
-        # Most sentences have none of the signs, and `in` shows that faster. With many signs, "" makes the test always
-        # pass.
+        # Most sentences have no sign such as "?", which `in` shows faster than a search does. With many signs it is
+        # slower, so the only mark is then "", which every sentence contains.
         marks = {sign[0] for sign in signs}
         self._marks = tuple(marks) if len(marks) <= _FEW_MARKS else ("",)
         self._first_sign = len(words)

@@ -21,7 +21,7 @@ class Scoper:
         """The scope of each cue, which runs to the first phrase that stops it, or else to `low` or `high`.
 
         A cue either has a short reach or gives way to the next cue for its attribute, so the time is linear.
-        A cue for "present" explains nothing, and is skipped, unless the sentence `denies` or doubts something.
+        A cue for "present" only cancels others, so it is skipped unless the sentence `denies` or doubts.
         """
         found = []
         overruled: set[tuple[int, Rule]] = set()
@@ -122,7 +122,7 @@ def _next_cue(sentence: str, hits: list[Hit], index: int, rule: Rule, limit: int
     """Where a later cue ends this one's scope, and the weak cues that are overridden before that."""
     passed = []
     checked = hits[index][1]
-    # It overrides weak cues up to a comma: in "no mass to suggest cancer", but not in "no mass, likely a cyst".
+    # Weak cues are overridden up to a comma: in "no mass to suggest cancer", but not in "no mass, likely a cyst".
     commands = not rule.weak and not rule.reach
     for later in range(index + 1, len(hits)):
         start, _, effect = hits[later]

@@ -10,7 +10,7 @@ from assertion.rules.neighbours import search_key
 from assertion.schema import ATTRIBUTE_OF
 
 SHORTEST_NOTE = 200  # characters
-FEWEST_SIGNS = 5  # different ones: a letter to the patient repeats "you" as often as a leaflet does
+FEWEST_SIGNS = 5  # repeats don't count, since a letter to a patient says "you" as often as a leaflet does
 LEAD = 2  # how many times they must outnumber the signs against
 
 
