@@ -17,6 +17,7 @@ from annotator.assignment.stratifying import (
     SamplePlan,
     StratifyBy,
     check_plan,
+    items_to_keep,
     keeps_strata,
     run_named,
     stratify,
@@ -84,7 +85,7 @@ def draw_sample(
 
 
 def _check_sizes(study: Study, frame: Frame, sizes: dict[str, int]) -> None:
-    documents = dict(begun(study).filter(stratum__isnull=False, pilot=False).values_list("pk", "document"))
+    documents = dict(items_to_keep(study).values_list("pk", "document"))
     begun_documents = set(documents.values())
 
     def is_begun(unit: Candidate) -> bool:

@@ -165,7 +165,12 @@ def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -
 
 def keeps_strata(study: Study, plan: SamplePlan) -> bool:
     """Whether units keep their strata. They must once rating has begun, so that a larger sample contains this one."""
-    return plan == plan_of(study) and begun(study).filter(stratum__isnull=False, pilot=False).exists()
+    return plan == plan_of(study) and items_to_keep(study).exists()
+
+
+def items_to_keep(study: Study) -> QuerySet[Item]:
+    """The sample's begun items, which the next draw must include. An outdated sample is replaced whole."""
+    return study.items.none() if study.sample_outdated else begun(study).filter(stratum__isnull=False, pilot=False)
 
 
 def _classifier(study: Study, plan: SamplePlan) -> Callable[[list[int]], str]:

@@ -24,7 +24,10 @@ class DrawnUnit(NamedTuple):
 def describe_strata(study: Study) -> list[dict[str, Any]]:
     """Each with its inclusion weight: how many of its units each drawn one stands for, once all have gold."""
     strata = study.strata.order_by("pk").values("name", "population", "size")
-    return [{**each, "weight": each["population"] / each["size"] if each["size"] else None} for each in strata]
+    return [
+        {**each, "weight": each["population"] / each["size"] if each["size"] and not study.sample_outdated else None}
+        for each in strata
+    ]
 
 
 def drawn_units(study: Study) -> list[DrawnUnit]:
@@ -43,6 +46,8 @@ def drawn_units(study: Study) -> list[DrawnUnit]:
 
 def leave_sample(study: Study, documents: QuerySet[Document]) -> None:
     """Take notes out of the strata's counts. Call just before deleting them, in the same transaction."""
+    if study.sample_outdated:  # its counts are of patients who no longer exist
+        return
     unit = plan_of(study).unit
 
     def units_lost(rows: QuerySet[Any], items: Count | Sum) -> int:

@@ -88,7 +88,7 @@ def _frozen_states(release: Release) -> dict[int, Any]:
 def _live_states(study: Study, systems: Sequence[System]) -> dict[int, Any]:
     """For each block that has rated items, sums that change whenever its tables would."""
     require_steady(study)
-    states: dict[int, list[Any]] = defaultdict(lambda: [study.group_by, study.unit, study.compared])
+    states: dict[int, list[Any]] = defaultdict(lambda: [study.group_by, study.corrections, study.unit, study.compared])
 
     def add(rows: QuerySet[Any], document: str, *sums: Any) -> None:
         by_block = rows.values(block=F(document) / BLOCK).annotate(**{f"sum{n}": each for n, each in enumerate(sums)})

@@ -78,8 +78,8 @@ class Coverage:
 
     @cached_property
     def drawn(self) -> Drawn | None:
-        """None unless the sample is stratified, and every stratum has a unit with all its gold."""
-        if not self.stratified:
+        """None unless the sample is stratified and not outdated, and every stratum has a unit with all its gold."""
+        if not self.stratified or self.evidence.record.sampling.get("outdated"):
             return None
         evidence, sample = self.evidence, self.evidence.record.design["sample"]
         number = {each["name"]: position for position, each in enumerate(sample)}

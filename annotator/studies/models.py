@@ -61,6 +61,7 @@ class Study(models.Model):
     group_by = models.CharField(max_length=100, default="patient")
     seed = models.PositiveIntegerField(default=2001)
     sampling = models.JSONField(default=dict)  # how the sample was drawn: see `assignment.stratifying.SamplePlan`
+    corrections = models.JSONField(default=list)  # of the notes' fields, each as `exchange.correcting` counted it
     pilot_review_open = models.BooleanField(default=False)
     # How the items were last assigned, or are to be. `overlap` serves two schemes, and `raters_per_item` the other.
     scheme = models.CharField(max_length=20, choices=Scheme, default=Scheme.OVERLAP)
@@ -81,6 +82,11 @@ class Study(models.Model):
     def reshaping(self) -> bool:
         """Whether a change of the design is still being applied."""
         return bool(self.unapplied)
+
+    @property
+    def sample_outdated(self) -> bool:
+        """Whether the sample drew patients who have since been merged or divided, so that its weights don't hold."""
+        return bool(self.sampling.get("outdated"))
 
     @property
     def questions(self) -> list[str]:

@@ -24,6 +24,7 @@ STUDY_FIELDS = [
     "group_by",
     "seed",
     "sampling",
+    "corrections",
     "scheme",
     "overlap",
     "raters_per_item",

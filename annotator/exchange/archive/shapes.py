@@ -3,7 +3,7 @@
 An archive must open in every later release, so a key that is added here can't be required.
 """
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import msgspec
 
@@ -25,6 +25,17 @@ class Sampling(TypedDict, total=False):
     run: str
     field: str
     not_positive: Excluded
+    outdated: bool
+    field_corrected: bool
+
+
+class Correction(TypedDict):
+    notes: Count
+    regrouped: Count
+    to_development: Count
+    to_test: Count
+    after_rating: bool
+    outdated_sample: bool
 
 
 class StratumSize(TypedDict):
@@ -55,6 +66,7 @@ class DesignSettings(TypedDict):
     group_by: str
     seed: Count
     sampling: Sampling
+    corrections: NotRequired[list[Correction]]
     scheme: Study.Scheme
     overlap: Share
     raters_per_item: Count
@@ -97,6 +109,7 @@ class ReleaseRecord(TypedDict):
 SHAPES: dict[str, Any] = DesignSettings.__annotations__ | {
     "answers": Labels,
     "blind_answers": Labels,
+    "corrections": list[Correction],
     "details": AlgorithmDetails,
     "labels": Labels,
     "meta": dict[str, Any],

@@ -55,7 +55,12 @@ def _gold(report: Report, level: Level) -> Iterator[str]:
         yield f"Not shown yet, while a job labels the newest notes: {listed(report.pending)}."
     if UNAIDED in gold.views and not gold.views[UNAIDED].any():
         yield "All of this gold was made with suggestions on screen, which tends to flatter every algorithm."
-    if gold.coverage.stratified:
+    if report.record.sampling.get("outdated"):
+        yield (
+            "These figures can't stand for the corpus, and none is weighted: the notes' patients were corrected after "
+            "the sample of patients was drawn. A lead can draw it again on the Assign page."
+        )
+    elif gold.coverage.stratified:
         yield from _sample(report, level)
 
 

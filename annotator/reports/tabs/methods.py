@@ -16,6 +16,7 @@ from annotator.reports.scoring import ALL, WEIGHTED
 from annotator.reports.tabs.caveats import coverage, gold_size, recorded_late
 from annotator.reports.tabs.coaching import coaching
 from annotator.reports.tabs.common import listed
+from annotator.reports.tabs.corrections import corrections
 from annotator.reports.tabs.levels import definitions
 from annotator.studies.models import Study
 from assertion.scoring import Level
@@ -77,6 +78,7 @@ def _corpus(report: Report) -> Iterator[str]:
         if (plan := record.sampling).get("by") == StratifyBy.CONCEPT:
             concept = record.concepts.get(plan["concept"], plan["concept"])
             yield f"The strata were the results of {plan['run']} for {concept}."
+    yield from corrections(record)
     schema = report.schema.only(report.gold.attributes if record.recorded_late else design["attributes"])
     asked = [f"{name} ({', '.join(values)})" for name, values in schema.values.items()]
     if asked:
