@@ -72,7 +72,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "annotator.accounts.sessions.idle_time_out",
+    "annotator.accounts.sessions.time_out",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -149,6 +149,7 @@ AUTH_PASSWORD_VALIDATORS = [
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 PASSWORDS = environment.passwords()
 OIDC = environment.oidc()
+OIDC_HOURS = environment.whole_number("PERTINENT_OIDC_HOURS", 24, 1, 8760)
 TOKEN_DAYS = environment.whole_number("PERTINENT_TOKEN_DAYS", 90, 1, 3650)
 
 # By name and address together, so that nobody can lock a colleague out from elsewhere.

@@ -89,8 +89,6 @@ def set_password(account: User, password: str, *, reset: bool = False) -> None:
 def reset_to_provider(account: User, identity: Identity) -> None:
     """Like a password reset, except that the provider becomes the only way to sign in."""
     connect(account, identity)
-    account.set_unusable_password()
-    account.save(update_fields=["password"])
     _lock_out(account)
 
 

@@ -31,11 +31,15 @@ def ensure_account(identity: Identity) -> User:
 
 @transaction.atomic
 def connect(account: User, identity: Identity) -> User:
-    """The caller has seen proof that the account is theirs: its session, or a link made for it."""
+    """Make the provider the account's only way in. A password would still work after the provider closed the account.
+
+    The caller must have proof that the account is this person's: its session, or a link made for it.
+    """
     if (owner := account_of(identity)) and owner != account:
         raise InputError(f"That sign-in belongs to the account {owner} already, so it can't open {account} as well.")
     account.identity = identity.key
-    account.save(update_fields=["identity"])
+    account.set_unusable_password()
+    account.save(update_fields=["identity", "password"])
     audit(account, "connected provider")
     return account
 

@@ -1,3 +1,6 @@
+from datetime import timedelta
+
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import Lower
@@ -17,6 +20,16 @@ class User(AbstractUser):
     @property
     def uses_provider(self) -> bool:
         return self.identity is not None
+
+    @property
+    def must_sign_in_again(self) -> bool:
+        """Whether its sessions and tokens are on hold until its owner signs in at the provider.
+
+        A provider doesn't tell us when it closes an account, so only a recent sign-in shows that it is still open. An
+        account that uses the provider has no password, so `last_login` is always a sign-in there.
+        """
+        oldest = timezone.now() - timedelta(hours=settings.OIDC_HOURS)
+        return self.uses_provider and (self.last_login is None or self.last_login < oldest)
 
     @property
     def is_claimed(self) -> bool:

@@ -1,10 +1,13 @@
-"""The idle time-out. A session expires SESSION_COOKIE_AGE after it was last stored, and activity stores it again."""
+"""Ending browser sessions: when idle, and when the sign-in at the provider is too old.
+
+A session expires SESSION_COOKIE_AGE after it was last stored, and activity stores it again.
+"""
 
 import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from django.contrib.auth import SESSION_KEY
+from django.contrib.auth import SESSION_KEY, logout
 from django.contrib.sessions.backends.base import SessionBase, UpdateError
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
@@ -15,8 +18,10 @@ from annotator.common.middleware import Handler
 RENEW_SECONDS = 60  # so that a run of saves costs one write a minute
 
 
-def idle_time_out(get_response: Handler) -> Handler:
+def time_out(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.user.is_authenticated and request.user.must_sign_in_again:
+            logout(request)
         if SESSION_KEY in request.session and _is_activity(request):
             _renew(request.session)
         response = get_response(request)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from rest_framework import authentication, exceptions
 
 from annotator.accounts.models import Token, User
+from annotator.common.wording import counted
 
 
 def digest(secret: str) -> str:
@@ -31,4 +32,9 @@ class TokenAuthentication(authentication.TokenAuthentication):
             raise exceptions.AuthenticationFailed("This token is unknown or revoked.") from None
         if token.has_expired:
             raise exceptions.AuthenticationFailed(f"This token expired on {token.expires_at:%d %B %Y}. Make a new one.")
+        if token.user.must_sign_in_again:
+            raise exceptions.AuthenticationFailed(
+                "Sign in to Pertinent in a browser with your organisation's account. This token will then work again, "
+                f"for {counted(settings.OIDC_HOURS, 'hour')}."
+            )
         return token.user, None

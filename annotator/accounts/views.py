@@ -49,7 +49,8 @@ def account(request: HttpRequest) -> HttpResponse:
         with refusals_shown(request):
             secret = credentials.issue_token(me, me, request.POST.get("name", "").strip())
             return redirect_to_show(request, secret=secret)
-    context = {"form": form, "tokens": me.tokens.order_by("pk"), "token_days": settings.TOKEN_DAYS}
+    limits = {"token_days": settings.TOKEN_DAYS, "provider_hours": settings.OIDC_HOURS}
+    context = {"form": form, "tokens": me.tokens.order_by("pk"), **limits}
     return page_showing(request, lambda **shown: render(request, "accounts/account.html", context | shown))
 
 

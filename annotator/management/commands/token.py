@@ -7,7 +7,10 @@ from annotator.common import commands
 
 
 class Command(commands.Command):
-    help = "Print a new API token for an account. It lasts 90 days, or PERTINENT_TOKEN_DAYS."
+    help = (
+        "Print a new API token for an account. It lasts 90 days, or PERTINENT_TOKEN_DAYS. If the account signs in "
+        "through your organisation, the token works only within 24 hours of a sign-in, or PERTINENT_OIDC_HOURS."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user", metavar="USER")

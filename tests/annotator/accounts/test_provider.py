@@ -1,9 +1,11 @@
 import socket
+from datetime import timedelta
 
 import pytest
 import requests
 from django.contrib.sessions.models import Session
 from django.test import Client
+from django.utils import timezone
 
 from annotator.accounts import credentials, first_run
 from annotator.accounts.models import User
@@ -76,6 +78,33 @@ def test_the_owner_connects_their_account_and_turning_it_off_closes_that_way_too
     assert through_provider("/login/", "u1") == "ann"
     credentials.change_account(None, ann, active=False)
     assert "turned off" in through_provider("/login/", "u1")
+
+
+def test_a_connected_account_works_only_for_a_day_after_the_provider_signed_it_in(signed_in, api, ann, ben):
+    def last_signed_in(**ago):
+        User.objects.update(last_login=timezone.now() - timedelta(**ago))
+
+    browser, script, unconnected = signed_in(ann), api(ann), [api(ben), signed_in(ben)]
+    through_provider("/account/", "u1", browser)
+    assert "don&#x27;t match" in Client().post("/login/", {"username": "ann", "password": PASSWORD}).text
+    last_signed_in(hours=23)
+    assert [each.get("/api/account/").status_code for each in (browser, script)] == [200, 200]
+
+    last_signed_in(hours=25)
+    refusal = script.get("/api/account/")
+    assert (refusal.status_code, refusal.json()["detail"][:33]) == (401, "Sign in to Pertinent in a browser")
+    assert browser.post("/api/account/tokens/").status_code == 401
+    assert [each.get("/api/account/").status_code for each in unconnected] == [200, 200]
+
+    through_provider("/login/", "u1")
+    assert [each.get("/api/account/").status_code for each in (browser, script)] == [401, 200]
+
+
+def test_a_password_link_lets_a_connected_person_in_while_the_provider_is_down(signed_in, ann, client):
+    through_provider("/account/", "u1", signed_in(ann))
+    page = client.get(credentials.password_path(None, User.objects.get(pk=ann.pk))).url
+    client.post(page, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    assert client.get("/api/account/").json()["uses_provider"] is False
 
 
 def test_with_passwords_off_only_the_provider_lets_anyone_in(settings, access, ann, api):
