@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
+from annotator.adjudication.origins import Origin, origin_of
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Run
 from annotator.corpus.runs import runs_of
@@ -20,14 +20,6 @@ class SystemKind(StrEnum):
     MODEL = "model"
     IMPORTED = "imported"
     SUGGESTED = "suggested"  # a pre-annotator's labels, as they were on the raters' screens
-
-
-class Origin(StrEnum):
-    """What a study's own algorithm was made from."""
-
-    DEVELOPMENT = "development"
-    EARLIER_SPLIT = "earlier split"
-    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -57,6 +49,11 @@ class System:
         return bool(self.origin)
 
     @property
+    def may_know_test_part(self) -> bool:
+        """Nothing shows that it was made without the notes of the test part."""
+        return self.origin in (Origin.UNKNOWN, Origin.EARLIER_SPLIT)
+
+    @property
     def finds(self) -> bool:
         """Whether the spans that it finds are scored. All built-in algorithms find the same, so only one is."""
         return self.name == DEFAULT_ALGORITHM or self.kind not in (SystemKind.BUILT_IN, SystemKind.SUGGESTED)
@@ -67,19 +64,8 @@ def suggesting_run(study: Study) -> Run | None:
     return runs_of(study).filter(suggests=True).first()
 
 
-def split_settings(study: Study) -> list[Any]:
-    """What decides which notes are in the development part."""
-    return [study.group_by, study.seed]
-
-
-def origin_of(study: Study, algorithm: Algorithm) -> Origin:
-    if (split := algorithm.details.get("split")) is None:
-        return Origin.UNKNOWN
-    return Origin.DEVELOPMENT if split == split_settings(study) else Origin.EARLIER_SPLIT
-
-
 def systems_of(study: Study) -> dict[str, System]:
-    """By name."""
+    """By name. One that was made from notes of the test part is left out, since no gold here can judge it."""
     runs, suggesting = list(runs_of(study).order_by("pk")), suggesting_run(study)
     terms = suggesting.vocabulary.fingerprint if suggesting and suggesting.vocabulary else ""
     engines = {name: labeler(name) for name in ALGORITHMS}
@@ -87,12 +73,13 @@ def systems_of(study: Study) -> dict[str, System]:
         name: System(name, SystemKind.BUILT_IN, engine.fingerprint, terms, slow=engine.slow)
         for name, engine in engines.items()
     }
-    own = list(study.algorithms.defer("content").order_by("name", "version"))
+    origins = {each: origin_of(study, each) for each in study.algorithms.defer("content").order_by("name", "version")}
+    own = [each for each, origin in origins.items() if origin != Origin.TEST_PART]
     latest = {algorithm.name: algorithm for algorithm in own}
     for each in own:
         listed = latest[each.name] == each or bool(suggesting and suggesting.algorithm == each)
         slow = each.kind != Algorithm.Kind.RULES and labeler(each).slow
-        about = each.get_kind_display(), each.fingerprint, terms, origin_of(study, each), listed, slow
+        about = each.get_kind_display(), each.fingerprint, terms, origins[each], listed, slow
         systems[str(each)] = System(str(each), *about, (each.pk,))
     for run in sorted((run for run in runs if run.imported), key=str):
         name = f"{run.name} (imported)" if run.name in systems else run.name
@@ -108,5 +95,6 @@ def systems_of(study: Study) -> dict[str, System]:
     for name, some in shown.items():
         origin = origin_of(study, some[0].algorithm) if some[0].algorithm else ""
         keys = tuple(run.pk for run in some)
-        systems[name] = System(name, SystemKind.SUGGESTED, "", origin=origin, listed=False, sources=keys)
+        if origin != Origin.TEST_PART:
+            systems[name] = System(name, SystemKind.SUGGESTED, "", origin=origin, listed=False, sources=keys)
     return systems

@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotator.adjudication.origins import Origin
 from annotator.corpus.models import Algorithm
 from annotator.corpus.serializers import ExchangeMentionSerializer
 from annotator.workbench.comparing import LISTS
@@ -106,6 +107,9 @@ class AlgorithmVersionSerializer(serializers.Serializer[Any]):
     created_at = serializers.DateTimeField()
     base = serializers.CharField(allow_null=True, help_text="What it was copied from or builds on.")
     preannotator = serializers.BooleanField()
+    origin = serializers.ChoiceField(
+        [each.value for each in Origin], help_text='What it was made from. If "test part", reports don\'t score it.'
+    )
     split_changed = serializers.BooleanField(help_text="If so, it may have seen what is now the test part.")
     training = TrainingReportSerializer(allow_null=True)
 

@@ -1,5 +1,6 @@
 """A study's own rule sets and models. A version never changes: saving again adds one."""
 
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
-from annotator.adjudication.systems import Origin, origin_of, split_settings, suggesting_run
+from annotator.adjudication.origins import Origin, development_digests, origin_of, split_settings, stored_digests
+from annotator.adjudication.systems import suggesting_run
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
 from annotator.corpus.engines import labeler
@@ -24,6 +26,7 @@ from annotator.studies.access import Access, Right, slug_for
 from annotator.studies.models import Study
 from annotator.workbench.sampling import withheld_gold
 from assertion import ALGORITHMS, STANDARD, InputError
+from assertion.learning.digests import Digests, with_digests, without_digests
 from assertion.learning.loading import load_model
 from assertion.learning.model import Model
 from assertion.rules import RuleSet
@@ -81,7 +84,8 @@ def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any
             "created_at": each.created_at,
             "base": each.details.get("base"),
             "preannotator": bool(run and run.algorithm_id == each.pk),
-            "split_changed": origin_of(access.study, each) == Origin.EARLIER_SPLIT,
+            "origin": (origin := origin_of(access.study, each)),
+            "split_changed": origin == Origin.EARLIER_SPLIT,
             "training": None if blind and each.author != access.user else each.details.get("training"),
         }
         for each in algorithms
@@ -108,10 +112,12 @@ def save_rules(
     access: Access, name: str, source: str, base: str | None = None, *, only_after_base: bool = False
 ) -> Algorithm:
     """`base` names what it was copied from. The draft that it came from is deleted."""
-    source = "\n".join(split_lines(source))
+    source, digests = without_digests("\n".join(split_lines(source)))
     fingerprint = RuleSet.parse(source).fingerprint
+    if base:
+        digests |= _inherited_digests(access, base) | development_digests(access.study)
     with transaction.atomic():
-        saved = _store(access, name, Algorithm.Kind.RULES, fingerprint, source.encode(), base)
+        saved = _store(access, name, Algorithm.Kind.RULES, fingerprint, source.encode(), base, digests)
         before = f"{saved.name} v{saved.version - 1}"
         if only_after_base and saved.version > 1 and base not in (before, str(saved)):
             raise Conflict(
@@ -123,11 +129,14 @@ def save_rules(
 
 
 def save_model(access: Access, name: str, model: Model, base: str | None = None) -> Algorithm:
+    if base:
+        model = replace(model, digests=model.digests | _inherited_digests(access, base))
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
         model.save(path := Path(folder, "model"))
         content = path.read_bytes()
+    training = _training(model.report)
     return _store(
-        access, name, Algorithm.Kind.MODEL, model.fingerprint, content, base, training=_training(model.report)
+        access, name, Algorithm.Kind.MODEL, model.fingerprint, content, base, model.digests, training=training
     )
 
 
@@ -160,7 +169,10 @@ def download(access: Access, algorithm: Algorithm) -> HttpResponse:
     audit(access, f"exported {algorithm.get_kind_display().lower()}", str(algorithm))
     suffix, media_type = FILES[algorithm.kind]
     disposition = content_disposition_header(True, f"{slug_for(str(algorithm))}.{suffix}") or ""
-    return HttpResponse(bytes(algorithm.content), media_type, headers={"Content-Disposition": disposition})
+    content = bytes(algorithm.content)
+    if algorithm.kind == Algorithm.Kind.RULES:
+        content = with_digests(content.decode(), stored_digests(algorithm)).encode()
+    return HttpResponse(content, media_type, headers={"Content-Disposition": disposition})
 
 
 def make_preannotator(access: Access, algorithm: Algorithm) -> Job:
@@ -171,7 +183,14 @@ def make_preannotator(access: Access, algorithm: Algorithm) -> Job:
 
 @transaction.atomic
 def _store(
-    access: Access, name: str, kind: Algorithm.Kind, fingerprint: str, content: bytes, base: str | None, **details: Any
+    access: Access,
+    name: str,
+    kind: Algorithm.Kind,
+    fingerprint: str,
+    content: bytes,
+    base: str | None,
+    digests: Digests,
+    **details: Any,
 ) -> Algorithm:
     """Saving the same content twice in a row makes one version, so a double click or a repeated job adds nothing."""
     study = Study.objects.select_for_update(no_key=True).get(pk=access.study.pk)
@@ -184,7 +203,12 @@ def _store(
         version=last.version + 1 if last else 1,
         kind=kind,
         fingerprint=fingerprint,
-        details={"base": base, "split": _split_seen(access, base) if base else None, **details},
+        details={
+            "base": base,
+            "split": _split_seen(access, base) if base else None,
+            "digests": sorted(digests),
+            **details,
+        },
         author=access.user,
         content=content,
     )
@@ -196,6 +220,11 @@ def _split_seen(access: Access, base: str) -> list[Any] | None:
     """A copy counts as tuned on whatever its original was. For an upload, that is unknown."""
     original = named(access, base)
     return original.details.get("split") if isinstance(original, Algorithm) else split_settings(access.study)
+
+
+def _inherited_digests(access: Access, base: str) -> Digests:
+    original = named(access, base)
+    return stored_digests(original) if isinstance(original, Algorithm) else frozenset()
 
 
 def _training(report: dict[str, Any]) -> dict[str, Any]:

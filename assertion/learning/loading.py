@@ -11,11 +11,12 @@ from assertion.rules import RuleSet
 
 def load_model(path: str | PathLike[str]) -> Model:
     """Nothing in the file is ever run, and a damaged one raises InputError."""
-    base, heads, weights, report = read_model(path)
+    base, heads, weights, report, digests = read_model(path)
     if isinstance(base, RuleSet):
-        return Model(base, heads, weights, report)
+        return Model(base, heads, weights, report, digests)
     if base != Neural.builtin().fingerprint:
-        raise InputError("this model was adapted from another release's neural model; train it again", str(path))
+        cause = f"this model builds on the neural weights {base[:16]!r}, which need a later release of Pertinent"
+        raise InputError(cause, str(path))
     from assertion.learning.neural.adapted import AdaptedModel  # here, so that a model on rules runs without NumPy
 
-    return AdaptedModel(Neural.builtin().rules, heads, weights, report)
+    return AdaptedModel(Neural.builtin().rules, heads, weights, report, digests)

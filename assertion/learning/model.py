@@ -9,6 +9,7 @@ from os import PathLike
 from typing import Any
 
 from assertion.errors import InputError
+from assertion.learning.digests import Digests
 from assertion.learning.evidence import Evidence
 from assertion.learning.storage import Head, Weights, read_model, write_model
 from assertion.records import OVERRULES, Cue, Mention
@@ -50,6 +51,7 @@ class Model:
     # "mentions", "groups", "folds" and "attributes", each of which has "learned" and a "reason" to show. One that was
     # cross-validated also has "n", "fixed", "broken", and "errors", "accuracy" and "f1" under "rules" and "model".
     report: dict[str, Any]
+    digests: Digests = frozenset()  # of the notes that it learned from
 
     name = "model"
     slow = False
@@ -97,7 +99,7 @@ class Model:
         return Evidence(self.rules, summed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.rules, self.heads, self.weights, self.report)
+        return type(self), (self.rules, self.heads, self.weights, self.report, self.digests)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -107,15 +109,15 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as compressed JSON, whole or not at all."""
-        write_model(path, self.rules, self.heads, self.weights, self.report)
+        write_model(path, (self.rules, self.heads, self.weights, self.report, self.digests))
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "Model":
         """Read a model that builds on rules. `load_model` reads any."""
-        base, heads, weights, report = read_model(path)
+        base, heads, weights, report, digests = read_model(path)
         if not isinstance(base, RuleSet):
             raise InputError("this model builds on neural; read it with assertion.learning.load_model", str(path))
-        return Model(base, heads, weights, report)
+        return Model(base, heads, weights, report, digests)
 
     def __repr__(self) -> str:
         return f"<Model {self.fingerprint} on {self.rules.name}>"

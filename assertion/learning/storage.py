@@ -1,6 +1,7 @@
 """The model file: gzip around two lines of JSON, and then the weights as plain little-endian numbers.
 
-The first line names the format and its version. The second holds what the model builds on, the heads and the report.
+The first line names the format and its version. The second holds what the model builds on, the heads, the report
+and, since release 0.2, the digests of its notes.
 A model of version 1 builds on a rule set, which it holds; one of version 2 on `neural`, whose fingerprint it holds.
 """
 
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 
 from assertion.errors import InputError
 from assertion.formats.common.outputs import atomic_file
+from assertion.learning.digests import Digests
 from assertion.records import ATTRIBUTES
 from assertion.rules import RuleSet
 from assertion.schema import Attribute
@@ -50,17 +52,16 @@ class Head(NamedTuple):
         return round((1 + math.tanh((self.slope * odds + self.intercept) / 2)) / 2, 4)
 
 
-ModelParts = tuple[RuleSet | str, tuple[Head, ...], Weights, dict[str, Any]]
+ModelParts = tuple[RuleSet | str, tuple[Head, ...], Weights, dict[str, Any], Digests]
 
 
 def _row(heads: tuple[Head, ...]) -> struct.Struct:
     return struct.Struct(f"<I{sum(len(head.values) for head in heads)}h")
 
 
-def write_model(
-    path: str | PathLike[str], base: RuleSet | str, heads: tuple[Head, ...], weights: Weights, report: dict[str, Any]
-) -> None:
-    header: dict[str, Any] = {"heads": [head._asdict() for head in heads], "report": report}
+def write_model(path: str | PathLike[str], parts: ModelParts) -> None:
+    base, heads, weights, report, digests = parts
+    header: dict[str, Any] = {"heads": [head._asdict() for head in heads], "report": report, "digests": sorted(digests)}
     if isinstance(base, RuleSet):
         version = ON_RULES
         header |= {"rules": base.source, "rules_name": base.name}
@@ -97,11 +98,13 @@ def _read(stream: gzip.GzipFile) -> ModelParts:
     attributes = {head.attribute for head in heads}
     _require(0 < len(heads) == len(attributes & set(base.attributes) if isinstance(base, RuleSet) else attributes))
     _require(_is_report(header["report"]))
+    digests = frozenset(header.get("digests", ()))
+    _require(all(type(digest) is int and 0 < digest < 2**64 for digest in digests))
 
     row = _row(heads)
     rows = list(row.iter_unpack(stream.read(LARGEST_WEIGHTS)))
     _require(not stream.read(1))  # reading to the end also checks gzip's checksum
-    return base, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"]
+    return base, heads, {numbers[0]: numbers[1:] for numbers in rows}, header["report"], digests
 
 
 def _rules(header: dict[str, Any]) -> RuleSet:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, hstack
 from threadpoolctl import threadpool_limits
 
 from assertion.errors import InputError
+from assertion.learning.digests import digests_of, without_digests
 from assertion.learning.evidence import BUCKETS, WORD_BUCKETS
 from assertion.learning.examples import READING_STEPS, Base, Examples, examples_for, own_emphasis, read_mentions
 from assertion.learning.gold import Progress, Steps, deal_folds, labelled, shortfall
@@ -114,7 +115,9 @@ def train(
         "folds": FOLDS,
         "attributes": reports,
     }
-    return (Model if isinstance(base, RuleSet) else adapted.AdaptedModel)(base.rules, tuple(heads), weights, report)
+    digests = digests_of(document.text for document in documents) | without_digests(base.rules.source)[1]
+    kind = Model if isinstance(base, RuleSet) else adapted.AdaptedModel
+    return kind(base.rules, tuple(heads), weights, report, digests)
 
 
 def _left(attribute: str, base: Base) -> str:

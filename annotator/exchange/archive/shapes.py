@@ -90,6 +90,7 @@ class Training(TypedDict):
 
 class AlgorithmDetails(TypedDict, total=False):
     base: str | None
+    digests: list[int]
     training: Training
 
 

@@ -47,6 +47,8 @@ def _gold(report: Report, level: Level) -> Iterator[str]:
         yield from coverage(report, level)
     if report.part != (report.options.part or ALL):
         yield "A rule set or model that was made in this study is scored on the test part alone."
+    if unproven := [each.name for each in report.shown(report.loaded) if each.may_know_test_part]:
+        yield f"This may not be a fair test of {listed(unproven)}, which may have been made from the same notes."
     states = Counter(gold.items["state"][gold.in_part])
     sizes = {words: states[state] for state, words in LEFT_OUT.items()}
     if left_out := [counted(size, noun) + more for (noun, more), size in sizes.items() if size]:

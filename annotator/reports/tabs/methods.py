@@ -6,7 +6,8 @@ from typing import Any
 
 from annotator.adjudication.evidence import BLANK, Way
 from annotator.adjudication.models import Outcome
-from annotator.adjudication.systems import Origin, System, SystemKind
+from annotator.adjudication.origins import Origin
+from annotator.adjudication.systems import System, SystemKind
 from annotator.assignment.stratifying import StratifyBy
 from annotator.common.wording import counted
 from annotator.corpus.storing import DEVELOPMENT_SHARE
@@ -51,7 +52,8 @@ ORIGINS: dict[str, str] = {
     Origin.DEVELOPMENT: "Having been made from the development part, {} had only the test part to be scored on.",
     Origin.EARLIER_SPLIT: "We scored {} on the test part, which may hold notes that were used in development before "
     "the study was split anew.",
-    Origin.UNKNOWN: "We scored {} on the test part alone, with no record here of the data used in development.",
+    Origin.UNKNOWN: "We scored {} on the test part, but could not confirm that its notes were kept out of development, "
+    "which took place outside this study.",
 }
 
 

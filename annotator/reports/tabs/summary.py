@@ -47,7 +47,7 @@ def of_labels(report: Report) -> Iterator[Table]:
                 scores_table(report.on(part=Split.TEST.value), end_to_end=False),
                 key="f1-test-part",
                 title="With the study's rule sets and models, on the test part",
-                meaning="They were made from the development part, so only the test part can judge them. Every "
+                meaning="They may have been tuned on the development part, so they are scored on the test part. Every "
                 "algorithm here is scored on that same part.",
             )
     yield from levels.beside_labels(report, concepts=False)

@@ -67,7 +67,7 @@ class AdaptedModel(Model):
         return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
 
     def save(self, path: str | PathLike[str]) -> None:
-        write_model(path, Neural.builtin().fingerprint, self.heads, self.weights, self.report)
+        write_model(path, (Neural.builtin().fingerprint, self.heads, self.weights, self.report, self.digests))
 
     def __repr__(self) -> str:
         return f"<Model {self.fingerprint} on neural>"

@@ -101,7 +101,7 @@ def test_a_word_of_one_patient_never_enters_the_model(gold, document):
 def test_the_file_holds_no_word_of_the_notes_and_loads_the_same(model, saved, gold):
     assert b"erstwh" not in gzip.decompress(saved.read_bytes())
     for copy in (Model.load(saved), pickle.loads(pickle.dumps(model))):
-        assert (copy.fingerprint, copy.report) == (model.fingerprint, model.report)
+        assert (copy.fingerprint, copy.report, copy.digests) == (model.fingerprint, model.report, model.digests)
         assert labels(copy, gold(3)) == labels(model, gold(3))
 
 
@@ -164,6 +164,7 @@ HEAD = {"attribute": "status", "overrules": True, "slope": 1.0, "intercept": 0.0
         (edited(1, heads=[HEAD | {"attribute": "start"}]), "damaged"),
         (edited(1, heads=[HEAD | {"slope": "steep"}]), "damaged"),
         (edited(1, heads=[HEAD | {"slope": 10**400}]), "damaged"),
+        (edited(1, digests=[2**70]), "damaged"),
         (edited(1, report=[]), "damaged"),
         (edited(1, report={"attributes": {"status": 3}}), "damaged"),
     ],

@@ -138,7 +138,7 @@ def test_an_adapted_model_is_a_small_file_that_needs_the_same_encoder(adapted, t
         assert Labeler(model=copy).label(NOTES[2]) == Labeler(model=adapted).label(NOTES[2])
     content = gzip.decompress(path.read_bytes())
     for old, new, message in [
-        (Labeler("neural").fingerprint, "0" * 16, "train it again"),
+        (Labeler("neural").fingerprint, "0" * 16, "weights '0000000000000000', which need a later release"),
         ('"attribute": "kind"', '"attribute": "start"', "can't be a name"),
         ('["symptom", "disease"]', '["symptom", 3]', "two or more values"),
     ]:
