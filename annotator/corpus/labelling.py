@@ -11,6 +11,7 @@ from annotator.common.fields import decode_mentions, encode_mentions
 from annotator.common.progress import Progress
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Vocabulary
+from annotator.corpus.pasting import Posted, keep_blind
 from annotator.corpus.preannotating import algorithm_choices, choose, find_vocabulary
 from annotator.corpus.runs import preannotator
 from annotator.jobs.files import Folder
@@ -27,8 +28,6 @@ MAX_TOTAL_CHARACTERS = 2_000_000
 MAX_SPANS = 10_000  # in one text
 MAX_TOTAL_SPANS = 50_000
 BATCH = 16  # texts between two reports of progress
-
-Posted = tuple[str, Sequence[Sequence[int]] | None]  # a text, and the spans to label if they are given
 
 
 class LabelerChoice(NamedTuple):
@@ -55,19 +54,21 @@ def label_texts(who: Access | User, choice: LabelerChoice, texts: Sequence[Poste
     """Each text's mentions; or from a slow labeler, a job after which `labelled` gives them."""
     if (chosen := labeler(*choice)).slow:
         return start_labelling(who, choice, texts)
-    check_texts(texts)
+    check_texts(_person(who), chosen, texts)
     return chosen.label_many(texts)
 
 
 def start_labelling(who: Access | User, choice: LabelerChoice, texts: Sequence[Posted]) -> Job:
-    check_texts(texts)
+    rules = DEFAULT_ALGORITHM if isinstance(choice.algorithm, str) else choice.algorithm  # spares loading `neural`
+    check_texts(_person(who), labeler(rules, choice.vocabulary), texts)
     folder = Folder.make(_person(who), "texts")
     folder.remember("files/texts", texts)
     given = {"algorithm": str(choice.algorithm), "vocabulary": choice.vocabulary and choice.vocabulary.pk}
     return start_job(who, f"Labelling texts with {choice.algorithm}", labelling_job, token=folder.token, given=given)
 
 
-def check_texts(texts: Sequence[Posted]) -> None:
+def check_texts(user: User, chosen: Labeler, texts: Sequence[Posted]) -> None:
+    """Refuse texts that are over a limit, or whose labels this person may not see yet."""
     totals = {
         "characters": (sum(len(text) for text, _ in texts), MAX_TOTAL_CHARACTERS),
         "spans": (sum(len(spans or ()) for _, spans in texts), MAX_TOTAL_SPANS),
@@ -83,6 +84,7 @@ def check_texts(texts: Sequence[Posted]) -> None:
             mentions_at(spans or (), len(text))
         except InputError as error:
             raise InputError(error.cause, which) from None
+    keep_blind(user, texts, chosen)
 
 
 def _person(who: Access | User) -> User:

@@ -28,7 +28,7 @@ def find_slow_job(user: User, key: int | None) -> Job | None:
 
 def compare_algorithms(user: User, text: str, job: Job | None) -> dict[str, list[Mention]]:
     """Each one's labels on the same mentions, ours first. The slow one joins them once its `job` is done."""
-    labelling.check_texts([(text, None)])
+    labelling.check_texts(user, labeler(), [(text, None)])
     results = {DEFAULT_ALGORITHM: labeler().label(text)}
     spans = [mention.span for mention in results[DEFAULT_ALGORITHM]]
     if job and job.state == Job.State.DONE:

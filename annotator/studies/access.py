@@ -83,7 +83,7 @@ class Access:
         """Record that the person saw answers to these items. What they judge there from now on is left out of
         agreement.
 
-        Only the reader, `adjudication.gold`, calls this.
+        Only `adjudication.gold` and `corpus.pasting` call this.
         """
         if self.user:
             kinds = ["answers"] * answers + ["runs"] * runs

@@ -2,8 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator.corpus.exposure import exposed_items
 from annotator.corpus.labelling import MAX_CHARACTERS
-from tests.helpers import run_jobs
+from tests.helpers import give_task, item_of, load, note, run_jobs
 
 
 def test_the_page_sets_the_algorithms_side_by_side_and_stores_nothing(ann, ben, signed_in, transfers):
@@ -43,3 +44,46 @@ def test_the_api_labels_found_or_given_spans_at_the_posted_offsets(ann, api):
 )
 def test_the_api_refuses_bad_input(ann, api, given):
     assert api(ann).post("/api/label/", given).status_code == 400
+
+
+@pytest.fixture
+def unaided(access, ann):
+    """Ann's task."""
+    load(access, note("n1", "🫁 PHYSICAL EXAM\nShe denies fever or\nchills. Has a cough. Seen with her son."))
+    access.study.items.update(unaided=True)
+    return give_task(item_of(access.study, "n1"), ann)
+
+
+def test_an_unaided_item_is_not_labelled_for_its_rater(unaided, ann, ben, api, signed_in, transfers):
+    def status(user, text, **more):
+        return api(user).post("/api/label/", {"text": text, **more}).status_code
+
+    quoting = [unaided.item.text, "she DENIES fever, or chills", "denies fever", "Old MI. Has a cough. No rash."]
+    assert [(status(ann, text), status(ben, text)) for text in quoting] == [(400, 200)] * 4
+    assert status(ann, "Seen with her son.", spans=[[14, 17]]) == status(ann, quoting[0], algorithm="neural") == 400
+    assert [status(ann, text) for text in ("cough", "PHYSICAL EXAM\nNo rash. Seen with her son.", " ")] == [200] * 3
+    many = api(ann).post("/api/label/", {"documents": [{"text": "No rash."}, {"text": "Has a cough."}]})
+    assert many.json()["detail"].startswith(
+        "Text 2 shares a sentence with an item that you are to rate unaided in Trial"
+    )
+    for button in {}, {"slow": "on"}:
+        page = signed_in(ann).post("/try/", {"text": "Has a cough.", **button})
+        assert ("rate unaided" in page.text, "rows" in page.context) == (True, False)
+    assert (transfers(), ann.exposures.count()) == ([], 0)
+    unaided.study.items.update(unaided=False)
+    assert status(ann, quoting[0]) == 200
+
+
+def test_an_item_is_matched_by_its_own_part_of_the_note_even_if_that_is_one_word(unaided, ann, api):
+    start = unaided.item.text.index("cough")
+    unaided.study.items.update(start=start, end=start + 6)
+    answers = [api(ann).post("/api/label/", {"text": text}) for text in ("Cough", "She denies fever or chills.")]
+    assert [answer.status_code for answer in answers] == [400, 200]
+
+
+def test_pasting_a_finished_unaided_item_marks_later_changes(unaided, ann, api):
+    ann.tasks.update(state="done")
+    api(ann).post("/api/label/", {"text": "No rash."})
+    assert not exposed_items(ann, [unaided.item_id])
+    assert api(ann).post("/api/label/", {"text": "Has a cough."}).json()["mentions"]
+    assert exposed_items(ann, [unaided.item_id]) == {unaided.item_id}
