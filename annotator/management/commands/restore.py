@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import caches
 
 from annotator.audit.recording import audit
 from annotator.common import commands
@@ -31,7 +31,8 @@ class Command(commands.Command):
         prepare_database()
         # Uploads and exports are no part of a backup, and are filed under ids that may now mean other people.
         shutil.rmtree(settings.DATA_DIR / "transfers", ignore_errors=True)
-        cache.clear()  # it holds terms and figures of the studies that were here
+        for cache in caches.all():  # they describe the studies that were here
+            cache.clear()
         unfinished = Job.objects.filter(state__in=ACTIVE)
         unfinished.update(
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
