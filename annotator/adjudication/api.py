@@ -6,11 +6,11 @@ from rest_framework.response import Response
 from annotator.adjudication import serializers
 from annotator.adjudication.cases import cases, listed_cases, next_case, open_case, summaries
 from annotator.adjudication.deciding import decide
-from annotator.adjudication.freezing import start_freezing
 from annotator.adjudication.reviewing import pilot_items, review
 from annotator.common.serializers import valid
 from annotator.jobs.api import started
 from annotator.jobs.serializers import STARTED
+from annotator.reports.releasing import start_freezing
 from annotator.studies.access import Right
 from annotator.studies.web import StudyAPIView
 

@@ -95,7 +95,10 @@ class Release(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=100)
-    digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the content
+    digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the gold
+    evidence_digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the gold and everything else in it
+    # A hash of its figures, by which a later change of formula is noticed. It is empty until they are worked out.
+    figures_digest = models.CharField(max_length=64, blank=True, default="not recorded")
     item_count = models.PositiveIntegerField(default=0)
     mention_count = models.PositiveIntegerField(default=0)
     unsettled_count = models.PositiveIntegerField(default=0)  # items left out for want of a decision
@@ -134,6 +137,21 @@ class ReleaseDocument(models.Model):
 
     def __str__(self) -> str:
         return f"Document {self.document_id} in release {self.release_id}"
+
+
+class ReleaseView(models.Model):
+    """A page or file of a release's report, as it was first worked out. It may quote the notes."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="views", db_index=False)
+    key = models.CharField(max_length=64)  # a hash of which page it is, its options and the kind of reader
+    content = models.TextField()  # as `report_views.ReportView.to_json` writes it
+    seal = models.CharField(max_length=64)  # shows that this server worked it out, and that nobody has edited it
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "key"], name="one_view_of_a_kind_in_a_release")]
+
+    def __str__(self) -> str:
+        return f"View {self.key[:8]} of release {self.release_id}"
 
 
 class Labelling(models.Model):

@@ -82,7 +82,16 @@ class NewReleaseSerializer(serializers.Serializer[Any]):
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
     class Meta:
         model = Release
-        fields = ["name", "digest", "item_count", "mention_count", "unsettled_count", "created_at", "withdrawn_at"]
+        fields = [
+            "name",
+            "digest",
+            "evidence_digest",
+            "item_count",
+            "mention_count",
+            "unsettled_count",
+            "created_at",
+            "withdrawn_at",
+        ]
 
 
 class PilotItemSerializer(serializers.Serializer[Any]):

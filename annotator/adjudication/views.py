@@ -6,7 +6,6 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotator.adjudication.cases import LISTS, cases, listed_cases, next_case, open_case, summaries
-from annotator.adjudication.freezing import start_freezing
 from annotator.adjudication.models import EXCLUSION_REASONS
 from annotator.adjudication.reviewing import pilot_items, review
 from annotator.adjudication.settling import UNSETTLED
@@ -14,6 +13,7 @@ from annotator.assignment.models import Task
 from annotator.common.pages import refusals_shown
 from annotator.jobs.models import Job
 from annotator.rating.choices import CONCEPT_KEY, screen_choices
+from annotator.reports.releasing import start_freezing
 from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
 

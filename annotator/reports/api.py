@@ -14,7 +14,7 @@ from annotator.common.serializers import valid
 from annotator.jobs.serializers import JobSerializer
 from annotator.reports import opening, serializers
 from annotator.reports.catching_up import briefly, start_catching_up
-from annotator.reports.figures import report_json
+from annotator.reports.keeping import page_of, report_json
 from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.listing import listing
 from annotator.reports.reporting import SHOW, Backlog
@@ -73,8 +73,8 @@ class TabAPI(ReportingAPI):
         """The tables and charts of one of the report's pages."""
         tab, report = opening.open_tab(self.access, name, self.tab_options, self.wait)
         choices = {menu.name: list(menu.choices) for menu in menus(report, tab)}
-        exhibits = [as_json(exhibit) for exhibit in tab.shown(report)]
-        return Response({"caveats": tab.caveats(report), "choices": choices, "exhibits": exhibits})
+        page = page_of(tab, report)
+        return Response({"caveats": page.notes, "choices": choices, "exhibits": [*map(as_json, page.exhibits)]})
 
 
 class ExhibitFileAPI(ReportingAPI):

@@ -14,8 +14,8 @@ from assertion.scoring.units import YES
 from assertion.stats.accuracy import Evaluation
 
 
-def report_json(report: Report) -> dict[str, Any]:
-    """Its shape follows the options alone: by mention, unless they name a level."""
+def work_out_figures(report: Report) -> dict[str, Any]:
+    """Their shape follows the options alone: by mention, unless they name a level."""
     report = report.on(level=report.options.level or Level.MENTION)
     ratings, levels, targets = report.ratings, report.levels, _targets(report)
     agreements = ratings.compared.attributes | {name: each.agreement for name, each in ratings.choices.items()}

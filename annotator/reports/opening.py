@@ -1,7 +1,6 @@
 """The ways into a report that pages and API share."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -9,7 +8,8 @@ from django.http import Http404, HttpResponse
 from annotator.audit.recording import audit
 from annotator.common.progress import Progress
 from annotator.reports.catching_up import start_catching_up
-from annotator.reports.exhibits import Table, files
+from annotator.reports.exhibits import files
+from annotator.reports.keeping import page_of
 from annotator.reports.reporting import GOLD_SPANS, Options, Report
 from annotator.reports.scoring import ALL
 from annotator.reports.tabs import TABS, Tab
@@ -35,7 +35,7 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], progress: Pro
     report = open_report(access, heeded, progress, quoting=tab.quotes)
     if report.quoting or ("level" in tab.controls and report.unlisted_concepts):
         audit(access, "viewed report", f"{name}, with terms or metadata")
-    return tab, report.on_own() if "algorithm" in tab.controls else report
+    return tab, tab.opened(report)
 
 
 def _source(report: Report) -> str:
@@ -46,12 +46,12 @@ def _source(report: Report) -> str:
 
 
 def exhibit_file(tab: Tab, report: Report, key: str, suffix: str) -> HttpResponse:
-    """A table takes its page's caveats with it."""
-    for exhibit in tab.shown(report):
+    """CSV has no room for a warning, so the file's name gives it too."""
+    page = page_of(tab, report)
+    for exhibit in page.exhibits:
         if exhibit.key == key:
-            if isinstance(exhibit, Table):
-                exhibit = replace(exhibit, notes=[*exhibit.notes, *tab.caveats(report)])
-            response = files.download(exhibit, suffix, _source(report))
+            source = _source(report) + " recalculated" * bool(page.warning)
+            response = files.download(page.with_notes(exhibit), suffix, source)
             audit(report.access, "exported figures", f"{key}.{suffix}")
             return response
     raise Http404("No such table or chart.")

@@ -30,6 +30,7 @@ END_TO_END, GOLD_SPANS = "end-to-end", "gold-spans"
 SCORINGS = {END_TO_END: "End to end", GOLD_SPANS: "On the gold's spans"}
 SHOW = "show"
 UNAIDED_ROWS = {"hide": "Hidden", SHOW: "Shown"}
+TODAY = "today"  # asks for a release's figures by today's formulas, in place of those that it stored
 LEVELS = {level.value: level.capitalize() for level in Level}
 
 
@@ -42,6 +43,7 @@ class Options:
     """What a reader may choose about a report. An empty one takes the default."""
 
     release: str = ""
+    figures: str = ""
     part: str = ""
     scoring: str = ""
     level: str = ""
@@ -74,9 +76,7 @@ class Report:
         run_slow: bool = False,
         quoting: bool = True,
     ) -> None:
-        self.access, self.study, self.options = access.require(Right.REPORT), access.study, options
-        self.quoting = quoting and access.can[Right.READ]
-        self.naming = access.can[Right.READ]
+        self.study, self.options = access.require(Right.REPORT).study, options
         self.release = find_release(access, options.release) if options.release else None
         self.record = record_of(self.release, progress) if self.release else StudyRecord.of(self.study)
         self.schema, self.known = self.record.schema, self.record.systems
@@ -91,12 +91,23 @@ class Report:
         if named.intersection(self.pending):
             raise Backlog
         self.loaded = [each for each in wanted if evidence.has(each) and (each.listed or each.name in named)]
-        self.grouping = Grouping(evidence, None if self.quoting else shared_fields(self.study))
+        self._set_reader(access, quoting)
         # Worked out when first needed, and shared with every copy that `on` makes.
         self._ratings = cache(lambda: Ratings(evidence))
         self._gold = cache(lambda part, gold_spans: Gold(evidence, part, gold_spans=gold_spans))
         self._levels = cache(Levels)
         self._codes = cache(lambda levels, systems: levels.codes(systems))
+
+    def _set_reader(self, access: Access, quoting: bool) -> None:
+        self.access, self.naming = access, access.can[Right.READ]
+        self.quoting = quoting and access.can[Right.READ]
+        self.grouping = Grouping(self.evidence, None if self.quoting else shared_fields(self.study))
+
+    def read_by(self, access: Access, *, quoting: bool) -> "Report":
+        """The same evidence, for another reader. The same items must be hidden from both."""
+        other = copy(self)
+        other._set_reader(access, quoting)
+        return other
 
     def _check_options(self) -> set[str]:
         """Gives the algorithms that they name."""

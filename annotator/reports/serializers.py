@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from annotator.reports.listing import Unit
 from annotator.reports.quoting import Example, Verdict
-from annotator.reports.reporting import LEVELS, PARTS, SCORINGS, UNAIDED_ROWS
+from annotator.reports.reporting import LEVELS, PARTS, SCORINGS, TODAY, UNAIDED_ROWS
 from annotator.reports.scoring import ALL
 from annotator.reports.selecting import CELLS, NOTHING
 from assertion import InputError
@@ -29,6 +29,7 @@ def names(help_text: str, **options: Any) -> serializers.ListField:
 
 class GoldOptionsSerializer(serializers.Serializer[Any]):
     release = text("A release's name. By default, the live gold.")
+    figures = choice([TODAY], "Work out a release's figures by today's formulas, and ignore those that it stored.")
     part = choice(PARTS, "The part of the gold to score on. The study's own algorithms always get the test part.")
     scoring = choice(SCORINGS, "How imported runs are scored. By default, end to end.")
     level = choice(LEVELS, "What is counted. Notes and patients are scored on concepts and answers.")
@@ -101,6 +102,7 @@ class ReportSerializer(serializers.Serializer[Any]):
     scored_end_to_end = names("The algorithms that were not scored on the gold's spans.", required=False)
     pending = names("Slow algorithms that a job is still running: ask again for them.", required=False)
     recorded_late = serializers.DateField(required=False, help_text="For a release of 0.1: when the rest was recorded.")
+    warning = serializers.CharField(required=False, help_text="Why a release's figures may not be as it was frozen.")
 
 
 class SharedFieldsSerializer(serializers.Serializer[Any]):

@@ -18,6 +18,7 @@ from annotator.jobs.models import Job
 from annotator.reports import opening
 from annotator.reports.catching_up import TITLE, briefly, start_catching_up
 from annotator.reports.exhibits.pages import present
+from annotator.reports.keeping import late_warning, page_of, pertinent_has_changed
 from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.listing import listing
 from annotator.reports.reporting import Backlog
@@ -38,7 +39,7 @@ from assertion import InputError
 
 PAGE_SIZE = 25
 # These pass from one tab to the next.
-KEPT_OPTIONS = ("release", "part", "scoring", "level", "concept", "attribute", "algorithm", "unaided")
+KEPT_OPTIONS = ("release", "figures", "part", "scoring", "level", "concept", "attribute", "algorithm", "unaided")
 
 
 def _address(path: str, query: Mapping[str, Any]) -> str:
@@ -83,12 +84,15 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
     def count_url(query: Mapping[str, str]) -> str:
         return _address(sentences, query)
 
-    shown = [present(each, file_url, count_url if access.can[Right.READ] else None) for each in tab.shown(report)]
+    page = page_of(tab, report)
+    shown = [present(each, file_url, count_url if access.can[Right.READ] else None) for each in page.exhibits]
     context: dict[str, Any] = {
         "current": name,
         "title": tab.title,
         "menus": menus(report, tab),
-        "caveats": tab.caveats(report),
+        "caveats": page.caveats,
+        "warning": page.warning,
+        "changed": pertinent_has_changed(report),
     }
     # A tab that has no menu for an option still hands it on to the next.
     shown_menus = {menu.name for menu in context["menus"]}
@@ -130,7 +134,8 @@ def mentions_page(request: HttpRequest, access: Access) -> HttpResponse:
     found = listing(opening.open_report(access, selection, briefly()), selection, test=request.method == "POST")
     page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
     examples = found[(page.number - 1) * PAGE_SIZE : page.number * PAGE_SIZE]
-    return _page(request, access, "mentions", found=found, examples=examples, page=page, part=selection.get("part"))
+    context = {"found": found, "examples": examples, "page": page, "warning": late_warning(found.report)}
+    return _page(request, access, "mentions", part=selection.get("part"), **context)
 
 
 @study_view(Right.MANAGE, ("POST",))

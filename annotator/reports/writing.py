@@ -1,6 +1,6 @@
 """The whole report at once: as one HTML file that needs nothing else, as Word, or as plain text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,12 +12,14 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
+from annotator.adjudication.report_views import ReportView
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.pages import present
 from annotator.reports.exhibits.word import as_word
 from annotator.reports.grouping import UNAIDED
+from annotator.reports.keeping import late_warning, page_of, view_of
 from annotator.reports.quoting import Example, Sentences
 from annotator.reports.reporting import Report
 from annotator.reports.tabs import TABS, accuracy, agreement, levels
@@ -36,12 +38,32 @@ MORE = f"For more, add --show and one of: {', '.join([*TABS, EVERYTHING])}."
 Chapter = tuple[str, Iterable[Exhibit]]
 
 
+def whole_report(report: Report) -> ReportView:
+    """It names concepts from the notes only if it is `quoting`."""
+    report = report.on()
+    report.naming = report.quoting
+    return _document("whole report", report, _chapters)
+
+
+def write_up(report: Report) -> ReportView:
+    """The methods, the finding and the tables that a paper needs. It names nothing from the notes."""
+    report = report.on()
+    report.quoting = report.naming = False
+    return _document("write-up", report, _write_up)
+
+
+def _document(name: str, report: Report, chapters: Callable[[Report], Iterable[Chapter]]) -> ReportView:
+    def work_out(report: Report) -> ReportView:
+        return ReportView([(title, list(exhibits)) for title, exhibits in chapters(report)], caveats(report))
+
+    return view_of(name, TABS["methods"], report, work_out)
+
+
 def html_report(report: Report) -> str:
     """One that is `quoting` adds the terms, and a sample of the development part's errors in their sentences."""
-    with_text, report = report.quoting, report.on()
-    report.naming = with_text
+    with_text, view = report.quoting, whole_report(report)
     chapters: list[tuple[str, list[dict[str, Any]]]] = []
-    for title, exhibits in _chapters(report):
+    for title, exhibits in view.chapters:
         if kept := [piece for each in exhibits for piece in _for_paper(each)]:
             # The same table occurs for several algorithms, and an id must not.
             keyed = [replace(each, key=f"{each.key}-{len(chapters)}-{index}") for index, each in enumerate(kept)]
@@ -50,42 +72,35 @@ def html_report(report: Report) -> str:
         "study": report.study,
         "made": timezone.now(),
         "style": SafeString("\n".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in STYLES)),
-        "caveats": caveats(report),
+        "caveats": view.notes,
         "chapters": chapters,
         "with_text": with_text,
         "errors": list(_errors(report)) if with_text else [],
+        "warning": late_warning(report),
     }
     audit(report.access, "exported report", "with note text" if with_text else "without note text")
     return render_to_string("reports/document.html", context)
 
 
 def word_report(report: Report) -> bytes:
-    """The methods, the finding and the tables that a paper needs. It names nothing from the notes."""
-    report = report.on()
-    report.quoting = report.naming = False
-    chapters = [
-        (title, kept) for title, exhibits in _write_up(report) if (kept := [*filter(_says_something, exhibits)])
-    ]
-    content = as_word(report.study.name, " ".join(caveats(report)), chapters)
+    view = write_up(report)
+    chapters = [(title, kept) for title, exhibits in view.chapters if (kept := [*filter(_says_something, exhibits)])]
+    content = as_word(report.study.name, " ".join(view.notes), chapters)
     audit(report.access, "exported report", "as Word, without note text")
     return content
 
 
 def text_report(report: Report, page: str = "") -> str:
     """One screen, unless `page` names a tab or is EVERYTHING."""
-    exhibits: Iterable[Exhibit]
     if page == EVERYTHING:
-        exhibits, closing = (each for _, chapter in _chapters(report) for each in chapter), INTERVALS
-    elif page:
-        tab = TABS[page]
-        report = report.on_own() if "algorithm" in tab.controls else report
-        exhibits, closing = tab.shown(report), INTERVALS
+        view = _document("whole report", report, _chapters)
+        exhibits = [each for each in view.exhibits if not isinstance(each, Chart)]
     else:
-        exhibits, closing = (each for each in TABS["summary"].shown(report) if not each.folded), MORE
-    parts = [
-        as_text(each) for each in _explained_once(exhibits) if not (page == EVERYTHING and isinstance(each, Chart))
-    ]
-    return "\n\n".join([*parts, fill(f"{report.study.name}. {' '.join(caveats(report))} {closing}", TEXT_WIDTH)])
+        tab = TABS[page or "summary"]
+        view = page_of(tab, tab.opened(report))
+        exhibits = [each for each in view.exhibits if page or not each.folded]
+    closing = f"{report.study.name}. {' '.join(view.notes)} {INTERVALS if page else MORE}"
+    return "\n\n".join([*map(as_text, _explained_once(exhibits)), fill(closing, TEXT_WIDTH)])
 
 
 def _says_something(exhibit: Exhibit) -> bool:

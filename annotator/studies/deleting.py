@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.adjudication.models import Decision, Release
+from annotator.adjudication.models import Decision, Release, ReleaseView
 from annotator.assignment.models import Task
 from annotator.assignment.weighting import leave_sample
 from annotator.audit.models import Event
@@ -86,6 +86,7 @@ def delete_document(access: Access, document: Document, confirmation: str, *, wh
             raise Conflict("An import or a change of design is under way. Try again when it has ended.")
         withdrawn = list(_releases_holding(documents))
         Release.objects.filter(pk__in=[release.pk for release in withdrawn]).update(withdrawn_at=timezone.now())
+        ReleaseView.objects.filter(release__in=withdrawn).delete()  # they may quote the note
         # A job's message or result may quote the note.
         study.jobs.exclude(state=Job.State.QUEUED).delete()
         study.jobs.filter(arguments__has_key="token").delete()

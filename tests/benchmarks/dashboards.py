@@ -93,6 +93,7 @@ def measure():
     from annotator.common.progress import no_progress
     from annotator.rating.saving import save_task
     from annotator.reports.catching_up import catch_up_job
+    from annotator.reports.releasing import store_report
     from annotator.reports.tabs import TABS
     from annotator.studies.access import Access, command_access
     from annotator.studies.deleting import delete_document
@@ -127,8 +128,8 @@ def measure():
     name = f"v{access.study.releases.count() + 1}"
     with timed("freezing a release"):
         release = freeze(access, name)
-    with timed("the job that reads it, once"):
-        catch_up_job(access, no_progress, release.pk, [])
+    with timed("storing its report"):
+        store_report(release)
     with timed("its summary"):
         assert client.get(root, {"release": name}).status_code == 200
     with timed("the HTML report"):

@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 from annotator.adjudication.evidence import BLANK, RatedNote, StudyRecord, Way
 from annotator.adjudication.gathering import frozen_notes
 from annotator.adjudication.models import EXCLUSION_REASONS, Outcome, Release
+from annotator.adjudication.report_views import ReportView
 from annotator.common.progress import no_progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Split
@@ -13,6 +14,7 @@ from annotator.corpus.spans import within
 from annotator.exchange.archive.shapes import has_shape
 from annotator.studies.access import Access
 from assertion import DEFAULT_ALGORITHM, InputError
+from assertion.exhibits import as_text
 
 NAMED_IN_REPORTS = ("baseline", "negex", DEFAULT_ALGORITHM)
 
@@ -35,6 +37,19 @@ def has_sound_evidence(release: Release) -> bool:
     except (InputError, AttributeError, LookupError, TypeError, ValueError):
         return False
     return sorted(gold) == sorted(release.entries.values_list("item", flat=True))
+
+
+def has_sound_views(release: Release) -> bool:
+    """Whether the views of its report can be read and printed. Their figures are checked when they are opened."""
+    try:
+        for stored in release.views.values_list("content", flat=True).iterator(20):
+            view = ReportView.from_json(stored)
+            printed = [*map(as_text, view.exhibits), *view.notes, *(title for title, _ in view.chapters)]
+            if not (has_shape(printed, list[str]) and isinstance(view.figures, dict)):
+                return False
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        return False
+    return True
 
 
 def _is_complete(record: StudyRecord) -> bool:

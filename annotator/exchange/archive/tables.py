@@ -40,6 +40,7 @@ ARCHIVED = {
     "release",
     "releaseitem",
     "releasedocument",
+    "releaseview",
     "sharedfield",
     "algorithmchoice",
     "draft",

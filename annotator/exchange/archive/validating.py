@@ -6,13 +6,13 @@ from typing import Any
 from django.db.models.functions import Length
 
 from annotator.adjudication.evidence import StudyRecord
-from annotator.adjudication.freezing import content_hash, text_hash
+from annotator.adjudication.hashing import content_hash, evidence_hash, text_hash
 from annotator.adjudication.models import Outcome, ReleaseItem, Source
 from annotator.assignment.stratifying import plan_of
 from annotator.common.fields import MentionsField
 from annotator.corpus.engines import labeler, labeler_of, load_vocabulary
 from annotator.corpus.models import Output
-from annotator.exchange.archive.evidence import has_sound_evidence
+from annotator.exchange.archive.evidence import has_sound_evidence, has_sound_views
 from annotator.exchange.archive.shapes import DesignSettings, has_shape
 from annotator.exchange.archive.tables import archived_tables, columns, name_of
 from annotator.exchange.layers import Layer
@@ -116,6 +116,10 @@ def _release_faults(study: Study) -> Iterator[str]:
         record = None if release.record is None else StudyRecord.from_json(release.record)
         if content_hash(((*documents[key], *rest) for key, *rest in rows.iterator()), record) != release.digest:
             yield f"the release {release.name[:100]!r} is not what its hash says"
+        if release.evidence_digest and release.evidence_digest != evidence_hash(release):
+            yield f"the evidence of the release {release.name[:100]!r} is not what its hash says"
+        if not has_sound_views(release):
+            yield f"the stored report of the release {release.name[:100]!r} can't be read"
 
 
 def _redo_fingerprints(study: Study) -> None:

@@ -17,6 +17,7 @@ from annotator.adjudication.gold import record_all_seen
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress, no_progress
+from annotator.common.snapshots import snapshot
 from annotator.common.wording import counted
 from annotator.corpus.models import Document
 from annotator.exchange.archive import cells
@@ -97,14 +98,12 @@ def _lines(study: Study, model: ModelClass, people: set[int], advance: Callable[
 
 @contextmanager
 def _snapshot(progress: Progress) -> Iterator[Progress]:
-    """A transaction that only reads, and blocks nobody. Progress is written by another thread's connection."""
+    """A snapshot can't write, so progress is written by another thread's connection."""
     if connection.in_atomic_block:
         yield progress
         return
-    with connection.cursor() as cursor, ThreadPoolExecutor(1) as beside:
-        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    with snapshot(), ThreadPoolExecutor(1) as beside:
         try:
             yield lambda done, total: beside.submit(progress, done, total).result()
         finally:
             beside.submit(connections.close_all)
-            cursor.execute("ROLLBACK")

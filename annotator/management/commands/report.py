@@ -1,13 +1,14 @@
 import json
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from annotator.common.progress import progress_bar
+from annotator.reports.exhibits import Remark
 from annotator.reports.exhibits.latex import remark_latex
-from annotator.reports.figures import report_json
-from annotator.reports.reporting import GOLD_SPANS, LEVELS, PARTS, Options, Report
-from annotator.reports.tabs import TABS, methods
+from annotator.reports.keeping import page_of, report_json
+from annotator.reports.reporting import GOLD_SPANS, LEVELS, PARTS, TODAY, Options, Report
+from annotator.reports.tabs import TABS
 from annotator.reports.writing import EVERYTHING, html_report, text_report, word_report
 from annotator.studies.access import command_access
 from annotator.studies.commands import StudyCommand
@@ -28,6 +29,7 @@ class Command(StudyCommand):
         form.add_argument("--html", type=Path, metavar="FILE", help="write the whole report as one HTML file")
         parser.add_argument("--with-text", action="store_true", help="let the HTML file quote the notes")
         parser.add_argument("--release", metavar="NAME", help="report on this release, not the study as it stands")
+        parser.add_argument("--figures", choices=[TODAY], help="work out the release's figures by today's formulas")
         parser.add_argument("--part", choices=PARTS, help="the part of the gold to score on (default: all)")
         parser.add_argument("--algorithm", metavar="NAME", help="lead with this algorithm, not the study's own")
         parser.add_argument("--attribute", metavar="NAME", help="the attribute that a page shows (default: the first)")
@@ -47,7 +49,8 @@ class Command(StudyCommand):
         elif options["word"]:
             _write(options["word"], word_report(report))
         elif options["latex"]:
-            _write(options["latex"], remark_latex(methods.paragraph(report)).encode())
+            page = page_of(TABS["methods"], report)
+            _write(options["latex"], remark_latex(cast(Remark, page.with_notes(page.exhibits[0]))).encode())
         elif options["json"]:
             self.stdout.write(json.dumps(report_json(report), indent=2))
         else:

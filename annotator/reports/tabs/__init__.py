@@ -34,21 +34,29 @@ class Tab(NamedTuple):
     def suits(self, preset: str) -> bool:
         return self.preset in ("", preset)
 
+    def opened(self, report: Report) -> Report:
+        """A tab with a menu of algorithms starts on the study's own."""
+        return report.on_own() if "algorithm" in self.controls else report
+
     def shown(self, report: Report) -> list[Exhibit]:
-        """The folded exhibits come last. The rows for the unaided gold are there only if they are asked for."""
-        exhibits = sorted(self.exhibits(report), key=lambda each: each.folded)
-        return list(exhibits if report.options.unaided == SHOW else map(without_unaided, exhibits))
+        """The folded exhibits come last."""
+        return rows_asked_for(report, sorted(self.exhibits(report), key=lambda each: each.folded))
 
     def caveats(self, report: Report) -> list[str]:
         return caveats(report, gold=self.gold, ratings=self.ratings, levels="level" in self.controls)
 
 
-_GOLD = ("release", "part")
+def rows_asked_for(report: Report, exhibits: Iterable[Exhibit]) -> list[Exhibit]:
+    """The rows for the unaided gold are there only if they are asked for."""
+    return list(exhibits if report.options.unaided == SHOW else map(without_unaided, exhibits))
+
+
+_GOLD = ("release", "figures", "part")
 _LEVEL = ("level", "concept")
 _VIEWED = (*_GOLD, "unaided")
 _SCORED = (*_LEVEL, "scoring", *_VIEWED)
 _BROKEN_DOWN = ("by", "attribute", "label", "algorithm", *_SCORED)
-_AGREED = ("attribute", "label", "release")
+_AGREED = ("attribute", "label", "release", "figures")
 TABS = {
     tab.name: tab
     for tab in [

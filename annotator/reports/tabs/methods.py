@@ -151,7 +151,11 @@ def _counts(counts: Mapping[str, int], wording: Mapping[str, str]) -> str:
 def _gold(report: Report) -> Iterator[str]:
     gold, items, release = report.gold, report.evidence.items, report.release
     whose = "The gold" if report.part == ALL else f"The {report.part} part of the gold"
-    frozen = f" (release “{release}”, SHA-256 {release.digest[:12]})" if release else ""
+    frozen = (
+        f" (release “{release}”, SHA-256 {release.digest[:12]}; with all its evidence, {release.evidence_digest[:12]})"
+        if release
+        else ""
+    )
     pilot = f", {size:,} of them from the pilot" if (size := int(items["pilot"][gold.chosen].sum())) else ""
     yield f"{whose}{frozen} held {gold_size(report)}{pilot}."
     if rejected := len(gold.rejected["item"]):

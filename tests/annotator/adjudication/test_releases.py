@@ -1,7 +1,11 @@
 import pytest
+from django.db.models import TextField, Value
+from django.db.models.functions import Cast, Replace
 
 from annotator.adjudication.freezing import freeze, record_of
 from annotator.adjudication.gold import gold_items
+from annotator.adjudication.hashing import evidence_hash
+from annotator.adjudication.models import Release, ReleaseDocument, ReleaseItem
 from annotator.common.progress import no_progress
 from annotator.exchange.archive.validating import find_fault
 from annotator.studies.creating import create_study
@@ -46,9 +50,26 @@ def test_the_hash_covers_concepts_only_where_they_are_asked_for(lead):
     change_design(asking, asks_concepts=False)
     change_design(other, asks_concepts=True)
     plain.documents.all().delete()
-    other.study.releases.update(record=None)
+    other.study.releases.update(record=None, evidence_digest="")
     assert record_of(other.study.releases.get(), no_progress).design["asks_concepts"]
     assert (find_fault(asking.study), find_fault(other.study)) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "column", "old", "new"),
+    [
+        (Release.objects, "record", '"adjudicated"', '"majority"'),
+        (ReleaseDocument.objects, "evidence", '"exposed":false', '"exposed":true'),
+        (ReleaseItem.objects, "sources", '"single"', '"agreed"'),
+    ],
+)
+def test_the_second_hash_covers_what_the_first_leaves_out(access, ann, rows, column, old, new):
+    load(access, *NOTES, rater=ann)
+    release = freeze(access, "v1")
+    assert (evidence_hash(release), find_fault(access.study)) == (release.evidence_digest, None)
+    edited = Replace(Cast(column, TextField()), Value(old), Value(new))
+    rows.update(**{column: Cast(edited, rows.model._meta.get_field(column))})
+    assert find_fault(access.study) == "the evidence of the release 'v1' is not what its hash says"
 
 
 def test_a_name_is_used_once_and_there_must_be_gold(access):
@@ -66,4 +87,5 @@ def test_a_lead_freezes_from_the_page_and_an_adjudicator_cannot(signed_in, acces
     assert signed_in(adjudicator).post(url, {"name": "theirs"}).status_code == 403
     signed_in(lead).post(url, {"name": "v1"})
     run_jobs()
-    assert access.study.releases.get().digest[:32] in signed_in(adjudicator).get(url).text
+    release, listing = access.study.releases.get(), signed_in(adjudicator).get(url).text
+    assert (release.digest[:32] in listing, release.evidence_digest[:32] in listing) == (True, True)

@@ -19,7 +19,9 @@ def fill(access):
     from annotator.common.progress import no_progress
     from annotator.corpus.preannotating import use_vocabulary
     from annotator.corpus.vocabularies import add_vocabulary
+    from annotator.reports.keeping import report_json
     from annotator.reports.lineup import choose_algorithms
+    from annotator.reports.reporting import Options, Report
     from annotator.reports.sharing import share_fields
     from annotator.studies.reshaping import apply_design
     from assertion import Quote
@@ -45,6 +47,7 @@ def fill(access):
     disputed.decisions.create(number=1, adjudicator=access.user, basis=basis_of(disputed.tasks.all()), mentions=decided)
     settle_study(study)
     freeze(access, "first")
+    report_json(Report(access, Options(release="first")))
     share_fields(access, ["ward"])
     choose_algorithms(access, "theirs", ["negex"])
     give_task(item_of(study, "n4"), ann)

@@ -199,6 +199,8 @@ def test_archiving_counts_as_seeing_the_answers(access, archive):
         (replacing("study", b'"experiencer"]', b'"colour"]'), True, "attribute that its schema lacks"),
         (replacing("releaseitem", b'"absent"', b'"present"'), True, "'first' is not what its hash says"),
         (replacing("document", b"Wheeze", b"Sneeze"), True, "'first' is not what its hash says"),
+        (replacing("releasedocument", b"ann", b"cat"), True, "evidence of the release 'first' is not what its hash"),
+        (replacing("releaseview", b"chapters", b"verses"), True, "stored report of the release 'first' can't be read"),
         (lambda manifest, files: without_study(files), True, "of event.jsonl"),
         (replacing("document", b'"n2"', b'"n1"'), True, "contradict"),
         (replacing("event", b'"froze release"', b"5"), True, "of event.jsonl"),

@@ -1,7 +1,7 @@
 """Short ways to read a report."""
 
 from annotator.common.progress import no_progress
-from annotator.reports import figures
+from annotator.reports import keeping
 from annotator.reports.opening import open_tab
 from assertion import Labeler
 
@@ -11,7 +11,7 @@ def report_of(access, **options):
 
 
 def report_json(access, **options):
-    return figures.report_json(report_of(access, **options))
+    return keeping.report_json(report_of(access, **options))
 
 
 def tally(access, algorithm="negex", label="absent", key="evaluation", **options):

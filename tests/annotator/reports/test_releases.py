@@ -11,6 +11,7 @@ from django.db.models.functions import Replace
 from annotator.adjudication.cases import open_case
 from annotator.adjudication.deciding import decide
 from annotator.adjudication.freezing import freeze
+from annotator.adjudication.models import ReleaseView
 from annotator.corpus.models import Stratum
 from annotator.corpus.runs import set_preannotator
 from annotator.exchange.archive.evidence import has_sound_evidence
@@ -56,6 +57,7 @@ def methods(access, **options):
 
 def whole_report(client):
     cache.clear()
+    ReleaseView.objects.all().delete()  # so that it is all worked out from the release's evidence
     addresses = [f"/api{ROOT}{name}/?release=v1&part={part}" for name in TABS for part in ("all", "test")]
     addresses += ["/api/studies/trial/report/?release=v1", f"/api{ROOT}mentions/?release=v1&cell=wrong"]
     addresses += [f"/api{ROOT}mentions/?release=v1&of=ratings", f"/api{ROOT}breakdowns/?release=v1&by=meta.ward"]
@@ -94,7 +96,7 @@ def test_a_release_of_0_1_says_what_it_did_not_record_and_then_changes_no_more(m
     release = freeze(access, "v1")
     scores = report_json(access, release="v1")["evaluation"]["negex"]
     release.documents.all().delete()
-    access.study.releases.update(record=None)
+    access.study.releases.update(record=None, evidence_digest="")
     load(access, said("single", "present"), rater="dan")
     before = whole_report(api(lead))
     assert report_json(access, release="v1")["evaluation"]["negex"] == scores
