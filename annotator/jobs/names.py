@@ -1,7 +1,10 @@
 """The names under which jobs are stored, so that a queued job outlives a move of its function."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, TypeVar
+
+from django.conf import settings
 
 from assertion import InputError
 
@@ -29,6 +32,8 @@ def name_of_job(function: Callable[..., Any]) -> str:
 
 
 def function_of_job(name: str) -> Callable[..., Any]:
+    if name not in _functions:
+        import_module(settings.ROOT_URLCONF)  # which imports every job; an idle worker saves memory by not doing so
     if name not in _functions:
         raise InputError("This job was started by another release of Pertinent. Start it again.")
     return _functions[name]

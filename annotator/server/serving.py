@@ -6,7 +6,6 @@ import socket
 import sys
 import threading
 import time
-from importlib import import_module
 from typing import Any
 
 import waitress.server
@@ -80,7 +79,6 @@ def _load_application() -> Any:
     """Import every page now, so that the first visitor doesn't wait."""
     application = get_wsgi_application()
     get_resolver().check()
-    import_module("scipy.optimize")  # with scipy.special; the first report would otherwise wait half a second for them
     labeler().label("No fever.")  # or each thread would load its own when the raters all come back after a restart
     return application
 

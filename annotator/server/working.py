@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable
 from importlib import import_module
 
-from django.conf import settings
 from django.db import connection
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
@@ -25,8 +24,9 @@ CHORES = {requeue_stale_jobs: 2, resume_changes: 2, tidy_files: 300, tidy_delete
 
 
 def work() -> None:
-    import_module(settings.ROOT_URLCONF)  # and with it every job's module
-    labeler()  # so that the first import doesn't wait for the default rules
+    # Importing notes is the job that people most often wait for, so it is loaded now. Others load on first use.
+    import_module("annotator.exchange.uploading")
+    labeler()
     queue = Worker(
         queue_names=["*"],
         excluded_queue_names=[],
