@@ -11,6 +11,7 @@ from annotator.common import commands
 from annotator.common.automatic_backups import KEPT_FOR
 from annotator.jobs.models import ACTIVE, Job
 from annotator.server import backups
+from annotator.server.restoring import apply_safeguards, read_safeguards
 from annotator.server.tidying import tidy_deleted
 from annotator.server.upgrading import prepare_database
 from assertion import InputError
@@ -24,6 +25,7 @@ class Command(commands.Command):
         parser.add_argument("--overwrite", action="store_true", help="replace the studies and accounts that are here")
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
+        safeguards = read_safeguards()
         try:
             kept = backups.restore(file, overwrite=overwrite)
         except OSError as error:
@@ -37,8 +39,10 @@ class Command(commands.Command):
         unfinished.update(
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
         )
+        notes = apply_safeguards(safeguards)
         audit(None, "restored backup")
         tidy_deleted()
         self.stdout.write(
             f"Restored {file}." + (f" What was here before is kept for {KEPT_FOR.days} days, in {kept}" if kept else "")
         )
+        self.stdout.write("\n".join(notes))

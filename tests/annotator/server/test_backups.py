@@ -48,7 +48,7 @@ def test_backup_restore_and_upgrade(new_server, tmp_path):
         assert backing_up.wait() == 0
         assert "in use" in first.run("restore", backup, "--overwrite").stderr
 
-    second.command("restore", backup)
+    assert "as they were at the backup" in second.command("restore", backup)
     assert contents(second) == original
     assert len(list(second.data.glob("backups/*-before-migration.backup"))) == 1
     with connected(second) as database:
@@ -61,7 +61,8 @@ def test_backup_restore_and_upgrade(new_server, tmp_path):
     assert "--overwrite" in second.run("restore", backup).stderr
     assert second.run("restore", tmp_path / "cut", "--overwrite").returncode == 1
     assert contents(second) != original
-    assert "before-restore" in second.command("restore", backup, "--overwrite")
+    printed = second.command("restore", backup, "--overwrite")
+    assert ("before-restore" in printed, "keeps 1 later line." in printed) == (True, True)
     assert contents(second) == original
 
 

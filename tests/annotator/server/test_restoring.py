@@ -1,0 +1,84 @@
+"""A restore brings back the studies, but not the access that was taken away since the backup."""
+
+from django.db import transaction
+
+from annotator.accounts import credentials
+from annotator.accounts.models import User
+from annotator.audit.models import Event
+from annotator.corpus.exposure import exposed_items
+from annotator.server.restoring import NOTHING_TO_COMPARE, apply_safeguards, read_safeguards
+from annotator.studies import deleting, inviting, staffing
+from annotator.studies.access import Access
+from annotator.studies.creating import create_study
+from tests.helpers import give_task, item_of, load, note
+
+
+def restored_after(changes):
+    """Make the changes, then go back to the database as it was before them. Gives what `restore` prints."""
+    with transaction.atomic():
+        changes()
+        kept = read_safeguards()
+        transaction.set_rollback(True)
+    return apply_safeguards(kept)
+
+
+def test_access_that_was_taken_away_stays_away(access, lead, ann, ben, cat, adjudicator, api, signed_in):
+    load(access, note("n1", "No fever."))
+    give_task(item_of(access.study, "n1"), cat)
+    User.objects.filter(pk=ben.pk).update(is_superuser=True)
+    revoked, turned_off, untouched, browser = api(lead), api(ann), api(ben), signed_in(lead)
+    invitation, secret = inviting.invite(access)
+
+    def changes():
+        credentials.revoke_token(lead, lead.tokens.get().pk)
+        credentials.set_password(User.objects.get(pk=lead.pk), "a newer password")
+        credentials.change_account(None, ann, active=False)
+        credentials.change_account(None, User.objects.get(pk=ben.pk), administrator=False)
+        inviting.revoke(access, invitation.pk)
+        staffing.remove_member(access, cat.pk)
+        staffing.change_role(access, adjudicator.pk, "viewer")
+
+    assert restored_after(changes)[1:] == [
+        "The account ann stays turned off.",
+        "ben does not become an administrator again.",
+        "cat stays removed from Trial.",
+        "adjudicator keeps the role of viewer in Trial.",
+    ]
+    statuses = [each.get("/api/account/").status_code for each in (revoked, turned_off, untouched, browser)]
+    assert statuses == [401, 401, 200, 401]
+    assert User.objects.get(pk=lead.pk).check_password("a newer password")
+    assert not User.objects.filter(is_superuser=True).exists()
+    assert not inviting.find_invitation(secret)
+    roles = dict(access.study.memberships.values_list("user__username", "role"))
+    assert roles == {"lead": "lead", "ann": "rater", "ben": "rater", "adjudicator": "viewer"}
+    assert not cat.tasks.exists()
+
+
+def test_the_log_and_what_people_saw_are_kept_and_undone_deletions_are_named(access, lead, ann):
+    load(access, note("n1", "No fever."), note("n2", "No cough."))
+    item, other, earlier = item_of(access.study, "n1"), create_study(lead, "Other"), Event.objects.count()
+
+    def changes():
+        Access(access.study, ann, "rater").saw([item.pk], answers=True)
+        deleting.delete_document(access, access.study.documents.get(name="n2"), "n2")
+        deleting.delete_study(other, "Other")
+        create_study(lead, "Newer")
+
+    assert restored_after(changes)[1:] == [
+        "These notes of Trial were deleted after the backup, and are back: n2.",
+        "The study Other was deleted after the backup, and is back. Delete it again if it must go.",
+    ]
+    assert list(Event.objects.order_by("pk").values_list("action", "study")[earlier:]) == [
+        ("deleted document", access.study.pk),
+        ("deleted study", other.study.pk),
+        ("created study", None),  # its id is free for another study, whose leads must not see this line
+    ]
+    assert exposed_items(ann, [item.pk]) == {item.pk}
+    assert other.study.memberships.get().user == lead
+
+
+def test_nothing_is_taken_from_another_servers_database(access, ann, api):
+    foreign, script = read_safeguards(), api(ann)
+    foreign.events[0] = foreign.events[0]._replace(actor="a stranger")
+    assert apply_safeguards(foreign) == [NOTHING_TO_COMPARE]
+    assert script.get("/api/account/").status_code == 200
