@@ -42,7 +42,7 @@ def prefill(
         _place(decision.mentions, filled, len(done))
         answers = decision.answers
     else:
-        upheld = uphold(study, decision, done)
+        upheld = uphold(study, decision, done, found)
         earlier = _ratings_at(decision.at, done)
         asked = by_span(earlier).keys() - upheld.undecided
         _place([m for m, _ in upheld.gold if m.span not in upheld.undecided], filled, len(done), asked)

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.db.models import Model
 
 from annotator.adjudication.models import Decision, Outcome, Source
-from annotator.adjudication.policy import combine, combine_answers
+from annotator.adjudication.policy import combine, combine_answers, verdicts
 from annotator.adjudication.upholding import uphold
 from annotator.assignment.models import Task
 from annotator.common.bulk import chunks, insert_rows
@@ -169,7 +169,9 @@ def _decided(study: Study, ratings: Sequence[Rating], decision: Ruling) -> Settl
     # Work that is open again takes the item out of the gold. A rater who is new to the item does not.
     unfinished = [each for each in ratings if each.state == Task.State.OPEN]
     skipped = any(each.state == Task.State.SKIPPED and _is_news(each, decision) for each in ratings)
-    upheld = uphold(study, decision, [each for each in ratings if each.state == Task.State.DONE])
+    done = [each for each in ratings if each.state == Task.State.DONE]
+    found = verdicts([each.mentions for each in done], study.compared, study.gold_policy)
+    upheld = uphold(study, decision, done, found)
     stale = decision.basis != basis_of(ratings) or upheld.undecided or upheld.unanswered
     if skipped or stale or any(each.finished_at for each in unfinished):
         return Settled(State.WAITING if unfinished else State.SKIPPED if skipped else State.STALE)

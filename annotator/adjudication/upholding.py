@@ -1,6 +1,6 @@
 """Applying a stored decision under the study's current design. No database here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from annotator.adjudication.models import Source
@@ -35,10 +35,15 @@ class Upheld(NamedTuple):
     unanswered: set[str]
 
 
-def uphold(study: Study, decision: Decided, finished: Sequence[Judged]) -> Upheld:
-    """The gold from a decision. A label that was filled in, and that the adjudicator kept, keeps its own source."""
+def uphold(study: Study, decision: Decided, finished: Sequence[Judged], found: Mapping[Span, Verdict]) -> Upheld:
+    """The gold from a decision. A label that was filled in, and that the adjudicator kept, keeps its own source.
+
+    `found` are the verdicts on the `finished` tasks, under the study's current policy.
+    """
     policy_then = decision.policy or Policy.ADJUDICATED  # release 0.1 filled in only what raters agreed on
-    gold, undecided = _mentions(study, decision.mentions, [each.mentions for each in finished], policy_then)
+    ratings, same = [each.mentions for each in finished], policy_then == study.gold_policy
+    found_then = found if same else verdicts(ratings, study.compared, policy_then)
+    gold, undecided = _mentions(study, decision.mentions, found_then, found)
     given = [each.answers for each in finished]
     then, _ = combine_answers(given, study.questions, policy_then)
     now, disputed = combine_answers(given, study.questions, study.gold_policy)
@@ -49,11 +54,9 @@ def uphold(study: Study, decision: Decided, finished: Sequence[Judged]) -> Uphel
 
 
 def _mentions(
-    study: Study, decided: Sequence[Mention], ratings: Sequence[Sequence[Mention]], policy_then: str
+    study: Study, decided: Sequence[Mention], then: Mapping[Span, Verdict], now: Mapping[Span, Verdict]
 ) -> tuple[list[tuple[Mention, Source]], set[Span]]:
     attributes = study.compared
-    then = verdicts(ratings, attributes, policy_then)
-    now = then if policy_then == study.gold_policy else verdicts(ratings, attributes, study.gold_policy)
     mentions = {mention.span: bare(mention, attributes) for mention in decided}
 
     def gives(verdict: Verdict, mention: Mention | None) -> bool:
