@@ -66,6 +66,8 @@ def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any
     tasks = gold.show_tasks(
         access, Task.objects.filter(item__in=ids).only("item", "state", "comment", "mentions", "answers")
     )
+    excluded = [outcome.item_id for outcome in outcomes if outcome.state == Outcome.State.EXCLUDED]
+    reasons = dict(Decision.objects.filter(item__in=excluded).order_by("number").values_list("item", "reason"))
 
     lines = []
     for outcome in outcomes:
@@ -83,6 +85,7 @@ def summaries(access: Access, outcomes: Sequence[Outcome]) -> list[dict[str, Any
                 "label_differences": sum(point.difference == Difference.LABEL for point in points) + len(questions),
                 "span_differences": sum(point.difference in (Difference.MARKED, Difference.BOUNDS) for point in points),
                 "commented": any(task.comment for task in theirs),
+                "excluded_for": reasons.get(outcome.item_id, ""),
             }
         )
     return lines

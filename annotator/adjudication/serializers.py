@@ -35,6 +35,7 @@ class CaseLineSerializer(serializers.Serializer[Any]):
     label_differences = serializers.IntegerField()
     span_differences = serializers.IntegerField()
     commented = serializers.BooleanField()
+    excluded_for = serializers.CharField(allow_blank=True, help_text="The adjudicator's reason, if it is excluded.")
 
 
 class WholeCaseSerializer(serializers.Serializer[Any]):

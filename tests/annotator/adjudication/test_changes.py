@@ -124,13 +124,14 @@ def test_a_decided_item_leaves_the_gold_while_its_work_is_open_again(access, stu
     assert gold_of(item) == ("gold", [("present", "adjudicated")])
 
 
-def test_an_item_is_excluded_for_a_reason_and_can_be_brought_back(access, study, rated, ben):
+def test_an_item_is_excluded_for_a_reason_and_can_be_brought_back(access, study, rated, ben, signed_in):
     item = rated("[Gout|absent]", "[Gout]")
     with pytest.raises(InputError, match="reason for excluding"):
         settle(access, item, exclude=True)
     settle(access, item, exclude=True, reason="Wrong patient")
     rate(study, ben, "n", "[Gout|absent]")
     assert (standing(item), gold_of(item)[1]) == (("excluded", False), [])
+    assert "<td>Wrong patient</td>" in signed_in(access.user).get("/studies/trial/adjudicate/?list=excluded").text
     assert points(access, item) == [([("Gout", "absent")],)]
     settle(access, item, "[Gout|absent]")
     assert gold_of(item) == ("gold", [("absent", "agreed")])
