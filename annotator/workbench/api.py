@@ -18,7 +18,6 @@ from annotator.workbench import drafting, proposing, serializers, versioning
 from annotator.workbench.comparing import RuleComparison
 from annotator.workbench.editing import add_entry
 from annotator.workbench.experimenting import exhibit_file, experiments_of, showing_result, start_experiment
-from annotator.workbench.mending import mistakes_of
 from annotator.workbench.ordering import start_ordering
 from annotator.workbench.training import start_training
 from assertion.exhibits import as_json
@@ -96,7 +95,7 @@ class MistakesAPI(StudyAPIView):
     def post(self, request: Request, study: str) -> Response:
         """The rules' mistakes on the development part, by kind, the commonest first. Nothing is stored."""
         comparison = RuleComparison(self.access, **valid(serializers.EditedRulesSerializer, request.data))
-        return Response(serializers.MistakeKindSerializer(mistakes_of(comparison).kinds, many=True).data)
+        return Response(serializers.MistakeKindSerializer(comparison.mistakes, many=True).data)
 
 
 class FixAPI(StudyAPIView):
@@ -105,15 +104,15 @@ class FixAPI(StudyAPIView):
         """A proposed fix for one kind of mistake, and a few sentences. What you judge there afterwards is not blind."""
         asked = valid(serializers.ChosenMistakeSerializer, request.data)
         comparison = RuleComparison(self.access, asked["base"], asked["source"])
-        fix, places = mistakes_of(comparison).explain(asked["mistake"])
-        sentences = [example.to_json() for example in comparison.examples(places)]
+        fix, examples = comparison.explain(asked["mistake"])
+        sentences = [example.to_json() for example in examples]
         return Response({"fix": fix and fix._asdict(), "sentences": sentences})
 
 
 class ProposalsAPI(StudyAPIView):
     @extend_schema(request=serializers.EditedRulesSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
-        """Mine cues from the rules' errors on the development part. The job's result lists them as `proposals`."""
+        """Look for cues that would fix errors on the development part. The job's result lists them as `proposals`."""
         return started(
             proposing.start_proposing(self.access, valid(serializers.EditedRulesSerializer, request.data)["source"])
         )

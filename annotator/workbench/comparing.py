@@ -9,16 +9,18 @@ import numpy as np
 from annotator.adjudication.evidence import StudyRecord, SystemOutput
 from annotator.adjudication.gathering import add_layout
 from annotator.adjudication.gold import show_items
-from annotator.adjudication.labelling import run_on_gold
 from annotator.adjudication.systems import System, SystemKind
 from annotator.corpus.engines import labeler
 from annotator.reports.scoring import ALL, Gold
 from annotator.reports.tabulating import Arrays, Columns, Evidence, output_tables, tabulate
 from annotator.studies.access import Access
+from annotator.workbench.editing import parse_rules
+from annotator.workbench.mending import Fix, MistakeGroup, mistakes_of
 from annotator.workbench.quoting import EditedExample, edited_example
-from annotator.workbench.sampling import SAMPLE, gold_of_part, read_part
+from annotator.workbench.sampling import GROUP, SAMPLE, gold_of_part, read_part
 from annotator.workbench.versioning import rules_named, vocabulary_of
 from assertion import Labeler, Mention
+from assertion.learning.edits import RuledGold
 from assertion.rules import RuleSet
 from assertion.stats import MISSING, Estimate
 from assertion.stats.arrays import Bools
@@ -33,8 +35,6 @@ LISTS = {
     "wrong": ("Still wrong", "With your rules as they stand, a label differs from the gold."),
 }
 
-_parse = lru_cache(2)(RuleSet.parse)  # paging through a list sends the same text again
-
 
 class Place(NamedTuple):
     item: int  # its position among the items
@@ -42,37 +42,51 @@ class Place(NamedTuple):
     end: int
 
 
-class DevelopmentGold:
-    """Held ready, so that an edit costs one pass of the engine."""
+class RuleRun(NamedTuple):
+    ruled: RuledGold
+    system: System
+    tables: Arrays
 
-    def __init__(self, access: Access) -> None:
+
+class DevelopmentGold:
+    """The development part's gold, kept in memory between edits."""
+
+    def __init__(self, access: Access, rules: RuleSet) -> None:
         self.record = StudyRecord.of(access.study)
-        self.notes, self.sampled = read_part(access, most=SAMPLE)
+        part = read_part(access, most=SAMPLE)
+        self.notes, self.sampled = part
         add_layout(access.study, self.notes)
         self.items = [(note, item) for note in self.notes for item in note.items]
         self.tables = tabulate(self.record, self.notes, [])
         self.vocabulary = labeler("baseline", vocabulary_of(access.study)).vocabulary
-        # Every edit is compared with the same original, so the original stays in this small cache.
+        self._latest = RuledGold(part.documents(), rules, GROUP)
+        # Every edit is compared with the same original, so the original stays in these small caches.
         self.run = lru_cache(4)(self._run)
         self._found: dict[str, list[list[Mention]]] = {}
 
-    def _run(self, rules: RuleSet) -> tuple[System, Arrays]:
-        engine, system = (
-            Labeler(rules=rules, vocabulary=self.vocabulary),
-            System("", SystemKind.RULES, rules.fingerprint),
-        )
+    def _run(self, rules: RuleSet) -> RuleRun:
+        ruled = self._latest = self._latest.under(rules)
         # Most edits leave the terms alone, and finding them costs as much as labelling.
-        if (terms := _terms(rules)) not in self._found:
-            found = [engine.vocabulary.find(note.text) for note in self.notes]
+        if not (found := self._found.get(terms := _terms(rules))):
+            vocabulary = Labeler(rules=rules, vocabulary=self.vocabulary).vocabulary
+            found = [vocabulary.find(note.text) for note in self.notes]
             self._found = {**dict(list(self._found.items())[:1]), terms: found}
-        outputs = zip(self.notes, run_on_gold(engine, self.notes, finding=False), self._found[terms], strict=True)
-        notes = [replace(note, outputs={"": SystemOutput(output.mentions, found)}) for note, output, found in outputs]
-        return system, output_tables(self.record, notes, system)
+        outputs = zip(self.notes, map(SystemOutput, ruled.verdicts, found), strict=True)
+        notes = [replace(note, outputs={"": output}) for note, output in outputs]
+        system = System("", SystemKind.RULES, rules.fingerprint)
+        return RuleRun(ruled, system, output_tables(self.record, notes, system))
+
+    def place_of(self, number: int, index: int) -> Place:
+        """Of a note's gold mention, by the indices of both."""
+        first = sum(len(note.items) for note in self.notes[:number])
+        items = enumerate(self.notes[number].items, first)
+        return [Place(position, *mention.span) for position, item in items for mention in item.mentions][index]
 
 
 @lru_cache(2)
-def _ready(access: Access, state: object) -> DevelopmentGold:
-    return DevelopmentGold(access)
+def _ready(access: Access, rules: RuleSet, state: object) -> DevelopmentGold:
+    """`state` only extends the cache's key."""
+    return DevelopmentGold(access, rules)
 
 
 class RuleComparison:
@@ -80,13 +94,13 @@ class RuleComparison:
 
     def __init__(self, access: Access, base: str, source: str) -> None:
         self.access, before = access, rules_named(access, base)
-        self.sides = before, before if source == before.source else _parse(source)
+        self.sides = before, before if source == before.source else parse_rules(source)
         # Every change to an item's gold changes its stamp.
         stamps = tuple(gold_of_part(access).values_list("stamp", flat=True)[: SAMPLE + 1])
-        self.ready = _ready(access, (access.study.design_version, stamps))
-        (old, old_tables), (new, new_tables) = map(self.ready.run, self.sides)
-        self.systems = old, new
-        self.gold = Gold(Evidence(self.ready.record, self.ready.tables | old_tables | new_tables), ALL)
+        self.ready = _ready(access, before, (access.study.design_version, stamps))
+        old, new = map(self.ready.run, self.sides)
+        self.systems, self._ruled = (old.system, new.system), new.ruled
+        self.gold = Gold(Evidence(self.ready.record, self.ready.tables | old.tables | new.tables), ALL)
         predicted = {*self.sides[0].attributes, *self.sides[1].attributes}
         self.attributes = [each for each in self.gold.schema.attributes if each.name in predicted]
 
@@ -146,6 +160,16 @@ class RuleComparison:
             "f1": _pair(before.f1, after.f1),
         }
 
+    @property
+    def mistakes(self) -> list[MistakeGroup]:
+        """Those of the edited rules, the commonest first."""
+        return mistakes_of(self._ruled).kinds
+
+    def explain(self, mistake: int) -> tuple[Fix | None, list[EditedExample]]:
+        """The best fix for one of `mistakes`, and a few of its sentences."""
+        fix, places = mistakes_of(self._ruled).explain(mistake)
+        return fix, self.examples([self.ready.place_of(*place) for place in places])
+
     def examples(self, places: list[Place]) -> list[EditedExample]:
         """The sentences at these places. They are recorded as seen, so the person can't rate them blind later."""
         examples = [edited_example(*self.ready.items[item], (start, end), *self.sides) for item, start, end in places]
@@ -156,7 +180,7 @@ class RuleComparison:
 
 
 def _terms(rules: RuleSet) -> str:
-    """All that decides which spans they find."""
+    """Equal for rule sets that find the same spans."""
     return repr((rules.added_terms, rules.removed_terms))
 
 

@@ -10,10 +10,10 @@ from django.utils import timezone
 from annotator.common.errors import Conflict
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
+from annotator.workbench.editing import parse_rules
 from annotator.workbench.models import Draft
 from annotator.workbench.versioning import rules_named
 from assertion import InputError
-from assertion.rules import RuleSet
 from assertion.rules.lexicon import split_lines
 
 
@@ -30,7 +30,7 @@ class Copy(NamedTuple):
     def line_of(self, rule: str) -> int | None:
         """None if the rule is gone, or the text can't be read as rules."""
         try:
-            return RuleSet.parse(self.source).line_of(rule) if rule else None
+            return parse_rules(self.source).line_of(rule) if rule else None
         except InputError:
             return None
 

@@ -1,5 +1,6 @@
 """Adding a line to a rule set, for someone who doesn't know the file's format."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from assertion import InputError
@@ -26,6 +27,8 @@ SECTIONS = {
 }
 GROUPS = {"stop": "stop", "pseudo": "pseudo", "term": "add terms", "unwanted": "remove terms"}
 
+parse_rules = lru_cache(2)(RuleSet.parse)  # parsing is slow, and the editor sends the same text with each request
+
 
 class Added(NamedTuple):
     source: str
@@ -34,7 +37,7 @@ class Added(NamedTuple):
 
 def add_entry(source: str, kind: str, phrase: str, value: str = "absent", direction: str = "forward") -> Added:
     """The phrase is taken word for word. A cue takes `value` and `direction`, and a heading takes `value`."""
-    changed, line = with_entry(RuleSet.parse(source), kind, phrase, value, direction)
+    changed, line = with_entry(parse_rules(source), kind, phrase, value, direction)
     return Added(changed.source, line)
 
 

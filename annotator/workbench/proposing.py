@@ -9,16 +9,16 @@ from annotator.common.wording import counted
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.studies.access import Access
-from annotator.workbench.sampling import SAMPLE, read_part
+from annotator.workbench.editing import parse_rules
+from annotator.workbench.sampling import GROUP, SAMPLE, read_part
 from annotator.workbench.starting import start_once
 from assertion.learning import propose_cues
-from assertion.rules import RuleSet
 
 JOB = "propose-cues"
 
 
 def start_proposing(access: Access, source: str) -> Job:
-    RuleSet.parse(source)  # a fault in the rules is refused before any job, with its line
+    parse_rules(source)  # a fault in the rules is refused before any job, with its line
     return start_once(access, "Proposing cues", propose, source=source)
 
 
@@ -29,7 +29,9 @@ def proposals_job(access: Access, key: int | None) -> Job | None:
 @job_named(JOB)
 def propose(access: Access, progress: Progress, source: str) -> dict[str, Any]:
     """The greatest net gain comes first."""
-    proposals = propose_cues(read_part(access, most=SAMPLE).documents(), RuleSet.parse(source), progress=progress)
+    proposals = propose_cues(
+        read_part(access, most=SAMPLE).documents(), parse_rules(source), group_by=GROUP, progress=progress
+    )
     return {
         "message": f"Found {counted(len(proposals), 'cue')} to propose.",
         "proposals": [{**each._asdict(), "gain": each.gain} for each in proposals],

@@ -184,6 +184,7 @@ class MistakeKindSerializer(serializers.Serializer[Any]):
     cue = serializers.CharField(allow_blank=True, help_text="The words that caused it; empty where no cue matched.")
     line = serializers.IntegerField(allow_null=True, help_text="Of that cue's rule.")
     count = serializers.IntegerField()
+    patients = serializers.IntegerField(help_text="In how many patients' notes it occurs.")
 
 
 class ProposedFixSerializer(serializers.Serializer[Any]):
@@ -191,10 +192,11 @@ class ProposedFixSerializer(serializers.Serializer[Any]):
     source = source_field()
     fixed = serializers.IntegerField()
     broken = serializers.IntegerField()
+    patients = serializers.IntegerField(help_text="How many have more labels fixed than broken.")
 
 
 class ExplainedMistakeSerializer(serializers.Serializer[Any]):
-    fix = ProposedFixSerializer(allow_null=True, help_text="Null if no one change fixes more than it breaks.")
+    fix = ProposedFixSerializer(allow_null=True, help_text="Null if no change clearly helps several patients' notes.")
     sentences = TrialSentenceSerializer(many=True)
 
 

@@ -24,6 +24,7 @@ from annotator.corpus.preannotating import algorithm_choices, change_preannotati
 from annotator.jobs.models import Job
 from annotator.studies.access import Access, Right, slug_for
 from annotator.studies.models import Study
+from annotator.workbench.editing import parse_rules
 from annotator.workbench.sampling import withheld_gold
 from assertion import ALGORITHMS, STANDARD, InputError
 from assertion.learning.digests import Digests, with_digests, without_digests
@@ -113,7 +114,7 @@ def save_rules(
 ) -> Algorithm:
     """`base` names what it was copied from. The draft that it came from is deleted."""
     source, digests = without_digests("\n".join(split_lines(source)))
-    fingerprint = RuleSet.parse(source).fingerprint
+    fingerprint = parse_rules(source).fingerprint
     if base:
         digests |= _inherited_digests(access, base) | development_digests(access.study)
     with transaction.atomic():

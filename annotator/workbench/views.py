@@ -20,7 +20,6 @@ from annotator.studies.access import Access, Right
 from annotator.studies.web import study_page, study_view
 from annotator.workbench import drafting, editing, experimenting, forms, proposing, versioning
 from annotator.workbench.comparing import LISTS, RuleComparison
-from annotator.workbench.mending import mistakes_of
 from annotator.workbench.ordering import order_tasks, start_ordering
 from annotator.workbench.sampling import withheld_gold
 from annotator.workbench.training import start_training, train
@@ -86,13 +85,13 @@ def mistakes_part(request: HttpRequest, access: Access) -> HttpResponse:
     try:
         asked = _cleaned(forms.RulesForm(request.POST))
         comparison = RuleComparison(access, asked["base"], asked["source"])
-        mistakes = mistakes_of(comparison)
         if asked["mistake"] is not None:
-            fix, places = mistakes.explain(asked["mistake"])
-            return study_page(request, access, "workbench/fix.html", fix=fix, examples=comparison.examples(places))
+            fix, examples = comparison.explain(asked["mistake"])
+            kind = comparison.mistakes[asked["mistake"]]
+            return study_page(request, access, "workbench/fix.html", kind=kind, fix=fix, examples=examples)
     except InputError as error:
         return _fault(request, access, error)
-    page = Paginator(list(enumerate(mistakes.kinds)), MISTAKES).get_page(asked["page"])
+    page = Paginator(list(enumerate(comparison.mistakes)), MISTAKES).get_page(asked["page"])
     return study_page(request, access, "workbench/mistakes.html", page=page, mentions=len(comparison.gold))
 
 

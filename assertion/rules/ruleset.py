@@ -41,8 +41,8 @@ class RuleSet:
         self.algorithm = lexicon.algorithm
         self.name = name or lexicon.algorithm
         self.entries = lexicon.entries
-        self._groups = lexicon.groups
-        self._format = lexicon.format
+        self.groups = lexicon.groups
+        self.format = lexicon.format
         self._lines = {entry.rule: entry.line for entry in reversed(self.entries)}
 
         self.headings = _headings(lexicon)
@@ -99,7 +99,7 @@ class RuleSet:
         """A hash of the rules. Comments and blank lines change no label, so they don't count."""
         meaning = [(entry.rule, str(entry.group), entry.phrases, entry.before, entry.after) for entry in self.entries]
         # Runs made with a lexicon of format 1 are stored under its hash, so that hash must never change.
-        engine = self.algorithm if self._format == 1 else f"{self.algorithm} {self._format}"
+        engine = self.algorithm if self.format == 1 else f"{self.algorithm} {self.format}"
         return hashlib.sha256(ascii((engine, meaning)).encode()).hexdigest()[:16]
 
     def label(self, text: str, mentions: list[Mention]) -> None:
@@ -118,7 +118,7 @@ class RuleSet:
 
     def sections(self, text: str) -> list[Section]:
         """The note's sections, by this rule set's headings."""
-        return find_sections(text if self._format == 1 else restore_line_breaks(text), self.headings)
+        return find_sections(text if self.format == 1 else restore_line_breaks(text), self.headings)
 
     def line_of(self, rule: str) -> int | None:
         """The line, from 1, of the rule that a `Cue` names; None if this rule set lacks it."""
@@ -136,7 +136,7 @@ class RuleSet:
         wanted = f"{value} {direction}"
         gap = 5 if self.algorithm == "negex" else None
         # Of the groups that would let the cue count anywhere, the first is the most general.
-        for header, group in self._groups:
+        for header, group in self.groups:
             if (
                 group.role == "cue"
                 and group.title == wanted

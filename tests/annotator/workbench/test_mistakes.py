@@ -15,22 +15,25 @@ def ask(client, route, **more):
 @pytest.mark.parametrize(
     ("texts", "advice"),
     [
-        (["Zilch [gout|absent].", "Zilch [rash|absent] now."], "Add the cue “zilch”"),
-        (["No letup in [gout].", "Sadly no letup of [rash]."], "Treat “no letup”"),
-        (["No [pain|absent] albeit [gout].", "Has no [itch|absent] albeit [rash]."], "End a cue’s reach at “albeit”"),
-        (["Sprain versus [gout].", "Burn versus [rash]."], "Take out line"),
+        (["Zilch [gout|absent].", "Zilch [rash|absent] now.", "So zilch [acne|absent]."], "Add the cue “zilch”"),
+        (["No letup in [gout].", "Sadly no letup of [rash].", "Alas no letup from [acne]."], "Treat “no letup”"),
+        (
+            [f"No [{x}|absent] albeit a [{y}]." for x, y in (("pain", "boil"), ("itch", "rash"), ("acne", "cyst"))],
+            "End a cue’s reach at “albeit”",
+        ),
+        (["Sprain versus [gout].", "Burn versus [rash].", "Bite versus [acne]."], "Take out line"),
     ],
 )
 def test_each_kind_of_mistake_gets_a_fix_that_does_what_it_says(access, lead, api, texts, advice):
     load_gold(access, *texts, "No [fever|absent].", "She has [edema].")
     client = api(lead)
-    assert [kind["count"] for kind in ask(client, "mistakes/").json()] == [2]
+    assert [kind["count"] for kind in ask(client, "mistakes/").json()] == [3]
     explained = ask(client, "mistakes/fix/", mistake=0).json()
     fix = explained["fix"]
     assert fix["advice"].startswith(advice)
-    assert len(explained["sentences"]) == 2
+    assert len(explained["sentences"]) == 3
     counts = ask(client, "trial/", source=fix["source"]).json()["counts"]
-    assert (counts["fixed"], counts["broken"]) == (fix["fixed"], fix["broken"]) == (2, 0)
+    assert (counts["fixed"], counts["broken"]) == (fix["fixed"], fix["broken"]) == (3, 0)
     assert ask(client, "mistakes/", source=fix["source"]).json() == []
 
 
@@ -45,5 +48,5 @@ def test_the_commonest_comes_first_and_nothing_withheld_or_from_the_test_part_co
 
 
 def test_no_fix_is_proposed_where_the_gold_contradicts_itself(access, lead, api):
-    load_gold(access, "No [gout].", "No [gout|absent] today.", "No [rash|absent].")
+    load_gold(access, *(f"No [gout{label}] {day}." for label in ("", "|absent") for day in ("now", "yet", "here")))
     assert ask(api(lead), "mistakes/fix/", mistake=0).json()["fix"] is None
