@@ -75,6 +75,15 @@ class Table(Titled):
             return f"{cell:,}"
         return self.number(cell) if isinstance(cell, float) else cell or ""
 
+    def size(self, estimate: Estimate) -> str:
+        """Its n, to print in its cell. Empty if `with_sizes` or the table's own counts give n."""
+        return f"n = {estimate.n:,}" if estimate.value is not None and self._sized_by_cell else ""
+
+    @cached_property
+    def _sized_by_cell(self) -> bool:
+        counted = any(isinstance(cell, int | Count) for row in self.rows for cell in row)
+        return not (counted or _sizes(self.rows) or _sizes([*zip(*self.rows, strict=True)]))
+
     @cached_property
     def footnotes(self) -> dict[str, int]:
         """Each reason for a missing value or interval, with its number."""
@@ -124,7 +133,7 @@ class Point(NamedTuple):
 class Chart(Titled):
     """Estimates and their intervals, one above another on a common axis."""
 
-    formats: ClassVar[tuple[str, ...]] = ("svg", "csv")
+    formats: ClassVar[tuple[str, ...]] = ("png", "svg", "csv")
 
     axis: str
     points: Sequence[Point] = field(default_factory=list)
@@ -191,15 +200,16 @@ def as_text(exhibit: Exhibit) -> str:
         return "\n".join([*heading, *_chart_lines(exhibit)])
     table = exhibit.with_sizes()
 
-    def cell_lines(cell: Cell) -> tuple[str, str]:
+    def cell_lines(cell: Cell) -> tuple[str, str, str]:
         if not isinstance(cell, Estimate):
-            return table.value(cell), ""
-        return table.value(cell) + (f" [{table.footnotes[cell.reason]}]" if cell.reason else ""), table.interval(cell)
+            return table.value(cell), "", ""
+        mark = f" [{table.footnotes[cell.reason]}]" if cell.reason else ""
+        return table.value(cell) + mark, table.interval(cell), table.size(cell)
 
     grid = [list(table.columns)]
     for same, row in table.lines():
-        values, intervals = zip(*[("", "")] * same, *map(cell_lines, row[same:]), strict=True)
-        grid += [list(line) for line in (values, intervals) if any(line)]
+        cells = map(cell_lines, [*[None] * same, *row[same:]])
+        grid += [list(line) for line in zip(*cells, strict=True) if any(line)]
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     grid.insert(1, ["-" * width for width in widths])
     body = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]

@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from annotator.reports.exhibits.latex import as_latex, remark_latex
-from annotator.reports.exhibits.svg import as_svg
+from annotator.reports.exhibits.svg import as_png, as_svg
 from assertion.exhibits import Cell, Chart, Count, Exhibit, PValue, Remark, Table
 from assertion.formats.common import tables
 from assertion.stats import Estimate
@@ -16,6 +16,7 @@ MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "tex": "application/x-tex; charset=utf-8",
     "svg": "image/svg+xml; charset=utf-8",
+    "png": "image/png",
     "html": "text/html; charset=utf-8",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
@@ -60,6 +61,8 @@ def download(exhibit: Exhibit, suffix: str, source: str) -> HttpResponse:
     name = file_name(source, exhibit.title)
     if isinstance(exhibit, Remark):
         content = remark_latex(exhibit).encode()
+    elif isinstance(exhibit, Chart) and suffix == "png":
+        content = as_png(exhibit)
     elif isinstance(exhibit, Chart):
         content = as_svg(exhibit).encode() if suffix == "svg" else as_csv(exhibit.table())
     else:

@@ -80,8 +80,7 @@ def _tabular(grid: Grid, headings: int) -> list[str]:
 
 def _cell(entry: GridCell, side: str) -> str:
     text = r"\\".join(map(_escaped, entry.lines)) + _raised(entry.mark)
-    if entry.interval:
-        text += r"\\" + _escaped(entry.interval)
+    text = r"\\".join([text, *map(_escaped, entry.below)])
     return text if entry.height == 1 else rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
 
 

@@ -10,7 +10,7 @@ from annotator.reports.exhibits.svg import as_svg
 from assertion.exhibits import Cell, Chart, Count, Exhibit, Table
 from assertion.stats import Estimate
 
-FORMAT_NAMES = {"csv": "CSV", "tex": "LaTeX", "svg": "SVG"}
+FORMAT_NAMES = {"csv": "CSV", "tex": "LaTeX", "png": "PNG", "svg": "SVG"}
 
 FileUrl = Callable[[str, str], str]  # from an exhibit's key and a suffix
 CountUrl = Callable[[Mapping[str, str]], str]  # from a count's query
@@ -22,7 +22,7 @@ def present(exhibit: Exhibit, file_url: FileUrl | None = None, count_url: CountU
     if file_url:
         shown["files"] = [(FORMAT_NAMES[suffix], file_url(exhibit.key, suffix)) for suffix in exhibit.formats]
     if isinstance(exhibit, Chart):
-        shown["svg"] = as_svg(exhibit)
+        shown["svg"] = as_svg(exhibit) + as_svg(exhibit, narrow=True)  # the style sheet shows one of them
     if isinstance(exhibit, Table):
         table = shown["exhibit"] = exhibit.with_sizes()
         shown["body"] = SafeString("".join(_row(table, *line, count_url) for line in table.lines()))
@@ -49,4 +49,5 @@ def _cell(table: Table, cell: Cell, count_url: CountUrl | None) -> str:
     mark = f"<sup>{table.footnotes[cell.reason]}</sup>" if cell.reason else ""
     if cell.value is None:
         return f'<span class="undefined" title="{escape(str(cell.reason))}">{value}{mark}</span>'
-    return f'<b title="n = {cell.n:,}">{value}</b>{mark} <span class="bounds">{table.interval(cell)}</span>'
+    below = filter(None, [table.interval(cell), table.size(cell)])
+    return f"<b>{value}</b>{mark}" + "".join(f' <span class="bounds">{line}</span>' for line in below)

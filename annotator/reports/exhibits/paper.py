@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils.text import capfirst
 
-from assertion.exhibits import Cell, Table
+from assertion.exhibits import Cell, Chart, Table
 from assertion.stats import Estimate
 
 SHORTEST_LINE, LONGEST_LINE = 12, 24  # characters, at which a column's name and a cell's words may wrap
@@ -19,23 +19,23 @@ class GridCell(NamedTuple):
 
     lines: list[str]
     mark: str = ""  # its footnote's number
-    interval: str = ""
+    below: tuple[str, ...] = ()  # further lines, for its interval and n
 
     @property
     def width(self) -> int:
-        return max(map(len, [*self.lines, self.interval])) + GUTTER
+        return max(map(len, [*self.lines, *self.below])) + GUTTER
 
     @property
     def height(self) -> int:
-        return len(self.lines) + bool(self.interval)
+        return len(self.lines) + len(self.below)
 
 
 Grid = list[list[GridCell]]  # the first row names the columns
 
 
-def caption(table: Table) -> str:
+def caption(exhibit: Table | Chart) -> str:
     """Without a number of its own, since the document numbers its tables."""
-    return f"{re.sub(r'^Table [0-9]+[.] ', '', table.title).rstrip('.?')}. {table.meaning}"
+    return f"{re.sub(r'^Table [0-9]+[.] ', '', exhibit.title).rstrip('.?')}. {exhibit.meaning}"
 
 
 def notes(table: Table) -> list[tuple[str, str]]:
@@ -96,7 +96,8 @@ def _entry(table: Table, cell: Cell, *, signed: bool, stacked: bool) -> GridCell
     text = text.replace("-", "−")
     if not isinstance(cell, Estimate):
         return GridCell([text])
+    size = (table.size(cell),) if table.size(cell) else ()
     if cell.reason:
-        return GridCell([text], str(table.footnotes[cell.reason]))
+        return GridCell([text], str(table.footnotes[cell.reason]), size)
     interval = f"({table.interval(cell)})".replace("-", "−").replace(" to ", " to " if signed else "–")
-    return GridCell([text], interval=interval) if stacked else GridCell([f"{text} {interval}"])
+    return GridCell([text], below=(interval, *size)) if stacked else GridCell([f"{text} {interval}"], below=size)

@@ -1,4 +1,4 @@
-"""Passages and tables as a Word document."""
+"""Passages, tables and charts as a Word document."""
 
 import io
 from collections.abc import Iterable
@@ -14,16 +14,15 @@ from docx.styles.style import ParagraphStyle
 
 from annotator.reports.exhibits import paper
 from annotator.reports.exhibits.paper import Grid
-from annotator.reports.exhibits.svg import NOT_XML
-from assertion.exhibits import Exhibit, Remark, Table
+from annotator.reports.exhibits.svg import NOT_XML, as_png
+from assertion.exhibits import Chart, Exhibit, Remark, Table
 
 WIDTH, TEXT_WIDTH = 100, Inches(6.5)  # in characters of a table, and on the page
 WORDS, FIGURES, NOTES = "Table words", "Table figures", "Table notes"
 
 
 def as_word(title: str, opening: str, chapters: Iterable[tuple[str, Iterable[Exhibit]]]) -> bytes:
-    """Charts are left out: journals take figures as files of their own."""
-    document, numbers = _blank(), count(1)
+    document, tables, figures = _blank(), count(1), count(1)
     document.core_properties.title = _plain(title)
     document.add_heading(_plain(title), 0)
     document.add_paragraph(_plain(opening))
@@ -36,7 +35,9 @@ def as_word(title: str, opening: str, chapters: Iterable[tuple[str, Iterable[Exh
                 for paragraph in exhibit.meaning.split("\n\n"):
                     document.add_paragraph(_plain(paragraph))
             elif isinstance(exhibit, Table):
-                _add_table(document, exhibit, next(numbers))
+                _add_table(document, exhibit, next(tables))
+            else:
+                _add_figure(document, exhibit, next(figures))
     document.save(stream := io.BytesIO())
     return stream.getvalue()
 
@@ -62,10 +63,19 @@ def _blank() -> Document:
     return document
 
 
-def _add_table(document: Document, table: Table, number: int) -> None:
+def _add_caption(document: Document, name: str, words: str) -> None:
     caption = document.add_paragraph(style="Caption")
-    caption.add_run(f"Table {number}. ").bold = True
-    caption.add_run(_plain(paper.caption(table)))
+    caption.add_run(f"{name}. ").bold = True
+    caption.add_run(_plain(words))
+
+
+def _add_figure(document: Document, chart: Chart, number: int) -> None:
+    _add_caption(document, f"Figure {number}", f"{paper.caption(chart)} Bars are 95% confidence intervals.")
+    document.add_picture(io.BytesIO(as_png(chart)), width=TEXT_WIDTH)
+
+
+def _add_table(document: Document, table: Table, number: int) -> None:
+    _add_caption(document, f"Table {number}", paper.caption(table))
     for grid in paper.pieces(table, WIDTH):
         _add_grid(document, grid, table.headings)
         below = document.add_paragraph(style=NOTES)  # without one between them, Word joins two tables
@@ -91,8 +101,8 @@ def _add_grid(document: Document, grid: Grid, headings: int) -> None:
             paragraph.add_run(_plain(" ".join(entry.lines))).bold = not number or None
             if entry.mark:
                 paragraph.add_run(entry.mark).font.superscript = True
-            if entry.interval:
-                paragraph.add_run(f"\n{entry.interval}")
+            for line in entry.below:
+                paragraph.add_run(f"\n{line}")
 
 
 def _plain(text: str) -> str:

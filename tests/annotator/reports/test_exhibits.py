@@ -12,7 +12,7 @@ from annotator.reports.exhibits import Chart, Count, Point, Remark, Table
 from annotator.reports.exhibits.files import as_csv
 from annotator.reports.exhibits.latex import as_latex
 from annotator.reports.exhibits.pages import present
-from annotator.reports.exhibits.svg import LEFT, RIGHT, as_svg, ticks
+from annotator.reports.exhibits.svg import as_png, as_svg, ticks
 from annotator.reports.exhibits.word import as_word
 from assertion.exhibits import as_json, as_text
 from assertion.stats import Estimate
@@ -89,6 +89,20 @@ def test_n_is_said_once_for_a_row_or_a_column():
     assert shown((7, 8, 0), (8, 9, 0)) == ("Mentions", 0, False)
 
 
+def test_n_is_in_each_cell_where_it_differs_and_no_count_gives_it():
+    rows = [[name, *(Estimate(0.5, 0.1, 0.9, n) for n in sizes)] for name, sizes in [("a", (7, 8)), ("b", (9, 10))]]
+    table = Table("key", "", "", ["Row", "One", "Two"], rows)
+    word = docx.Document(io.BytesIO(as_word("", "", [("", [table])]))).element.xml
+    for written in word, as_latex(table, "key"), as_text(table), present(table)["body"]:
+        assert re.findall(r"n = (\d+)", written) == ["7", "8", "9", "10"]
+    assert "n = " not in as_text(replace(table, columns=[*table.columns, "TP"], rows=[[*row, 3] for row in rows]))
+
+
+def test_a_chart_as_png_has_its_words():
+    first, second = (as_png(Chart("key", "", "", "F1", [Point("", label, Estimate(1, 0, 1, 9))])) for label in "öβ")
+    assert (first[1:4], first != second) == (b"PNG", True)
+
+
 def test_html_escapes_text_and_links_only_counts_that_have_mentions():
     body = present(TABLE, count_url=lambda query: f"/?cell={query['cell']}&x")["body"]
     assert ("<b>50% " in body, body.count("<a ")) == (False, 1)
@@ -105,12 +119,14 @@ def test_text_and_json_hold_the_same_numbers():
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.lists(st.floats(-2, 2), min_size=3, max_size=3).map(sorted), st.text(), st.booleans())
-def test_a_chart_is_well_formed_and_draws_each_value_to_scale(ends, label, differences):
+@given(st.lists(st.floats(-2, 2), min_size=3, max_size=3).map(sorted), st.text(), st.booleans(), st.booleans())
+def test_a_chart_is_well_formed_and_draws_each_value_to_scale(ends, label, differences, narrow):
     low, value, high = ends
     points = [Point(label, label, Estimate(value, low, high, 9)), Point("", "b", Estimate.undefined("none"))]
     chart = Chart("key", label, "", "F1", points, differences)
     first, *_, last = ticks(chart)
-    (circle,) = ElementTree.fromstring(as_svg(chart)).findall("{*}circle")
+    svg = ElementTree.fromstring(as_svg(chart, narrow=narrow))
+    (circle,) = svg.findall("{*}circle")
+    left, *_, right = (float(line.get("d")[1:].split()[0]) for line in svg.findall("{*}path") if not line.get("fill"))
     assert first - 1e-6 <= low <= high <= last + 1e-6
-    assert abs((float(circle.get("cx")) - LEFT) / (RIGHT - LEFT) - (value - first) / (last - first)) < 0.001
+    assert abs((float(circle.get("cx")) - left) / (right - left) - (value - first) / (last - first)) < 0.001
