@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.helpers import load, note
@@ -23,9 +25,10 @@ def test_a_lead_goes_from_a_score_to_its_sentences(access, study, lead, ann, ben
     page.get_by_role("link", name="Algorithms", exact=True).click()
     page.get_by_role("link", name="Negation phrases").click()
     menu = page.get_by_role("combobox", name="Algorithm")
-    menu.dispatch_event("pointerdown")
-    menu.select_option("negex")
+    menu.press("End")
     expect(page.locator("#table-3 h2")).to_have_text("Table 3. Performance of negex")
+    expect(menu).to_be_focused()
+    expect(page).to_have_url(re.compile("algorithm=negex"))
     page.locator("#table-3").get_by_role("row", name="FP").get_by_role("link").last.click()
     expect(page.locator(".example .note")).to_have_text(["Gout versus sepsis."])
     expect(page.locator(".example .cue")).to_have_text("versus")
