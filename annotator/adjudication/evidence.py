@@ -11,6 +11,7 @@ from typing import Any, Self
 import orjson
 from django.db.models import Count
 
+from annotator.adjudication.fairness import hard_first, made_after_opening
 from annotator.adjudication.systems import System, systems_of
 from annotator.coaching.counting import coaching_counts
 from annotator.common.fields import decode_mentions, encode_mentions
@@ -51,6 +52,8 @@ class StudyRecord:
     # For each listed concept, the versions of the design under which raters were not yet looking for it.
     unlisted_in: dict[str, list[int]] = field(default_factory=dict)
     coaching: dict[str, int] = field(default_factory=dict)
+    made_after_opening: list[str] = field(default_factory=list)  # the systems that may be tuned to the test part
+    hard_first: str = ""  # a `HardFirst`, if the development part was served least certain first
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -63,9 +66,11 @@ class StudyRecord:
             settings_of(study),
             sizes,
             grouped,
-            systems_of(study),
+            systems := systems_of(study),
             unlisted_in=_unlisted_in(study),
             coaching=coaching_counts(study),
+            made_after_opening=made_after_opening(study, systems.values()),
+            hard_first=hard_first(study),
         )
 
     @property

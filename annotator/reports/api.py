@@ -17,7 +17,7 @@ from annotator.reports.catching_up import briefly, start_catching_up
 from annotator.reports.keeping import page_of, report_json
 from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.listing import listing
-from annotator.reports.reporting import SHOW, Backlog
+from annotator.reports.reporting import EVERY_ROW, Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
     OptionsSerializer,
@@ -46,7 +46,7 @@ class ReportingAPI(StudyAPIView):
 
     @property
     def tab_options(self) -> dict[str, Any]:
-        return {"unaided": SHOW} | read(OptionsSerializer, self.request.query_params)
+        return {"rows": EVERY_ROW} | read(OptionsSerializer, self.request.query_params)
 
     def handle_exception(self, exc: Exception) -> Response:
         if not isinstance(exc, Backlog):
@@ -82,7 +82,7 @@ class ExhibitFileAPI(ReportingAPI):
         operation_id="studies_reports_exhibit", parameters=[TAB, OptionsSerializer, WaitSerializer], responses=FILE
     )
     def get(self, request: Request, study: str, name: str, key: str, suffix: str) -> HttpResponse:
-        """A table as csv or tex, a chart as svg or csv, or the methods as tex."""
+        """A table as csv or tex, a chart as png, svg or csv, or the methods as tex."""
         tab, report = opening.open_tab(self.access, name, self.tab_options, self.wait)
         return opening.exhibit_file(tab, report, key, suffix)
 

@@ -34,6 +34,8 @@ def work_out_figures(report: Report) -> dict[str, Any]:
         "scored_end_to_end": [system.name for system in report.systems if end_to_end(system)],
         "unplaced_quotes": {name: size for name, size in unplaced.items() if size},
         "partial_patients": report.level == Level.PATIENT and report.gold.coverage.partial_patients,
+        "part": report.part != (report.options.part or ALL) and report.part,
+        "made_after_opening_test_part": report.record.made_after_opening,
         "pending": report.pending,
         "recorded_late": report.record.recorded_late,
     }

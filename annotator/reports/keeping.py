@@ -19,8 +19,7 @@ from django.utils.crypto import salted_hmac
 from annotator.adjudication.models import Release, ReleaseView
 from annotator.adjudication.report_views import ReportView
 from annotator.reports.figures import work_out_figures
-from annotator.reports.reporting import END_TO_END, SHOW, TODAY, Options, Report
-from annotator.reports.scoring import ALL
+from annotator.reports.reporting import END_TO_END, EVERY_ROW, TODAY, Options, Report
 from annotator.reports.tabs import Tab, breakdowns, rows_asked_for
 from annotator.reports.tabs.menus import menus
 from annotator.studies.access import Access
@@ -43,7 +42,7 @@ def page_of(tab: Tab, report: Report) -> ReportView:
         return ReportView([("", tab.shown(report))], tab.caveats(report))
 
     by = breakdowns.chosen(report) if "by" in tab.controls else ""
-    whole = report.on(unaided=SHOW, by=by)
+    whole = report.on(rows=EVERY_ROW, by=by)
     # A field that a lead has stopped sharing must not be served from the store.
     refused = "by" in tab.controls and by not in breakdowns.choices(report)
     view = work_out(whole) if refused else view_of(tab.name, tab, whole, work_out)
@@ -67,7 +66,7 @@ def report_json(report: Report) -> dict[str, Any]:
 
 
 def _without_defaults(tab: Tab, report: Report) -> Report:
-    """The Show button names every option. That must lead to the same stored view as a link that names none."""
+    """Changing one menu names every option. That must lead to the same stored view as a link that names none."""
 
     def chosen(report: Report) -> dict[str, str]:
         return {menu.name: menu.chosen for menu in menus(report, tab)}
@@ -87,7 +86,8 @@ def _kept(about: list[Any], report: Report, work_out: WorkOut) -> ReportView:
     # A stored view counts the items that this reader has yet to rate, so they get one of their own.
     if report.options.figures == TODAY or report.evidence.hidden.any():
         return replace(work_out(report), warning=late_warning(report))
-    options = asdict(report.options).items() - {("part", ALL), ("scoring", END_TO_END), ("unaided", SHOW)}
+    defaults = {("part", report.default_part), ("scoring", END_TO_END), ("rows", EVERY_ROW)}
+    options = asdict(report.options).items() - defaults
     key = _hash([about, {name: value for name, value in options if value}])
     stored = release.views.filter(key=key).first()
     if stored and stored.seal == _seal(release, key, stored.content):

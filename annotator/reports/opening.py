@@ -10,7 +10,7 @@ from annotator.common.progress import Progress
 from annotator.reports.catching_up import start_catching_up
 from annotator.reports.exhibits import files
 from annotator.reports.keeping import page_of
-from annotator.reports.reporting import GOLD_SPANS, Options, Report
+from annotator.reports.reporting import EVERY_ROW, GOLD_SPANS, Options, Report
 from annotator.reports.scoring import ALL
 from annotator.reports.tabs import TABS, Tab
 from annotator.reports.writing import html_report, word_report
@@ -42,7 +42,8 @@ def _source(report: Report) -> str:
     """What tells this report's files from those of the study's other reports."""
     options, part = report.options, f"{report.part} part" * (report.part != ALL)
     level = f"{report.level} level" * (report.level != Level.MENTION)
-    return " ".join([report.study.slug, options.release, part, level, GOLD_SPANS * (options.scoring == GOLD_SPANS)])
+    scoring, rows = GOLD_SPANS * (options.scoring == GOLD_SPANS), "every row" * (options.rows == EVERY_ROW)
+    return " ".join([report.study.slug, options.release, part, level, scoring, rows])
 
 
 def exhibit_file(tab: Tab, report: Report, key: str, suffix: str) -> HttpResponse:

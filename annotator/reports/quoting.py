@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from annotator.adjudication.evidence import FinishedTask, RatedItem, RatedNote
+from annotator.adjudication.fairness import OPENED_TEST_PART
 from annotator.adjudication.gold import show_items
 from annotator.adjudication.systems import System
 from annotator.corpus.markup import marked_text
@@ -105,7 +106,7 @@ class Sentences:
 
     def _open(self, keys: Sequence[int]) -> dict[int, tuple[RatedNote, RatedItem]]:
         """Those of the items that may be shown, by key."""
-        report, action = self.report, "opened test part" if self.test else "viewed report sentences"
+        report, action = self.report, OPENED_TEST_PART if self.test else "viewed report sentences"
         shown = show_items(self.access, keys, action, runs=self.of != "ratings")
         documents = self.access.documents().filter(items__in=shown).distinct()
         notes = read_notes(self.access, documents, report.release, self.systems or [report.system], run_slow=False)

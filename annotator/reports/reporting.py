@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from annotator.adjudication.evidence import StudyRecord
+from annotator.adjudication.fairness import HardFirst
 from annotator.adjudication.freezing import record_of
 from annotator.adjudication.gold import find_release
 from annotator.adjudication.systems import System
@@ -28,8 +29,7 @@ from assertion.scoring import Level
 PARTS = {ALL: "All of it", Split.DEVELOPMENT.value: "Development part", Split.TEST.value: "Test part"}
 END_TO_END, GOLD_SPANS = "end-to-end", "gold-spans"
 SCORINGS = {END_TO_END: "End to end", GOLD_SPANS: "On the gold's spans"}
-SHOW = "show"
-UNAIDED_ROWS = {"hide": "Hidden", SHOW: "Shown"}
+MAIN_ROWS, EVERY_ROW = "main", "every"
 TODAY = "today"  # asks for a release's figures by today's formulas, in place of those that it stored
 LEVELS = {level.value: level.capitalize() for level in Level}
 
@@ -53,7 +53,7 @@ class Options:
     algorithm: str = ""
     other: str = ""
     by: str = ""
-    unaided: str = ""
+    rows: str = ""
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Options":
@@ -172,7 +172,12 @@ class Report:
     @property
     def part(self) -> str:
         tuned = any(self.known[name].tuned for name in (self.options.algorithm, self.options.other) if name)
-        return Split.TEST.value if tuned else self.options.part or ALL
+        return Split.TEST.value if tuned else self.options.part or self.default_part
+
+    @property
+    def default_part(self) -> str:
+        """All the gold, unless the development part's is harder than the notes as a whole."""
+        return Split.TEST.value if self.record.hard_first == HardFirst.UNFINISHED else ALL
 
     @property
     def systems(self) -> list[System]:

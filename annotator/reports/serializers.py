@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from annotator.reports.listing import Unit
 from annotator.reports.quoting import Example, Verdict
-from annotator.reports.reporting import LEVELS, PARTS, SCORINGS, TODAY, UNAIDED_ROWS
+from annotator.reports.reporting import EVERY_ROW, LEVELS, MAIN_ROWS, PARTS, SCORINGS, TODAY
 from annotator.reports.scoring import ALL
 from annotator.reports.selecting import CELLS, NOTHING
 from assertion import InputError
@@ -42,7 +42,7 @@ class OptionsSerializer(GoldOptionsSerializer):
     algorithm = text("A built-in algorithm, a rule set or model with its version, or an imported run.")
     other = text("The algorithm to compare it with.")
     by = text("What to break figures down by: section, concept, or meta.FIELD.")
-    unaided = choice(UNAIDED_ROWS, "The rows for the gold that was made without suggestions. The API shows them.")
+    rows = choice([MAIN_ROWS, EVERY_ROW], "The API gives every row by default, the unaided and unweighted ones too.")
 
 
 def read(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
@@ -100,6 +100,8 @@ class ReportSerializer(serializers.Serializer[Any]):
         required=False, help_text="The same on the test part, where the study has rule sets or models of its own."
     )
     scored_end_to_end = names("The algorithms that were not scored on the gold's spans.", required=False)
+    part = serializers.CharField(required=False, help_text="The part that was scored, if it is not the one asked for.")
+    made_after_opening_test_part = names("Saved or imported after test sentences were opened.", required=False)
     pending = names("Slow algorithms that a job is still running: ask again for them.", required=False)
     recorded_late = serializers.DateField(required=False, help_text="For a release of 0.1: when the rest was recorded.")
     warning = serializers.CharField(required=False, help_text="Why a release's figures may not be as it was frozen.")

@@ -39,7 +39,7 @@ from assertion import InputError
 
 PAGE_SIZE = 25
 # These pass from one tab to the next.
-KEPT_OPTIONS = ("release", "figures", "part", "scoring", "level", "concept", "attribute", "algorithm", "unaided")
+KEPT_OPTIONS = ("release", "figures", "part", "scoring", "level", "concept", "attribute", "algorithm", "rows")
 
 
 def _address(path: str, query: Mapping[str, Any]) -> str:

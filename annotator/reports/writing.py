@@ -18,13 +18,12 @@ from annotator.common.bulk import chunks
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.pages import present
 from annotator.reports.exhibits.word import as_word
-from annotator.reports.grouping import UNAIDED
 from annotator.reports.keeping import late_warning, page_of, view_of
 from annotator.reports.quoting import Example, Sentences
 from annotator.reports.reporting import Report
 from annotator.reports.tabs import TABS, accuracy, agreement, levels
 from annotator.reports.tabs.caveats import caveats
-from annotator.reports.tabs.common import only_views, without_unaided
+from annotator.reports.tabs.common import main_rows, unaided_rows
 from assertion.exhibits import TEXT_WIDTH, as_text
 from assertion.scoring import Level
 
@@ -164,7 +163,7 @@ def _own_tables(report: Report) -> Iterator[Table]:
 
 def _unaided(report: Report) -> Iterator[Table]:
     for table in _own_tables(report) if report.on_own().gold.has_unaided else ():
-        yield replace(only_views(table, UNAIDED), title=f"{table.title}, on the unaided gold")
+        yield replace(unaided_rows(table), title=f"{table.title}, on the unaided gold")
 
 
 def _write_up(report: Report) -> Iterator[Chapter]:
@@ -173,7 +172,7 @@ def _write_up(report: Report) -> Iterator[Chapter]:
     yield "", TABS["methods"].exhibits(report)
     yield (
         "Results",
-        [*map(without_unaided, [*results, *islice(TABS["comparison"].exhibits(own), 2)]), *_unaided(report)],
+        [*map(main_rows, [*results, *islice(TABS["comparison"].exhibits(own), 2)]), *_unaided(report)],
     )
     yield from _of_preset(report)
 
@@ -185,7 +184,7 @@ def _of_preset(report: Report) -> Iterator[Chapter]:
 
 def _chapters(report: Report) -> Iterator[Chapter]:
     for title, exhibits in _every_chapter(report):
-        yield title, map(without_unaided, exhibits)
+        yield title, map(main_rows, exhibits)
     yield "Without suggestions", _unaided(report)
 
 

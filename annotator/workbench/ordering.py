@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 
+from annotator.adjudication.fairness import ORDERING_JOB
 from annotator.assignment.models import Task
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress
@@ -26,7 +27,7 @@ UNSTARTED = Q(state=Task.State.OPEN, version=0, served_at=None)
 def start_ordering(access: Access, model: Algorithm) -> Job:
     if model.kind != Algorithm.Kind.MODEL:
         raise InputError("Only a model says how certain it is. Train one first.")
-    return start_once(access, f"Ordering tasks by the certainty of {model}", order_tasks, key=model.pk)
+    return start_once(access, f"{ORDERING_JOB} {model}", order_tasks, key=model.pk)
 
 
 @job_named("order-tasks")

@@ -30,7 +30,7 @@ class Command(StudyCommand):
         parser.add_argument("--with-text", action="store_true", help="let the HTML file quote the notes")
         parser.add_argument("--release", metavar="NAME", help="report on this release, not the study as it stands")
         parser.add_argument("--figures", choices=[TODAY], help="work out the release's figures by today's formulas")
-        parser.add_argument("--part", choices=PARTS, help="the part of the gold to score on (default: all)")
+        parser.add_argument("--part", choices=PARTS, help="the part of the gold to score on (usually all)")
         parser.add_argument("--algorithm", metavar="NAME", help="lead with this algorithm, not the study's own")
         parser.add_argument("--attribute", metavar="NAME", help="the attribute that a page shows (default: the first)")
         parser.add_argument("--level", choices=LEVELS, help="what to count: notes and patients are scored by concept")

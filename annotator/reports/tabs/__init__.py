@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from annotator.reports.exhibits import Exhibit
-from annotator.reports.reporting import SHOW, Report
+from annotator.reports.reporting import EVERY_ROW, Report
 from annotator.reports.tabs import (
     accuracy,
     agreement,
@@ -17,7 +17,7 @@ from annotator.reports.tabs import (
     summary,
 )
 from annotator.reports.tabs.caveats import caveats
-from annotator.reports.tabs.common import without_unaided
+from annotator.reports.tabs.common import main_rows
 from annotator.studies.presets import NEGEX
 
 
@@ -47,13 +47,13 @@ class Tab(NamedTuple):
 
 
 def rows_asked_for(report: Report, exhibits: Iterable[Exhibit]) -> list[Exhibit]:
-    """The rows for the unaided gold are there only if they are asked for."""
-    return list(exhibits if report.options.unaided == SHOW else map(without_unaided, exhibits))
+    """Unaided and unweighted rows are left out, unless they are asked for."""
+    return list(exhibits if report.options.rows == EVERY_ROW else map(main_rows, exhibits))
 
 
 _GOLD = ("release", "figures", "part")
 _LEVEL = ("level", "concept")
-_VIEWED = (*_GOLD, "unaided")
+_VIEWED = (*_GOLD, "rows")
 _SCORED = (*_LEVEL, "scoring", *_VIEWED)
 _BROKEN_DOWN = ("by", "attribute", "label", "algorithm", *_SCORED)
 _AGREED = ("attribute", "label", "release", "figures")

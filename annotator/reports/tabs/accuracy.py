@@ -12,6 +12,8 @@ from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, count, in_view
 from assertion import DEFAULT_ALGORITHM
 from assertion.stats.accuracy import Evaluation
 
+ALWAYS = "“Always” is the majority-class baseline, which gives every mention the commonest label."
+
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
     if report.by_target:
@@ -64,13 +66,15 @@ def overall_table(report: Report, *, end_to_end: bool) -> Table:
                 rows.append([system.name, view, common.NOT_PREDICTED, *[None] * (len(labels) + 2)])
     for view, scores in () if end_to_end else _baseline(report).items():
         rows.append([f"Always “{report.values[scores.majority]}”", view, *figures(scores), None, None])
+    for view, sizes in common.gold_sizes(report, [(report.attribute, label) for label in labels]).items():
+        rows.append([common.GOLD_MENTIONS, view, sum(sizes), *sizes, None, None])
     columns = ["Algorithm", VIEW, "Accuracy", *(f"F1 {value}" for value in report.values), "Errors", "Missing"]
     notes = ["Accuracy: the share of mentions labelled right.", common.F1_MEANING]
     if any(system.imported for system in systems):
         notes.append("Missing: gold mentions to which an imported run gives no label. Each counts as an error.")
     else:
         columns, rows = columns[:-1], [row[:-1] for row in rows]
-    meaning = "The last is the majority-class baseline, which always gives the commonest label."
+    meaning = ALWAYS
     key, title = f"algorithms-{report.attribute}", f"Every algorithm on {report.attribute}, on the gold's spans"
     if end_to_end:
         key, title = f"{key}-end-to-end", f"Imported runs on {report.attribute}, end to end"
@@ -97,8 +101,7 @@ def labels_table(report: Report) -> Table:
         Table(
             f"labels-{report.attribute}",
             f"{common.scored_name(report, report.system)} on each label of {report.attribute}{common.of_part(report)}",
-            "Each label against the rest."
-            + " The last is the majority-class baseline, on its own label." * (not end_to_end),
+            "Each label against the rest." + f" {ALWAYS}" * (not end_to_end),
             ["Label", VIEW, *COUNTS, *MEASURES.values()],
             rows,
             headings=2,

@@ -37,6 +37,16 @@ class Contrast(NamedTuple):
     def of(aided: Estimate, unaided: Estimate) -> "Contrast":
         return Contrast(aided, unaided, difference(aided, unaided))
 
+    @property
+    def conclusive(self) -> bool:
+        """Whether both sides are large enough to draw a conclusion from."""
+        return self.gap.high is not None and min(self.aided.n, self.unaided.n) >= FEWEST
+
+    @property
+    def flattered(self) -> bool:
+        """Whether the figure is clearly higher where raters saw suggestions."""
+        return self.conclusive and self.gap.sign > 0
+
 
 Findings = dict[str, tuple[Contrast, list[Count]]]  # by attribute
 
@@ -50,7 +60,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     report = report.on(scoring=GOLD_SPANS)
     shown = [system for system in report.known.values() if system.kind == SystemKind.SUGGESTED]
     scores = {each.name.removesuffix(AS_SUGGESTED): _accuracy(report.on(algorithm=each.name)) for each in shown}
-    kappas = {name: _agreement(report, name) for name in ratings.attributes}
+    kappas = {name: agreement_contrast(report, name) for name in ratings.attributes}
     time = Contrast.of(*ratings.times())
 
     sections = {f"Accuracy of {name}": findings for name, findings in scores.items()}
@@ -72,6 +82,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         ["Figure", "Attribute", *COLUMNS, *MENTIONS],
         [[group, name, *each, *sizes] for group, rows in sections.items() for name, (each, sizes) in rows.items()],
         headings=2,
+        folded=True,
         notes=[
             "Accuracy: of the gold mentions that it had a suggestion for, the share for which that was right. These "
             "are the suggestions that were on screen, or would have been. Pilot items are left out.",
@@ -79,7 +90,8 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
         ],
     )
     meaning = "The time for which an item was on screen, divided by the mentions that its rater kept."
-    yield Table("anchoring-time", "Time per mention", meaning, ["Figure", *COLUMNS], [["Seconds", *time]], places=1)
+    columns, rows = ["Figure", *COLUMNS], [("Seconds", *time)]
+    yield Table("anchoring-time", "Time per mention", meaning, columns, rows, places=1, folded=True)
     yield labels_table(report)
 
 
@@ -97,7 +109,7 @@ def _accuracy(report: Report) -> Findings:
     return findings
 
 
-def _agreement(report: Report, attribute: str) -> tuple[Contrast, list[Count]]:
+def agreement_contrast(report: Report, attribute: str) -> tuple[Contrast, list[Count]]:
     arms, raters = report.rated_facet("aid"), report.ratings.agreement(attribute)
     sides = [raters.where(arms.codes == code) for code in (0, 1)]
     sizes = [rated(report, side.n, attribute=attribute, **arms.query("aid", code)) for code, side in enumerate(sides)]
@@ -127,23 +139,19 @@ def labels_table(report: Report) -> Table:
 
 
 def _verdict(scores: Mapping[str, Findings], kappas: Findings, time: Contrast) -> str:
-    leaned = "Raters leaned on it, so quote the unaided scores."
+    leaned = "Raters leaned on it, so its unaided scores are the fair ones."
     sentences = [_finding(findings, f"the accuracy of {name}", leaned) for name, findings in scores.items()]
-    advice = "Part of it comes from the suggestions, so quote the unaided figure."
+    advice = "Part of it comes from the suggestions, so the unaided figure is the fair one."
     sentences.append(_finding(kappas, "the raters' agreement", advice))
     if time.aided.value is not None and time.unaided.value is not None:
         clear = "" if time.gap.sign else ", a difference that may be chance"
         aided, unaided = time.aided.value, time.unaided.value
         sentences.append(f"A mention took {aided:.1f} seconds with suggestions and {unaided:.1f} without{clear}.")
-    return " ".join(sentences)
+    return "\n\n".join(sentences)
 
 
 def _finding(findings: Findings, subject: str, advice: str) -> str:
-    gaps = {
-        name: each.gap
-        for name, (each, _) in findings.items()
-        if each.gap.high is not None and min(each.aided.n, each.unaided.n) >= FEWEST
-    }
+    gaps = {name: each.gap for name, (each, _) in findings.items() if each.conclusive}
     if not gaps:
         return f"There is too little yet to say whether suggestions change {subject}."
     if higher := [name for name, gap in gaps.items() if gap.sign > 0]:

@@ -1,11 +1,14 @@
 """What a report's figures rest on, and what they leave out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from annotator.adjudication.fairness import HardFirst
 from annotator.adjudication.models import Outcome
+from annotator.adjudication.systems import System
 from annotator.assignment.stratifying import SampleUnit
 from annotator.common.wording import counted
+from annotator.corpus.models import Split
 from annotator.reports.grouping import UNAIDED
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
@@ -24,6 +27,8 @@ LEFT_OUT = {
 def caveats(report: Report, *, gold: bool = True, ratings: bool = True, levels: bool = True) -> list[str]:
     level = report.level if levels else Level.MENTION
     lines = [*recorded_late(report), *(_gold(report, level) if gold else ()), *(_ratings(report) if ratings else ())]
+    if report.record.hard_first == HardFirst.UNFINISHED:
+        lines.append(hard_first(report, scores=gold))
     if hidden := int(report.evidence.hidden.sum()):
         lines.append(f"Hidden from you until you have rated them yourself: {counted(hidden, 'item')}.")
     return lines
@@ -37,6 +42,23 @@ def recorded_late(report: Report) -> Iterator[str]:
         )
 
 
+def made_after_opening(report: Report, systems: Iterable[System]) -> Iterator[str]:
+    among = {system.name for system in systems}
+    if names := [name for name in report.record.made_after_opening if name in among]:
+        were, them = ("were", "them") if len(names) > 1 else ("was", "it")
+        yield (
+            f"Sentences of the test part had been opened, with their gold labels, before {listed(names)} {were} saved "
+            f"in the study, so this may not be a fair test of {them}."
+        )
+
+
+def hard_first(report: Report, *, scores: bool) -> str:
+    cause = "The development part was served hardest items first, and is not finished"
+    if scores and report.part == Split.TEST:
+        return f"{cause}, so algorithms are scored on the test part alone."
+    return f"{cause}, so these figures may be lower than they would be for the notes as a whole."
+
+
 def _gold(report: Report, level: Level) -> Iterator[str]:
     gold, release = report.gold, report.release
     name = f"Release “{release}”" if release else "The gold"
@@ -45,10 +67,11 @@ def _gold(report: Report, level: Level) -> Iterator[str]:
     yield f"{name}{part} has {gold_size(report)}{seen}."
     if level != Level.MENTION:
         yield from coverage(report, level)
-    if report.part != (report.options.part or ALL):
+    if report.part != (report.options.part or report.default_part):
         yield "A rule set or model that was made in this study is scored on the test part alone."
     if unproven := [each.name for each in report.shown(report.loaded) if each.may_know_test_part]:
         yield f"This may not be a fair test of {listed(unproven)}, which may have been made from the same notes."
+    yield from made_after_opening(report, report.shown([*report.loaded, *report.scorers]))
     states = Counter(gold.items["state"][gold.in_part])
     sizes = {words: states[state] for state, words in LEFT_OUT.items()}
     if left_out := [counted(size, noun) + more for (noun, more), size in sizes.items() if size]:

@@ -15,10 +15,10 @@ from assertion.stats.accuracy import Evaluation
 
 VIEW = "Gold"  # the column that says which view of the gold a row rests on
 VIEWS = {
-    WEIGHTED: "Weighted: the stratified sample's estimate for the whole corpus. Counts and n stay raw.",
+    WEIGHTED: "Weighted: an estimate for all the study's notes. The counts are those of the stratified sample.",
     UNAIDED: "Unaided: only the gold that was made with no suggestions on screen.",
 }
-UNWEIGHTED = "All: the gold as it is, in which the strata that were drawn most count for too much."
+UNWEIGHTED = "All: unweighted, so the strata that were sampled most heavily count for too much."
 MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV", "f1": "F1"}
 MEASURE_MEANINGS = [
     "Sensitivity (recall): of the mentions that have the label, the share that were given it.",
@@ -28,6 +28,7 @@ MEASURE_MEANINGS = [
 ]
 F1_MEANING = "F1: the harmonic mean of sensitivity and PPV; 1 is perfect."
 END_TO_END_MEANING = "Each is scored on the spans that it found itself, matched with the gold's by overlap."
+GOLD_MENTIONS = "Gold mentions"
 NOT_PREDICTED = "not predicted"
 COUNTS = ["TP", "FP", "FN", "TN"]
 COUNTS_MEANING = "TP, FP, FN, TN: true and false positives, and false and true negatives."
@@ -110,21 +111,37 @@ def in_views(table: Table) -> Table:
     )
 
 
-def only_views(table: Table, *views: str) -> Table:
-    """Of a table that `in_views` gave, the rows of these views."""
-    if table.headings == 1 or table.columns[table.headings - 1] != VIEW:
-        return table
-    rows = [row for row in table.rows if row[table.headings - 1] in views]
+def _with_rows(table: Table, rows: Sequence[Sequence[Cell]]) -> Table:
     notes = [note for note in table.notes if note not in (*VIEWS.values(), UNWEIGHTED)]
     return in_views(replace(table, rows=rows, notes=notes))
 
 
-def without_unaided(exhibit: Exhibit) -> Exhibit:
+def unaided_rows(table: Table) -> Table:
+    """The table must have a VIEW column."""
+    return _with_rows(table, [row for row in table.rows if row[table.headings - 1] == UNAIDED])
+
+
+def main_rows(exhibit: Exhibit) -> Exhibit:
+    """Each figure once: weighted if it can be, and otherwise on all the gold."""
     if isinstance(exhibit, Chart):
-        return replace(
-            exhibit, points=[each for each in exhibit.points if not (each.secondary and each.label == UNAIDED)]
-        )
-    return only_views(exhibit, WEIGHTED, ALL) if isinstance(exhibit, Table) else exhibit
+        return replace(exhibit, points=[each for each in exhibit.points if not each.secondary])
+    if not isinstance(exhibit, Table) or exhibit.headings == 1 or exhibit.columns[exhibit.headings - 1] != VIEW:
+        return exhibit
+    index = exhibit.headings - 1
+    weighted = {tuple(row[:index]) for row in exhibit.rows if row[index] == WEIGHTED}
+    rows = [row for row in exhibit.rows if row[index] == (WEIGHTED if tuple(row[:index]) in weighted else ALL)]
+    return _with_rows(exhibit, rows)
+
+
+def gold_sizes(report: Report, labels: Sequence[tuple[str, int]]) -> dict[str, list[int]]:
+    """By view, how many gold mentions have each of these labels, given as attribute and code."""
+    gold = report.gold
+    return {
+        view: [
+            int((gold.mentions[f"label {name}"][items[gold.mentions["item"]]] == code).sum()) for name, code in labels
+        ]
+        for view, items in gold.views.items()
+    }
 
 
 def points(group: str, label: str, estimates: Mapping[str, Estimate]) -> Iterator[Point]:

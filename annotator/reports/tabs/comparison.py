@@ -112,15 +112,13 @@ def tests_table(report: Report, pairs: Pairs, subject: Subject) -> Table:
     for code, label in [*[(None, "All labels")] * (len(subject.labels) > 1), *subject.labels.items()]:
         for view, (first, second) in pairs.items():
             accuracies = first.accuracy(code), second.accuracy(code)
-            tested: list[Cell] = [None] * 3
-            if view != WEIGHTED:
-                test = paired_test(first, second, code)
-                query = {"cell": "only", "view": view, "label": "" if code is None or report.by_target else label}
-                tested = [
-                    subject.counter(len(test.only_first), algorithm=one, other=another, **query),
-                    subject.counter(len(test.only_second), algorithm=another, other=one, **query),
-                    Estimate.undefined(str(test.reason)) if test.p_value is None else PValue(test.p_value),
-                ]
+            test = paired_test(first, second, code)
+            query = {"cell": "only", "view": view, "label": "" if code is None or report.by_target else label}
+            tested: list[Cell] = [
+                subject.counter(len(test.only_first), algorithm=one, other=another, **query),
+                subject.counter(len(test.only_second), algorithm=another, other=one, **query),
+                Estimate.undefined(str(test.reason)) if test.p_value is None else PValue(test.p_value),
+            ]
             rows.append([label, view, *accuracies, difference(*accuracies), *tested[: 2 + testing]])
     return in_views(
         Table(
@@ -132,7 +130,7 @@ def tests_table(report: Report, pairs: Pairs, subject: Subject) -> Table:
             rows,
             headings=2,
             notes=[
-                P_MEANING if testing else "A stratified sample gets no p: go by the weighted difference's interval.",
+                P_MEANING if testing else "There is no p, since the paired test can't weight a stratified sample.",
                 *(
                     [levels.scoring_meaning(end_to_end=report.levels.end_to_end(report.system))]
                     * (not report.target.question)
@@ -153,7 +151,7 @@ def differences(report: Report, pairs: Pairs, subject: Subject) -> Iterator[Exhi
         for code, label in subject.labels.items()
     }
     which = f"{report.system.name} minus {report.other.name}"
-    meaning = f"Above 0, {report.system.name} is the better. An interval that holds 0 leaves it open."
+    meaning = f"Above 0, {report.system.name} is the better. If an interval includes 0, the difference may be chance."
     points = [
         point
         for label, views in gaps.items()

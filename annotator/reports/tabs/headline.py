@@ -11,7 +11,7 @@ from annotator.reports.grouping import UNAIDED
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
 from annotator.reports.tabs import common, levels
-from annotator.reports.tabs.anchoring import FEWEST
+from annotator.reports.tabs.anchoring import FEWEST, Contrast, agreement_contrast
 from annotator.reports.tabs.common import COEFFICIENTS, MEASURES
 from assertion.scoring import Level
 from assertion.scoring.units import YES
@@ -21,10 +21,13 @@ from assertion.stats.agreement import Agreement
 
 MOST_AGREEMENTS, MOST_LABELS = 6, 12  # in the chart; the tables have them all
 AGREEMENT = "Agreement runs from 0 for chance to 1 for perfect."
-F1 = "F1 is 1 when a label is never missed and never given wrongly."
+F1 = (
+    "F1 is 1 when a label is never missed and never given wrongly; "
+    "its n counts the mentions that have the label or were given it."
+)
 SHARES = (
-    "PPV and NPV are the shares of its positives and of its negatives that are right. "
-    "Sensitivity and specificity are the shares of the real positives and negatives that it gets."
+    "PPV and NPV: how often the algorithm is right when it says positive, and when it says negative. "
+    "Sensitivity and specificity: the shares of the real positives, and of the real negatives, that it gets right."
 )
 
 
@@ -62,25 +65,30 @@ def _of_raters(report: Report) -> Finding | None:
     names = sorted(agreed, key=lambda name: name != question)[:MOST_AGREEMENTS]
     raters, leading = agreed[names[0]], report.ratings.leading
     asked = any(each.name == names[0] for each in report.schema.questions)
+    size = counted(raters.n, "item" if asked else "mention")
     sentence = (
-        f"The raters agreed on {names[0]} {_percent(raters.coefficient('observed'), interval=False)} of the time in "
-        f"{counted(raters.n, 'item' if asked else 'mention')}, and {COEFFICIENTS[leading]} was "
-        f"{_figure(raters.coefficient(leading), '.2f')}{_on_spans(report)}."
+        f"The raters agreed on {names[0]} {_percent(raters.coefficient('observed'), interval=False)} of the time "
+        f"({size}; {COEFFICIENTS[leading]} {_coefficient(raters.coefficient(leading))}"
+        f"{_without_suggestions(report, names[0])}){_on_spans(report)}."
     )
     points = [Point(f"Raters: {COEFFICIENTS[leading]}", name, agreed[name].coefficient(leading)) for name in names]
     defined = [point for point in points if point.estimate.value is not None]
     return Finding("how well the raters agree", sentence, defined or points[:1], AGREEMENT)
 
 
+def _without_suggestions(report: Report, name: str) -> str:
+    """The raters' unaided agreement, if suggestions clearly raised it."""
+    if name in report.ratings.attributes and (contrast := agreement_contrast(report, name)[0]).flattered:
+        return f"; but only {_figure(contrast.unaided, '.2f', interval=False)} without suggestions"
+    return ""
+
+
 def _on_spans(report: Report) -> str:
-    """Kappa knows only the mentions that raters share, so by itself it would hide those that only one marked."""
-    ratings = report.ratings
-    shared = ratings.compared.finding(ratings.marking).f1()
+    """Kappa counts only the mentions that two raters marked, so alone it would hide those that only one did."""
+    shared = report.ratings.compared.finding(report.ratings.marking).f1()
     if shared.value in (None, 1):
         return ""
-    return (
-        f"; of the mentions that one rater marked, another marked the same words in {_percent(shared, interval=False)}"
-    )
+    return f", and on which words to mark {_percent(shared, interval=False)} of the time"
 
 
 def _of_system(report: Report) -> Finding | None:
@@ -101,18 +109,22 @@ def _of_labels(report: Report) -> Finding | None:
     if not attributes:
         return None
     attribute, view, end_to_end = report.schema[attributes[0]], next(iter(gold.views)), gold.end_to_end(system)
+    if view == ALL and any(_flattered(report, name) for name in attributes):
+        view = UNAIDED
     views = gold.scores(system, attribute.name)
-    basis = _basis(report, view, counted(views[view].n, "gold mention"))
+    basis, caution = _basis(report, view, counted(views[view].n, "gold mention")), _suggested(report)
+    if view == UNAIDED:
+        caution = "; the rest are left out, since suggestions clearly raised its score"
     if end_to_end:
         label = attribute.values.index(attribute.default or attribute.values[0])
         result = f"found those labelled “{attribute.values[label]}” {_ppv_and_sensitivity(views[view], label)}"
     else:
         result = f"got {attribute.name} right for {_percent(views[view].accuracy())}"
-        # Suggestions flatter an algorithm, so the gold that was made without them stands beside the whole.
+        # Suggestions can flatter an algorithm by less than the test detects, so the unaided score is given too.
         if view == ALL and UNAIDED in views and views[UNAIDED].n >= FEWEST:
             unaided = _percent(views[UNAIDED].accuracy(), interval=False)
-            result += f", and for {unaided} of the {views[UNAIDED].n:,} that were rated without suggestions"
-    group = f"{common.scored_name(report, system)}: {'weighted ' * (view == WEIGHTED)}F1 for each label"
+            caution = f", and for {unaided} of the {views[UNAIDED].n:,} that were rated without suggestions"
+    group = f"{common.scored_name(report, system)}: {f'{view} ' * (view != ALL)}F1 for each label"
     points = [
         Point(group, common.label_name(report, name, value), f1)
         for name in attributes
@@ -120,7 +132,23 @@ def _of_labels(report: Report) -> Finding | None:
         if (f1 := gold.scores(system, name)[view].measure("f1", code)).value is not None
     ]
     subject = f"how well {system.name} labels{common.of_part(report)}"
-    return Finding(subject, f"{basis}, “{system.name}” {result}.", points[:MOST_LABELS], F1)
+    return Finding(subject, f"{basis}, “{system.name}” {result}{caution}.", points[:MOST_LABELS], F1)
+
+
+def _flattered(report: Report, attribute: str) -> bool:
+    if not report.gold.has_unaided:
+        return False
+    return Contrast.of(*(side.accuracy() for side in report.gold.by_arm(report.system, attribute))).flattered
+
+
+def _suggested(report: Report) -> str:
+    """A warning, if raters saw this same algorithm's suggestions while making the gold."""
+    tasks, gold = report.ratings.tasks, report.gold
+    aided = gold.chosen & (report.ratings.per_item(tasks["suggested_by"] == report.system.name) > 0)
+    if not aided.any():
+        return ""
+    share = f"{int(aided.sum()):,} of {counted(int(gold.chosen.sum()), 'item')}"
+    return f"; raters saw its suggestions on {share}, which may flatter it"
 
 
 def _of_target(report: Report) -> Finding | None:
@@ -132,7 +160,8 @@ def _of_target(report: Report) -> Finding | None:
     basis = _basis(report, view, counted(scores.n, "gold mention" if level == Level.MENTION else level))
     given = "" if target.question or report.levels.end_to_end(system) else ", given the gold's spans,"
     name = f"“{target.name}”" if target.question else target.name
-    sentence = f"{basis}, “{system.name}”{given} found {name} {_ppv_and_sensitivity(scores, YES)}."
+    caution = "" if target.question else _suggested(report)
+    sentence = f"{basis}, “{system.name}”{given} found {name} {_ppv_and_sensitivity(scores, YES)}{caution}."
     group = f"{system.name} on {target.name}, by {level}{', weighted' * (view == WEIGHTED)}"
     measures = {each: scores.measure(each, YES) for each in ("ppv", "sensitivity", "specificity", "npv")}
     points = [Point(group, MEASURES[each], value) for each, value in measures.items()]
@@ -142,8 +171,9 @@ def _of_target(report: Report) -> Finding | None:
 def _basis(report: Report, view: str, size: str) -> str:
     size += "" if report.part == ALL else f" of the {report.part} part"
     if view == WEIGHTED:
-        return f"Weighted from {size} to the whole corpus"
-    return f"On {size}{', not weighted to the corpus' * report.gold.coverage.stratified}"
+        return f"On a sample of {size}, weighted to the whole study"
+    size += " that were rated without suggestions" * (view == UNAIDED)
+    return f"On {size}{', not weighted to the whole study' * report.gold.coverage.stratified}"
 
 
 def _ppv_and_sensitivity(scores: Evaluation, label: int) -> str:
@@ -152,6 +182,11 @@ def _ppv_and_sensitivity(scores: Evaluation, label: int) -> str:
         f"no {name}, as {each.reason}," if each.value is None else f"a {name} of {_percent(each)}"
         for name, each in [("PPV", ppv), ("sensitivity", sensitivity)]
     ).removesuffix(",")
+
+
+def _coefficient(estimate: Estimate) -> str:
+    """For use inside brackets."""
+    return _figure(estimate, ".2f").replace(" (", ", ").removesuffix(")")
 
 
 def _percent(estimate: Estimate, *, interval: bool = True) -> str:

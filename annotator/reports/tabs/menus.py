@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from annotator.reports.reporting import END_TO_END, LEVELS, PARTS, SCORINGS, UNAIDED_ROWS, Report
+from annotator.reports.reporting import END_TO_END, EVERY_ROW, LEVELS, MAIN_ROWS, PARTS, SCORINGS, Report
+from annotator.reports.scoring import WEIGHTED
 from annotator.reports.tabs import Tab, breakdowns, levels, negation
 from assertion.scoring import Level
 
@@ -51,8 +52,11 @@ def menus(report: Report, tab: Tab) -> list[Menu]:
         offered.append(
             Menu("scoring", "Scored" if by_target else "Imported runs", SCORINGS, report.options.scoring or END_TO_END)
         )
-    if "unaided" in tab.controls and not by_target and report.gold.has_unaided:
-        offered.append(Menu("unaided", "Rows for unaided gold", UNAIDED_ROWS, report.options.unaided or "hide"))
+    if "rows" in tab.controls:
+        extra = ["unweighted"] * (WEIGHTED in report.gold.views)
+        extra += ["unaided"] * (report.gold.has_unaided and not by_target)
+        rows = {MAIN_ROWS: "Main rows"} | ({EVERY_ROW: f"Also {' and '.join(extra)}"} if extra else {})
+        offered.append(Menu("rows", "Rows", rows, report.options.rows or MAIN_ROWS))
     if "by" in tab.controls:
         only = Menu("label", "Label", labels, label or report.marked_labels(report.attribute)[0][1])
         offered = [only if menu.name == "label" else menu for menu in offered]

@@ -1,10 +1,11 @@
-"""A methods paragraph, from the record of what was really done. Every item is counted once."""
+"""A paper's methods, from the record of what was really done. Every item is counted once."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from annotator.adjudication.evidence import BLANK, Way
+from annotator.adjudication.fairness import HardFirst
 from annotator.adjudication.models import Outcome
 from annotator.adjudication.origins import Origin
 from annotator.adjudication.systems import System, SystemKind
@@ -14,7 +15,7 @@ from annotator.corpus.storing import DEVELOPMENT_SHARE
 from annotator.reports.exhibits import Exhibit, Remark
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
-from annotator.reports.tabs.caveats import coverage, gold_size, recorded_late
+from annotator.reports.tabs.caveats import coverage, gold_size, hard_first, made_after_opening, recorded_late
 from annotator.reports.tabs.coaching import coaching
 from annotator.reports.tabs.common import listed
 from annotator.reports.tabs.corrections import corrections
@@ -62,8 +63,9 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
 
 
 def paragraph(report: Report) -> Remark:
-    parts = recorded_late(report), _corpus(report), _rating(report), _gold(report), _analysis(report)
-    return Remark("methods", "Methods", " ".join(sentence for part in parts for sentence in part), formats=("tex",))
+    parts = recorded_late, _corpus, _rating, _gold, _agreement, _algorithms, _statistics
+    paragraphs = (" ".join(part(report)) for part in parts)
+    return Remark("methods", "Methods", "\n\n".join(filter(None, paragraphs)), formats=("tex",))
 
 
 def _corpus(report: Report) -> Iterator[str]:
@@ -93,7 +95,12 @@ def _corpus(report: Report) -> Iterator[str]:
     for question in schema.questions:
         yield f"For each item, raters answered “{question.text}” ({', '.join(question.values)})."
     if report.part != ALL or any(system.tuned for system in report.loaded):
-        yield f"Clusters were split at random into a development part ({DEVELOPMENT_SHARE:.0%}) and a test part."
+        by = f", by {design['group_by']}," * record.grouped
+        yield f"Documents were split at random{by} into a development part ({DEVELOPMENT_SHARE:.0%}) and a test part."
+    if record.hard_first == HardFirst.UNFINISHED:
+        yield hard_first(report, scores=True)
+    elif record.hard_first:
+        yield "The development part was served to raters with the items that a model was least certain of first."
     if report.part != ALL:
         size = counted(record.documents.get(report.part, 0), "document")
         yield f"What follows is of the {report.part} part, which held {size}."
@@ -187,28 +194,36 @@ def _named(system: System) -> str:
     )
 
 
-def _analysis(report: Report) -> Iterator[str]:
-    record, gold, ratings = report.record, report.gold, report.ratings
+def _agreement(report: Report) -> Iterator[str]:
+    record, ratings = report.record, report.ratings
     if shared := int(ratings.shared.sum()):
         compared = ["mentions with identical spans"] * bool(record.design["attributes"])
         compared += ["each question"] * bool(record.schema.questions)
         both = " of both parts" * (report.part != ALL)
         yield (
             f"Agreement was measured in the {counted(shared, 'item')}{both} that two or more raters finished blind to "
-            f"each other's answers{', the pilot apart' * bool(ratings.pilot)}, on {listed(compared)}, by "
+            f"each other's answers{', leaving out the pilot' * bool(ratings.pilot)}, on {listed(compared)}, by "
             "Cohen's kappa (averaged over pairs of raters, weighted by shared mentions), Fleiss' kappa, "
             "Krippendorff's alpha and Gwet's AC1."
         )
     if ratings.exposed:
         yield f"Agreement left out {counted(ratings.exposed, 'rating')} made after the rater had seen other answers."
-    if record.design["attributes"]:
+
+
+def _algorithms(report: Report) -> Iterator[str]:
+    if report.record.design["attributes"]:
         yield from _of_mentions(report)
     if answering := [system.name for system in report.scorers if system.answers]:
         yield f"The answers of {listed(answering)} were imported, and a missing one counted as none of the answers."
     if report.by_target:
         yield from _of_levels(report)
-    if gold.has_unaided:
+    yield from made_after_opening(report, [*report.loaded, *report.scorers])
+    if report.gold.has_unaided:
         yield "Scores by label are also given for the gold that was made without suggestions."
+
+
+def _statistics(report: Report) -> Iterator[str]:
+    record, gold = report.record, report.gold
     if WEIGHTED in gold.views:
         yield (
             f"Weighted estimates are ratios of totals, in which each drawn {record.sampled_unit} that had all its gold "

@@ -102,6 +102,8 @@ def scores_table(report: Report, *, end_to_end: bool) -> Table:
         for system in systems
         for view in gold.views
     ]
+    sizes = common.gold_sizes(report, [(name, code) for name, code, _ in labels])
+    rows += [[common.GOLD_MENTIONS, view, *each] for view, each in sizes.items()]
     notes = [common.F1_MEANING, *common.scoring_notes(report, systems)]
     columns = ["Algorithm", VIEW, *(common.label_name(report, name, value) for name, _, value in labels)]
     if end_to_end:

@@ -41,9 +41,7 @@ def finding(access, **options):
 
 def test_the_summary_opens_with_two_sentences_and_a_chart(rated):
     raters, system = finding(rated)
-    assert raters.startswith(
-        "The raters agreed on status 75.0% of the time in 4 mentions, and Cohen's kappa was 0.50 ("
-    )
+    assert raters.startswith("The raters agreed on status 75.0% of the time (4 mentions; Cohen's kappa 0.50, 95% CI ")
     assert system.startswith("On 4 gold mentions, “pertinent” got status right for 75.0% (95% CI ")
     shown = exhibits(rated, "summary")
     assert [key for key, each in shown.items() if not each.folded] == ["headline", "headline-chart"]
@@ -54,7 +52,9 @@ def test_the_summary_opens_with_two_sentences_and_a_chart(rated):
 def test_the_finding_does_not_hide_a_mention_that_only_one_rater_marked(access, ann, ben):
     load(access, *notes(["No [gout|absent], a [rash].", "A [cough]."]), rater=ann)
     load(access, *notes(["No [gout|absent], a rash.", "A [cough]."]), rater=ben)
-    assert re.search(r"100.0% of the time in 2 mentions.*the same words in 80.0%\.$", finding(access)[0])
+    assert re.search(
+        r"100.0% of the time \(2 mentions.*on which words to mark 80.0% of the time\.$", finding(access)[0]
+    )
 
 
 def test_an_imported_run_leads_until_the_lead_chooses_and_no_figure_moves(rated, lead, viewer, signed_in, api):
@@ -69,7 +69,10 @@ def test_an_imported_run_leads_until_the_lead_chooses_and_no_figure_moves(rated,
     page = signed_in(lead).post(f"{ROOT}algorithms/?release=v1", {"own": "negex", "shown": ["context"]}, follow=True)
     assert ("“negex” got status right" in page.text, page.redirect_chain[0][0]) == (True, f"{ROOT}?release=v1")
     shown = exhibits(rated, "summary", release="v1")
-    assert ([row[0] for row in shown["f1"].rows], "f1-end-to-end" in shown) == (["negex", "context"], False)
+    assert ([row[0] for row in shown["f1"].rows], "f1-end-to-end" in shown) == (
+        ["negex", "context", "Gold mentions"],
+        False,
+    )
     assert api(viewer).get(f"/api{ROOT}accuracy/").json()["choices"]["algorithm"] == ["negex", "context"]
     assert frozen() == before
     assert api(lead).put(f"/api{ROOT}algorithms/", {"own": "nobody", "shown": []}).status_code == 400
@@ -98,14 +101,19 @@ def test_a_stratified_sample_of_patients_leads_with_its_weighted_ppv_and_sensiti
     draw_sample(access, no_progress, [2, 1, 2], plan)
     access.study.refresh_from_db()
     # The one missed patient who was drawn stands for two.
-    expected = "Weighted from 5 patients .* “rival” found Embolism with a PPV of 100.0% .* sensitivity of 50.0%"
+    expected = (
+        "On a sample of 5 patients, weighted .* “rival” found Embolism with a PPV of 100.0% .* sensitivity of 50.0%"
+    )
     assert re.match(expected, finding(access)[0])
+    for rows, views in ("", ["weighted"]), ("every", ["weighted", "all"]):
+        tab, report = open_tab(access, "accuracy", {"rows": rows}, no_progress)
+        assert [row[1] for row in tab.shown(report)[0].rows if row[0] == "Embolism"] == views
 
 
 def test_the_unaided_rows_and_the_2001_tables_come_on_request(rated, study, lead, signed_in):
     study.outcomes.exclude(item__document__name="n0").update(suggested=True)
     client = signed_in(lead)
-    plain, asked = (client.get(f"{ROOT}accuracy/{query}").text for query in ("", "?unaided=show"))
+    plain, asked = (client.get(f"{ROOT}accuracy/{query}").text for query in ("", "?rows=every"))
     assert (">unaided</th>" in plain, ">unaided</th>" in asked) == (False, True)
     assert f'href="{ROOT}negation/"' in plain
     assert "Negation" not in client.get(ROOT).text
@@ -146,7 +154,8 @@ def test_the_write_up_comes_as_word_and_its_methods_as_latex(rated, lead, viewer
     assert response["Content-Disposition"] == 'attachment; filename="trial-pertinent-write-up.docx"'
     for source in io.BytesIO(response.content), str(tmp_path / "a.docx"):
         document = docx.Document(source)
-        assert {methods, *finding(rated)} <= {paragraph.text for paragraph in document.paragraphs}
+        assert len(document.inline_shapes) == 1
+        assert {*methods.split("\n\n"), *finding(rated)} <= {paragraph.text for paragraph in document.paragraphs}
         assert ["present", "2", "1", "0", "1"] in [[c.text for c in t.rows[1].cells[:5]] for t in document.tables]
         assert "zebritis" not in document.element.xml
     assert api(lead).post(f"/api{ROOT}document/", {"word": True, "with_text": True}).status_code == 400

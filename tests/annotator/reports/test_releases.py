@@ -143,7 +143,7 @@ def test_the_methods_count_every_item_once(mixed, access):
         assert words in text
     assert "Quimby" not in text
     assert re.search(
-        "test part, which held 2 documents. In all, 2 raters finished 2 items, 1 of them"
+        r"(?s)test part, which held 2 documents.\s+In all, 2 raters finished 2 items, 1 of them"
         ".* in 1 item. .*left out 1 item:",
         methods(access, part="test"),
     )
@@ -155,4 +155,4 @@ def test_the_methods_claim_no_origin_for_an_upload(mixed, access):
     save_rules(access, "copy", NEGEX, "theirs v1")
     text = methods(access)
     assert "Having been made from the development part, ours v1 had" in text
-    assert "We scored copy v1 and theirs v1 on the test part alone, with no record" in text
+    assert "We scored copy v1 and theirs v1 on the test part, but could not confirm" in text

@@ -276,6 +276,11 @@ def test_anchoring_is_measured_and_the_unaided_score_stands_beside_every_other(a
     }
     assert printed(shown["anchoring-time"]) == [["Seconds", "2.0", "6.0", "-4.0"]]
     assert "the accuracy of pertinent is higher on status" in shown["anchoring"].meaning
+    raters, system = exhibits(access, "summary")["headline"].meaning.split("\n\n")
+    assert f"but only {kappa:.2f} without suggestions" in raters
+    assert system.startswith(
+        "On 20 gold mentions that were rated without suggestions, “pertinent” got status right for 50.0%"
+    )
     summary = exhibits(access, "summary")["f1"]
     assert [cell(summary, name, "unaided", "absent").value for name in RULE_SETS] == pytest.approx([0.5] * 4)
 
@@ -292,6 +297,7 @@ def test_no_conclusion_on_anchoring_is_drawn_from_a_handful_of_mentions(access, 
     shown = exhibits(access, "anchoring")
     assert printed(shown["anchoring-table"])[0][2:5] == ["1.000", "0.000", "1.000"]
     assert shown["anchoring"].meaning.startswith("There is too little yet")
+    assert "raters saw its suggestions on 30 of 36 items" in exhibits(access, "summary")["headline"].meaning
 
 
 def test_breakdowns_go_by_section_and_by_any_field(access):

@@ -95,7 +95,7 @@ def test_a_view_is_stored_when_first_opened_and_warns_if_that_is_after_a_change(
     freeze(rated, "v1")
     opened, frozen = printed(page(rated, "accuracy", attribute="temporality")), kappa(rated, release="v1")
     upgrade()
-    named = {"part": "all", "algorithm": "pertinent", "scoring": "end-to-end", "unaided": "hide"}
+    named = {"part": "all", "algorithm": "pertinent", "scoring": "end-to-end", "rows": "main"}
     assert printed(page(rated, "accuracy", attribute="temporality", **named)) == opened
     assert LATE not in opened
     assert LATE in page(rated, "accuracy", algorithm="negex").warning
