@@ -37,7 +37,7 @@ class CaseAPI(StudyAPIView):
 
     @extend_schema(request=serializers.NewDecisionSerializer, responses=serializers.DecidedSerializer)
     def put(self, request: Request, study: str, item: int) -> Response:
-        """Decide it. 409 if a rater or another adjudicator has changed it since it was read."""
+        """Decide the item. 409 if a rater or another adjudicator has changed it since it was read."""
         found = get_object_or_404(cases(self.access).select_related("item__document"), item=item).item
         given = valid(
             serializers.NewDecisionSerializer,

@@ -43,7 +43,7 @@ def cases(access: Access, which: str | None = None) -> QuerySet[Outcome]:
 
 
 def listed_cases(access: Access, which: str, document: str = "") -> QuerySet[Outcome]:
-    """One of LISTS, or the part of it in the document with this id."""
+    """The items in one of LISTS. With `document`, only those of the document that has this id."""
     found = cases(access, which).only("item", "study", "state")
     return found.filter(item__document__in=access.documents().filter(name=document)) if document else found
 
@@ -105,7 +105,7 @@ def show_case(access: Access, item_id: int) -> Outcome:
 
 
 def case_basis(study: Study, tasks: Sequence[Task]) -> str:
-    """A hash of all that the screen shows, so that nothing is decided unseen: judgments, remarks and what is asked."""
+    """A hash of the judgments, remarks and questions on screen. A decision is refused if they have changed since."""
     remarks = sorted((task.state, task.comment, task.skip_reason) for task in tasks)
     shown = basis_of(tasks), remarks, study.gold_policy, study.compared, study.questions
     return hashlib.sha256(orjson.dumps(shown)).hexdigest()

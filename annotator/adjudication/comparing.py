@@ -18,7 +18,7 @@ class Difference(StrEnum):
 
 @dataclass
 class Point:
-    """One place in the text, with what each rater made of it."""
+    """One place in the text, with the mentions that each rater marked there."""
 
     start: int
     end: int

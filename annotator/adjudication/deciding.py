@@ -37,8 +37,8 @@ def decide(
 ) -> Decision:
     """Settle an item, or `exclude` it from the gold.
 
-    `number` and `basis` are those of the case as it was shown. `rejected` are the fixed mentions that the gold is
-    to be without. Offsets are the document's.
+    `number` and `basis` are those of the case as it was shown. `rejected` are the fixed mentions to leave out of
+    the gold. Offsets are the document's.
     """
     study, reason = access.study, reason.strip()
     if exclude and not reason:
@@ -62,7 +62,7 @@ def decide(
         given = {} if exclude else dict(answers or {})
         check_answers(given, study, complete=not exclude)
         same = _said(study, gold) == _said(study, outcome.mentions) and given == outcome.answers
-        # Answers to questions that are no longer asked are kept, should those come back.
+        # Answers to questions that are no longer asked are kept, in case the questions are asked again.
         unasked = {name: value for name, value in (last.answers if last else {}).items() if name not in study.questions}
         corrects = outcome.state == Outcome.State.GOLD and not same
         takes_back = outcome.state == Outcome.State.EXCLUDED

@@ -1,4 +1,4 @@
-"""Freezing the gold, with all that its report rests on, as a named release that never changes."""
+"""Freezing the gold, and the rest of its report's evidence, as a named release that never changes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,7 @@
 """The one reader of the gold, of raters' answers and of algorithms' output. It keeps raters blind.
 
-Everything here leaves out the items that the person has yet to rate. What `show_…` gives may be put before them, and
-is recorded as seen. What the other functions give is for counts and figures alone.
+Everything here leaves out the items that the person has yet to rate. The results of the `show_…` functions may be
+shown to the person, and are recorded as seen. The results of the others may be used only for counts and figures.
 """
 
 from collections import defaultdict
@@ -45,12 +45,12 @@ def find_release(access: Access, name: str) -> Release:
 
 
 def withhold(access: Access, rows: QuerySet[M, Row]) -> QuerySet[M, Row]:
-    """Any rows that belong to items, less those of the items that this person has yet to rate."""
+    """The rows, without those whose item this person has yet to rate."""
     return rows.exclude(item__in=access.withheld())
 
 
 def outcomes(access: Access) -> QuerySet[Outcome]:
-    """Where each rated item stands."""
+    """The `Outcome` of each rated item."""
     require_steady(access.study)
     return withhold(access, access.study.outcomes.all())
 
@@ -66,7 +66,7 @@ def show_outcomes(access: Access, items: Collection[int]) -> list[Outcome]:
 
 
 def show_gold(access: Access, items: QuerySet[Item], release: Release | None = None) -> dict[int, list[Mention]]:
-    """The gold of those of the study's items that have it, by item."""
+    """The gold mentions of these items, by item. An item that has no gold is left out."""
     if release is None:
         require_steady(access.study)
     # Not filtered by study: SQLite would then scan the study's whole index for each batch.
@@ -112,7 +112,7 @@ def show_items(access: Access, keys: Iterable[int], action: str = "", *, runs: b
 
 
 def record_all_seen(access: Access) -> None:
-    """For someone who is given the whole study, as in an archive."""
+    """Record that the person has seen every answer and every run, as they have if they download an archive."""
     if access.user is None:
         return
     study = access.study
@@ -124,7 +124,7 @@ def record_all_seen(access: Access) -> None:
 
 
 def record_comparison(access: Access, items: Iterable[int], differing: list[int], **answered: object) -> None:
-    """For someone who imports labels: being refused, or not, tells them whether theirs match the stored answers."""
+    """Record as seen the items on which an import, by passing or failing, reveals whether the file matches answers."""
     unfinished = access.unfinished().filter(item__in=list(items), **answered).values_list("item", flat=True)
     if access.user and (told := sorted({*unfinished, *differing})):
         access.saw(told, answers=True)

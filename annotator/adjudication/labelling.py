@@ -18,7 +18,10 @@ from assertion.deriving import derive_labels
 
 
 def add_outputs(study: Study, notes: Sequence[RatedNote], systems: Iterable[System], *, run_slow: bool) -> None:
-    """For live notes that have their tasks. Without `run_slow`, a slow system gives only what it has stored."""
+    """Give live notes each system's output. Without `run_slow`, a slow system gives only its stored output.
+
+    A SUGGESTED system needs the notes to have their tasks.
+    """
     for system in systems:
         outputs = _stored(notes, system) if system.stored else _labelled(study, notes, system, run_slow)
         for note in notes:

@@ -6,12 +6,12 @@ from annotator.common.fields import MentionsField
 from annotator.corpus.models import Document, Item
 from annotator.studies.models import Study
 
-# Reports name these reasons alone, since one that was typed may quote a note.
+# Reports name only these reasons, since a reason that an adjudicator typed may quote a note.
 EXCLUSION_REASONS = ["Wrong patient", "Not a clinical note", "Unreadable or cut short", "Duplicate of another note"]
 
 
 class Source(models.TextChoices):
-    """Which way a gold mention came."""
+    """How a mention became gold."""
 
     SINGLE = "single", "one rater"
     AGREED = "agreed", "raters agreed"
@@ -22,7 +22,7 @@ class Source(models.TextChoices):
 
 
 class Decision(models.Model):
-    """The whole answer for an item. Rows are only ever added, and the one with the highest number stands."""
+    """The whole answer for an item. Rows are only ever added, and the one with the highest number is in force."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="decisions", db_index=False)
     number = models.PositiveIntegerField()
@@ -58,7 +58,7 @@ class GoldItem(models.Model):
 
 
 class Outcome(GoldItem):
-    """Where an item stands, once any rater has finished it or it has a decision. `settling.settle` alone writes it."""
+    """An item's state and gold, once any rater has finished it or it has a decision. Only `settle` writes it."""
 
     class State(models.TextChoices):
         WAITING = "waiting", "waiting for a rater"
@@ -72,13 +72,13 @@ class Outcome(GoldItem):
     study = models.ForeignKey(Study, models.CASCADE, related_name="outcomes", db_index=False)
     state = models.CharField(max_length=20, choices=State)
     queued = models.BooleanField(default=False)  # an adjudicator should look: unsettled, or gold with a comment
-    # New at every change to the item's finished judgments or its gold, so that derived figures can tell they are old.
+    # A random number, drawn again whenever the item's finished judgments or gold change. Caches compare it.
     stamp = models.BigIntegerField()
 
     class Meta:
         indexes = [
             models.Index(fields=["study", "state", "stamp"], name="outcome_state"),
-            # Counts, lists and the reports' stamps are read from this alone, in order, and never touch the mentions.
+            # A covering index: counts, lists and stamps are read from it, without loading the mentions.
             models.Index(fields=["study", "state", "item", "queued", "stamp"], name="outcome_listing"),
             # Without the last two fields, SQLite would rather read the whole of the index above.
             models.Index(
@@ -91,7 +91,7 @@ class Outcome(GoldItem):
 
 
 class Release(models.Model):
-    """The gold and all that its report rests on, frozen under a name."""
+    """The gold and the rest of its report's evidence, frozen under a name."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=100)

@@ -10,7 +10,7 @@ from assertion import Mention
 from assertion.records import Span
 
 Policy = Study.GoldPolicy
-# A mention's source is the latest in this list that its span or any of its labels needed.
+# A mention's span and each of its labels have a source. The mention takes whichever comes last in this list.
 WAYS = [Source.AGREED, Source.SINGLE, Source.MAJORITY, Source.RULE]
 BY_POLICY = {Source.MAJORITY, Source.RULE}
 
@@ -51,7 +51,7 @@ def vote(name: str, values: Iterable[str | None], policy: str) -> tuple[str | No
 
 
 def verdicts(ratings: Sequence[Sequence[Mention]], attributes: Collection[str], policy: str) -> dict[Span, Verdict]:
-    """For every span that some rater marked, in order. `attributes` may include "code"; with none, no span counts."""
+    """A verdict for each span that a rater marked, in order; none without `attributes`, which may include "code"."""
     marked, raters, found = by_span(ratings) if attributes else {}, len(ratings), {}
     for span, votes in marked.items():
         mention = Mention(*span, code=min((each.code for each in votes if each.code), default=None))

@@ -20,7 +20,7 @@ from assertion.schema import CODE
 
 
 def pilot_items(access: Access) -> QuerySet[Item]:
-    """The one place where a rater sees other raters' labels: pilot items that they have rated, once a lead allows."""
+    """The one place where a rater sees other raters' labels: their own pilot items, once a lead opens the review."""
     items = (
         access.study.items.filter(pilot=True)
         .exclude(pk__in=access.withheld())

@@ -62,12 +62,12 @@ class WholeCaseSerializer(serializers.Serializer[Any]):
 
 
 class NewDecisionSerializer(serializers.Serializer[Any]):
-    number = serializers.IntegerField(min_value=0, help_text="As the case had it.")
-    basis = serializers.CharField(help_text="As the case had it.")
+    number = serializers.IntegerField(min_value=0, help_text="The `number` that you read with the item.")
+    basis = serializers.CharField(help_text="The `basis` that you read with the item.")
     mentions = list_of(LabelledSpanSerializer(), help_text="The item's whole gold, with every attribute asked for.")
     rejected = list_of(TaskSpanSerializer(), required=False, help_text="Fixed mentions that are the wrong concept.")
     answers = answers_field(required=False)
-    exclude = serializers.BooleanField(default=False, help_text="The item is to have no gold. This needs a reason.")
+    exclude = serializers.BooleanField(default=False, help_text="Leave the item out of the gold. This needs a reason.")
     reason = serializers.CharField(default="", allow_blank=True, max_length=MAX_REMARK)
 
 

@@ -1,4 +1,4 @@
-"""Whatever can be scored against a study's gold."""
+"""The systems that can be scored against a study's gold: algorithms, rule sets, models and runs."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -83,7 +83,7 @@ def systems_of(study: Study) -> dict[str, System]:
         systems[str(each)] = System(str(each), *about, (each.pk,))
     for run in sorted((run for run in runs if run.imported), key=str):
         name = f"{run.name} (imported)" if run.name in systems else run.name
-        listed = run.outputs.filter(has_mentions=True).exists()  # one that gave answers alone has missed no mention
+        listed = run.outputs.filter(has_mentions=True).exists()  # a run of answers alone is not scored on mentions
         answers = bool(study.questions) and run.outputs.exclude(answers={}).exists()
         systems[name] = System(name, SystemKind.IMPORTED, "", listed=listed, sources=(run.pk,), answers=answers)
 

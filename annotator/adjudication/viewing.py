@@ -24,7 +24,7 @@ LAYERS = ("preannotation", "gold")
 
 class Labels(NamedTuple):
     mentions: list[Mention]
-    missing_items: int  # those that the layer says nothing of: withheld from this person, or not gold yet
+    missing_items: int  # how many items have no labels here: withheld from this person, or not gold yet
     answers: list[dict[str, Any]]  # to the study's questions
 
 
@@ -37,7 +37,7 @@ def has_gold(access: Access, document: Document) -> bool:
 
 
 def show_labels(access: Access, document: Document, layer: str) -> Labels:
-    """What this person judges on these items from now on is marked as not blind."""
+    """The layer's labels. They are recorded as seen, so this person's later ratings here don't count as blind."""
     if layer == "preannotation":
         audit(access, "viewed pre-annotation", document.name)
         run = ready_run(preannotator(access.study), [document])
@@ -64,7 +64,7 @@ def _listed(access: Access, answered: Iterable[tuple[int, int, dict[str, str]]])
 
 
 def hide_usual_labels(study: Study, mentions: Iterable[Mention]) -> None:
-    """For the page, where many own attributes would bury the text. A mention keeps its first label."""
+    """Remove the default values of the study's own attributes, which would crowd the page. The first label stays."""
     usual = {each.name: each.default for each in study.asked.attributes[1:] if each.name not in STANDARD.names}
     for mention in mentions:
         for name, default in usual.items():
@@ -73,13 +73,13 @@ def hide_usual_labels(study: Study, mentions: Iterable[Mention]) -> None:
 
 
 def concept_name(concepts: ConceptList, mention: Mention) -> str:
-    """With its code, where that says something more."""
+    """The concept's name and its code, or just one of them if they are the same."""
     name = concepts.name(mention.code) if mention.code and concepts.study.asks_concepts else mention.code
     return " ".join(dict.fromkeys(filter(None, [name, mention.code])))
 
 
 def reason(text: str, mention: Mention) -> str:
-    """Which way a gold mention came, or the cues behind an algorithm's labels."""
+    """How a mention became gold, or the cues behind an algorithm's labels."""
     if isinstance(mention, GoldMention):
         return str(Source(mention.source).label)
     cues = [cue for cue in mention.cues if cue.start < cue.end]

@@ -42,7 +42,7 @@ def _prefix(owner: Owner, purpose: Purpose) -> str:
 
 @dataclass(frozen=True)
 class Folder:
-    """Its name holds the study and the person, so that nobody else can reach it."""
+    """One upload or export. The folder's name includes its study and its owner, so nobody else can reach it."""
 
     path: Path
 
@@ -73,7 +73,7 @@ class Folder:
 
     @property
     def content(self) -> Path:
-        """Its one file, or the folder of its several."""
+        """The file, if there is just one, and otherwise the folder of files."""
         held = list(self.files.glob("*"))
         if not held:
             raise Http404("That file is no longer on the server.")
@@ -102,7 +102,7 @@ class Folder:
         return result
 
     def job(self) -> Job | None:
-        """The one that is using it now."""
+        """The job that is using this folder now, if any."""
         return Job.objects.filter(state__in=ACTIVE, arguments__token=self.token).first()
 
     def remove(self) -> None:

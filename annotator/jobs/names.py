@@ -1,4 +1,4 @@
-"""The names under which jobs are stored, so that a queued job outlives a move of its function."""
+"""The names under which jobs are stored, so that a queued job still runs after its function has moved."""
 
 from collections.abc import Callable
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""Background jobs, on django-tasks. A job's function must be safe to run again, since a killed one is."""
+"""Background jobs, on django-tasks. A job's function must be safe to run twice, since a killed job is rerun."""
 
 import logging
 import re
@@ -120,12 +120,12 @@ def _run(job: Job) -> None:
     except Stopped:
         pass
     except (InputError, PermissionDenied, Http404) as error:
-        # It may quote a file, and a database takes neither a NUL nor half of a surrogate pair.
+        # The message may quote a file, and a database can't store a NUL or half of a surrogate pair.
         ours.update(state=Job.State.FAILED, message=re.sub("[\0\ud800-\udfff]", "\ufffd", str(error)))
     except Exception as error:
         logger.exception("Job %s failed", job.pk)
         fault = storage_fault(error)
-        # With the database away, the job is left as a killed worker would leave it, and so runs again.
+        # If the database can't be reached, the job stays RUNNING, and `requeue_stale_jobs` queues it again later.
         if fault != NO_DATABASE:
             ours.update(state=Job.State.FAILED, message=fault or UNEXPECTED)
 

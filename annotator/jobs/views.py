@@ -15,5 +15,5 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
         return HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect("job", pk)
     if "HX-Request" not in request.headers:
         return render(request, "jobs/job_page.html", {"job": job})
-    # When the job ends, reload the whole page, which then has its result to show.
+    # When the job ends, reload the whole page, so that it shows the job's result.
     return render(request, "jobs/job.html", {"job": job}) if job.active else HttpResponseClientRefresh()

@@ -44,7 +44,7 @@ def jobs_to_show(access: Access) -> list[Job]:
 
 
 def recent_jobs(access: Access, *functions: Callable[..., Any], most: int = 3) -> list[Job]:
-    """This person's own, newest first, since a job's message may quote a note."""
+    """The person's latest jobs of these kinds. Other people's are left out, since a message may quote a note."""
     names = list(map(name_of_job, functions))
     jobs = access.study.jobs.filter(user=access.user, name__in=names, created_at__gt=timezone.now() - KEPT_FOR)
     return list(jobs.order_by("-pk")[:most])

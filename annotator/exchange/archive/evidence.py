@@ -1,4 +1,4 @@
-"""Checking what an archive's release keeps beside its gold. Reports read this as they find it."""
+"""Checking the evidence and stored report of an archive's release. Reports rely on their shapes without checking."""
 
 from datetime import date
 from itertools import chain, pairwise

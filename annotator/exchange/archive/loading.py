@@ -38,7 +38,7 @@ LAST = (Membership, Event)  # loaded last: members would see the unfinished stud
 
 
 def check_archive(archive: Archive, name: str, accounts: Mapping[str, User]) -> tuple[str, AccountMatcher]:
-    """What can be refused without reading the rows. Returns the new study's name and people."""
+    """The checks that need only the manifest. Returns the new study's name and people."""
     name = name.strip() or archive.name
     if Study.objects.filter(slug=check_name(name)).exists():
         raise InputError(f"A study named {name!r} exists already. Give this one another name.")
@@ -54,8 +54,8 @@ def load_archive(
 ) -> dict[str, Any]:
     """`accounts` says who some of the archive's people are on this server.
 
-    The rows go in by short transactions, so that other studies' raters go on saving. Nobody can enter the study until
-    the last, and a failure takes it all out again, as the next import does for one that was killed.
+    The rows are inserted in short transactions, so that other studies' raters can go on saving. Nobody can enter the
+    study until the last transaction. A failed import removes its rows, and a killed one's are removed by the next.
     """
     with open_archive(path) as archive, exclusive("study-archive"):
         _clear_unfinished()
@@ -163,7 +163,7 @@ class _Loader:
         return cells.reader(field)
 
     def _rows(self, model: ModelClass) -> Iterator[list[list[Any]]]:
-        """In batches, as `_names` has them."""
+        """The table's rows in batches, with their columns in the order of `_names`."""
         fields = self._fields(model)
         readers, own = list(map(self._reader, fields)), self.keys.get(model)
         if model._meta.pk not in fields:
@@ -171,7 +171,7 @@ class _Loader:
         # Each row must name its study. An audit line without one would pass for the server's own.
         owner = columns(model).get(study_tables()[model].partition("__")[0], model._meta.pk)
         if owner not in fields or (model is Event and "actor" not in self._names(model)):
-            raise self.archive.damaged(f"{name_of(model)}.jsonl doesn't say whose its rows are")
+            raise self.archive.damaged(f"{name_of(model)}.jsonl doesn't say which study its rows belong to")
         owned = fields.index(owner)
         key, number = fields.index(model._meta.pk), 0
         for lines in weighed_chunks(self.archive.lines(model), len, 2_000):

@@ -1,4 +1,4 @@
-"""The people in an archive. A name is never enough to match an account, since it may be a stranger's here."""
+"""The people in an archive. A name is never enough to match an account, since here it may be someone else's."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -30,9 +30,9 @@ def placeholders() -> QuerySet[User]:
 
 
 class AccountMatcher:
-    """An account for each person: their own where it is known for theirs, and otherwise a new one with no password.
+    """Finds each person's account on this server, or else makes a new one with no password.
 
-    New accounts go by placeholders until `name_newcomers`, so that nothing else takes them up if the import fails.
+    New accounts have placeholder names until `name_newcomers`, so that a failed import can safely delete them.
     """
 
     def __init__(self, people: Sequence[Person], given: Mapping[str, User]) -> None:

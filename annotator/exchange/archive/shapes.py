@@ -106,7 +106,7 @@ class ReleaseRecord(TypedDict):
     design: DesignSettings
 
 
-# By the column's name, in whichever table.
+# The shape of each JSON column, by its name. Columns of one name have the same shape in every table.
 SHAPES: dict[str, Any] = DesignSettings.__annotations__ | {
     "answers": Labels,
     "blind_answers": Labels,

@@ -1,7 +1,8 @@
 """What an archive holds. Every table of a study is named in one of these lists, and its columns follow from its model.
 
 An archive must open in every later release. A column that it lacks takes the field's default, so adding a field or a
-table needs nothing here but the table's name; renaming or reshaping one needs a new VERSION, and reading the old.
+table needs nothing here but the table's name; renaming or reshaping one needs a new VERSION, and code to read
+the old one.
 """
 
 from typing import Any

@@ -19,7 +19,7 @@ from assertion import InputError
 
 
 def start_archive_import(user: User, file: UploadedFile, name: str, me: str) -> Job:
-    """`me` is this person's name in the archive, if they took part. They can speak for no other account."""
+    """`me` is this person's name in the archive, if they took part. They can't link anyone else to an account."""
     folder = receive(require_creator(user), "archive", [file])
     try:
         with open_archive(folder.content) as archive:

@@ -1,4 +1,4 @@
-"""Checking an archive's content like any other import. Checksums catch only accidents, since anyone can redo them."""
+"""Checking an archive's content like any other import. The manifest's checksums catch only accidents."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -27,7 +27,7 @@ Pairs = set[tuple[str, str]]  # attributes, each with a value; or questions, eac
 
 
 def find_fault(study: Study) -> str | None:
-    """The first thing that is wrong with a study just loaded. Its rule sets' and vocabularies' hashes are redone."""
+    """The first fault in a study that was just loaded. This also recomputes its rule sets' and vocabularies' hashes."""
     try:
         return next(_faults(study), None)
     except InputError as error:
