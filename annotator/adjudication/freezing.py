@@ -26,6 +26,7 @@ from annotator.adjudication.settling import UNSETTLED
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
 from annotator.common.errors import Conflict
+from annotator.common.garbage import fewer_collections
 from annotator.common.progress import Progress, no_progress
 from annotator.common.snapshots import snapshot
 from annotator.corpus.batching import document_batches
@@ -50,6 +51,7 @@ def check_release(access: Access, name: str) -> None:
         raise InputError("There is no gold to freeze yet.")
 
 
+@fewer_collections()
 def freeze(access: Access, name: str, progress: Progress = no_progress) -> Release:
     """Store the release's evidence. `reports.releasing` calls this, and then stores its report.
 
@@ -57,7 +59,7 @@ def freeze(access: Access, name: str, progress: Progress = no_progress) -> Relea
     """
     check_release(access, name)
     study = access.study
-    _run_algorithms(study, progress)
+    _run_slow_algorithms(study, progress)
     with study_lock(study):
         check_release(access, name)
         design_version, record = study.design_version, _record(study)
@@ -115,9 +117,9 @@ def _record(study: Study) -> StudyRecord:
     return replace(record, systems={name: each for name, each in record.systems.items() if each.listed or each.stored})
 
 
-def _run_algorithms(study: Study, progress: Progress) -> None:
+def _run_slow_algorithms(study: Study, progress: Progress) -> None:
     """This can take minutes. It is done first, so that the notes are then read within moments of each other."""
-    systems = [each for each in _record(study).systems.values() if not each.stored]
+    systems = [each for each in _record(study).systems.values() if each.slow]
     for batch in document_batches(rated_documents(study), progress):
         add_unrated(notes := live_notes(Access(study), batch))
         add_outputs(study, notes, systems, run_slow=True)

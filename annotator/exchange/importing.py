@@ -1,6 +1,5 @@
 """Importing a file of any format: read it, check all of it, and only then store it."""
 
-import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -13,6 +12,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from annotator.audit.recording import audit
+from annotator.common.garbage import fewer_collections
 from annotator.common.progress import Progress, no_progress
 from annotator.common.storage import NO_DATABASE, storage_fault
 from annotator.corpus import models
@@ -51,18 +51,7 @@ class Checked(NamedTuple):
     attributes: list[str] | None  # those that the study is to ask for from now on, if that changes
 
 
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """An import holds many small objects and no cycles. The usual search for cycles took a fifth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_fewer_collections()
+@fewer_collections()
 def import_documents(
     access: Access,
     records: Iterable[Document],
@@ -99,7 +88,7 @@ def with_known_texts(study: Study, reading: formats.ReadOptions) -> formats.Read
     return replace(reading, text_of=text_of)
 
 
-@_fewer_collections()
+@fewer_collections()
 def import_into_named_study(
     name: str,
     path: Path,

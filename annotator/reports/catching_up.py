@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotator.common.garbage import fewer_collections
 from annotator.common.progress import Progress
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import job_named
@@ -47,6 +48,7 @@ def start_catching_up(study: Study, options: Mapping[str, Any]) -> Job:
 
 
 @job_named("update-reports")
+@fewer_collections()
 def catch_up_job(access: Access, progress: Progress, release: int | None, algorithms: list[str]) -> None:
     """For every page at once. `algorithms` names any earlier versions that are wanted as well."""
     name = access.study.releases.filter(pk=release or 0).values_list("name", flat=True).first()

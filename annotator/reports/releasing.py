@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from annotator.adjudication.freezing import check_release, freeze
 from annotator.adjudication.models import Release
+from annotator.common.garbage import fewer_collections
 from annotator.common.progress import Progress, no_progress
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
@@ -31,6 +32,7 @@ def freeze_job(access: Access, progress: Progress, name: str) -> dict[str, str]:
     }
 
 
+@fewer_collections()
 def store_report(release: Release, progress: Progress = no_progress) -> None:
     """Every tab as it first opens, the two documents and the JSON, for each role that may read reports."""
     roles = [role for role, rights in RIGHTS.items() if Right.REPORT in rights]
