@@ -106,6 +106,8 @@ class Release(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     withdrawn_at = models.DateTimeField(null=True)  # when a document that it held was deleted
     record = models.JSONField(null=True)  # an `evidence.StudyRecord`. One from 0.1 has none until its first report
+    # The algorithms that its report leads with and hides, as in `reports.AlgorithmChoice`. Null: the same as the study.
+    lineup = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_release_of_a_name")]

@@ -21,6 +21,7 @@ from annotator.reports.reporting import EVERY_ROW, Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
     OptionsSerializer,
+    ReleaseQuerySerializer,
     SelectionSerializer,
     WaitSerializer,
     read,
@@ -109,18 +110,20 @@ class SharedFieldsAPI(StudyAPIView):
         return self.get(request, study)
 
 
+@extend_schema(parameters=[ReleaseQuerySerializer])
 class LineupAPI(StudyAPIView):
     right = Right.REPORT
     serializer_class = serializers.LineupSerializer
 
     def get(self, request: Request, study: str) -> Response:
         """The algorithms that the reports show, and the one that they lead with."""
-        lineup = lineup_of(self.access.study)
+        lineup = lineup_of(self.access, **read(ReleaseQuerySerializer, request.query_params))
         return Response({"own": lineup.own_name, "shown": lineup.shown, "choices": lineup.choices})
 
     def put(self, request: Request, study: str) -> Response:
         """Choose them. No figure changes, and `report/` still gives every algorithm."""
-        choose_algorithms(self.access, **valid(serializers.LineupSerializer, request.data))
+        chosen = valid(serializers.LineupSerializer, request.data)
+        choose_algorithms(self.access, **chosen, **read(ReleaseQuerySerializer, request.query_params))
         return self.get(request, study)
 
 

@@ -80,7 +80,7 @@ class Report:
         self.release = find_release(access, options.release) if options.release else None
         self.record = record_of(self.release, progress) if self.release else StudyRecord.of(self.study)
         self.schema, self.known = self.record.schema, self.record.systems
-        self.lineup = Lineup(self.study, self.record)
+        self.lineup = Lineup(self.study, self.record, self.release)
         named = self._check_options()
         wanted = [each for each in self.known.values() if each.listed or each.stored or each.name in named]
         tables = read_tables(self.study, self.release, self.record, wanted, progress, run_slow=run_slow)

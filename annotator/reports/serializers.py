@@ -27,8 +27,11 @@ def names(help_text: str, **options: Any) -> serializers.ListField:
     return serializers.ListField(child=child, help_text=help_text, **options)
 
 
-class GoldOptionsSerializer(serializers.Serializer[Any]):
+class ReleaseQuerySerializer(serializers.Serializer[Any]):
     release = text("A release's name. By default, the live gold.")
+
+
+class GoldOptionsSerializer(ReleaseQuerySerializer):
     figures = choice([TODAY], "Work out a release's figures by today's formulas, and ignore those that it stored.")
     part = choice(PARTS, "The part of the gold to score on. The study's own algorithms always get the test part.")
     scoring = choice(SCORINGS, "How imported runs are scored. By default, end to end.")

@@ -19,13 +19,14 @@ from annotator.reports import opening
 from annotator.reports.catching_up import TITLE, briefly, start_catching_up
 from annotator.reports.exhibits.pages import present
 from annotator.reports.keeping import late_warning, page_of, pertinent_has_changed
-from annotator.reports.lineup import choose_algorithms, lineup_of
+from annotator.reports.lineup import choose_algorithms
 from annotator.reports.listing import listing
 from annotator.reports.reporting import Backlog
 from annotator.reports.serializers import (
     GoldOptionsSerializer,
     LineupSerializer,
     OptionsSerializer,
+    ReleaseQuerySerializer,
     SelectionSerializer,
     SharedFieldsSerializer,
     read,
@@ -98,7 +99,7 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
     shown_menus = {menu.name for menu in context["menus"]}
     context["carried"] = {each: values[each] for each in KEPT_OPTIONS if each in values.keys() - shown_menus}
     if name == "summary" and access.can[Right.MANAGE]:
-        context["lineup"] = lineup_of(access.study) if report.release else report.lineup
+        context["lineup"] = report.lineup
     if name == "accuracy":
         context["negation"] = "status" in report.record.design["attributes"] and not TABS["negation"].suits(
             access.study.preset
@@ -150,7 +151,7 @@ def share_action(request: HttpRequest, access: Access) -> HttpResponse:
 def lineup_action(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_shown(request):
         given = {"own": request.POST.get("own"), "shown": request.POST.getlist("shown")}
-        choose_algorithms(access, **read(LineupSerializer, given))
+        choose_algorithms(access, **read(LineupSerializer, given), **read(ReleaseQuerySerializer, request.GET))
         messages.success(request, "Saved which algorithms the reports show.")
     return redirect(_address(reverse("reports", args=[access.study.slug]), request.GET.dict()))
 

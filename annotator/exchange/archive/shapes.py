@@ -113,6 +113,7 @@ SHAPES: dict[str, Any] = DesignSettings.__annotations__ | {
     "corrections": list[Correction],
     "details": AlgorithmDetails,
     "labels": Labels,
+    "lineup": dict[str, str],
     "meta": dict[str, Any],
     "record": ReleaseRecord,
     "rejected": list[tuple[Count, Count]],

@@ -61,6 +61,7 @@ def test_an_imported_run_leads_until_the_lead_chooses_and_no_figure_moves(rated,
     load(rated, *notes([GOLD[0], GOLD[1], "A cough.", GOLD[3]]), run="rival")
     assert re.search("“rival” found .*“present” with a PPV of 100.0% .* sensitivity of 50.0%", finding(rated)[1])
     freeze(rated, "v1")
+    freeze(rated, "v2")
 
     def frozen():
         return report_json(rated, release="v1"), exhibits(rated, "methods", release="v1")["methods"].meaning
@@ -73,7 +74,11 @@ def test_an_imported_run_leads_until_the_lead_chooses_and_no_figure_moves(rated,
         ["negex", "context", "Gold mentions"],
         False,
     )
+    assert "“rival” found" in finding(rated)[1]
+    api(lead).put(f"/api{ROOT}algorithms/", {"own": "negex", "shown": ["context"]})
     assert api(viewer).get(f"/api{ROOT}accuracy/").json()["choices"]["algorithm"] == ["negex", "context"]
+    assert "“rival” found" in finding(rated, release="v2")[1]
+    assert api(viewer).get(f"/api{ROOT}algorithms/?release=v2").json()["own"] == "rival"
     assert frozen() == before
     assert api(lead).put(f"/api{ROOT}algorithms/", {"own": "nobody", "shown": []}).status_code == 400
     assert api(viewer).get(f"/api{ROOT}algorithms/").json()["shown"] == ["negex", "context"]
