@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, Labeler
+from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, InputError, Labeler
 from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
 from assertion.concepts import Vocabulary, VocabularyOptions
 from assertion.formats import Summary, jsonl, options_from, write
@@ -15,17 +15,17 @@ from assertion.formats.common.json_items import parse_line
 from assertion.formats.common.outputs import atomic_file
 from assertion.formats.common.own_field import by_note
 from assertion.formats.common.reading import check, mapped_documents, open_reading
+from assertion.formats.common.repeats import Repeats, Signature, signature
 
 T = TypeVar("T")
 Result = TypeVar("Result")
 BATCH_CHARACTERS = 250_000
 
 
-class Lines(NamedTuple):
-    """A batch of finished output."""
+class Line(NamedTuple):
+    """A document's finished output."""
 
     data: bytes
-    documents: int
     mentions: int
 
 
@@ -74,33 +74,46 @@ def run(args: argparse.Namespace) -> None:
     report(f"Labelled {totals(written)} with {labeler.name}.", reading.summary, written)
 
 
-def _labelled_lines(reading: FileReading, labeler: Labeler, args: argparse.Namespace) -> Iterator[Lines]:
+def _labelled_lines(reading: FileReading, labeler: Labeler, args: argparse.Namespace) -> Iterator[list[Line]]:
     """Plain JSON Lines go to the workers unparsed, since parsing them all here would be the bottleneck."""
     entry = reading.entries[0]
-    plain = not args.map and not args.skip_faulty
+    plain = not (args.map or args.skip_faulty or args.rater_column)
     if reading.summary.format == "jsonl" and len(reading.entries) == 1 and plain and jsonl.is_lines(entry):
         lines = jsonl.numbered_lines(entry)
         if not (first := next(lines, None)):
             return
         parser = jsonl.Parser(reading, entry, parse_line(first[1], first[0], entry.label))
         if "rater" not in reading.columns:
-            batches = _batches(chain([first], lines), lambda line: len(line[1]))
+            batches, repeats = _batches(chain([first], lines), lambda line: len(line[1])), Repeats()
             for done in _map(partial(_label_lines, labeler, parser), batches, args.jobs):
-                reading.summary.documents += done.documents
+                kept = [line for note, line in done if not _is_repeat(repeats, note, entry.label)]
+                reading.summary.count(Repeats.LEFT_OUT, len(done) - len(kept))
+                reading.summary.documents += len(kept)
                 reading.summary.progress = reading.source.progress()
-                yield done
+                yield kept
             return
         lines.close()
     yield from _map(partial(_label_to_lines, labeler), _document_batches(reading), args.jobs)
 
 
-def _write_lines(batches: Iterable[Lines], output: str) -> Summary:
+def _is_repeat(repeats: Repeats, note: Signature, file: str) -> bool:
+    """The output names no rater, so it can hold an id only once, whoever marked it."""
+    if not note.rater:
+        return repeats.is_repeat(note, file)
+    try:
+        return repeats.is_repeat(note._replace(rater=None), file)
+    except InputError:
+        cause = f"the id “{note.id}” came before; to join several raters' spans, add --rater-column rater"
+        raise InputError(cause, file, note.line) from None
+
+
+def _write_lines(batches: Iterable[list[Line]], output: str) -> Summary:
     written = Summary()
     with atomic_file(output) as stream:
         for batch in batches:
-            stream.write(batch.data)
-            written.documents += batch.documents
-            written.mentions += batch.mentions
+            stream.write(b"".join([line.data for line in batch]))
+            written.documents += len(batch)
+            written.mentions += sum([line.mentions for line in batch])
     return written
 
 
@@ -137,14 +150,15 @@ def _map(function: Callable[[T], Result], batches: Iterable[T], jobs: int) -> It
     return map_in_order(function, batches, jobs)
 
 
-def _label_lines(labeler: Labeler, parser: jsonl.Parser, lines: list[tuple[int, str]]) -> Lines:
+def _label_lines(labeler: Labeler, parser: jsonl.Parser, lines: list[tuple[int, str]]) -> list[tuple[Signature, Line]]:
     records = ((parse_line(line, number, parser.file), number) for number, line in lines)
-    return _label_to_lines(labeler, (check(parser.document(*record, spans_only=True)) for record in records))
+    documents = [check(parser.document(*record, spans_only=True)) for record in records]
+    signatures = list(map(signature, documents))  # before labelling changes the documents
+    return list(zip(signatures, _label_to_lines(labeler, documents), strict=True))
 
 
-def _label_to_lines(labeler: Labeler, documents: Iterable[Document]) -> Lines:
-    done = _label_all(labeler, list(documents))
-    return Lines(b"".join(map(jsonl.dump, done)), len(done), sum(len(document.mentions or ()) for document in done))
+def _label_to_lines(labeler: Labeler, documents: list[Document]) -> list[Line]:
+    return [Line(jsonl.dump(document), len(document.mentions or ())) for document in _label_all(labeler, documents)]
 
 
 def _label_all(labeler: Labeler, documents: list[Document]) -> list[Document]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from assertion.errors import InputError
 from assertion.formats import jsonl
@@ -11,7 +12,7 @@ from assertion.formats.common.file_reading import FileReading
 from assertion.formats.common.json_items import as_text
 from assertion.formats.common.labels import not_in_schema
 from assertion.formats.common.options import COLUMN_ROLES
-from assertion.formats.common.outputs import Output, atomic_file
+from assertion.formats.common.outputs import Output, atomic_file, is_stream
 from assertion.formats.common.sentences import SentenceFinder
 from assertion.formats.common.sources import StrPath
 from assertion.formats.common.summary import Summary
@@ -30,6 +31,9 @@ def read(reading: FileReading) -> Iterator[Document]:
             yield from jsonl.documents_of(reading, entry, enumerate(parquet.records(entry), 1))
             continue
         table = NoteTable(reading, entry, list(COLUMN_ROLES))
+        if reading.options.fields_only and "text" not in table.roles:
+            yield from table.fields()
+            continue
         answers = _lists_answers(table)
         mentions = _lists_mentions(table, answers)
         if "text" not in table.roles and not mentions and not answers:
@@ -78,7 +82,7 @@ def write_rows(rows: Iterator[list[Cell]], path: StrPath, format: str, numbers: 
         if format == "xlsx":
             from assertion.formats.common.workbooks import write_workbook
 
-            write_workbook(stream, rows)
+            write_workbook(stream, rows, None if is_stream(path) else Path(stream.name).parent)  # the draft's folder
         elif format == "parquet":
             parquet.write_rows(stream, rows, numbers)
         else:

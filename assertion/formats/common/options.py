@@ -37,10 +37,11 @@ class ReadOptions:
     name: str | None = None  # the file's own name, where an upload is stored under another
     schema: Schema = STANDARD  # the labels to read; it is not stored with the other options
     skip_faulty: bool = False  # take the other documents, and name the faulty ones in the summary
-    # These two are not stored either. With the known text of each id, a file may lack the text. Unless it holds
+    # These three are not stored either. With the known text of each id, a file may lack the text. Unless it holds
     # people's labels, it is then a system's output, whose mentions are placed by their quotes if need be.
     text_of: Callable[[str], str | None] | None = None
     by_people: bool = False
+    fields_only: bool = False  # with `text_of`: a table that has no text is a row a note, and lists no labels
 
     @property
     def from_system(self) -> bool:

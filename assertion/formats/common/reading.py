@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 
 from assertion.errors import InputError
 from assertion.formats.common import limits
@@ -14,6 +14,7 @@ from assertion.formats.common.json_items import exact
 from assertion.formats.common.labels import LabelMap
 from assertion.formats.common.options import ReadOptions
 from assertion.formats.common.registry import FORMATS, READABLE, module_of
+from assertion.formats.common.repeats import Repeats, signature
 from assertion.formats.common.sources import Source, StrPath
 from assertion.formats.common.summary import Summary
 from assertion.records import Document
@@ -95,29 +96,17 @@ def _distinct_documents(reading: FileReading) -> Iterator[Document]:
     module = module_of(format, READABLE)
     if FORMATS[format].has_flags:
         survey_flags(reading, module.read)
-    texts: dict[str, int] = {}
-    marked: dict[tuple[str, str | None], int] = {}
+    repeats = Repeats()
     for document in module.read(reading):
-        names, work = [*document.answers], hash(frozenset(document.answers.items()))
-        for mention in document.mentions or ():
-            labels = mention.labels()
-            names += labels
-            work = hash((work, mention.start, mention.end, frozenset(labels.items())))
-        key = document.id, document.rater
         try:
-            check(document)
-            if texts.setdefault(document.id, hash(document.text)) != hash(document.text):
-                raise InputError(f"the id “{document.id}” came before, with a different text")
-            if marked.get(key, work) != work:
-                raise InputError(f"the id “{document.id}” came before, with other mentions and no other rater's name")
+            is_repeat = repeats.is_repeat(signature(check(document)), document.file)
         except InputError as error:
-            reading.add_fault(InputError(error.cause, document.file, document.line))
+            reading.add_fault(error)
             continue
-        if key in marked:
-            summary.count("Repeats of a note, left out")
+        if is_repeat:
+            summary.count(Repeats.LEFT_OUT)
             continue
-        marked[key] = work
-        for name in names:
+        for name in chain(document.answers, *(mention.labels() for mention in document.mentions or ())):
             summary.labelled[name] += 1
         yield document
 

@@ -2,14 +2,12 @@
 
 import os
 import re
-import shutil
 import stat
 import sys
-import tempfile
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -17,6 +15,7 @@ from typing import IO
 from assertion.errors import InputError
 from assertion.formats.common import limits
 from assertion.formats.common.archives import DAMAGE, member_name, open_zip
+from assertion.formats.common.pipes import PipeCopy
 
 StrPath = str | os.PathLike[str]
 CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -30,7 +29,7 @@ class SourceFile:
     source: "Source"
     name: str  # its path within the source, with forward slashes
     size: int
-    location: str | zipfile.ZipInfo
+    location: str | zipfile.ZipInfo | PipeCopy
     encoding: str | None = None
     sheets: Sequence[str] = ()  # of a workbook, once it has been read
     has_bom: bool = False  # of a text, once it has been read
@@ -53,15 +52,18 @@ class SourceFile:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with self._open() as stream, self.source.following(self, stream):
+            with self.raw() as stream, self.source.following(self, stream):
                 yield stream
         except DAMAGE:
             raise InputError("the zip is damaged here", self.label) from None
 
-    def _open(self) -> IO[bytes]:
+    def raw(self) -> IO[bytes]:
+        """Opened without counting towards the progress."""
         try:
             if isinstance(self.location, str):
                 return open(self.location, "rb")  # noqa: PTH123
+            if isinstance(self.location, PipeCopy):
+                return self.location.open()
             assert self.source.archive
             return self.source.archive.open(self.location)
         except OSError as error:
@@ -80,7 +82,7 @@ class Source:
     def __init__(self, path: StrPath, name: str | None = None) -> None:
         self.path = Path(path)
         self.name = name or _clean(Path(os.path.abspath(path)).name)  # noqa: PTH100 (a link keeps its own name)
-        self.single = False
+        self.single = self._piped = False
         self.archive: zipfile.ZipFile | None = None
         self.entries: list[SourceFile] = []
         self.manifests: list[SourceFile] = []
@@ -105,7 +107,7 @@ class Source:
 
     def with_siblings(self, suffixes: Sequence[str]) -> list[SourceFile]:
         """For a single file: the files beside it that have its name and one of these suffixes."""
-        paths = [path for suffix in suffixes if (path := self.path.with_suffix(suffix)).is_file()]
+        paths = [path for suffix in suffixes if self._is_sibling(path := self.path.with_suffix(suffix))]
         stem = self.entries[0].stem
         return [SourceFile(self, stem + path.suffix, path.stat().st_size, str(path)) for path in paths] or self.entries
 
@@ -114,7 +116,10 @@ class Source:
         if not self.single:
             return [entry for entry in self.entries if entry.name.rpartition("/")[2] == name]
         path = self.path.with_name(name)
-        return [SourceFile(self, name, path.stat().st_size, str(path))] if path.is_file() else []
+        return [SourceFile(self, name, path.stat().st_size, str(path))] if self._is_sibling(path) else []
+
+    def _is_sibling(self, path: Path) -> bool:
+        return not self._piped and path.is_file()
 
     @contextmanager
     def following(self, entry: SourceFile, stream: IO[bytes]) -> Iterator[None]:
@@ -144,19 +149,17 @@ class Source:
             return self._list_folder()
         if str(self.path) == "-":
             self.name = "standard input"
-            self._spool(sys.stdin.buffer)
-        elif not stat.S_ISREG(self.path.stat().st_mode):
-            self._spool(self._stack.enter_context(self.path.open("rb")))
-        if self.name.lower().endswith(".zip"):
-            return self._list_zip()
-        self.single = True
-        return [SourceFile(self, self.name, self.path.stat().st_size, str(self.path))]
+            whole = self._copy_of(sys.stdin.buffer)
+        elif stat.S_ISREG(self.path.stat().st_mode):
+            whole = SourceFile(self, self.name, self.path.stat().st_size, str(self.path))
+        else:
+            whole = self._copy_of(self._stack.enter_context(self.path.open("rb")))
+        self.single = not self.name.lower().endswith(".zip")
+        return [whole] if self.single else self._list_zip(whole)
 
-    def _spool(self, pipe: IO[bytes]) -> None:
-        """Copy a pipe to a temporary file, since readers go through a file more than once."""
-        self.path = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "input")
-        with self.path.open("wb") as copy:
-            shutil.copyfileobj(pipe, copy)
+    def _copy_of(self, pipe: IO[bytes]) -> SourceFile:
+        self._piped, copy = True, self._stack.enter_context(closing(PipeCopy(pipe)))
+        return SourceFile(self, self.name, copy.size, copy)
 
     def _list_folder(self) -> list[SourceFile]:
         entries: list[SourceFile] = []
@@ -177,8 +180,8 @@ class Source:
                 raise InputError(f"the folder holds over {limits.FILES:,} files, which is the limit", self.name)
         return entries
 
-    def _list_zip(self) -> list[SourceFile]:
-        self.archive = open_zip(self._stack.enter_context(self.path.open("rb")), self.name)
+    def _list_zip(self, whole: SourceFile) -> list[SourceFile]:
+        self.archive = open_zip(self._stack.enter_context(whole.raw()), self.name)
         entries = []
         for member in self.archive.infolist():
             name = _clean(member_name(member)).removeprefix("./")

@@ -10,7 +10,7 @@ import orjson
 
 from assertion.errors import InputError
 from assertion.formats.common.columns import choose_columns, column_key, made_up_id, require_columns
-from assertion.formats.common.file_reading import FileReading
+from assertion.formats.common.file_reading import FileReading, known_text
 from assertion.formats.common.json_items import loads
 from assertion.formats.common.sources import SourceFile
 from assertion.formats.common.summary import Summary
@@ -43,6 +43,8 @@ class NoteTable:
             preferred = {"id": "name"}  # MedCATtrainer's layout. In any other table, "name" would be a person's.
         reading.columns = self.roles = choose_columns(self.columns, roles, reading.options.columns, preferred)
         joined = reading.options.text_of is not None and "id" in self.roles and "answer" in roles
+        if reading.options.fields_only and "text" not in self.roles and "id" not in self.roles:
+            raise InputError("choose the column for the note's id (in a command, --id-column)", self.file)
         require_columns(self.columns, self.roles, reading.options.columns, roles, self.file, needs_text=not joined)
         # pandas writes every id as 12.0 once the column has a gap.
         self._floats = {role for role in ("id", "patient") if role in self.roles and self.all_match(role, r"\d+\.0")}
@@ -135,6 +137,15 @@ class NoteTable:
             with self.reading.one_document(self.file, line):
                 id = self.reading.made_up_id(text, meta) if made_up else self.id(record, line)
                 yield Document(id, text, meta, file=self.file, line=line, id_made_up=made_up)
+
+    def fields(self) -> Iterator[Document]:
+        """Read a table of known notes' ids and fields, which has no text."""
+        for role in self.roles.keys() - {"id", "patient"}:
+            del self.roles[role]
+        for line, record in self.records():
+            with self.reading.one_document(self.file, line):
+                id = self.id(record, line)
+                yield Document(id, known_text(id, self.reading.options), self.meta(record), file=self.file, line=line)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -1,10 +1,10 @@
 """Excel workbooks, a row at a time in both directions."""
 
 import re
-import tempfile
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 import xlsxwriter
@@ -125,24 +125,26 @@ def _filled_down(rows: Iterable[SheetRow], ranges: dict[int, dict[int, int]]) ->
         yield number, cells
 
 
-def write_workbook(stream: IO[bytes], rows: Iterable[Sequence[str | float | None]]) -> None:
-    """Every string is stored as a string, so none can run as a formula."""
-    with tempfile.TemporaryDirectory() as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with xlsxwriter.Workbook(stream, options) as workbook:
-            sheet = workbook.add_worksheet("Mentions")
-            sheet.freeze_panes(1, 0)
-            for number, row in enumerate(rows):
-                if number == ROWS:
-                    raise InputError(f"a sheet holds only {ROWS:,} rows; export as csv")
-                for column, cell in enumerate(row):
-                    if isinstance(cell, int | float):
-                        sheet.write_number(number, column, cell)
-                    elif cell and len(cell) > CELL_CHARACTERS:
-                        cause = f"“{row[0]}” is too long for Excel, whose cells hold {CELL_CHARACTERS:,} characters"
-                        raise InputError(f"{cause}; export as csv")
-                    elif cell and cell.startswith("<r>") and cell.endswith("</r>"):
-                        # XlsxWriter would take this for its own markup, and write it unescaped.
-                        sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
-                    elif cell:
-                        sheet.write_string(number, column, cell)
+def write_workbook(stream: IO[bytes], rows: Iterable[Sequence[str | float | None]], scratch: Path | None) -> None:
+    """Every string is stored as a string, so none can run as a formula.
+
+    The rows wait in the folder `scratch`, or else in memory, and never in the system's temporary folder.
+    """
+    options = {"constant_memory": True, "tmpdir": scratch} if scratch else {"in_memory": True}
+    with xlsxwriter.Workbook(stream, {**options, "use_zip64": True}) as workbook:
+        sheet = workbook.add_worksheet("Mentions")
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(rows):
+            if number == ROWS:
+                raise InputError(f"a sheet holds only {ROWS:,} rows; export as csv")
+            for column, cell in enumerate(row):
+                if isinstance(cell, int | float):
+                    sheet.write_number(number, column, cell)
+                elif cell and len(cell) > CELL_CHARACTERS:
+                    cause = f"“{row[0]}” is too long for Excel, whose cells hold {CELL_CHARACTERS:,} characters"
+                    raise InputError(f"{cause}; export as csv")
+                elif cell and cell.startswith("<r>") and cell.endswith("</r>"):
+                    # XlsxWriter would take this for its own markup, and write it unescaped.
+                    sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
+                elif cell:
+                    sheet.write_string(number, column, cell)

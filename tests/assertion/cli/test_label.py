@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -118,3 +119,29 @@ def test_it_works_in_a_pipe_and_loads_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "orjson" in imported
     assert not imported & {"numpy", "scipy", "django", "lxml", "openpyxl", "docx", "tqdm"}
+
+
+def test_repeated_ids_are_checked_in_plain_json_lines(tmp_path, out, capsys):
+    well, ill = {"id": "a", "text": "No fever."}, {"id": "b", "text": "Fever."}
+    assert main(["label", save(tmp_path / "in.jsonl", well, ill, well), "--output", out]) == 0
+    assert len(Path(out).read_text().splitlines()) == 2
+    assert "Repeats of a note, left out: 1." in capsys.readouterr().err
+    assert main(["label", save(tmp_path / "in.jsonl", well, ill | {"id": "a"}), "--output", out]) == 1
+    assert "line 2: the id “a” came before, with a different text" in capsys.readouterr().err
+    rated = save(tmp_path / "in.jsonl", well, well | {"rater": "ann", "mentions": [{"start": 3, "end": 8}]})
+    assert main(["label", rated, "--output", out]) == 1
+    assert "--rater-column rater" in capsys.readouterr().err
+    assert main(["label", rated, "--output", out, "--rater-column", "rater"]) == 0
+    assert labelled(out) == [("a", None, [("fever", "absent")])]
+
+
+def test_neither_a_pipe_nor_a_workbook_needs_the_temporary_folder(tmp_path, monkeypatch, capsysbinary):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    book = tmp_path / "out.xlsx"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"id,text\na,No fever.\n")))
+    assert main(["label", "-", "--output", str(book)]) == 0
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(book.read_bytes())))
+    assert main(["label", "-", "--output", "-", "--to", "xlsx"]) == 0
+    assert list(tmp_path.iterdir()) == [book]
+    book.write_bytes(capsysbinary.readouterr().out)
+    assert labelled(book) == [("a", None, [("fever", "absent")])]
