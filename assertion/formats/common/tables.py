@@ -1,7 +1,6 @@
 """The product's one reader of rows, and its one writer of CSV."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -20,6 +19,7 @@ from assertion.formats.common.synonyms import fold
 Cell = str | int | float | None
 HEAD = 30  # rows in which the header is looked for
 FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+NEEDS_QUOTES = re.compile(r'[,;\t|"\r\n]')
 
 
 class Row(NamedTuple):
@@ -148,18 +148,20 @@ def guard(cell: Cell) -> Cell:
     return "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
-def csv_chunks(
-    rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True, guarded: bool = True
-) -> Iterator[bytes]:
-    """CSV in UTF-8, a row at a time, formula-safe if `guarded`. Excel needs the byte order mark to read UTF-8."""
-    buffer = io.StringIO()
-    buffer.write("\ufeff" * bom)
-    writer = csv.writer(buffer, delimiter=separator)
+def _quoted(cell: Cell) -> str:
+    """LibreOffice splits at commas, semicolons and tabs at once, and would run what follows one as a formula.
+
+    The `csv` module can't quote for all three without also quoting empty cells, which a database then reads as text.
+    """
+    text = "" if cell is None else str(cell)
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def csv_chunks(rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True) -> Iterator[bytes]:
+    """CSV in UTF-8, a row at a time, with formulas guarded. Excel needs the byte order mark to read UTF-8."""
+    yield "\ufeff".encode() * bom
     for row in rows:
-        writer.writerow(map(guard, row) if guarded else row)
-        yield buffer.getvalue().encode()
-        buffer.seek(0)
-        buffer.truncate()
+        yield (separator.join([_quoted(guard(cell)) for cell in row]) + "\r\n").encode()
 
 
 def csv_bytes(rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True) -> bytes:

@@ -211,6 +211,21 @@ def test_a_column_that_changes_within_a_note_is_counted(save, notes_on):
     assert "Notes whose “severity” was left out" in notes_on(path)
 
 
-def test_note_nlp_has_the_notes_own_characters(tmp_path):
-    write([Document("1", "-ve for gout", {}, [Mention(8, 12, "absent")])], tmp_path / "out.csv", "omop")
-    assert next(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))["snippet"] == "-ve for gout"
+@pytest.mark.parametrize(
+    ("text", "span", "cells"),
+    [
+        ("Seen today.\n-ve for gout", (20, 24), ("today.\n-ve for gout", "20", "gout")),
+        ("= - No gout", (7, 11), ("No gout", "7", "gout")),
+        ("Has +ve troponin", (4, 16), ("Has +ve troponin", "5", "ve troponin")),
+        ("Edema ++", (6, 8), ("Edema ++", "0", "Edema ++")),
+    ],
+)
+def test_note_nlp_has_the_notes_own_characters_and_no_formula(tmp_path, text, span, cells):
+    write([Document("=1", text, {}, [Mention(*span, "absent")])], tmp_path / "out.csv", "omop")
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text().splitlines(keepends=True))
+    assert (row["snippet"], row["offset"], row["lexical_variant"], row["note_id"]) == (*cells, "'=1")
+    assert (f"start={span[0]};" in row["term_modifiers"]) == (row["offset"] != str(span[0]))
+
+
+def test_a_cell_is_quoted_for_every_separator_that_a_spreadsheet_splits_at():
+    assert csv_bytes([["a;=1", "a\t=1", None, "a,=1", 2]], "\t", bom=False) == b'"a;=1"\t"a\t=1"\t\t"a,=1"\t2\r\n'
