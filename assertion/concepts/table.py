@@ -59,6 +59,8 @@ def read_table(entry: SourceFile, reading: TermReading) -> Iterator[Term]:
         reading.summary.count("Concepts with several codes, which take their name as their one code", len(codes) > 1)
         if _concept_key(reading.names.setdefault(code, name)) != key:
             reading.summary.count("Concepts joined to an earlier one that has the same code")
+        found = any(_concept_key(term.text) == key for row in rows for term in row.terms)
+        reading.summary.count("Concepts whose name is not among their terms, and so is not looked for", not found)
         yield from (term._replace(code=code) for row in rows for term in row.terms)
 
 

@@ -225,7 +225,8 @@ def test_a_concept_column_groups_terms_under_one_code(tmp_path):
     assert vocabulary.concepts == {"I26": "Embolism", "Diabetes": "Diabetes", "Gout": "Gout"}
     codes = [mention.code for mention in vocabulary.find("PE, lung clot, T1DM, T2DM, podagra, rash")]
     assert codes == ["I26", "I26", "Diabetes", "Diabetes", "Gout", None]
-    assert [note.split()[0] for note in vocabulary.notes] == ["Rows", "Concepts", "Terms,"]
+    assert [note.split()[0] for note in vocabulary.notes] == ["Rows", "Concepts", "Concepts", "Terms,"]
+    assert any(note.startswith("Concepts whose name is not among their terms") for note in vocabulary.notes)
     assert Vocabulary.load(tmp_path / "v.csv", VocabularyOptions(code_all=True)).concepts["rash"] == "rash"
 
     vocabulary.save(tmp_path / "saved.csv")
