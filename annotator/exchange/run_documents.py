@@ -45,7 +45,9 @@ class RunDocuments:
         latest = access.study.algorithms.filter(name=name).defer("content").order_by("version").last()
         chosen = choices.get(name) or latest
         if chosen is None:
-            raise InputError(f"There is no run or algorithm named {name!r}. Choose from: {', '.join(choices)}.")
+            titles = {each: run_title(each, run) for each, run in choices.items()}
+            listed = ", ".join(each if title == each else f"{each} ({title})" for each, title in titles.items())
+            raise InputError(f"There is no run or algorithm named {name!r}. Choose from: {listed}.")
         # Left out whole, since a stretch of text with no mention would say that the algorithm found none there.
         self.withheld = set(access.withheld(runs=True).values_list("item__document", flat=True))
         self.run = chosen if isinstance(chosen, Run) else None

@@ -10,6 +10,7 @@ from annotator.audit.models import Event
 from annotator.corpus.models import Exposure
 from annotator.corpus.runs import set_preannotator
 from annotator.exchange.exporting import WRITABLE, export_layer
+from annotator.exchange.forms import ExportForm
 from annotator.exchange.layers import Layer
 from annotator.jobs.models import Job
 from assertion import InputError, formats
@@ -113,6 +114,10 @@ def test_any_algorithm_runs_on_the_spot_and_old_runs_stay(access, export):
 
     assert statuses("baseline") == ["present", "present"]
     assert statuses(f"pertinent #{old.pk}") == ["absent", "present"]
+    title = f"pertinent with the default vocabulary, from {old.created_at:%Y-%m-%d %H:%M} UTC"
+    assert f">{title}</option>" in str(ExportForm(access)["layer"])
+    with pytest.raises(InputError, match=title):
+        statuses("unknown")
     assert statuses("ours")[1] == statuses("ours v1")[1] == "ambiguous"
 
 
