@@ -9,9 +9,12 @@ from annotator.accounts.models import User
 from annotator.assignment.models import Task
 from annotator.assignment.signals import tasks_changed
 from annotator.demo.notation import note as note
+from annotator.exchange.corrected_fields import match_fields
+from annotator.exchange.correcting import correct_fields
 from annotator.exchange.importing import ImportOptions, import_documents
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.studies.models import Membership
+from assertion.formats import Summary
 
 PASSWORD = "correct horse battery"
 
@@ -21,6 +24,11 @@ def load(access, *notes, rater=None, gold=False, run=None):
     kind = LayerKind.RATER if rater else LayerKind.GOLD if gold else LayerKind.RUN if run else LayerKind.NOTES
     options = ImportOptions(Layer(kind, str(rater or run or "")), take_attributes=False)
     return import_documents(access, deepcopy(notes), options)
+
+
+def correct(access, *notes, by="", afresh=False):
+    """Give the study's notes these notes' fields, as `pertinent correct` would."""
+    return correct_fields(access, match_fields(access.study, deepcopy(notes), Summary()), by, afresh)
 
 
 def member(study, name, role):

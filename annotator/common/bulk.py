@@ -81,3 +81,19 @@ def insert_rows(
             cursor.executemany(f"{start} VALUES {', '.join([marks] * size)} {ending}", full)
         if whole < len(values):
             cursor.executemany(f"{start} VALUES {marks} {ending}", values[whole:])
+
+
+def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Set the named fields. Each row has their values, and then its primary key.
+
+    `bulk_update` would hold the write lock many times as long.
+    """
+    connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
+    quote, fields = connection.ops.quote_name, {field.attname: field for field in meta.concrete_fields}
+    converters = [_converter(fields[name]) for name in names]
+    values = [[*(convert(value) for convert, value in zip(converters, row, strict=False)), row[-1]] for row in rows]
+    changes = ", ".join(f"{quote(str(fields[name].column))} = %s" for name in names)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(meta.db_table)} SET {changes} WHERE {quote(str(meta.pk.column))} = %s", values
+        )

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from django.db import connection, transaction
+from django.db import transaction
 
-from annotator.common.bulk import chunks
+from annotator.common.bulk import chunks, update_rows
 from annotator.common.progress import no_progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document, Split
@@ -34,8 +34,8 @@ def known_documents(study: Study) -> dict[str, KnownDocument]:
         return known
     for batch in document_batches(study.documents.filter(text_hash=None), no_progress):
         rows = [(text_hash(text), key) for key, text in batch.values_list("pk", "text")]
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(f"UPDATE {Document._meta.db_table} SET text_hash = %s WHERE id = %s", rows)
+        with transaction.atomic():
+            update_rows(Document, ["text_hash"], rows)
     return known_documents(study)
 
 

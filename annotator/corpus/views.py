@@ -27,7 +27,7 @@ from annotator.corpus.forms import (
 )
 from annotator.corpus.runs import preannotator
 from annotator.corpus.try_it import DESCRIPTIONS, ask_slow, compare_algorithms, find_slow_job
-from annotator.exchange import uploading
+from annotator.exchange import correcting, uploading
 from annotator.exchange.forms import UploadForm
 from annotator.jobs.files import receive
 from annotator.jobs.watching import recent_jobs
@@ -71,7 +71,7 @@ def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
         documents=browsing.listed(access, page),
         unfinished=access.study.imports.filter(done__lt=F("total")).last(),
         waiting=uploading.waiting_uploads(access),
-        jobs=recent_jobs(access, uploading.import_job),
+        jobs=recent_jobs(access, uploading.import_job, correcting.correction_job),
     )
 
 

@@ -13,13 +13,15 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.common.serializers import FILE, valid
-from annotator.exchange import downloading, runs, undoing, uploading
+from annotator.exchange import correcting, downloading, runs, undoing, uploading
 from annotator.exchange.archive.uploading import start_archive_import
 from annotator.exchange.checking import check_layer
 from annotator.exchange.downloading import start_archiving
 from annotator.exchange.exporting import WRITABLE, layer_choices
 from annotator.exchange.serializers import (
     ArchiveUploadSerializer,
+    CorrectionPreviewSerializer,
+    CorrectionSerializer,
     ExportChoicesSerializer,
     ExportSerializer,
     ImportedRunSerializer,
@@ -224,3 +226,18 @@ class UploadImportAPI(StudyAPIView):
         """Import the upload as its preview shows it. If it is refused, it stays to be corrected."""
         upload = uploading.find_upload(self.access, token)
         return started(uploading.start_import(self.access, upload, **valid(WhoseLabelsSerializer, request.data)))
+
+
+class CorrectionAPI(StudyAPIView):
+    @extend_schema(parameters=[CorrectionSerializer], responses=CorrectionPreviewSerializer)
+    def get(self, request: Request, study: str, token: str = "") -> Response:
+        """What correcting the notes' fields or grouping would change. This changes nothing."""
+        fields = correcting.fields_of(self.access, uploading.find_upload(self.access, token) if token else None)
+        how = valid(CorrectionSerializer, request.query_params)
+        return Response(correcting.preview_correction(self.access, fields, **how))
+
+    @extend_schema(request=CorrectionSerializer, responses=STARTED)
+    def post(self, request: Request, study: str, token: str = "") -> Response:
+        """Make that correction. All ratings, gold and releases stay, and no note is added."""
+        upload = uploading.find_upload(self.access, token) if token else None
+        return started(correcting.start_correcting(self.access, upload, **valid(CorrectionSerializer, request.data)))

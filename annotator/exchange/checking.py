@@ -75,7 +75,7 @@ class Checker:
         for chunk in weighed_chunks(records, lambda record: len(record.text), CHUNK):
             causes = {}
             for record in chunk:
-                if cause := _unstorable(record) or self.notes.match(record) or self._label_fault(record):
+                if cause := unstorable(record) or self.notes.match(record) or self._label_fault(record):
                     causes[id(record)] = cause
             if known := [each for each in chunk if each.id in self.notes.known and id(each) not in causes]:
                 causes |= {id(record): cause for record, cause in self._overwriting(known)}
@@ -161,7 +161,7 @@ class Checker:
                 yield record, f"has other labels than raters were shown from {run}. Give this run another name."
 
 
-def _unstorable(record: Document) -> str | None:
+def unstorable(record: Document) -> str | None:
     if len(record.id) > MAX_ID_LENGTH:
         return f"has an id of more than {MAX_ID_LENGTH} characters."
     nested = repr((record.meta, record.unplaced)).replace(r"\\", "")  # without its escaped backslashes

@@ -62,7 +62,9 @@ def write_table(
             return row._replace(**NOT_ASKED)
         return row._replace(**UNPLACED) if row.end == 0 else row
 
-    rows = concept_table(labelled(), level, ConceptList(study).names, rule=study.positive_rule, group_by=study.group_by)
+    frozen = study.releases.filter(name=layer.name).values_list("record__design__group_by", flat=True)
+    group_by = (layer.kind == LayerKind.GOLD and frozen.first()) or study.group_by
+    rows = concept_table(labelled(), level, ConceptList(study).names, rule=study.positive_rule, group_by=group_by)
     write_concept_table(map(explained, rows), path, format)
     return {
         "message": f"Exported a table of {level} by concept, from {counted(sizes['documents'], 'document')}.",

@@ -16,7 +16,7 @@ def widened_design(study: Study, schema: Schema, group_by: str | None) -> dict[s
     if group_by and group_by != study.group_by:
         if study.documents.exists():
             raise InputError(
-                f"This study's documents are grouped by {study.group_by!r}. Change that on its Design page."
+                f"This study's documents are grouped by {study.group_by!r}. `pertinent correct` can change that."
             )
         design["group_by"] = group_by
     have, given = _choices(study.schema), _choices(schema)

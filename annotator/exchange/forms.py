@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from annotator.exchange.exporting import LEVELS, WRITABLE, layer_choices
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.uploading import Reading
 from annotator.studies.access import Access
+from annotator.studies.designing import metadata_fields
 from annotator.studies.models import Study
 from assertion import InputError, formats
 
@@ -152,6 +154,21 @@ class WhoseForm(forms.Form):
         if not name:
             raise InputError(f"Give the name of the {'rater' if whose == 'rater' else 'system'}.")
         return Layer.parse(f"{whose}:{name}")
+
+
+class CorrectionForm(forms.Form):
+    group_by = forms.ChoiceField(label="Group the notes by", required=False)
+    afresh = forms.BooleanField(
+        label="Split afresh, to keep the test part at its full size",
+        required=False,
+        help_text="Otherwise no note leaves the development part. The pilot's notes never do, nor rated notes once a "
+        "rule set or model has been begun here. Leave this off if you have tuned anything elsewhere on that part.",
+    )
+
+    def __init__(self, study: Study, fields: Iterable[str], data: Any) -> None:
+        super().__init__(data)
+        names = dict.fromkeys([study.group_by, *sorted({*metadata_fields(study), *fields})])
+        self.fields["group_by"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
 
 class TakingBackForm(forms.Form):

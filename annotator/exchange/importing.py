@@ -60,7 +60,7 @@ def import_documents(
     summary: formats.Summary | None = None,
 ) -> dict[str, Any]:
     """Returns the counts, a `message`, and `notes` on what was changed or left out. A refusal changes nothing."""
-    with _steady(access, progress), _check(access, records, options, progress, summary or formats.Summary()) as checked:
+    with steady(access, progress), _check(access, records, options, progress, summary or formats.Summary()) as checked:
         return _store(access, checked, options, progress)
 
 
@@ -102,7 +102,7 @@ def import_into_named_study(
     new = not Study.objects.filter(slug=slug_for(name)).exists()
     # No row has the key 0, so the file is checked against a study with nothing in it.
     access = Access(Study(pk=0, slug=check_name(name))) if new else command_access(name)
-    with _steady(access, progress):
+    with steady(access, progress):
         design = widened_design(access.study, reading.schema, group_by)
         check_schema(design.get("schema", access.study.schema), access.study.schema)
         planned = replace(access, study=copy(access.study))
@@ -119,12 +119,12 @@ def import_into_named_study(
                 access = create_study(None, name, **design)
             elif design:
                 change_design(access, **design)
-            with _steady(access, progress):
+            with steady(access, progress):
                 return _store(access, checked, options, progress)
 
 
 @contextmanager
-def _steady(access: Access, progress: Progress) -> Iterator[None]:
+def steady(access: Access, progress: Progress) -> Iterator[None]:
     """Lock the study. A change of vocabulary or design waits until the end, and then applies to the new notes too."""
     if not access.require(Right.MANAGE).study.pk:
         yield

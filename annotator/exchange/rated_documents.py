@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+import orjson
 from django.db.models import Exists, OuterRef, QuerySet
 
 import assertion
@@ -86,6 +87,11 @@ class RatedDocuments:
         return [FinishedItem(*places[row[0]], *row[1:]) for row in self._labels(items) if row[0] in places], needed
 
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
+        if self.release and self.access.study.corrections:  # a release keeps the fields that its notes had
+            for key, evidence in self.release.documents.filter(document__in=list(notes)).values_list(
+                "document", "evidence"
+            ):
+                notes[key].meta = orjson.loads(evidence)["meta"]
         finished, needed = self._finished(list(notes))
         found: dict[int, dict[str | None, list[FinishedItem]]] = defaultdict(dict)
         for each in sorted(finished, key=lambda each: (each.rater or "", each.start)):

@@ -153,3 +153,29 @@ class UploadPreviewSerializer(WaitingUploadSerializer):
     faults = serializers.ListField(child=serializers.CharField())
     counts = NoteCountsSerializer()
     samples = SampleSerializer(many=True)
+
+
+class CorrectionSerializer(serializers.Serializer[Any]):
+    group_by = serializers.CharField(default="", max_length=100, help_text="Group the notes by this field from now on.")
+    afresh = serializers.BooleanField(
+        default=False,
+        help_text="Let notes that this study has not tuned on leave the development part, to refill the test part.",
+    )
+
+
+class FieldChangeSerializer(serializers.Serializer[Any]):
+    note = serializers.CharField()
+    field = serializers.CharField()
+    old = serializers.CharField()
+    new = serializers.CharField()
+
+
+class CorrectionPreviewSerializer(serializers.Serializer[Any]):
+    documents = serializers.IntegerField(help_text="Those whose fields, group or part would change.")
+    groups_before = serializers.IntegerField()
+    groups_after = serializers.IntegerField()
+    test_part_before = serializers.IntegerField(help_text="In documents.")
+    test_part_after = serializers.IntegerField()
+    sample_outdated = serializers.BooleanField(help_text="The sample of patients would have to be drawn again.")
+    notes = serializers.ListField(child=serializers.CharField())
+    examples = FieldChangeSerializer(many=True)

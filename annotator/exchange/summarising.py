@@ -10,6 +10,9 @@ from annotator.studies.models import Study
 from assertion import formats
 from assertion.formats.common.summary import first_few
 
+KEEP = "Known documents that keep the study's"
+TO_CORRECT = "To take the file's values, upload it again and choose “Correct their fields”, or use `pertinent correct`."
+
 
 def half_done(entry: Import) -> str:
     return (
@@ -22,7 +25,7 @@ def count_untaken(summary: formats.Summary, untaken: dict[str, set[str]], group_
     """`untaken` has, by field, the known notes with another value in the file. `result` counts those of `group_by`."""
     others = {field: names for field, names in untaken.items() if field != group_by}
     fields = ", ".join(first_few(sorted(others)))
-    summary.count(f"Known documents that keep the study's {fields}, not the file's", len(set().union(*others.values())))
+    summary.count(f"{KEEP} {fields}, not the file's", len(set().union(*others.values())))
 
 
 def result(
@@ -41,16 +44,17 @@ def result(
     if summary.faults:
         said.append(f"Left out {counted(len(summary.faults), 'faulty record')}.")
 
-    summary.count(f"Known documents that keep the study's {field}, not the file's", counts.in_other_groups)
+    summary.count(f"{KEEP} {field}, not the file's", counts.in_other_groups)
     summary.count("New documents with the same text as another", counts.repeated)
     if field in checker.fields or any(each.group.startswith(f"{field}:") for each in checker.notes.known.values()):
         summary.count(f"New documents with no {field}, each of which is a group of its own", counts.without_group)
     summary.count("Documents on which the run's earlier output was replaced", entry.replaced)
+    kept = [TO_CORRECT] * any(what.startswith(KEEP) for what in summary.counts)
     if layer.kind != LayerKind.NOTES:
         summary.count("Notes that nobody has labelled, taken as unrated", checker.unlabelled)
     return {
         "message": " ".join(said),
-        "notes": _on_attributes(study, checker, took_attributes) + summary.notes,
+        "notes": _on_attributes(study, checker, took_attributes) + summary.notes + kept,
         "format": summary.format,
         "import": entry.pk,
         "new_documents": counts.new,

@@ -57,7 +57,7 @@ def reading_of(access: Access, upload: Folder) -> Reading:
 
 
 def correct(upload: Folder, reading: Reading) -> None:
-    _refuse_if_busy(upload)
+    refuse_if_busy(upload)
     upload.remember("reading", {"format": reading.format, "options": reading.options.to_json()})
 
 
@@ -100,7 +100,7 @@ def samples(access: Access, found: formats.Preview) -> list[Document]:
 
 
 def discard(upload: Folder) -> None:
-    _refuse_if_busy(upload)
+    refuse_if_busy(upload)
     upload.remove()
 
 
@@ -110,7 +110,7 @@ def start_import(
     check_layer(access.require(Right.MANAGE), layer)
     arguments = {"layer": str(layer), "keep_if_refused": keep_if_refused, "take_attributes": take_attributes}
     with transaction.atomic():
-        _refuse_if_busy(upload)
+        refuse_if_busy(upload)
         title = f"Importing {upload.name}"
         return start_job(access, title, import_job, cancellable=False, token=upload.token, **arguments)
 
@@ -145,6 +145,6 @@ def import_job(
     return upload.finish(result)
 
 
-def _refuse_if_busy(upload: Folder) -> None:
+def refuse_if_busy(upload: Folder) -> None:
     if upload.job():
-        raise Conflict("This upload is being imported now.")
+        raise Conflict("This upload is being used by a job now.")

@@ -7,6 +7,8 @@ API = f"api/{STUDY}"
 
 urlpatterns = [
     path(f"{STUDY}notes/uploads/<str:token>/", views.upload_page, name="upload"),
+    path(f"{STUDY}notes/uploads/<str:token>/correction/", views.correction_page, name="upload-correction"),
+    path(f"{STUDY}notes/correction/", views.correction_page, name="correction"),
     path(f"{STUDY}notes/imports/", views.imports_page, name="imports"),
     path(f"{STUDY}notes/runs/<int:pk>/unplaced/", views.unplaced_page, name="unplaced"),
     path(f"{STUDY}export/", views.export_page, name="export"),
@@ -21,6 +23,8 @@ urlpatterns = [
     path(f"{API}uploads/", api.UploadsAPI.as_view(), name="api-uploads"),
     path(f"{API}uploads/<str:token>/", api.UploadAPI.as_view(), name="api-upload"),
     path(f"{API}uploads/<str:token>/import/", api.UploadImportAPI.as_view(), name="api-upload-import"),
+    path(f"{API}uploads/<str:token>/correction/", api.CorrectionAPI.as_view(), name="api-upload-correction"),
+    path(f"{API}correction/", api.CorrectionAPI.as_view(), name="api-correction"),
     path(f"{API}export/", api.ExportAPI.as_view(), name="api-export"),
     path(f"{API}exports/", api.ExportJobAPI.as_view(), name="api-exports"),
     path(f"{API}exports/<str:token>/", api.DownloadAPI.as_view(), name="api-download"),

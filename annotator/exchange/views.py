@@ -1,4 +1,7 @@
-"""Previewing an upload, the list of imports, the Export tab, and adding a study from its archive."""
+"""Previewing an upload, correcting fields, the list of imports, the Export tab, and adding a study from its archive."""
+
+from collections.abc import Callable
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,15 +10,24 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from annotator.common.pages import refusals_on, refusals_shown
-from annotator.exchange import downloading, runs, undoing, uploading
+from annotator.exchange import correcting, downloading, runs, undoing, uploading
 from annotator.exchange.archive.uploading import start_archive_import
-from annotator.exchange.forms import ArchiveForm, ExportForm, ReadingForm, TakingBackForm, WhoseForm, reading_from
+from annotator.exchange.corrected_fields import CorrectedFields, fields_reading
+from annotator.exchange.forms import (
+    ArchiveForm,
+    CorrectionForm,
+    ExportForm,
+    ReadingForm,
+    TakingBackForm,
+    WhoseForm,
+    reading_from,
+)
 from annotator.exchange.layers import Layer
 from annotator.jobs.files import Folder
 from annotator.jobs.watching import recent_jobs
 from annotator.studies.access import Access, Right, require_creator
 from annotator.studies.web import study_page, study_view, user_of
-from assertion import InputError
+from assertion import InputError, formats
 
 IMPORTS_A_PAGE = 50
 
@@ -66,10 +78,21 @@ def download_page(request: HttpRequest, access: Access, token: str) -> HttpRespo
 
 @study_view(Right.MANAGE)
 def upload_page(request: HttpRequest, access: Access, token: str) -> HttpResponse:
+    return _with_upload(_preview, request, access, token)
+
+
+@study_view(Right.MANAGE)
+def correction_page(request: HttpRequest, access: Access, token: str = "") -> HttpResponse:
+    return _with_upload(_correction, request, access, token) if token else _correction(request, access, None)
+
+
+def _with_upload(
+    page: Callable[[HttpRequest, Access, Folder], HttpResponse], request: HttpRequest, access: Access, token: str
+) -> HttpResponse:
     try:
         upload = uploading.find_upload(access, token)
         if not upload.job():
-            return _preview(request, access, upload)
+            return page(request, access, upload)
     except Http404:
         messages.info(request, "That upload has been imported or removed.")
     return redirect("notes", access.study.slug)
@@ -106,16 +129,43 @@ def unplaced_page(request: HttpRequest, access: Access, pk: int) -> HttpResponse
     )
 
 
-def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpResponse:
-    action, fault = request.POST.get("action"), None
-    if action == "discard":
-        uploading.discard(upload)
-        return redirect("notes", access.study.slug)
+def _take_reading(request: HttpRequest, access: Access, upload: Folder) -> str | None:
+    """Keep the posted changes to how the upload is read. Returns the fault, if they make no sense."""
     if request.method == "POST":
         try:
             uploading.correct(upload, reading_from(request.POST, uploading.reading_of(access, upload)))
         except ValueError:
-            fault = "That correction was not understood, and has been left out."
+            return "That correction was not understood, and has been left out."
+    return None
+
+
+def _correction(request: HttpRequest, access: Access, upload: Folder | None) -> HttpResponse:
+    study, fields = access.study, CorrectedFields()
+    shown: dict[str, Any] = {"upload": upload}
+    if upload:
+        shown["fault"], reading = _take_reading(request, access, upload), uploading.reading_of(access, upload)
+        start = formats.preview(upload.content, reading.format, fields_reading(study, reading.options), limit=1)
+        shown["reading"] = ReadingForm(start, reading.options)
+    try:
+        fields = correcting.fields_of(access, upload)
+    except InputError as error:
+        shown["fault"] = str(error)
+    form = CorrectionForm(study, fields.names, request.POST)
+    if not shown.get("fault") and form.is_valid():
+        with refusals_on(form):
+            if request.POST.get("action") == "correct":
+                correcting.start_correcting(access, upload, **form.cleaned_data)
+                return redirect("notes", study.slug)
+            shown["found"] = correcting.preview_correction(access, fields, **form.cleaned_data)
+    return study_page(request, access, "exchange/correction.html", form=form, **shown)
+
+
+def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpResponse:
+    action = request.POST.get("action")
+    if action == "discard":
+        uploading.discard(upload)
+        return redirect("notes", access.study.slug)
+    fault = _take_reading(request, access, upload)
     found, counts, faults = uploading.preview_upload(access, upload)
     options, labelled = uploading.reading_of(access, upload).options, found.summary.mentions or found.summary.labelled
     if action == "import":
@@ -137,6 +187,7 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
         fault=fault or found.error,
         counts=counts,
         faults=faults,
+        may_correct=counts.known or ((counts.repeated or not counts.new) and access.documents().exists()),
         has_labels=labelled or not (found.complete or found.error),
         samples=[(each, each.meta.get(access.study.group_by)) for each in uploading.samples(access, found)],
         sample_length=uploading.SAMPLE_CHARACTERS,

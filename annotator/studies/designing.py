@@ -197,7 +197,10 @@ def _check_reshaping(study: Study, changes: Mapping[str, Any], free: bool) -> No
     if not free or study.jobs.filter(state__in=ACTIVE).exists():
         raise Conflict("A job is at work on this study. Change its items or splits when that has finished.")
     if reason := why_locked(study):
-        raise Conflict(f"The preset, items, mentions, grouping and seed are locked. {reason}")
+        way = " To group the notes otherwise, correct their fields (Notes tab, or `pertinent correct`)."
+        raise Conflict(
+            f"The preset, items, mentions, grouping and seed are locked. {reason}{way * ('group_by' in changes)}"
+        )
     if "group_by" in changes:
         _check_field(study, changes["group_by"], "group by")
 

@@ -3,14 +3,14 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 import assertion
 from annotator.adjudication.settling import settle_study
 from annotator.assignment.changing import redraw_unaided
-from annotator.common.bulk import chunks
+from annotator.common.bulk import chunks, update_rows
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus import storing
 from annotator.corpus.batching import document_batches
@@ -84,13 +84,11 @@ def _regroup(study: Study, progress: Progress) -> None:
     rows = study.documents.values_list("pk", "name", "meta").iterator()
     texts = {pk: (assertion.Document(name, "", meta).group(study.group_by), hashes[name]) for pk, name, meta in rows}
     parts, done = plan_split(study, texts.values()).parts, 0
-    # Plain SQL, since `bulk_update` would hold the write lock many times as long.
-    sql = f'UPDATE {Document._meta.db_table} SET "group" = %s, split = %s WHERE id = %s'
     for some in chunks(texts.items()):
         progress(done, len(texts))
         values = [(group, parts[group], pk) for pk, (group, _) in some]
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(sql, values)
+        with transaction.atomic():
+            update_rows(Document, ["group", "split"], values)
         done += len(some)
 
 

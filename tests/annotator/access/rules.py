@@ -155,6 +155,11 @@ TRANSFER = [
     R("notes", "GET POST", MANAGE, data=NOTE, shows=NOTES),
     R("search-notes", "GET POST", MANAGE, data={"words": "gout"}, shows=NOTES),
     R("upload", "GET POST", MANAGE, "upload", data={"action": "import"}),
+    R("upload-correction", "GET POST", MANAGE, "upload"),
+    R("correction", "GET POST", MANAGE, data={"action": "correct"}),
+    R("api-correction", "GET POST", MANAGE),
+    R("api-upload-correction", "GET", MANAGE, "upload", status=400),  # it holds none of the study's notes
+    R("api-upload-correction", "POST", MANAGE, "upload"),
     R("imports", "GET POST", MANAGE, data={"run": "theirs"}),
     *(R(name, "GET", MANAGE, "run", shows=RUNS) for name in ("unplaced", "api-unplaced")),
     R("api-imports", "GET", MANAGE),

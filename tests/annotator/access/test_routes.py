@@ -29,7 +29,8 @@ MAY_REACH = {
     words.HIDDEN: READ - BLIND,
     words.PRIVATE: {"lead"},
 }
-PAGES_OF_FILES = {"upload", "download", "vocabulary-upload"}  # these send back whoever has no such file
+# These send back whoever has no such file.
+PAGES_OF_FILES = {"upload", "upload-correction", "download", "vocabulary-upload"}
 # What differs between any two requests: secrets, times, and the ids of new rows.
 PASSING = re.compile(
     r'[\w-]{32,}|"id":\d+|data-(job|room)="\d+"|/jobs/\d+|^\d+(?=,)'

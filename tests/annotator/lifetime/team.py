@@ -23,7 +23,7 @@ from annotator.studies.designing import change_design
 from annotator.studies.staffing import remove_member
 from assertion import STANDARD, Document, InputError, Mention
 from tests.annotator.lifetime.model import DISPUTE, NO_MENTION, Model, Note, Work, mention_by_policy
-from tests.helpers import give_task, item_of, load, run_jobs
+from tests.helpers import correct, give_task, item_of, load, run_jobs
 
 TEXT = "No gout, old rash."
 SPANS = {"gout": (3, 7), "rash": (13, 17)}
@@ -53,6 +53,7 @@ class Team:
         "add_note": 3, "assign": 5, "rate": 14, "leave_half_done": 1, "skip": 2, "comment": 2, "decide": 7,
         "exclude": 1, "reopen": 2, "cancel_reopening": 2, "remove_rater": 1, "change_policy": 3, "change_attributes": 3,
         "change_other": 1, "crash_in_a_change": 1, "freeze": 1, "import_rater": 2, "import_gold": 1, "delete": 1,
+        "correct_patient": 2,
     }  # fmt: skip
 
     def __init__(self, study, lead, adjudicator, raters, random):
@@ -253,6 +254,16 @@ class Team:
         else:
             load(self.access(), self._document(name, labels), gold=True)
             self.model.decide(note, labels, "imported")
+
+    def correct_patient(self):
+        """The model stays as it is: no gold may change, and no release."""
+        development = self.study.documents.filter(split="development").values_list("name", flat=True)
+        name, before, patient = self._pick(self.model.notes), set(development.all()), self.random.choice("ab")
+        correct(self.access(), Document(name, self._document(name).text, {"patient": patient}))
+        theirs = self.study.documents.filter(group=f"patient:{patient}")
+        assert theirs.filter(name=name).exists()
+        assert theirs.values("split").distinct().count() == 1
+        assert before <= set(development.all()) or not any(map(self.model.outcome, self.model.notes.values()))
 
     def delete(self):
         name = self._pick(self.model.notes)
