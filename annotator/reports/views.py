@@ -17,7 +17,7 @@ from annotator.common.pages import refusals_shown
 from annotator.jobs.models import Job
 from annotator.reports import opening
 from annotator.reports.catching_up import TITLE, briefly, start_catching_up
-from annotator.reports.exhibits.pages import present
+from annotator.reports.exhibits.pages import explained_once, present
 from annotator.reports.keeping import late_warning, page_of, pertinent_has_changed
 from annotator.reports.lineup import choose_algorithms
 from annotator.reports.listing import listing
@@ -86,7 +86,8 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
         return _address(sentences, query)
 
     page = page_of(tab, report)
-    shown = [present(each, file_url, count_url if access.can[Right.READ] else None) for each in page.exhibits]
+    linked = count_url if access.can[Right.READ] else None
+    shown = [present(each, file_url, linked) for each in explained_once(page.exhibits)]
     context: dict[str, Any] = {
         "current": name,
         "title": tab.title,

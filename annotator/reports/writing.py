@@ -16,7 +16,7 @@ from annotator.adjudication.report_views import ReportView
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
-from annotator.reports.exhibits.pages import present
+from annotator.reports.exhibits.pages import explained_once, present
 from annotator.reports.exhibits.word import as_word
 from annotator.reports.keeping import late_warning, page_of, view_of
 from annotator.reports.quoting import Example, Sentences
@@ -66,7 +66,7 @@ def html_report(report: Report) -> str:
         if kept := [piece for each in exhibits for piece in _for_paper(each)]:
             # The same table occurs for several algorithms, and an id must not.
             keyed = [replace(each, key=f"{each.key}-{len(chapters)}-{index}") for index, each in enumerate(kept)]
-            chapters.append((title, [present(each) for each in _explained_once(keyed)]))
+            chapters.append((title, [present(each) for each in explained_once(keyed)]))
     context = {
         "study": report.study,
         "made": timezone.now(),
@@ -99,7 +99,7 @@ def text_report(report: Report, page: str = "") -> str:
         view = page_of(tab, tab.opened(report))
         exhibits = [each for each in view.exhibits if page or not each.folded]
     closing = f"{report.study.name}. {' '.join(view.notes)} {INTERVALS if page else MORE}"
-    return "\n\n".join([*map(as_text, _explained_once(exhibits)), fill(closing, TEXT_WIDTH)])
+    return "\n\n".join([*map(as_text, explained_once(exhibits)), fill(closing, TEXT_WIDTH)])
 
 
 def _says_something(exhibit: Exhibit) -> bool:
@@ -118,17 +118,6 @@ def _for_paper(exhibit: Exhibit) -> Iterator[Exhibit]:
             yield replace(exhibit, columns=columns, rows=[[row[i] for i in (*headings, *block)] for row in filled])
     elif _says_something(exhibit):
         yield exhibit
-
-
-def _explained_once(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
-    """A note stays under the first table that has it."""
-    seen: set[str] = set()
-    for each in exhibits:
-        if isinstance(each, Table):
-            yield replace(each, notes=[note for note in each.notes if note not in seen])
-            seen.update(each.notes)
-        else:
-            yield each
 
 
 def _agreed(report: Report) -> list[Report]:
@@ -166,14 +155,17 @@ def _unaided(report: Report) -> Iterator[Table]:
         yield replace(unaided_rows(table), title=f"{table.title}, on the unaided gold")
 
 
+def _compared(report: Report) -> Iterator[Exhibit]:
+    """The verdict and the table of tests."""
+    return islice(TABS["comparison"].exhibits(report), 2)
+
+
 def _write_up(report: Report) -> Iterator[Chapter]:
     own = report.on_own()
-    results = [*TABS["summary"].exhibits(report), *(_by_target(own) if report.by_target else _own_tables(report))]
+    scores = _by_target(own) if report.by_target else _own_tables(report)
+    results = map(main_rows, [*TABS["summary"].exhibits(report), *scores, *_compared(own)])
     yield "", TABS["methods"].exhibits(report)
-    yield (
-        "Results",
-        [*map(main_rows, [*results, *islice(TABS["comparison"].exhibits(own), 2)]), *_unaided(report)],
-    )
+    yield "Results", [*results, *(() if report.by_target else _unaided(report))]
     yield from _of_preset(report)
 
 
@@ -197,7 +189,9 @@ def _every_chapter(report: Report) -> Iterator[Chapter]:
     attributes = [report.on(attribute=name) for name in report.gold.attributes]
     spans = [agreement.spans_table(report)] if report.ratings.marking.any() else []
     spans += [agreement.choices_table(report)] if report.ratings.choices else []
-    yield "Agreement", [*(exhibit for each in _agreed(report) for exhibit in agreement.of_attribute(each)), *spans]
+    # Each attribute's first table is only an extract of its second.
+    agreed = [exhibit for each in _agreed(report) for exhibit in islice(agreement.of_attribute(each), 1, None)]
+    yield "Agreement", [*agreed, *spans]
     for each in attributes:
         details = [
             one
@@ -208,10 +202,7 @@ def _every_chapter(report: Report) -> Iterator[Chapter]:
         yield f"Algorithms on {each.attribute}", [*accuracy.overall_tables(each), accuracy.labels_chart(each), *details]
     yield from _of_preset(report)
     yield "Concept finding", TABS["finding"].exhibits(report)
-    yield (
-        "Two algorithms compared",
-        [one for each in attributes for one in islice(TABS["comparison"].exhibits(each), 2)],
-    )
+    yield "Two algorithms compared", [exhibit for each in attributes for exhibit in _compared(each)]
     yield "Anchoring", TABS["anchoring"].exhibits(report)
     if len(set(report.gold.mentions["section"])) > 1:
         yield "By section", TABS["breakdowns"].exhibits(attributes[0]) if attributes else []

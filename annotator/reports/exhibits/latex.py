@@ -35,6 +35,7 @@ def remark_latex(remark: Remark) -> str:
 
 
 def as_latex(table: Table, label: str) -> str:
+    table = paper.fitted(table, WIDTH)
     floats: list[list[Grid]] = [[]]
     for grid in (part for piece in paper.pieces(table, WIDTH) for part in _page_long(piece)):
         if floats[-1] and sum(map(_height, [*floats[-1], grid])) > HEIGHT:

@@ -1,6 +1,7 @@
 """An exhibit as HTML, for templates/reports/exhibit.html."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -27,6 +28,17 @@ def present(exhibit: Exhibit, file_url: FileUrl | None = None, count_url: CountU
         table = shown["exhibit"] = exhibit.with_sizes()
         shown["body"] = SafeString("".join(_row(table, *line, count_url) for line in table.lines()))
     return shown
+
+
+def explained_once(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
+    """A note is not repeated once it has appeared under a table that is open."""
+    seen: set[str] = set()
+    for each in exhibits:
+        if isinstance(each, Table):
+            yield replace(each, notes=[note for note in each.notes if note not in seen])
+            seen.update(() if each.folded else each.notes)
+        else:
+            yield each
 
 
 def _row(table: Table, same: int, row: Any, count_url: CountUrl | None) -> str:

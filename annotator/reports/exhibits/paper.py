@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -40,15 +41,28 @@ def caption(exhibit: Table | Chart) -> str:
 
 def notes(table: Table) -> list[tuple[str, str]]:
     """Each with its footnote's number, if it has one."""
-    estimated = any(isinstance(cell, Estimate) for row in table.rows for cell in row)
-    general = ["Brackets hold 95% confidence intervals."] * estimated + list(table.notes)
+    general = ["Brackets hold 95% confidence intervals."] * _has_estimates(table) + list(table.notes)
     numbered = [(str(number), f"{capfirst(reason)}.") for reason, number in table.footnotes.items()]
     return [("", note) for note in general] + numbered
 
 
+def fitted(table: Table, width: int) -> Table:
+    """With its n, and with rows and columns swapped if a table of estimates then needs fewer `pieces`."""
+    table = table.with_sizes()
+    if not _has_estimates(table):  # the caption of a table of counts may say what its rows and columns are
+        return table
+    names = [", ".join(map(table.value, row[: table.headings])) for row in table.rows]
+    rows = [*zip(table.columns, *table.rows, strict=True)][table.headings :]
+    swapped = replace(table, columns=["", *names], rows=rows, headings=1)
+    return min(table, swapped, key=lambda each: len([*pieces(each, width)]))
+
+
+def _has_estimates(table: Table) -> bool:
+    return any(isinstance(cell, Estimate) for row in table.rows for cell in row)
+
+
 def pieces(table: Table, width: int) -> Iterator[Grid]:
     """Its columns, in as few pieces of `width` characters as will do. Each piece repeats the rows' headings."""
-    table = table.with_sizes()
     grid = _grid(table, stacked=False)
     if sum(widths(grid)) > width:
         grid = _grid(table, stacked=True)

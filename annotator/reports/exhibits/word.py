@@ -17,7 +17,8 @@ from annotator.reports.exhibits.paper import Grid
 from annotator.reports.exhibits.svg import NOT_XML, as_png
 from assertion.exhibits import Chart, Exhibit, Remark, Table
 
-WIDTH, TEXT_WIDTH = 100, Inches(6.5)  # in characters of a table, and on the page
+WIDTH = 106  # the characters of a table that fit across a page
+TEXT_WIDTH, FIGURE_WIDTH = Inches(6.5), Inches(6.25)
 WORDS, FIGURES, NOTES = "Table words", "Table figures", "Table notes"
 
 
@@ -71,10 +72,11 @@ def _add_caption(document: Document, name: str, words: str) -> None:
 
 def _add_figure(document: Document, chart: Chart, number: int) -> None:
     _add_caption(document, f"Figure {number}", f"{paper.caption(chart)} Bars are 95% confidence intervals.")
-    document.add_picture(io.BytesIO(as_png(chart)), width=TEXT_WIDTH)
+    document.add_picture(io.BytesIO(as_png(chart)), width=FIGURE_WIDTH)
 
 
 def _add_table(document: Document, table: Table, number: int) -> None:
+    table = paper.fitted(table, WIDTH)
     _add_caption(document, f"Table {number}", paper.caption(table))
     for grid in paper.pieces(table, WIDTH):
         _add_grid(document, grid, table.headings)
@@ -87,7 +89,7 @@ def _add_table(document: Document, table: Table, number: int) -> None:
 def _add_grid(document: Document, grid: Grid, headings: int) -> None:
     added = document.add_table(0, len(grid[0]), "Table Grid")
     added.autofit = False
-    widths = [width + paper.GUTTER for width in paper.widths(grid)]
+    widths = [width + 1 for width in paper.widths(grid)]  # Word's cells have margins
     for column, width in zip(added.columns, widths, strict=True):
         column.width = Inches(TEXT_WIDTH.inches * width / sum(widths))
     styles = [document.styles[name] for name in (WORDS, FIGURES)]

@@ -181,8 +181,8 @@ def scoring_notes(report: Report, systems: Iterable[System]) -> list[str]:
 
 def unplaced_notes(report: Report, system: System) -> list[str]:
     size = len(report.gold.unplaced(system)["item"]) if report.gold.end_to_end(system) else 0
-    words = f"{system.name} gave {counted(size, 'quote')} that no note has, scored as mentions that the gold lacks."
-    return [f"{words} Concept finding lists them."] * bool(size)
+    quotes = f"{system.name} gave {counted(size, 'quote')} that could not be found in the notes"
+    return [f"{quotes}: each counts as a mention that the gold lacks."] * bool(size)
 
 
 def choice_name(name: str) -> str:

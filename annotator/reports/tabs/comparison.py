@@ -18,7 +18,7 @@ from assertion.stats.comparison import difference, paired_test
 
 P_MEANING = (
     "p: the chance of so large a lead if the two were equally good, by a two-sided paired test over clusters. "
-    "It is not corrected for the number of rows."
+    "It is not corrected for multiple comparisons."
 )
 
 Pairs = dict[str, tuple[Evaluation, Evaluation]]  # by view
@@ -125,7 +125,7 @@ def tests_table(report: Report, pairs: Pairs, subject: Subject) -> Table:
             f"paired-{subject.key}",
             f"Accuracy of {one} and {another} on {subject.name}",
             f"The share of {subject.unit}s that each gets right"
-            + ("." if report.by_target else ": their whole label, or whether they have the row's label."),
+            + ("." if report.by_target else ": over all labels, and for each label against the rest."),
             ["Label", VIEW, one, another, "Difference", f"Only {one} right", f"Only {another} right", *["p"] * testing],
             rows,
             headings=2,

@@ -50,7 +50,7 @@ LEFT_OUT: dict[str, str] = {
     State.EXCLUDED: "excluded by an adjudicator",
 }
 ORIGINS: dict[str, str] = {
-    Origin.DEVELOPMENT: "Having been made from the development part, {} had only the test part to be scored on.",
+    Origin.DEVELOPMENT: "We made {} from the development part, and used only the test part for scoring.",
     Origin.EARLIER_SPLIT: "We scored {} on the test part, which may hold notes that were used in development before "
     "the study was split anew.",
     Origin.UNKNOWN: "We scored {} on the test part, but could not confirm that its notes were kept out of development, "
@@ -218,7 +218,7 @@ def _algorithms(report: Report) -> Iterator[str]:
     if report.by_target:
         yield from _of_levels(report)
     yield from made_after_opening(report, [*report.loaded, *report.scorers])
-    if report.gold.has_unaided:
+    if report.gold.has_unaided and not report.by_target:
         yield "Scores by label are also given for the gold that was made without suggestions."
 
 

@@ -63,6 +63,13 @@ def test_a_large_table_is_cut_into_pieces_that_hold_each_figure_once():
     assert (len(pieces), sorted(text.split()[0] for text in cells if "\n" in text)) == (2, expected)
 
 
+def test_a_wide_table_of_few_rows_is_turned_so_that_it_stays_whole():
+    rows = [[name, "weighted", *[Estimate(0.5, 0.25, 0.75, 8)] * 9] for name in ("gout", "mumps")]
+    latex = as_latex(Table("wide", "Wide", "", ["Concept", "Gold", *"abcdefghi"], rows, headings=2), "wide")
+    assert (latex.count(r"\toprule"), " & gout, weighted & mumps, weighted" in latex) == (1, True)
+    assert r"i & 0.500 (0.250–0.750) & 0.500 (0.250–0.750) \\" + "\nn & 8 & 8" in latex
+
+
 def test_word_numbers_its_tables_and_keeps_text_as_text():
     exhibits = [Remark("methods", "Methods", "We\x01did.\n\nThen more."), TABLE, replace(TABLE, advice="Talk.")]
     document = docx.Document(io.BytesIO(as_word("Trial", "Of today.", [("", exhibits)])))

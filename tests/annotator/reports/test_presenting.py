@@ -161,6 +161,6 @@ def test_the_write_up_comes_as_word_and_its_methods_as_latex(rated, lead, viewer
         document = docx.Document(source)
         assert len(document.inline_shapes) == 1
         assert {*methods.split("\n\n"), *finding(rated)} <= {paragraph.text for paragraph in document.paragraphs}
-        assert ["present", "2", "1", "0", "1"] in [[c.text for c in t.rows[1].cells[:5]] for t in document.tables]
+        assert ["present", "2", "1", "0", "1"] in [[c.text for c in t.columns[1].cells[:5]] for t in document.tables]
         assert "zebritis" not in document.element.xml
     assert api(lead).post(f"/api{ROOT}document/", {"word": True, "with_text": True}).status_code == 400

@@ -154,5 +154,5 @@ def test_the_methods_claim_no_origin_for_an_upload(mixed, access):
     upload(access, "", "rules", SimpleUploadedFile("theirs.txt", NEGEX.encode()))
     save_rules(access, "copy", NEGEX, "theirs v1")
     text = methods(access)
-    assert "Having been made from the development part, ours v1 had" in text
+    assert "We made ours v1 from the development part" in text
     assert "We scored copy v1 and theirs v1 on the test part, but could not confirm" in text
