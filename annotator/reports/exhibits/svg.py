@@ -52,7 +52,7 @@ def as_svg(chart: Chart, *, narrow: bool = False) -> SafeString:
     for point, label in zip(chart.points, labels, strict=True):
         if point.group != group:
             y, group = y + GAP * bool(plotted), point.group
-            for line in wrap(group, width // LETTER):
+            for line in wrap(group, width // (LETTER + 1)):
                 parts.append(_text(0, (y := y + ROW) + 4, line, BOLD))
         indent = INDENT * (bool(group) + point.secondary)
         parts.append(_text(indent, (y := y + ROW) + 4, label))
