@@ -20,7 +20,7 @@ class Count(NamedTuple):
 
 
 class PValue(float):
-    """Written to three places, or as less than the last."""
+    """A p-value, which is written to three decimal places or as “< 0.001”."""
 
     def __str__(self) -> str:
         return "< 0.001" if self < 0.001 else f"{self:.3f}"
@@ -31,13 +31,13 @@ Cell = str | int | float | Estimate | Count | None  # None is a cell that does n
 
 @dataclass(frozen=True)
 class Titled:
-    """The title and meaning are its caption in a paper."""
+    """What every exhibit has. In a paper, its title and meaning make up the caption."""
 
-    key: str  # names it in addresses
+    key: str  # its id in URLs and on the page
     title: str
     meaning: str
     _: KW_ONLY
-    advice: str = ""  # for the screen alone
+    advice: str = ""  # shown on pages, and left out of downloads
     folded: bool = False  # a page shows only its title, until that is clicked
 
 
@@ -91,9 +91,9 @@ class Table(Titled):
         return {reason: number for number, reason in enumerate(dict.fromkeys(reasons), 1)}
 
     def with_sizes(self) -> "Table":
-        """With n said once: in a column if each row has one n, or else in a row if each column has.
+        """Add a column for n if each row's estimates share one n, or else a row for n if each column's do.
 
-        Nothing is added if the counts give it already.
+        No column is added if every row already shows its n as a count.
         """
         if by_row := _sizes(self.rows):
             counts = ([each.value if isinstance(each, Count) else each for each in row] for row in self.rows)
@@ -106,7 +106,7 @@ class Table(Titled):
         return self
 
     def lines(self) -> Iterator[tuple[int, Sequence[Cell]]]:
-        """Each row, after how many of its headings repeat those of the row above."""
+        """For each row: how many of its leading headings repeat the row above, and the row itself."""
         above: Sequence[Cell] = ()
         for row in self.rows:
             same = 0
@@ -160,7 +160,7 @@ Exhibit = Table | Chart | Remark
 
 
 def as_json(exhibit: Exhibit) -> dict[str, Any]:
-    """Shares are fractions here, however the table writes them."""
+    """Shares are given from 0 to 1, even if the table prints percentages."""
 
     def cell_json(cell: Cell) -> Any:
         if isinstance(cell, Count):

@@ -18,18 +18,18 @@ from assertion.stats.means import mean
 # Where the typical pair of raters shares fewer mentions than this, the mean of their kappas is biased.
 FEWEST_SHARED = 30
 MOST_DAYS, MOST_WEEKS = 14, 26
-MOST_CONCEPTS = 40  # that are told apart in working out chance agreement
+MOST_CONCEPTS = 40  # the commonest concepts, which get labels of their own when chance agreement is worked out
 REJECTED = "(rejected)"  # in place of a concept's code
 
 
 class Choice(NamedTuple):
-    """Something other than an attribute that raters choose, with the item and span of each of its rows."""
+    """Agreement on a question's answers or on mentions' concepts. `rows` has the item and span of each rating."""
 
     agreement: Agreement
     rows: Columns
 
     def shared(self, *, disputed: bool) -> Ints:
-        """One row for each item or mention that two or more raters chose for."""
+        """One row for each item or mention that has two or more ratings, or, if `disputed`, ratings that differ."""
         rows = np.flatnonzero(self.agreement.labels != MISSING)
         _, first, place, size = np.unique(
             self.agreement.mentions[rows], return_index=True, return_inverse=True, return_counts=True
@@ -43,17 +43,17 @@ class Ratings:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.items, self.tasks = evidence, evidence.items, evidence.tables["tasks"]
         item, judgments = self.tasks["item"], evidence.tables["judgments"]
-        # For each task: whether it is of the study proper and may reach the reader, and whether agreement uses it.
+        # For each task: `eligible` if it is outside the pilot and not hidden from the reader; `counted` if blind too.
         self.eligible: Bools = ~(evidence.hidden | self.items["pilot"])[item]
         self.counted: Bools = self.eligible & self.tasks["blind"]
         self.mentions = take(judgments, self.counted[judgments["task"]])
-        rater, self.names = Facet.of(self.tasks["rater"])  # a rater's number is their place among the names
+        rater, self.names = Facet.of(self.tasks["rater"])  # raters are numbered by their position in `names`
         rows = mention_rows(evidence.schema, self.mentions, "task")
         self.compared = agree(evidence.schema, rows, item, rater, evidence.clusters[item])
         self.attributes = rows.labelled
         self.aided: Bools = self.per_item(self.tasks["suggested_by"] != "") > 0
         self.arms = arms_of(evidence, self.aided)
-        self.shared: Bools = self.per_item(self.counted) > 1  # two or more raters finished it blind
+        self.shared: Bools = self.per_item(self.counted) > 1  # for each item: two or more raters finished it blind
         # For each task, whether its spans are the rater's own and can be compared with another's.
         self.marking: Bools = self.counted & (self.items["searched"] & self.shared)[item]
 
@@ -79,7 +79,8 @@ class Ratings:
         label, mention = Facet.of(codes).codes, rows["item"]
         for edge in rows["start"], rows["end"]:
             mention = renumber(mention * bound(edge) + edge)[1]
-        # A vocabulary may have thousands. Two labels serve for all the rare ones, and still show where raters differ.
+        # A vocabulary may have thousands of concepts. The rare ones are pooled into two labels, chosen so that two
+        # different concepts on one mention still count as a disagreement.
         label = np.argsort(np.argsort(-np.bincount(label), kind="stable"))[label]
         rarest = np.zeros(bound(mention), dtype=np.int64)
         np.maximum.at(rarest, mention, label)
@@ -93,7 +94,7 @@ class Ratings:
 
     @property
     def pilot(self) -> int:
-        """How many items are left out as the pilot's."""
+        """How many pilot items are left out of agreement."""
         return int((self.items["pilot"] & ~self.evidence.hidden).sum())
 
     @property
@@ -144,7 +145,7 @@ class Ratings:
         return Facet(codes[day], names)
 
     def times(self) -> list[Estimate]:
-        """The seconds that a mention took in each of the `arms`."""
+        """The mean seconds per mention on aided items, and on unaided ones."""
         spent, item = self.tasks["seconds"], self.tasks["item"]
         marked, clusters = np.bincount(self.mentions["task"], minlength=len(spent)), self.evidence.clusters[item]
         sides = (self.counted & (spent > 0) & (self.arms[item] == side) for side in (0, 1))

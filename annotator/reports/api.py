@@ -105,7 +105,7 @@ class SharedFieldsAPI(StudyAPIView):
         return Response({"names": shared_fields(self.access.study)})
 
     def put(self, request: Request, study: str) -> Response:
-        """Choose them. Share only fields whose values can't identify anyone."""
+        """Choose the fields. Share only fields whose values can't identify anyone."""
         share_fields(self.access, **valid(serializers.SharedFieldsSerializer, request.data))
         return self.get(request, study)
 
@@ -121,7 +121,7 @@ class LineupAPI(StudyAPIView):
         return Response({"own": lineup.own_name, "shown": lineup.shown, "choices": lineup.choices})
 
     def put(self, request: Request, study: str) -> Response:
-        """Choose them. No figure changes, and `report/` still gives every algorithm."""
+        """Choose the algorithms. No figure changes, and `report/` still gives every algorithm."""
         chosen = valid(serializers.LineupSerializer, request.data)
         choose_algorithms(self.access, **chosen, **read(ReleaseQuerySerializer, request.query_params))
         return self.get(request, study)

@@ -1,4 +1,4 @@
-"""When there is more to work out than a request should wait for."""
+"""Handing a report's work to a background job, when it would take too long for a request."""
 
 import time
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ PATIENCE = 1.5  # seconds of processor time
 
 
 def briefly() -> Progress:
-    """For a request, which takes on work for a moment and then leaves the rest to a job."""
+    """A progress callback that raises Backlog once the request has worked for PATIENCE seconds."""
     deadline = None
 
     def progress(done: int, total: int) -> None:
@@ -33,7 +33,7 @@ def briefly() -> Progress:
 
 
 def start_catching_up(study: Study, options: Mapping[str, Any]) -> Job:
-    """Everyone who asks shares one job. It belongs to nobody, since viewers watch it too and it quotes no note."""
+    """Readers share one job. It has no owner, so that viewers can watch it too; it quotes no note."""
     named = {options.get("algorithm"), options.get("other")}
     arguments: dict[str, Any] = {
         "release": study.releases.filter(name=options.get("release")).values_list("pk", flat=True).first(),
@@ -50,7 +50,7 @@ def start_catching_up(study: Study, options: Mapping[str, Any]) -> Job:
 @job_named("update-reports")
 @fewer_collections()
 def catch_up_job(access: Access, progress: Progress, release: int | None, algorithms: list[str]) -> None:
-    """For every page at once. `algorithms` names any earlier versions that are wanted as well."""
+    """Fill the cache for all the report's pages. `algorithms` names any earlier versions to score as well."""
     name = access.study.releases.filter(pk=release or 0).values_list("name", flat=True).first()
     chosen = dict(zip(["algorithm", "other"], algorithms, strict=False))
     Report(access, Options(release=name or "", **chosen), progress, run_slow=True)

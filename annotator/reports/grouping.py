@@ -43,7 +43,7 @@ class Facet(NamedTuple):
 
 
 def token(name: str) -> str:
-    """Stands for a group in an address, where a note's words must not go."""
+    """A keyed hash that stands for a group in a URL, since the group's name may be words from a note."""
     return hashlib.blake2b(name.encode(), key=settings.SECRET_KEY.encode()[:64], digest_size=8).hexdigest()
 
 
@@ -54,7 +54,7 @@ def arms_of(evidence: Evidence, aided: Bools) -> Ints:
 
 
 class Grouping:
-    """The groups that one reader may see. `shared` names the metadata fields, unless they may see all."""
+    """The groups that one reader may see. `shared` names the metadata fields open to them; None means all."""
 
     def __init__(self, evidence: Evidence, shared: Collection[str] | None) -> None:
         self.evidence, self.shared = evidence, shared

@@ -20,7 +20,7 @@ Place = AlgorithmChoice.Place
 
 
 def family(system: System) -> str:
-    """Its name without a version, so that a choice holds for the next version too."""
+    """A system's name without its version, so that the lead's choice holds for later versions too."""
     return system.name.rpartition(" v")[0] if system.kind in (SystemKind.RULES, SystemKind.MODEL) else system.name
 
 
@@ -29,7 +29,7 @@ class Lineup:
 
     def __init__(self, study: Study, record: StudyRecord, release: Release | None = None) -> None:
         places = release.lineup if release and release.lineup is not None else _places(study)
-        # Later versions come later, and so take the place of earlier ones.
+        # Systems are in order of version, so each name ends up with its latest.
         offered = {family(each): each for each in record.systems.values() if each.kind != SystemKind.SUGGESTED}
         chosen = [offered.get(name) for name, place in places.items() if place == Place.OWN]
         runs = [each for each in offered.values() if each.imported]
@@ -49,7 +49,7 @@ class Lineup:
         return family(system) not in self._hidden
 
     def ordered(self, systems: Iterable[System]) -> list[System]:
-        """Its own first, and the built-in ones last, the newest method first."""
+        """The study's own algorithm comes first. The built-in ones come last, from the newest method to the oldest."""
         systems = list(systems)
         built_in = [each for each in reversed(systems) if each.kind == SystemKind.BUILT_IN]
         rest = [each for each in systems if each not in built_in]

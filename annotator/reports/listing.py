@@ -28,8 +28,8 @@ class Unit(NamedTuple):
 
     name: str  # the patient's, or else the note's
     verdicts: list[Verdict]
-    documents: list[str]  # those that have gold
-    evidence: list[Example]  # whatever is positive on either side comes first
+    documents: list[str]  # the names of its notes that have gold
+    evidence: list[Example]  # what the gold or the algorithm calls positive comes first
     more: int  # pieces of evidence that are left out
 
 
@@ -91,7 +91,7 @@ class Units(Sentences):
         return replace(example_at(note, item, None), verdicts=verdicts)
 
     def _said(self, note: RatedNote, system: System) -> list[Mention]:
-        """The mentions that it was scored on."""
+        """The system's mentions in this note that were scored."""
         output = note.outputs[system.name]
         if self.levels.end_to_end(system):
             return output.mentions if system.stored else output.found or []
@@ -99,7 +99,7 @@ class Units(Sentences):
         return [m if system.stored else replace(m, code=codes[m.span]) for m in output.mentions if m.span in codes]
 
     def _mentions(self, note: RatedNote, item: RatedItem) -> list[Example]:
-        """Each place in the item where either side has the concept."""
+        """Each place in the item where the gold or a system has the concept."""
         spans = [mention.span for mention in item.mentions if mention.code == self.target.key]
         quotes = []
         for system in self.systems:
@@ -128,7 +128,7 @@ class Units(Sentences):
         return example
 
     def _example(self, note: RatedNote, item: RatedItem, span: Span, quoting: System) -> Example:
-        """A span past the note's end is a quote of that one system's."""
+        """A span past the note's end stands for a quote by `quoting` that is not in the note."""
         example = example_at(note, item, span, quoting)
         systems = [quoting] if example.unplaced else self.systems
         sides = {"Gold": item.mentions} | {system.name: self._said(note, system) for system in systems}
@@ -139,7 +139,7 @@ class Units(Sentences):
         return example
 
     def _label(self, mentions: list[Mention], rejected: bool) -> str:
-        """What one side's mentions at a place make of the concept: positive, or why not."""
+        """Whether these mentions, the gold's or a system's, are positive for the concept; if not, the reason."""
         rule, ours = self.report.record.rule, [each for each in mentions if each.code == self.target.key]
         if any(map(rule.holds, ours)):
             return POSITIVE

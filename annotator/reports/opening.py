@@ -1,4 +1,4 @@
-"""The ways into a report that pages and API share."""
+"""Opening and downloading a report, for both the pages and the API."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +20,7 @@ from assertion.scoring import Level
 
 
 def open_report(access: Access, values: Mapping[str, Any], progress: Progress, *, quoting: bool = True) -> Report:
-    """A slow algorithm that has notes left to label gets a job."""
+    """Starts a job if a slow algorithm still has notes to label."""
     report = Report(access, Options.of(values), progress, quoting=quoting)
     if report.pending:
         start_catching_up(access.study, values)
@@ -39,7 +39,7 @@ def open_tab(access: Access, name: str, values: Mapping[str, Any], progress: Pro
 
 
 def _source(report: Report) -> str:
-    """What tells this report's files from those of the study's other reports."""
+    """The start of each download's name, which tells it from those of other releases and options."""
     options, part = report.options, f"{report.part} part" * (report.part != ALL)
     level = f"{report.level} level" * (report.level != Level.MENTION)
     scoring, rows = GOLD_SPANS * (options.scoring == GOLD_SPANS), "every row" * (options.rows == EVERY_ROW)

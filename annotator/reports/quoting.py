@@ -53,7 +53,7 @@ class Example:
 
     @property
     def html(self) -> str:
-        """With the first algorithm's cue and scope."""
+        """The sentence, with the mention and the first algorithm's cue and scope marked."""
         cues = tuple(verdict.cue for verdict in self.verdicts[1:2] if verdict.cue)
         return marked_text(
             self.note.text, [Mention(*self.span, cues=cues)] * (self.span[0] < self.span[1]), *self.bounds, cues=True
@@ -68,7 +68,7 @@ def sentence_around(text: str, span: Span) -> Span:
 
 
 def example_at(note: RatedNote, item: RatedItem, span: Span | None, system: System | None = None) -> Example:
-    """With no span, the item's opening. A span past the note's end is a quote of the system's that the note lacks."""
+    """With no span, shows the item's start. A span past the note's end stands for a quote that the note lacks."""
     if span is None:
         return Example(note, item, (item.start, item.start), (item.start, min(item.end, item.start + MOST_CONTEXT)))
     example = Example(note, item, span, sentence_around(note.text, span))
@@ -78,7 +78,7 @@ def example_at(note: RatedNote, item: RatedItem, span: Span | None, system: Syst
 
 
 class Sentences:
-    """The mentions that a count's query selects, in the development part or, deliberately, in the test part."""
+    """The mentions that a count's query selects: those of the development part or, if `test`, of the test part."""
 
     def __init__(self, report: Report, selection: Mapping[str, Any], *, test: bool) -> None:
         self.report, self.access, self.test = report, report.access.require(Right.READ), test
@@ -126,7 +126,7 @@ class Sentences:
         said = [Verdict(task.rater, label) for task in example.item.tasks for label in self._chosen(task, example.span)]
         if self.access.can[Right.MANAGE]:
             return said
-        # As on the adjudication screen. They are ordered by label, since the order of names would tell.
+        # Adjudicators don't see raters' names. Sort by label, since the original order would give the names away.
         return [Verdict("a rater", label) for label in sorted((verdict.label for verdict in said), key=str)]
 
     def _scored(self, example: Example, row: int) -> list[Verdict]:

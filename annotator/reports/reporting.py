@@ -61,10 +61,11 @@ class Options:
 
 
 class Report:
-    """Without `run_slow`, a slow algorithm that has notes left to label is `pending`; if it is chosen, a Backlog.
+    """The evidence that one reader may see, with the options that they chose.
 
-    `quoting` lets terms and metadata from the notes appear. It is never granted to someone who can't read them.
-    Nor is `naming`, without which the only concepts shown are those that the study lists.
+    Without `run_slow`, a slow algorithm that still has notes to label is listed in `pending`, and choosing it raises
+    Backlog. `quoting` allows terms and metadata from the notes, and `naming` allows concepts that are not on the
+    study's own list. Both are false for a reader who may not read the notes.
     """
 
     def __init__(
@@ -110,7 +111,7 @@ class Report:
         return other
 
     def _check_options(self) -> set[str]:
-        """Gives the algorithms that they name."""
+        """Refuse unknown names in the options, and return the algorithms that the options name."""
         options, named = self.options, {self.options.algorithm, self.options.other} - {""}
         for name in sorted(named - self.known.keys()):
             where = f"Release “{self.release}” holds" if self.release else "There is"
@@ -122,7 +123,7 @@ class Report:
         return named
 
     def on(self, **options: str) -> "Report":
-        """The same evidence, with other options. Any algorithm that they name must be in it."""
+        """A copy with other options. Any algorithm that they name must already be `loaded`."""
         other = copy(self)
         other.options = replace(self.options, **options)
         return other
@@ -142,11 +143,11 @@ class Report:
 
     @property
     def label(self) -> int | None:
-        """The chosen label's code. One that is left over from another attribute is ignored."""
+        """The chosen label's code. A label of some other attribute is ignored."""
         return self.values.index(self.options.label) if self.options.label in self.values else None
 
     def marked_labels(self, attribute: str) -> list[tuple[int, str]]:
-        """Its labels with their codes, but for the default, which scores high regardless."""
+        """The attribute's codes and labels, leaving out the default label, on which any algorithm scores high."""
         chosen = self.schema[attribute]
         return [(code, value) for code, value in enumerate(chosen.values) if value != chosen.default]
 
@@ -157,14 +158,14 @@ class Report:
         return self.known.get(self.options.algorithm, default)
 
     def on_own(self) -> "Report":
-        """If the study's own algorithm needs the test part and no other is chosen, the report on it there."""
+        """Switch to the study's own algorithm and the test part, if it was tuned here and no other is chosen."""
         own = self.lineup.own
         moves = own.tuned and own in self.loaded and not self.options.algorithm and self.part == ALL
         return self.on(algorithm=own.name) if moves else self
 
     @property
     def other(self) -> System:
-        """The algorithm to compare it with. By default, the published one that labels the most, if that is shown."""
+        """The algorithm to compare `system` with. By default ConText, the fullest published one, if it is shown."""
         ranked = sorted(self.shown(self.systems), key=lambda each: each.name != "context")
         default = next(each for each in [*ranked, *self.systems] if each != self.system)
         return self.known.get(self.options.other, default)
@@ -181,26 +182,26 @@ class Report:
 
     @property
     def systems(self) -> list[System]:
-        """Those that may be scored on this part."""
+        """The algorithms that may be scored on this part."""
         return [system for system in self.loaded if self.part == Split.TEST or not system.tuned]
 
     def shown(self, systems: Iterable[System]) -> list[System]:
-        """Those that the lead shows or this reader asks for, the study's own first."""
+        """The systems that the lead shows or this reader asks for, the study's own first."""
         asked = self.options.algorithm, self.options.other
         return self.lineup.ordered(each for each in systems if self.lineup.shows(each) or each.name in asked)
 
     @property
     def scorings(self) -> list[bool]:
-        """For each kind of score that the shown algorithms have, whether it is end to end."""
+        """The kinds of score that the shown algorithms have: True for end to end, False for on the gold's spans."""
         return list(dict.fromkeys(map(self.gold.end_to_end, self.shown(self.systems))))
 
     def systems_scored(self, *, end_to_end: bool) -> list[System]:
-        """The two kinds of score never share a column."""
+        """The shown algorithms that have one kind of score, since the two kinds never share a table."""
         return [system for system in self.shown(self.systems) if self.gold.end_to_end(system) == end_to_end]
 
     @property
     def scorers(self) -> list[System]:
-        """The `systems`, and the runs that gave answers alone."""
+        """The `systems`, and the imported runs that only answer questions."""
         return [*self.systems, *(each for each in self.known.values() if each.answers and each not in self.systems)]
 
     @property
@@ -219,7 +220,7 @@ class Report:
 
     @property
     def offers_levels(self) -> bool:
-        """A plain study of mentions is spared the choice."""
+        """Whether to show the Level menu. A study that only labels mentions has no use for it."""
         record, systems = self.record, self.known.values()
         designed = record.schema.questions or record.sampled_unit != SampleUnit.ITEM
         return bool(designed or self.by_target or any(s.vocabulary or (s.imported and record.grouped) for s in systems))
@@ -234,7 +235,7 @@ class Report:
 
     @property
     def unlisted_concepts(self) -> list[str]:
-        """Codes that come from the labels, and not from the study's list. Like terms, they may tell of one note."""
+        """Concepts that were mentioned but are not on the study's list. A rare one could identify a note."""
         if not (self.naming and self.by_target):
             return []
         listed = self.record.concepts
@@ -242,7 +243,7 @@ class Report:
 
     @property
     def target(self) -> Target:
-        """The chosen one. A concept may also be given by its name."""
+        """The chosen concept or answer. A concept may be given by its code or its name."""
         targets = self.targets
         known = {each.name: each for each in targets} | {each.key: each for each in targets}
         if self.options.concept not in known:
@@ -269,7 +270,7 @@ class Report:
         return self._gold(part, self.options.scoring == GOLD_SPANS)
 
     def gold_facet(self, by: str) -> Facet:
-        """For the rows of the chosen algorithm's scores."""
+        """The group of each row of the chosen algorithm's scores."""
         return self.grouping.facet(self.gold.rows(self.system), by, self.gold.arms)
 
     def rated_facet(self, by: str) -> Facet:

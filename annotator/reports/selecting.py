@@ -1,4 +1,4 @@
-"""Finding the mentions that a count counted."""
+"""Finding the mentions behind a count in a report."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -114,7 +114,7 @@ def _ratings(report: Report, selection: Selection) -> Matches:
     for label, whose in ("first", "one"), ("second", "another"):
         if label in selection:
             if (rater := selection.get(whose)) is not None:
-                report.access.require(Right.MANAGE)  # it tells who said what, which is kept from an adjudicator
+                report.access.require(Right.MANAGE)  # an adjudicator may not learn which rater said what
             chosen &= ratings.gave(attribute, _code(report, selection[label]), rater) > 0
             conditions.append(f"{dict(enumerate(ratings.names)).get(rater, 'a rater')} said: {selection[label]}")  # type: ignore[arg-type]
     if by := selection.get("by"):
@@ -142,7 +142,7 @@ def unit_scores(report: Report, selection: Selection) -> TargetScores:
 
 
 def unit_facet(report: Report, scores: TargetScores, by: str, part: str) -> Facet:
-    """For the rows of these scores, by a metadata field."""
+    """The group of each row of these scores, by a metadata field."""
     if not by.startswith(META):
         raise InputError("Scores by concept are grouped by a metadata field.")
     levels = report.levels_of(part)

@@ -1,4 +1,4 @@
-"""What the report's API takes and gives. The pages read their options through these too."""
+"""The report API's inputs and outputs. The pages validate their options with these serializers too."""
 
 from typing import Any
 
@@ -64,8 +64,8 @@ class SelectionSerializer(OptionsSerializer):
         ["gold", "ratings", "spans", "units"],
         "Gold mentions (the default), rated mentions, found spans, or what `level` counts for a `concept`.",
     )
-    cell = choice(CELLS, "Which of them, by how the algorithm or the raters did.")
-    view = choice([ALL, "unaided", "weighted"], "The view of the gold.")
+    cell = choice(CELLS, "Which count: false positives, errors, disagreements and so on.")
+    view = choice([ALL, "unaided", "weighted"], "Which row: all the gold, the unaided gold, or the weighted sample.")
     gold = text(f"The gold's label, or {NOTHING} for the mentions that it lacks.")
     said = text(f"The algorithm's label, or {NOTHING}.")
     match = choice(["exact", "overlapping"], "How spans are matched.")
@@ -97,7 +97,7 @@ class ReportSerializer(serializers.Serializer[Any]):
         required=False, help_text="Given where `evaluation` is weighted, since the sample is stratified."
     )
     prevalence = serializers.DictField(required=False, help_text="By note or patient, for each concept and answer.")
-    partial_patients = serializers.IntegerField(required=False, help_text="Those with gold for only some notes.")
+    partial_patients = serializers.IntegerField(required=False, help_text="Patients with gold for only some notes.")
     unplaced_quotes = serializers.DictField(required=False, help_text="For each run, its quotes that no note has.")
     evaluation_on_test_part = serializers.DictField(
         required=False, help_text="The same on the test part, where the study has rule sets or models of its own."
@@ -117,7 +117,7 @@ class SharedFieldsSerializer(serializers.Serializer[Any]):
 class LineupSerializer(serializers.Serializer[Any]):
     own = serializers.CharField(trim_whitespace=False, help_text="The algorithm that the reports lead with.")
     shown = names("The algorithms that they show. A rule set or model is named without its version.", max_length=1000)
-    choices = names("All that the study has.", read_only=True)
+    choices = names("Every algorithm that can be chosen.", read_only=True)
 
 
 class ExhibitSerializer(serializers.Serializer[Any]):

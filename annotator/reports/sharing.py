@@ -12,13 +12,13 @@ from assertion import InputError
 
 
 def shared_fields(study: Study) -> list[str]:
-    """The field that groups the notes names patients, and so is never among them."""
+    """The field that groups the notes identifies patients, so it is never shared."""
     return list(study.shared_fields.exclude(name=study.group_by).order_by("name").values_list("name", flat=True))
 
 
 @transaction.atomic
 def share_fields(access: Access, names: Collection[str]) -> None:
-    """These take the place of the fields that were shared before."""
+    """Replace the list of shared fields."""
     study = access.require(Right.MANAGE).study
     if study.group_by in names:
         raise InputError(f"“{study.group_by}” tells patients apart, so it can't be shown to viewers.")

@@ -39,7 +39,7 @@ from annotator.studies.web import View, study_page, study_view
 from assertion import InputError
 
 PAGE_SIZE = 25
-# These pass from one tab to the next.
+# The options that stay chosen when the reader moves to another tab.
 KEPT_OPTIONS = ("release", "figures", "part", "scoring", "level", "concept", "attribute", "algorithm", "rows")
 
 
@@ -102,9 +102,8 @@ def tab_page(request: HttpRequest, access: Access, name: str = "summary") -> Htt
     if name == "summary" and access.can[Right.MANAGE]:
         context["lineup"] = report.lineup
     if name == "accuracy":
-        context["negation"] = "status" in report.record.design["attributes"] and not TABS["negation"].suits(
-            access.study.preset
-        )
+        has_tab = TABS["negation"].suits(access.study.preset)
+        context["negation"] = "status" in report.record.design["attributes"] and not has_tab
     if name == "breakdowns" and access.can[Right.MANAGE]:
         shared = shared_fields(access.study)
         offered = sorted({*report.grouping.fields, *shared} - {access.study.group_by})

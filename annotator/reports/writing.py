@@ -38,7 +38,7 @@ Chapter = tuple[str, Iterable[Exhibit]]
 
 
 def whole_report(report: Report) -> ReportView:
-    """It names concepts from the notes only if it is `quoting`."""
+    """Every chapter. Concepts that are not on the study's list appear only if the report is `quoting`."""
     report = report.on()
     report.naming = report.quoting
     return _document("whole report", report, _chapters)
@@ -59,7 +59,7 @@ def _document(name: str, report: Report, chapters: Callable[[Report], Iterable[C
 
 
 def html_report(report: Report) -> str:
-    """One that is `quoting` adds the terms, and a sample of the development part's errors in their sentences."""
+    """A `quoting` report adds the terms, and a sample of the development part's errors in their sentences."""
     with_text, view = report.quoting, whole_report(report)
     chapters: list[tuple[str, list[dict[str, Any]]]] = []
     for title, exhibits in view.chapters:
@@ -103,7 +103,7 @@ def text_report(report: Report, page: str = "") -> str:
 
 
 def _says_something(exhibit: Exhibit) -> bool:
-    """Advice on an empty page has no place in a document."""
+    """False for a remark such as “No gold yet”, which belongs on a page but not in a document."""
     return not (isinstance(exhibit, Remark) and exhibit.empty)
 
 
@@ -125,7 +125,7 @@ def _agreed(report: Report) -> list[Report]:
 
 
 def _scored(report: Report) -> Iterator[Report]:
-    """For each attribute, and each algorithm that predicts it."""
+    """A report for each attribute and each algorithm that predicts it."""
     for attribute in report.gold.attributes:
         for system in report.shown(report.loaded):
             each = report.on(attribute=attribute, algorithm=system.name)
@@ -134,7 +134,7 @@ def _scored(report: Report) -> Iterator[Report]:
 
 
 def _by_target(report: Report) -> Iterator[Table]:
-    """What the summary lacks: every algorithm on its concept, and the other imported runs on every concept."""
+    """Tables that the summary lacks: each algorithm on the chosen concept, and other runs on every concept."""
     if not levels.lack(report):
         report = levels.chosen(report)
         yield from levels.systems_tables(report)

@@ -55,7 +55,7 @@ def file_name(*words: str) -> str:
 
 
 def download(exhibit: Exhibit, suffix: str, source: str) -> HttpResponse:
-    """In one of its `formats`. The file and its LaTeX label are named by `source`, such as a release, and its title."""
+    """The file and its LaTeX label are named after the `source`, such as a release, and the exhibit's title."""
     if suffix not in exhibit.formats:
         raise Http404("It doesn't come in that format.")
     name = file_name(source, exhibit.title)

@@ -19,7 +19,7 @@ ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        # After a line break, either would be read as the break's own option.
+        # Straight after \\, LaTeX would read [ or * as an option of the line break.
         "[": "{[}",
         "*": "{*}",
         "−": "$-$",

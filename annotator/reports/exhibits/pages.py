@@ -18,7 +18,7 @@ CountUrl = Callable[[Mapping[str, str]], str]  # from a count's query
 
 
 def present(exhibit: Exhibit, file_url: FileUrl | None = None, count_url: CountUrl | None = None) -> dict[str, Any]:
-    """What reports/exhibit.html takes as `shown`. Links appear where their function is given."""
+    """What reports/exhibit.html takes as `shown`. Links need `file_url` or `count_url`."""
     shown: dict[str, Any] = {"exhibit": exhibit}
     if file_url:
         shown["files"] = [(FORMAT_NAMES[suffix], file_url(exhibit.key, suffix)) for suffix in exhibit.formats]

@@ -11,7 +11,7 @@ from django.utils.text import capfirst
 from assertion.exhibits import Cell, Chart, Table
 from assertion.stats import Estimate
 
-SHORTEST_LINE, LONGEST_LINE = 12, 24  # characters, at which a column's name and a cell's words may wrap
+SHORTEST_LINE, LONGEST_LINE = 12, 24  # in characters: the least room for a column's name; where a cell wraps
 GUTTER = 2
 
 
@@ -35,19 +35,19 @@ Grid = list[list[GridCell]]  # the first row names the columns
 
 
 def caption(exhibit: Table | Chart) -> str:
-    """Without a number of its own, since the document numbers its tables."""
+    """Any “Table 3.” is dropped from the title, since the document numbers its own tables."""
     return f"{re.sub(r'^Table [0-9]+[.] ', '', exhibit.title).rstrip('.?')}. {exhibit.meaning}"
 
 
 def notes(table: Table) -> list[tuple[str, str]]:
-    """Each with its footnote's number, if it has one."""
+    """The notes under a table, each as its footnote number (or an empty string) and its text."""
     general = ["Brackets hold 95% confidence intervals."] * _has_estimates(table) + list(table.notes)
     numbered = [(str(number), f"{capfirst(reason)}.") for reason, number in table.footnotes.items()]
     return [("", note) for note in general] + numbered
 
 
 def fitted(table: Table, width: int) -> Table:
-    """With its n, and with rows and columns swapped if a table of estimates then needs fewer `pieces`."""
+    """Add the table's n, and swap its rows and columns if it then needs fewer `pieces`."""
     table = table.with_sizes()
     if not _has_estimates(table):  # the caption of a table of counts may say what its rows and columns are
         return table
@@ -68,7 +68,7 @@ def pieces(table: Table, width: int) -> Iterator[Grid]:
         grid = _grid(table, stacked=True)
     sizes = widths(grid)
     fewest = len(_blocks(sizes, table.headings, width))
-    # The narrowest pieces that are as few, so that the last is not left with one column.
+    # Even out the pieces' widths without adding a piece, so that the last is not left with one column.
     evened = (_blocks(sizes, table.headings, narrower) for narrower in range(width + 1))
     for block in next(blocks for blocks in evened if len(blocks) == fewest):
         filled = (row for row in grid[1:] if any(row[index].lines[0] for index in block))
@@ -97,7 +97,7 @@ def _grid(table: Table, *, stacked: bool) -> Grid:
 
 
 def without_repeats(grid: Grid, headings: int) -> Iterator[list[GridCell]]:
-    """A heading that the row above has too is left blank."""
+    """Blank out each row heading that repeats the one above it."""
     for above, row in zip([None, *grid], grid, strict=False):
         same = next((index for index in range(headings - 1) if not above or above[index] != row[index]), headings - 1)
         yield [GridCell([""])] * same + row[same:]

@@ -80,7 +80,7 @@ def _add_table(document: Document, table: Table, number: int) -> None:
     _add_caption(document, f"Table {number}", paper.caption(table))
     for grid in paper.pieces(table, WIDTH):
         _add_grid(document, grid, table.headings)
-        below = document.add_paragraph(style=NOTES)  # without one between them, Word joins two tables
+        below = document.add_paragraph(style=NOTES)  # Word joins two tables that no paragraph separates
     for mark, note in paper.notes(table):
         below.add_run(mark).font.superscript = True
         below.add_run(f"{_plain(note)} ")

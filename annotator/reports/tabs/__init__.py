@@ -25,11 +25,11 @@ class Tab(NamedTuple):
     name: str
     title: str
     exhibits: Callable[[Report], Iterable[Exhibit]]
-    controls: tuple[str, ...]  # the options that it heeds
+    controls: tuple[str, ...]  # the options that it uses
     gold: bool = True  # its figures rest on the gold
     ratings: bool = False  # or on the ratings
     quotes: bool = False  # it shows terms or metadata to those who may read the notes
-    preset: str = ""  # it repeats this preset's paper, so other studies get it only on request
+    preset: str = ""  # the preset whose paper it reproduces; other studies get it only on request
 
     def suits(self, preset: str) -> bool:
         return self.preset in ("", preset)

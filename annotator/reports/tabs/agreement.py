@@ -1,4 +1,4 @@
-"""The raters against each other."""
+"""How well the raters agree with each other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ def of_attribute(report: Report) -> Iterator[Exhibit]:
 
 
 def _led(report: Report, table: Table) -> Iterator[Table]:
-    """The table with the leading coefficient alone, and then whole, one click down."""
+    """The table with only the leading coefficient, and then the full table, folded."""
     others = [name for name in COEFFICIENTS if name not in ("observed", report.ratings.leading)]
     kept = [index for index, column in enumerate(table.columns) if column not in map(COEFFICIENTS.get, others)]
     yield replace(
@@ -139,7 +139,7 @@ def confusion_table(report: Report) -> Table:
     raters = ratings.agreement(report.attribute)
     pairs = raters.pair_confusions()
     rows: list[list[Cell]] = []
-    # From a pair's counts and their sentences, an adjudicator could tell who said what.
+    # Adjudicators get no rows for named pairs, whose sentences would show which rater said what.
     named = len(pairs) <= MOST_PAIRS and (report.access.can[Right.MANAGE] or not report.access.can[Right.READ])
     if together := len(pairs) > 1 or not named:
         for row, first in enumerate(values):

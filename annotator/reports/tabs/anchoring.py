@@ -10,7 +10,7 @@ from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, label
 from assertion.stats import Estimate
 from assertion.stats.comparison import difference
 
-FEWEST = 20  # mentions in each arm, below which the plain sentence draws no conclusion
+FEWEST = 20  # the aided mentions, and the unaided ones, that are needed to draw a conclusion
 COLUMNS = ["Aided", "Unaided", "Difference"]
 MENTIONS = ["Aided mentions", "Unaided mentions"]
 NOTHING_AIDED = Remark(
@@ -68,8 +68,8 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     yield Remark("anchoring", "What it means", _verdict(scores, kappas, time))
     yield Chart(
         "anchoring-chart",
-        "Aided minus unaided",
-        "A line wholly to the right of 0 means that seeing suggestions raised the figure.",
+        "Items rated with suggestions (aided) minus those without (unaided)",
+        "An interval wholly to the right of 0 means that seeing suggestions raised the figure.",
         "Difference",
         [Point(group, name, each.gap) for group, rows in sections.items() for name, (each, _) in rows.items()],
         differences=True,
@@ -77,15 +77,15 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     yield Table(
         "anchoring-table",
         "Aided against unaided items",
-        "Items were drawn at random to be unaided, so a difference is the suggestions' doing, or chance."
+        "Items were drawn at random to be unaided, so a difference is due to the suggestions or to chance."
         + (" An algorithm that was tuned here is judged on the test part." * any(each.tuned for each in shown)),
         ["Figure", "Attribute", *COLUMNS, *MENTIONS],
         [[group, name, *each, *sizes] for group, rows in sections.items() for name, (each, sizes) in rows.items()],
         headings=2,
         folded=True,
         notes=[
-            "Accuracy: of the gold mentions that it had a suggestion for, the share for which that was right. These "
-            "are the suggestions that were on screen, or would have been. Pilot items are left out.",
+            "Accuracy: the share of suggested labels that match the gold. On unaided items, these are the labels "
+            "that would have been suggested. Pilot items are left out.",
             "Where raters mark spans, unaided items have no suggested spans either, so other mentions may get marked.",
         ],
     )
@@ -100,7 +100,7 @@ def _predicted(report: Report, system: System) -> list[str]:
 
 
 def _accuracy(report: Report) -> Findings:
-    """Of the suggestions that the report's algorithm stands for."""
+    """The accuracy of the suggestions that were on screen, which are the report's `system` here."""
     system, arms, findings = report.system, report.gold_facet("aid"), {}
     for attribute in _predicted(report, system):
         sides, query = report.gold.by_arm(system, attribute), {"algorithm": system.name, "attribute": attribute}

@@ -26,7 +26,7 @@ def choices(report: Report) -> dict[str, str]:
 
 
 def chosen(report: Report) -> str:
-    """A way to group mentions is ignored where notes or patients are counted. No patient is a group by default."""
+    """Notes and patients can be grouped only by metadata. The patient field is never the default."""
     if report.options.by and (report.options.by.startswith(META) or not report.by_target):
         return report.options.by
     return next((by for by in choices(report) if by != META + report.record.design["group_by"]), "")

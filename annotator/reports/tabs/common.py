@@ -1,4 +1,4 @@
-"""What several tabs say and do."""
+"""Wording and helpers that several tabs share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -48,7 +48,7 @@ COEFFICIENT_MEANINGS = {
     "gwet_ac1": "Gwet's AC1: agreement beyond chance that holds up when one label is far commoner, where kappa drops.",
 }
 
-MOST_PAIRS = 10  # that get rows of their own; the matrix has them all
+MOST_PAIRS = 10  # above this many, pairs of raters appear only in the kappa matrix
 
 NO_GOLD = Remark(
     "no-gold",
@@ -72,7 +72,7 @@ NO_OVERLAP = Remark(
 
 
 def count(report: Report, value: int, **query: str) -> Count:
-    """A number of gold mentions, which opens their sentences."""
+    """A count of gold mentions, with the query that lists their sentences."""
     whole = {"release": report.options.release, "part": report.part, "scoring": report.options.scoring}
     whole |= {"attribute": report.attribute, **query}
     defaults = [("part", ALL), ("view", ALL)]
@@ -85,7 +85,7 @@ def rated(report: Report, value: int, **query: str) -> Count:
 
 
 def counts(report: Report, scores: Evaluation, code: int, **query: str) -> list[Cell]:
-    """For the COUNTS columns."""
+    """The cells of the COUNTS columns."""
     if not scores.predicts:
         return [None] * len(COUNTS)
     cells = scores.counts(code)._asdict().items()
@@ -93,7 +93,7 @@ def counts(report: Report, scores: Evaluation, code: int, **query: str) -> list[
 
 
 def groups(scores: Mapping[str, Evaluation], facet: Facet) -> dict[int, dict[str, Evaluation]]:
-    """Each group that has gold, with its evaluation in each view in which it has some."""
+    """The scores by group and then by view. A group is left out of any view in which it has no gold."""
     parts = {view: each.by(facet.codes) for view, each in scores.items()}
     return {code: {view: part[code] for view, part in parts.items() if code in part} for code in parts[ALL]}
 
@@ -122,7 +122,7 @@ def unaided_rows(table: Table) -> Table:
 
 
 def main_rows(exhibit: Exhibit) -> Exhibit:
-    """Each figure once: weighted if it can be, and otherwise on all the gold."""
+    """Keep one row or point for each figure: the weighted one if there is one, or else that of all the gold."""
     if isinstance(exhibit, Chart):
         return replace(exhibit, points=[each for each in exhibit.points if not each.secondary])
     if not isinstance(exhibit, Table) or exhibit.headings == 1 or exhibit.columns[exhibit.headings - 1] != VIEW:
@@ -152,17 +152,17 @@ def points(group: str, label: str, estimates: Mapping[str, Estimate]) -> Iterato
 
 
 def of_part(report: Report) -> str:
-    """For the title of a table that may stand among others of the whole gold."""
+    """Names the part in a title, since the table may appear beside tables of all the gold."""
     return "" if report.part == ALL else f" ({report.part} part)"
 
 
 def scored_name(report: Report, system: System) -> str:
-    """For a title or chart that may stand beside scores of the other kind."""
+    """The system's name, marked if it is scored end to end, since others beside it may not be."""
     return f"{system.name} (end to end)" if report.gold.end_to_end(system) else system.name
 
 
 def scoring_notes(report: Report, systems: Iterable[System]) -> list[str]:
-    """How the imported runs among these were scored, and what that made of the mentions that match none."""
+    """Notes on how each imported run's missing and extra mentions were counted."""
     notes = []
     for system in (each for each in systems if each.imported):
         scored = report.gold.scored(system)
@@ -186,12 +186,12 @@ def unplaced_notes(report: Report, system: System) -> list[str]:
 
 
 def choice_name(name: str) -> str:
-    """Of a question, or of the choice of a mention's concept."""
+    """The name to show for a question, or for the choice of a mention's concept."""
     return "concept" if name == CODE else name
 
 
 def label_name(report: Report, attribute: str, value: str) -> str:
-    """With its attribute, if another has a value of the same name."""
+    """The label, preceded by its attribute if another attribute has a label of the same name."""
     shared = sum(value in values for values in report.schema.values.values()) > 1
     return f"{attribute}: {value}" if shared else value
 

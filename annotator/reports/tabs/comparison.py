@@ -17,7 +17,7 @@ from assertion.stats.accuracy import Evaluation
 from assertion.stats.comparison import difference, paired_test
 
 P_MEANING = (
-    "p: the chance of so large a lead if the two were equally good, by a two-sided paired test over clusters. "
+    "p: the chance of so large a difference if the two were equally good, by a two-sided paired test over clusters. "
     "It is not corrected for multiple comparisons."
 )
 
@@ -25,7 +25,7 @@ Pairs = dict[str, tuple[Evaluation, Evaluation]]  # by view
 
 
 class Subject(NamedTuple):
-    """What they are compared on: an attribute, a concept or an answer."""
+    """What two algorithms are compared on: an attribute, a concept or an answer."""
 
     key: str
     name: str
@@ -56,7 +56,7 @@ def _of_target(report: Report) -> Iterator[Exhibit]:
         return
     report = levels.chosen(report)
     target, systems = report.target, (report.system, report.other)
-    if not all(map(report.levels.end_to_end, systems)):  # the two kinds of score are not compared
+    if not all(map(report.levels.end_to_end, systems)):  # both must be scored in the same way
         report = report.on(scoring=GOLD_SPANS)
     if remark := _lack(report, target.name, [report.levels.predicts(system, target) for system in systems]):
         yield remark
@@ -97,7 +97,7 @@ def verdict(report: Report, pairs: Pairs, subject: Subject) -> Remark:
     if WEIGHTED in pairs:  # the paired test has no weights, and the sample may be rich in one algorithm's errors
         gap = difference(*(each.accuracy(label) for each in pairs[WEIGHTED]))
         better = f"{names[gap.sign < 0]} is" if gap.sign else "neither is clearly"
-        words = f"Weighted to the corpus, {better} right more often: the difference in accuracy is {gap}."
+        words = f"Weighted to the whole study, {better} right more often: the difference in accuracy is {gap}."
     else:
         words = f"On the gold's {counted(pairs[ALL][0].n, subject.unit)}, {finding(*pairs[ALL])}."
         if UNAIDED in pairs:

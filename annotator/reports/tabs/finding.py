@@ -39,7 +39,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
 
 
 def _share(report: Report, some: Ints, others: Ints) -> Estimate:
-    """Each is given by its item."""
+    """The share that `some` are of all these mentions. Each array holds its mentions' items."""
     labels = np.repeat([1, 0], [len(some), len(others)])
     return Evaluation(labels, labels, report.evidence.clusters[np.concatenate([some, others])], n_labels=2).share(1)
 

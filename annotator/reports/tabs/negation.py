@@ -41,7 +41,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
 
 
 def _by_group(report: Report, scores: Evaluation) -> list[tuple[Evaluation, dict[str, str]]]:
-    """For each of GROUP_COLUMNS, its evaluation and its part of a query."""
+    """For each of GROUP_COLUMNS, the scores, and the query terms that select its mentions."""
     facet = report.gold_facet("group")
     parts = scores.by(facet.codes)
     groups = [parts.get(code) or scores.where(facet.codes == code) for code in range(len(facet.names))]
@@ -119,7 +119,7 @@ def phrases_table(report: Report) -> Table:
     parts = common.groups(views, negated)
     commonest = sorted(parts, key=lambda code: -parts[code][ALL].n)[:MOST_PHRASES]
     ranked = sorted(commonest, key=lambda code: -(parts[code][ALL].measure("ppv", ABSENT).value or 0))
-    # Our cues' words come from a lexicon. Another system's may be any words of the note.
+    # Built-in cues come from a lexicon, but an imported run's cues may be any words of the note.
     named = report.quoting or not system.stored
     rows: list[list[Cell]] = []
     for rank, code in enumerate(ranked, 1):

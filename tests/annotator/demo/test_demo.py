@@ -49,7 +49,7 @@ def test_the_patient_demo_is_finished_and_its_sample_files_give_the_same_strata(
     assert report["unplaced_quotes"]["example-model"] > 0
     # The sample is rich in this system's errors, so unweighted it would lose to the engine.
     compared = exhibits(Access(demo, lead), "comparison", other="pertinent")
-    assert compared["verdict-concept"].meaning.startswith("Weighted to the corpus, neither is clearly right more often")
+    assert compared["verdict-concept"].meaning.startswith("Weighted to the whole study, neither is clearly")
     assert "p" not in compared["paired-concept"].columns
     positive = {
         each.meta["patient"]
