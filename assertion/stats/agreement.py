@@ -1,6 +1,7 @@
 """How well raters agree on one attribute."""
 
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from assertion.stats.estimate import Estimate
 from assertion.stats.tally import Tally
 
 COEFFICIENTS = ("observed", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")
+FEW_PAIRS = 3  # of raters; with more, the mean of their kappas can be noticeably biased
 NO_OVERLAP = "no mention was labelled by two raters"
 NO_VARIETY = "the raters all gave the same answer throughout, so chance explains their agreement"
 
@@ -93,7 +95,7 @@ class _Ratings:
         labels = np.arange(self.n_labels)
         codebook = labels if label is None else (labels == label).astype(np.int64)
         if name == "cohen_kappa":
-            return cohen(self.pooled_pairs, codebook, self.n.astype(float))
+            return self._allowing_for_bias(cohen(self.pooled_pairs, codebook, self.n.astype(float)), label)
         if name == "pairs":
             return cohen(self.single_pairs, codebook, self.tables.sum(axis=(1, 2)).astype(float))
         tally, votes = self.patterns
@@ -104,6 +106,15 @@ class _Ratings:
             "gwet_ac1": Votes.gwet,
         }[name]
         return method(Votes(tally, votes @ (codebook[:, None] == np.arange(bound(codebook)))))
+
+    def _allowing_for_bias(self, kappa: Estimates, label: int | None) -> Estimates:
+        """A mean of many small tables' kappas is too low. Alpha isn't, so the interval is widened to hold alpha's."""
+        many = np.bincount(self.pairings[2][:, 0], minlength=self.size) > FEW_PAIRS
+        if not many.any():
+            return kappa
+        alpha = self.estimates("krippendorff_alpha", label)
+        low, high = np.minimum(kappa.low, alpha.low), np.maximum(kappa.high, alpha.high)
+        return replace(kappa, low=np.where(many, low, kappa.low), high=np.where(many, high, kappa.high))
 
 
 class Agreement:

@@ -10,6 +10,7 @@ from statsmodels.stats import inter_rater
 
 from assertion.stats import MISSING
 from assertion.stats.agreement import COEFFICIENTS, Agreement
+from tests.benchmarks import many_raters
 from tests.benchmarks.rare_labels import Design, behaviour
 
 
@@ -117,3 +118,8 @@ def test_the_most_disputed_terms_come_first():
 def test_a_raters_second_label_on_a_mention_is_refused():
     with pytest.raises(ValueError, match="twice"):
         Agreement([0, 0], [1, 1], [0, 1], [0, 0], n_labels=2).coefficient("observed")
+
+
+def test_kappas_interval_holds_the_truth_where_each_pair_of_raters_shares_few_mentions():
+    bias, held = many_raters.behaviour(many_raters.Design(50, 8, 0.1), 40)["cohen_kappa"]
+    assert (bias < -0.03, held >= 0.9) == (True, True)
