@@ -124,7 +124,7 @@ def _add_tasks(access, run, items, team, when, rng):
             answer, shown = _rate(truth, rng), None if unaided else run.pk
             seconds = len(answer) * rng.lognormvariate(1, 0.5)
             done.append((item, rater.pk, position, shown, seconds, comment, answer, answer))
-            answers[item].append(Rating(item, "done", when, None, shown, comment, answer, {}))
+            answers[item].append(Rating(item, "done", when, None, shown, comment, False, answer, {}))
             for action in "viewed items to rate", "started task", "finished task":
                 events.append((rater.username, action, f"item {item}"))
 

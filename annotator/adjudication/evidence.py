@@ -13,8 +13,10 @@ from django.db.models import Count
 
 from annotator.adjudication.fairness import hard_first, made_after_opening
 from annotator.adjudication.systems import System, systems_of
+from annotator.assignment.stratifying import strata_outdated
 from annotator.coaching.counting import coaching_counts
 from annotator.common.fields import decode_mentions, encode_mentions
+from annotator.corpus.concept_list import Lists, lists_by_version, shared_codes
 from annotator.studies.models import Study
 from annotator.studies.versioning import settings_of
 from assertion import Mention, Schema, __version__
@@ -49,17 +51,22 @@ class StudyRecord:
     grouped: bool  # whether any document has the field that groups them
     systems: dict[str, System]
     recorded_late: str = ""  # for a release of 0.1, which kept the gold alone: the day on which the rest was added
-    # For each listed concept, the versions of the design under which raters were not yet looking for it.
+    # For each concept that was ever listed, the versions of the design under which raters were not looking for it.
     unlisted_in: dict[str, list[int]] = field(default_factory=dict)
     coaching: dict[str, int] = field(default_factory=dict)
     made_after_opening: list[str] = field(default_factory=list)  # the systems that may be tuned to the test part
     hard_first: str = ""  # a `HardFirst`, if the development part was served least certain first
+    versions_with_list: list[int] = field(default_factory=list)  # under these, raters marked only listed concepts
+    # For each concept of today's list, the versions that listed it under another code.
+    recoded_in: dict[str, list[int]] = field(default_factory=dict)
+    strata_outdated: bool = False  # the sample was stratified by a run's results, and those may have changed since
 
     @classmethod
     def of(cls, study: Study) -> Self:
         sizes = dict(study.documents.values_list("split").annotate(Count("pk")))
         grouped = study.documents.exclude(group__startswith="document:").exists()
         schema = study.asked if study.attributes else replace(study.asked, attributes=study.schema.attributes)
+        lists = lists_by_version(study)
         return cls(
             __version__,
             schema,
@@ -67,7 +74,10 @@ class StudyRecord:
             sizes,
             grouped,
             systems := systems_of(study),
-            unlisted_in=_unlisted_in(study),
+            unlisted_in=_unlisted_in(study, lists),
+            versions_with_list=[version for version, codes in lists.items() if codes],
+            recoded_in=_recoded_in(study, lists),
+            strata_outdated=strata_outdated(study),
             coaching=coaching_counts(study),
             made_after_opening=made_after_opening(study, systems.values()),
             hard_first=hard_first(study),
@@ -81,6 +91,14 @@ class StudyRecord:
     def concepts(self) -> dict[str, str]:
         """The name of each, by code, where the study has a short list of its own."""
         return dict(self.design["listed_concepts"])
+
+    def unasked_in(self, code: str) -> list[int]:
+        """The versions of the design under which raters were not looking for this concept."""
+        return self.unlisted_in.get(code, self.versions_with_list)
+
+    def unfound_in(self, code: str) -> list[int]:
+        """The versions under which the fixed mentions were found without this concept."""
+        return [version for version in self.unasked_in(code) if version not in self.recoded_in.get(code, ())]
 
     @property
     def sampling(self) -> dict[str, Any]:
@@ -102,10 +120,21 @@ class StudyRecord:
         return cls(**{**data, "schema": Schema.from_json(data["schema"]), "systems": systems})
 
 
-def _unlisted_in(study: Study) -> dict[str, list[int]]:
-    designs = study.designs.values_list("version", "settings__listed_concepts") if study.listed_concepts else ()
-    listed = {version: dict(concepts or ()) for version, concepts in designs}
-    return {code: [version for version in listed if code not in listed[version]] for code, _ in study.listed_concepts}
+def _unlisted_in(study: Study, lists: Lists) -> dict[str, list[int]]:
+    """With no list, raters mark every finding. That serves for any concept but those of today's list."""
+    today = dict(study.listed_concepts)
+    return {
+        code: [version for version, codes in lists.items() if code not in codes and (codes or code in today)]
+        for code in sorted(set().union(*lists.values()))
+    }
+
+
+def _recoded_in(study: Study, lists: Lists) -> dict[str, list[int]]:
+    versions: dict[str, list[int]] = {}
+    for version, earlier in lists.items():
+        for code in sorted(shared_codes(dict(study.listed_concepts), earlier) - earlier.keys()):
+            versions.setdefault(code, []).append(version)
+    return versions
 
 
 @dataclass
@@ -141,6 +170,8 @@ class RatedItem:
     excluded_for: str = ""  # one of EXCLUSION_REASONS, or empty for any other
     tasks: list[FinishedTask] = field(default_factory=list)
     rejected: list[Span] = field(default_factory=list)  # the fixed mentions that its gold lacks
+    fixed_under: int = -1  # as `Item.fixed_under`
+    decided_under: int = -1  # the design version of an adjudicator's decision, where every rater skipped
     # A release keeps the rest in its `ReleaseItem`.
     key: int = 0
     suggested: bool = False
@@ -153,7 +184,7 @@ class RatedItem:
     def rated_under(self) -> int:
         """The latest version of the design that a rater worked to here, or -1 where that is not known."""
         versions = [task.design_version or -1 for task in self.tasks if not task.imported]
-        return -1 if self.way == Way.IMPORTED else max(versions, default=-1)
+        return -1 if self.way == Way.IMPORTED else max(versions, default=self.decided_under)
 
 
 GOLD_FIELDS = ("suggested", "design_version", "mentions", "sources", "answers")

@@ -81,14 +81,18 @@ def frozen_notes(access: Access, documents: QuerySet[Document], release: Release
 
 def _items(rows: QuerySet[Any], documents: Collection[int], *more: str) -> dict[tuple[int, int], RatedItem]:
     """By document and start."""
-    about = [f"item__{name}" for name in ("document", "start", "end", "pilot", "unaided", "stratum__name")]
+    about = [
+        f"item__{name}" for name in ("document", "start", "end", "pilot", "unaided", "stratum__name", "fixed_under")
+    ]
     columns: list[Any] = [*about, Q(item__spans__isnull=True), "item", *GOLD_FIELDS, *more]
     items = {}
     for row in rows.filter(item__document__in=list(documents)).values_list(*columns):
-        document, start, end, pilot, unaided, stratum, marked, key, *rest = row
+        document, start, end, pilot, unaided, stratum, version, marked, key, *rest = row
         gold = {"state": GOLD, **dict(zip([*GOLD_FIELDS, *more], rest, strict=True))}
         searched = bool(marked) or Source.IMPORTED in gold["sources"]
-        items[document, start] = RatedItem(start, end, pilot, unaided, stratum, searched, key=key, **gold)
+        items[document, start] = RatedItem(
+            start, end, pilot, unaided, stratum, searched, fixed_under=version or -1, key=key, **gold
+        )
     return items
 
 
@@ -98,10 +102,11 @@ def add_unrated(notes: Sequence[RatedNote]) -> None:
     unrated = Item.objects.filter(outcome=None)
     for key in unrated.filter(document__in=list(by_key), ratable=True).values_list("document", flat=True).distinct():
         by_key.pop(key).unrated = True
-    blank = unrated.filter(document__in=list(by_key)).values_list("document", "start", "end", "stratum__name", "pk")
-    for document, start, end, stratum, key in blank:
+    columns = "document", "start", "end", "stratum__name", "fixed_under", "pk"
+    for document, start, end, stratum, version, key in unrated.filter(document__in=list(by_key)).values_list(*columns):
         if stratum or any(item.state != BLANK for item in by_key[document].items):
-            by_key[document].items.append(RatedItem(start, end, False, False, stratum, False, BLANK, key=key))
+            blank = RatedItem(start, end, False, False, stratum, False, BLANK, fixed_under=version or -1, key=key)
+            by_key[document].items.append(blank)
     for note in by_key.values():
         note.items.sort(key=lambda item: item.start)
 
@@ -140,14 +145,20 @@ def add_tasks(study: Study, notes: Sequence[RatedNote]) -> None:
             )
             if state == Task.State.DONE:
                 current[key].append(task)
-    decisions = Decision.objects.filter(on_notes).order_by("number").values_list("item", "imported", "reason")
-    last = {key: (imported, reason) for key, imported, reason in decisions}
+    decisions = Decision.objects.filter(on_notes).order_by("number")
+    last = {row[0]: row[1:] for row in decisions.values_list("item", "imported", "reason", "design_version")}
     for key, item in items.items():
-        imported, reason = last.get(key, (False, ""))
+        imported, reason, version = last.get(key, (False, "", None))
+        if version and not item.tasks:
+            item.decided_under = version
         if item.state == GOLD:
             item.way = Way.IMPORTED if imported else _way(item, current[key], study.compared, decided=key in last)
         elif item.state == Outcome.State.EXCLUDED and reason in EXCLUSION_REASONS:
             item.excluded_for = reason
+    for note in notes:  # imported gold covers the whole note, even where that has no fixed mention
+        if {item.way for item in note.items if item.state != BLANK} == {Way.IMPORTED}:
+            for item in note.items:
+                item.searched, item.fixed_under = True, -1
 
 
 def _way(item: RatedItem, tasks: Sequence[FinishedTask], attributes: Sequence[str], *, decided: bool) -> Way:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import F, Max, Q, QuerySet, TextField
+from django.db.models import Count, F, Max, Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 
@@ -16,6 +16,7 @@ from annotator.assignment.reopening import MOST_REASON, reopen
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress
 from annotator.common.wording import counted
+from annotator.corpus.concept_list import Lists, lists_by_version, shared_codes
 from annotator.corpus.models import Output
 from annotator.jobs.names import job_named
 from annotator.studies.access import Access, Right
@@ -24,6 +25,7 @@ from annotator.studies.models import Study
 REOPENING = "Reopening the work that lacks labels"
 LISTED_CONCEPT = "a concept of the list"
 NEW_CONCEPTS = "any mentions of the list's new concepts"
+MOST_NAMED = 5  # concepts
 _STORED = Cast("mentions", TextField())
 
 
@@ -63,28 +65,35 @@ class Unlabelled(NamedTuple):
 
     tasks: dict[str, set[int]]  # by what they lack
     imported_gold: Counter[str]  # items; no rater's work can complete these
+    fixed: Counter[str]  # items, by the concepts that were listed only after their mentions were fixed
 
     @property
     def keys(self) -> set[int]:
         return set().union(*self.tasks.values())
 
     def __bool__(self) -> bool:
-        return bool(self.tasks or self.imported_gold)
+        return bool(self.tasks or self.imported_gold or self.fixed)
 
     def __str__(self) -> str:
         parts = [f"{name} in {counted(len(keys), 'finished task')}" for name, keys in self.tasks.items()]
         parts += [f"{name} in {counted(count, 'item')} of imported gold" for name, count in self.imported_gold.items()]
+        parts += [
+            f"{names} in {counted(count, 'item')} whose mentions were fixed with an earlier list"
+            for names, count in self.fixed.items()
+        ]
         return f"Still missing: {'; '.join(parts)}." if parts else ""
 
 
 def unlabelled(study: Study) -> Unlabelled:
     finished = study.tasks.filter(state=Task.State.DONE)
-    tasks = dict(_lacking(study, finished))
+    tasks, fixed = dict(_lacking(study, finished)), Counter[str]()
     if study.asks_concepts and study.attributes and study.listed_concepts:
-        tasks |= {name: keys for name, keys in _under_other_lists(study, finished).items() if keys}
+        lists = lists_by_version(study)
+        tasks |= {name: keys for name, keys in _under_other_lists(study, finished, lists).items() if keys}
+        fixed = _fixed_under_other_lists(study, lists)
     numbered = Decision.objects.filter(item__study=study, imported=True).alias(last=Max("item__decisions__number"))
     imported = Decision.objects.filter(pk__in=numbered.filter(number=F("last")).values("pk"))
-    return Unlabelled(tasks, Counter({name: len(keys) for name, keys in _lacking(study, imported)}))
+    return Unlabelled(tasks, Counter({name: len(keys) for name, keys in _lacking(study, imported)}), fixed)
 
 
 def _lacking(study: Study, rows: QuerySet[Any]) -> Iterator[tuple[str, set[int]]]:
@@ -96,22 +105,31 @@ def _lacking(study: Study, rows: QuerySet[Any]) -> Iterator[tuple[str, set[int]]
             yield name, keys
 
 
-def _under_other_lists(study: Study, finished: QuerySet[Task]) -> dict[str, set[int]]:
+def _under_other_lists(study: Study, finished: QuerySet[Task], lists: Lists) -> dict[str, set[int]]:
     """Work from before the present list may have concepts that it lacks, and may lack some that it has."""
-    codes, same, narrower = dict(study.listed_concepts), [], []
-    for version, settings in study.designs.values_list("version", "settings"):
-        then = dict(settings.get("listed_concepts", ()))
-        if then.keys() == codes.keys():
-            same.append(version)
-        # With no list, raters marked every finding.
-        elif then and any(code not in then and name not in then.values() for code, name in codes.items()):
-            narrower.append(version)
-    earlier = finished.exclude(design_version__in=same).values_list("pk", "mentions").iterator()
-    unsearched = finished.filter(design_version__in=narrower, item__spans__isnull=True)
-    return {
-        LISTED_CONCEPT: {key for key, mentions in earlier if any(mention.code not in codes for mention in mentions)},
-        NEW_CONCEPTS: set(unsearched.values_list("pk", flat=True)),
+    today = dict(study.listed_concepts)
+    earlier = finished.exclude(design_version__in=[each for each in lists if lists[each].keys() == today.keys()])
+    marked = earlier.values_list("pk", "mentions").iterator()
+    lacking = {
+        LISTED_CONCEPT: {key for key, mentions in marked if any(mention.code not in today for mention in mentions)},
+        NEW_CONCEPTS: set(),
     }
+    # Reopening shows the same fixed mentions, so it helps only with the concepts that those were found for.
+    found_for = {version: shared_codes(today, listed) for version, listed in lists.items()}
+    columns: list[Any] = ["pk", "design_version", "item__fixed_under", Q(item__spans__isnull=True)]
+    for key, rated_under, fixed_under, is_open in earlier.filter(imported=False).values_list(*columns):
+        if found_for.get(fixed_under, today.keys()) - lists.get(rated_under, today).keys():
+            lacking[NEW_CONCEPTS if is_open else LISTED_CONCEPT].add(key)
+    return lacking
+
+
+def _fixed_under_other_lists(study: Study, lists: Lists) -> Counter[str]:
+    today, items = dict(study.listed_concepts), Counter[str]()
+    for version, size in study.items.exclude(fixed_under=None).values_list("fixed_under").annotate(Count("pk")):
+        found_for = shared_codes(today, lists.get(version or 0, {}))
+        if names := [name for code, name in today.items() if code not in found_for]:
+            items[", ".join(names) if len(names) <= MOST_NAMED else counted(len(names), "concept")] += size
+    return items
 
 
 @job_named("reopen-unlabelled")

@@ -19,6 +19,7 @@ from annotator.assignment.models import Task
 from annotator.common.bulk import chunks, insert_rows
 from annotator.common.fields import decode_mentions
 from annotator.common.progress import Progress, no_progress
+from annotator.corpus.coding import Recoder
 from annotator.corpus.models import Item
 from annotator.corpus.spans import bare, hashed_form
 from annotator.studies.models import Study
@@ -37,6 +38,7 @@ class Rating(NamedTuple):
     remarked_at: datetime | None
     run_id: int | None
     comment: str
+    imported: bool
     mentions: list[Mention]
     answers: dict[str, str]
 
@@ -85,10 +87,19 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
         for rating in _rows_on(ids, Task, Rating):
             ratings[rating.item_id].append(rating)
         decisions = {each.item_id: each for each in sorted(_rows_on(ids, Decision, Ruling), key=attrgetter("number"))}
-        rows = [
-            (item, secrets.randbits(62), *_outcome(study, ratings[item], decisions.get(item)))
+        settled = {
+            item: _decided(study, ratings[item], decisions[item])
+            if item in decisions
+            else _undecided(study, ratings[item])
             for item in ids
             if item in decisions or any(each.finished_at or each.state != Task.State.OPEN for each in ratings[item])
+        }
+        imported = [item for item in settled if _is_imported(ratings[item], decisions.get(item))]
+        if imported and study.asks_concepts:
+            settled |= _recoded(study, {item: settled[item] for item in imported})
+        rows = [
+            (item, secrets.randbits(62), *_outcome(each, ratings[item], decisions.get(item)))
+            for item, each in settled.items()
         ]
         if untouched := set(ids) - {row[0] for row in rows}:
             Outcome.objects.filter(item__in=untouched).delete()
@@ -127,8 +138,23 @@ def lock_items(ids: Collection[int]) -> None:
         list(Item.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True).values_list("pk"))
 
 
-def _outcome(study: Study, ratings: Sequence[Rating], decision: Ruling | None) -> tuple[Any, ...]:
-    state, gold, answers = _decided(study, ratings, decision) if decision else _undecided(study, ratings)
+def _is_imported(ratings: Sequence[Rating], decision: Ruling | None) -> bool:
+    return bool(decision and decision.imported) or (bool(ratings) and all(each.imported for each in ratings))
+
+
+def _recoded(study: Study, settled: Mapping[int, Settled]) -> dict[int, Settled]:
+    """Gold that came from files, with the codes of today's vocabulary."""
+    documents = dict(Item.objects.filter(pk__in=list(settled)).values_list("pk", "document"))
+    texts = dict(study.documents.filter(pk__in=set(documents.values())).values_list("pk", "text"))
+    recoder = Recoder(study)
+    return {
+        item: each._replace(gold=[(recoder.mention(m, texts[documents[item]]), source) for m, source in each.gold])
+        for item, each in settled.items()
+    }
+
+
+def _outcome(settled: Settled, ratings: Sequence[Rating], decision: Ruling | None) -> tuple[Any, ...]:
+    state, gold, answers = settled
     remarks = [
         each for each in ratings if each.state == Task.State.SKIPPED or (each.state == Task.State.DONE and each.comment)
     ]

@@ -27,7 +27,13 @@ from annotator.assignment.serializers import (
     TaskFilterSerializer,
 )
 from annotator.assignment.stratifying import check_plan, plan_of
-from annotator.assignment.tracking import coverage, overlap_warning, pilot_progress, team_progress
+from annotator.assignment.tracking import (
+    coverage,
+    fixed_mentions_warning,
+    overlap_warning,
+    pilot_progress,
+    team_progress,
+)
 from annotator.assignment.weighting import describe_strata
 from annotator.common.serializers import valid
 from annotator.jobs.api import done_or_started
@@ -42,7 +48,8 @@ class AssignmentAPI(StudyAPIView):
         ours = self.access.study
         plan = {name: getattr(ours, name) for name in ("scheme", "overlap", "raters_per_item")}
         facts = {"raters": team_of(ours), "progress": team_progress(self.access), **plan, **coverage(ours)}
-        return Response(AssignmentSerializer({**facts, "warning": overlap_warning(ours)}).data)
+        warning = f"{overlap_warning(ours)} {fixed_mentions_warning(ours)}".strip()
+        return Response(AssignmentSerializer({**facts, "warning": warning}).data)
 
     @extend_schema(request=AssignmentSerializer, responses=DONE_OR_STARTED)
     def put(self, request: Request, study: str) -> Response:

@@ -21,6 +21,7 @@ from annotator.assignment.models import UNSTARTED, Task
 from annotator.assignment.reopening import cancel_reopening
 from annotator.assignment.signals import tasks_changed
 from annotator.assignment.storing import Changes, carry_out, read_slots
+from annotator.assignment.tracking import fixed_mentions_warning
 from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress, no_progress
@@ -135,6 +136,7 @@ def _summary(study: Study, team: Sequence[int], slots: Sequence[Slot], changes: 
     seen = Exposure.objects.filter(TELLING, item=OuterRef("item"), user=OuterRef("rater"))
     if exposed := study.tasks.filter(UNSTARTED, Exists(seen), item__pilot=False).count():
         message += f" Tasks that won't count towards agreement, as their rater has seen labels there: {exposed:,}."
+    message = f"{message} {fixed_mentions_warning(study)}".strip()
     counts = {"items": len(slots), "shared": shared, "unaided": unaided}
     return {"message": message, **counts, "added": changes["added"], "removed": changes["removed"]}
 

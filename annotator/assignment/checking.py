@@ -9,9 +9,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.accounts.models import User
 from annotator.assignment.models import UNSTARTED, Task
 from annotator.corpus.models import Item
+from annotator.corpus.preannotating import find_again
 from annotator.studies.access import RIGHTS, Access, Right
 from annotator.studies.models import Membership, Study
-from annotator.studies.steadying import CHANGING_ITEMS, require_steady, study_lock
+from annotator.studies.steadying import CHANGING_ITEMS, DesignStep, require_steady, study_lock
 from assertion import InputError
 
 Scheme = Study.Scheme
@@ -55,9 +56,13 @@ def named_raters(access: Access, names: Sequence[str]) -> list[User]:
 @contextmanager
 def arranging(access: Access) -> Iterator[Study]:
     """Hold the study's lock: one sample, pilot or assignment is made at a time, under the current design."""
-    access.require(Right.MANAGE)
-    with study_lock(access.study):
-        yield access.study
+    study = access.require(Right.MANAGE).study
+    with study_lock(study):
+        yield study
+        # A note that has just been freed can now get the fixed mentions of today's list of concepts.
+        outdated = study.items.exclude(fixed_under=None)
+        if DesignStep.FIND not in study.unapplied and outdated.exists():
+            find_again(study, outdated)
 
 
 def check_ready(study: Study) -> None:

@@ -19,6 +19,7 @@ from annotator.assignment.stratifying import (
     check_plan,
     items_to_keep,
     keeps_strata,
+    results_basis,
     run_named,
     stratify,
 )
@@ -74,6 +75,7 @@ def draw_sample(
                 if checked.by == StratifyBy.CONCEPT:
                     study.sampling["run_fingerprint"] = run_named(study, checked.run).fingerprint
                     study.sampling["not_positive"] = study.positive_rule.to_json()
+                    study.sampling["basis"] = results_basis(study, checked.run)
                 study.save(update_fields=["sampling"])
             _store(study, frame, wanted)
             record_design(study, access.user)

@@ -35,7 +35,9 @@ class AssignmentSerializer(serializers.Serializer[Any]):
     raters_per_item = serializers.IntegerField(required=False, help_text="For the scheme each.")
     items = serializers.IntegerField(read_only=True)
     unassigned = serializers.IntegerField(read_only=True)
-    warning = serializers.CharField(read_only=True, help_text="Empty unless some of the planned overlap is missing.")
+    warning = serializers.CharField(
+        read_only=True, help_text="Of missing overlap, or of what fixed mentions can't measure."
+    )
     progress = ProgressSerializer(many=True, read_only=True)
 
 

@@ -1,12 +1,13 @@
 """What a sample is drawn from: the corpus as items, notes or patients, divided into strata."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import Exists, OuterRef, QuerySet, TextChoices, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices, TextField
 from django.db.models.functions import Cast
 
 from annotator.assignment.checking import begun
@@ -141,6 +142,22 @@ def run_named(study: Study, name: str) -> Run:
     if run := (runs.filter(name=name) if name else runs).first():
         return run
     raise InputError(f"There is no run named “{name}”. The runs here: {', '.join(run_names(study)) or 'none yet'}.")
+
+
+def results_basis(study: Study, run_name: str) -> str:
+    """A hash of what a run's results for a concept depend on, apart from our algorithms' own rules."""
+    vocabulary, imports = (
+        vocabulary_of(study),
+        study.imports.filter(Q(layer=f"run:{run_name}") | Q(new_documents__gt=0)),
+    )
+    times = [each.timestamp() for each in imports.order_by("pk").values_list("created_at", flat=True)]
+    parts = vocabulary and vocabulary.fingerprint, study.positive_rule.to_json(), times
+    return hashlib.sha256(orjson.dumps(parts)).hexdigest()[:16]
+
+
+def strata_outdated(study: Study) -> bool:
+    """Whether the results that made the sample's strata may have changed. The weights hold either way."""
+    return "basis" in study.sampling and study.sampling["basis"] != results_basis(study, study.sampling["run"])
 
 
 def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -> Frame:

@@ -10,6 +10,7 @@ from annotator.accounts.models import User
 from annotator.assignment.checking import items_to_rate, team_of
 from annotator.assignment.models import Task
 from annotator.assignment.reopening import UNCHANGED_SINCE_REOPENED
+from annotator.assignment.stratifying import SampleUnit
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 
@@ -91,6 +92,18 @@ def overlap_warning(study: Study) -> str:
     effect = "Kappa will rest on fewer" if shared else "There will be no kappa"
     lack = f"Items with a second rater: {shared:,} of the {wanted:,} that were planned."
     return f"{lack} {effect}, unless you assign again with at least two raters."
+
+
+def fixed_mentions_warning(study: Study) -> str:
+    """Empty unless a study of concepts has fixed mentions, which limit what its gold can measure."""
+    of_concepts = study.listed_concepts or study.sampling.get("unit") in (SampleUnit.NOTE, SampleUnit.PATIENT)
+    if not (of_concepts and study.attributes and study.items.filter(spans__isnull=False).exists()):
+        return ""
+    return (
+        "The mentions are fixed, so raters can't add any that were missed. For a concept, this study can measure a "
+        "system's PPV, but it can't measure sensitivity, specificity, NPV or prevalence. If you need those, make the "
+        "mentions open on Design before rating begins."
+    )
 
 
 def pilot_progress(study: Study) -> dict[str, Any]:

@@ -17,7 +17,13 @@ from annotator.assignment.models import UNSTARTED
 from annotator.assignment.piloting import set_pilot_review
 from annotator.assignment.sampling import clear_sample
 from annotator.assignment.stratifying import SamplePlan, StratifyBy, check_plan, plan_of
-from annotator.assignment.tracking import coverage, overlap_warning, pilot_progress, team_progress
+from annotator.assignment.tracking import (
+    coverage,
+    fixed_mentions_warning,
+    overlap_warning,
+    pilot_progress,
+    team_progress,
+)
 from annotator.assignment.weighting import describe_strata
 from annotator.common.pages import attempt
 from annotator.jobs.running import JobOrResult
@@ -73,6 +79,7 @@ def assign_page(request: HttpRequest, access: Access) -> HttpResponse:
         team=team,
         drawn=plan_of(study),
         overlap_warning=overlap_warning(study) if len(people) > 1 else "",
+        fixed_mentions_warning=fixed_mentions_warning(study),
         # What serves only to repeat the 2001 paper shows under its preset, or where it is in use.
         chain_shown=study.preset == NEGEX or page["assign"]["scheme"].value() == Scheme.CHAIN,
         negation_shown=study.preset == NEGEX or page["sample"]["by"].value() == StratifyBy.NEGATION,

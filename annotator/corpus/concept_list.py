@@ -13,6 +13,8 @@ from assertion import InputError, concepts
 
 MOST_LISTED = 100  # a longer vocabulary is a dictionary to look things up in, not a list of what to look for
 
+Lists = dict[int, dict[str, str]]  # for each version of the design, the name of each listed concept by its code
+
 
 def vocabulary_of(study: Study) -> Vocabulary | None:
     return study.vocabularies.defer("content").filter(runs__suggests=True).first()
@@ -25,6 +27,17 @@ def listed_concepts(vocabulary: Vocabulary | None) -> list[list[str]]:
     return sorted(pairs, key=lambda pair: pair[1].casefold())
 
 
+def lists_by_version(study: Study) -> Lists:
+    designs = study.designs.order_by("version").values_list("version", "settings__listed_concepts")
+    return {version: dict(listed or ()) for version, listed in designs}
+
+
+def shared_codes(today: Mapping[str, str], earlier: Mapping[str, str]) -> set[str]:
+    """Today's concepts that an earlier list had too, by the same code or the same name."""
+    names = set(earlier.values())
+    return {code for code, name in today.items() if code in earlier or name in names}
+
+
 def ask_for_concepts(access: Access, vocabulary: Vocabulary | None) -> bool:
     """Have the design follow a new vocabulary, in the transaction that brings it. True if the gold must follow too."""
     study, before = access.study, copy(access.study)
@@ -33,8 +46,13 @@ def ask_for_concepts(access: Access, vocabulary: Vocabulary | None) -> bool:
     # If the asking stopped by itself, raters' differences would turn into gold unseen.
     study.asks_concepts = vocabulary is not None or (before.asks_concepts and rated)
     study.save(update_fields=["listed_concepts", "asks_concepts"])
+    if study.listed_concepts != before.listed_concepts:
+        found = study.items.filter(spans__isnull=False, document__spans__isnull=True, fixed_under=None)
+        found.update(fixed_under=before.design_version)  # until `preannotating.find_again` reaches them
     follow_design(access, before)
-    return rated and study.asks_concepts != before.asks_concepts
+    # Imported labels take their codes from the vocabulary: see `coding.Recoder`.
+    imported = study.imports.filter(labelled__gt=0).exclude(layer__startswith="run:")
+    return rated and (study.asks_concepts != before.asks_concepts or imported.exists())
 
 
 class ConceptList:

@@ -91,6 +91,8 @@ class Item(models.Model):
     unaided = models.BooleanField(default=False)
     shown = models.BooleanField(default=False)  # to a rater whose task was then taken back, so `unaided` must stay
     spans = MentionsField(null=True)  # the fixed mentions; None where raters mark their own
+    # If the study's list of concepts has changed since the fixed mentions were found: the last design version before.
+    fixed_under = models.PositiveIntegerField(null=True)
 
     class Meta:
         constraints = [

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 import assertion
 from annotator.common.progress import Progress, no_progress
 from annotator.corpus import storing
 from annotator.corpus.batching import document_batches
+from annotator.corpus.coding import recode_runs
 from annotator.corpus.cutting import Cut
 from annotator.corpus.models import Algorithm, Item, Run, Vocabulary
 from annotator.corpus.runs import preannotate, preannotator, set_preannotator
@@ -69,21 +71,26 @@ def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
     """Find the fixed mentions again with today's vocabulary, in notes that are not yet in use. Then pre-annotate."""
     with applying(access.study, DesignStep.FIND):
         run = preannotator(access.study)
-        changed, kept = _find_again(access.study, run, progress)
+        if access.study.vocabularies.exists():
+            recode_runs(access.study, progress)
+        changed, kept = find_again(access.study, access.study.items.filter(spans__isnull=False), progress)
         preannotate(access, progress)
     notes = [f"Documents whose fixed mentions changed: {changed:,}."] if changed else []
     if kept:
         notes.append(f"Documents that keep their fixed mentions, being sampled, assigned or rated: {kept:,}.")
+        notes.append("Those can have no gold for a concept that is new to the list.")
     if access.study.asks_concepts and access.study.outcomes.exists():
         notes.append("Finished work keeps its concepts. The Design page says if any of it no longer fits the list.")
     terms = f"{run.vocabulary} ({run.vocabulary.size:,} terms)" if run.vocabulary else "the default vocabulary"
     return {"message": f"Pre-annotated with {run} and {terms}.", "notes": notes}
 
 
-def _find_again(study: Study, run: Run, progress: Progress) -> tuple[int, int]:
-    fixed = study.items.filter(spans__isnull=False).values("document")
-    changed = kept = 0
-    for batch in document_batches(study.documents.filter(spans__isnull=True, pk__in=fixed), progress):
+def find_again(study: Study, fixed: QuerySet[Item], progress: Progress = no_progress) -> tuple[int, int]:
+    """Find these items' fixed mentions again. Returns how many documents changed, and how many were in use."""
+    run, changed, kept = preannotator(study), 0, 0
+    for batch in document_batches(
+        study.documents.filter(spans__isnull=True, pk__in=fixed.values("document")), progress
+    ):
         records = {key: assertion.Document(name, text) for key, name, text in batch.values_list("pk", "name", "text")}
         used = storing.in_use(list(records))
         free = [key for key in records if key not in used]
@@ -97,6 +104,7 @@ def _find_again(study: Study, run: Run, progress: Progress) -> tuple[int, int]:
             used |= storing.in_use(list(differing))  # someone may have been assigned one meanwhile
             replaced = [(key, each) for key, each in differing.items() if key not in used]
             storing.replace_items(study, run, replaced)
+            Item.objects.filter(document__in=set(free) - used).exclude(fixed_under=None).update(fixed_under=None)
         changed += len(replaced)
         kept += len(used)
     return changed, kept

@@ -88,12 +88,14 @@ def _start_run(
 
 
 def annotate(engine: Labeler, texts: Sequence[str], given: Sequence[Sequence[Mention] | None]) -> list[list[Mention]]:
-    """For each text, label the given mentions, which keep their codes, or find some where none are given."""
+    """For each text, label the given mentions, or find some where none are given. A given code is kept."""
     spans = [None if mentions is None else [mention.span for mention in mentions] for mentions in given]
     labelled = engine.label_many(zip(texts, spans, strict=True))
-    for mentions, sources in zip(labelled, given, strict=True):
-        for mention, source in zip(mentions, sources or (), strict=False):
-            mention.code = source.code
+    for text, mentions, sources in zip(texts, labelled, given, strict=True):
+        if sources:
+            for mention, source in zip(mentions, sources, strict=True):
+                mention.code = source.code
+            engine.vocabulary.add_codes(mentions, text)
     return labelled
 
 

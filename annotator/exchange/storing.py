@@ -11,6 +11,7 @@ from annotator.adjudication.importing import import_gold
 from annotator.assignment.models import Task
 from annotator.common.bulk import insert_rows
 from annotator.corpus import storing
+from annotator.corpus.coding import Recoder
 from annotator.corpus.engines import labeler_of
 from annotator.corpus.models import EarlierSpans, Import, ImportedLabels, Output
 from annotator.corpus.runs import preannotator
@@ -51,7 +52,7 @@ class Storer:
             if changed:
                 self._store_spans(dict(zip(changed, respanned, strict=True)))
             elif vocabulary is not None and self.layer.kind == LayerKind.RUN:
-                self._store_output(records, vocabulary)
+                self._store_output(records)
             elif vocabulary is not None:
                 self._store_labels(records, vocabulary)
             entry.done += len(records)
@@ -106,22 +107,21 @@ class Storer:
             self.entry.labelled += len(stored)
             self.counts["Items left as they are, being labelled here already"] += len(theirs.mentions) - len(stored)
 
-    def _store_output(self, records: Sequence[Document], vocabulary: Vocabulary) -> None:
+    def _store_output(self, records: Sequence[Document]) -> None:
         """A run is nobody's work, so importing it again replaces it."""
         run, _ = self.study.runs.get_or_create(name=self.layer.name, imported=True)
         said = {record.id: record for record in records if is_labelled(record)}
         keys = dict(self.study.documents.filter(name__in=list(said)).values_list("name", "pk"))
         outputs = run.outputs.filter(document__in=list(keys.values()))
         before = {key: row for key, *row in outputs.values_list("document", *OUTPUT_FIELDS)}
-        rows = {}
+        rows, recoder = {}, Recoder(self.study)
         for name, record in said.items():
             earlier = before.get(keys[name])
             # A run's mentions and its answers may come in separate files.
             mentions, has_mentions, unplaced, answers = earlier or ([], False, [], {})
             if record.mentions is not None:
-                vocabulary.add_codes(record.mentions, record.text)
-                mentions, has_mentions = record.mentions, True
-                unplaced = [{**q._asdict(), "code": q.code or vocabulary.code_of(q.text)} for q in record.unplaced]
+                mentions, has_mentions = [recoder.mention(each, record.text) for each in record.mentions], True
+                unplaced = [{**q._asdict(), "code": recoder.code(q.code, q.text)} for q in record.unplaced]
             row: list[Any] = [mentions, has_mentions, unplaced, answers | record.answers]
             if row != earlier:
                 rows[keys[name]] = row

@@ -27,7 +27,7 @@ from annotator.common.progress import Progress
 from annotator.corpus.batching import document_batches
 from annotator.corpus.models import Document, Output, Split
 from annotator.reports.forgetting import BLOCK, block_key
-from annotator.reports.tabulating import Arrays, join, table_of, tabulate
+from annotator.reports.tabulating import ITEM_COLUMNS, Arrays, join, table_of, tabulate
 from annotator.studies.access import Access
 from annotator.studies.models import Study
 from annotator.studies.steadying import require_steady
@@ -63,7 +63,7 @@ def read_tables(
     blocks = [tabulate(record, [], systems)]
     for done, block in enumerate(sorted(states)):
         key = block_key(study, release.pk if release else None, block)
-        state = repr((__version__, record.schema, record.design["not_positive"], states[block]))
+        state = repr((__version__, ITEM_COLUMNS, record.schema, record.design["not_positive"], states[block]))
         cached_state, tables = cache.get(key, (None, {}))
         if cached_state != state or not needed <= tables.keys():
             documents = study.documents.filter(pk__range=(block * BLOCK, (block + 1) * BLOCK - 1))

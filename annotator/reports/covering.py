@@ -17,7 +17,10 @@ from assertion.stats.weighted import WeightedEvaluation
 
 
 class Drawn(NamedTuple):
-    """The drawn items, notes or patients that have all their gold."""
+    """The drawn items, notes or patients that are fully rated.
+
+    An excluded one is among them, with nothing to count: it stands for the others like it that were not drawn.
+    """
 
     of_item: Ints  # each item's, or MISSING
     of_patient: Ints  # the same; but a note that came after the draw goes with its drawn patient
@@ -38,8 +41,8 @@ class Coverage:
         self.evidence, self.note, state = evidence, evidence.items["note"], evidence.items["state"]
         self._blank: Bools = in_part & (state == BLANK)
         self._scored = scored | self._blank
-        settled = self._scored | (in_part & (state == Outcome.State.EXCLUDED.value))
-        self._settled: Bools = ~evidence.notes["unrated"] & ~self._having(~settled)  # for each note
+        self._done: Bools = self._scored | (in_part & (state == Outcome.State.EXCLUDED.value))
+        self._settled: Bools = ~evidence.notes["unrated"] & ~self._having(~self._done)  # for each note
         self.items: Bools = self._scored & self._settled[self.note]  # those of the notes that have gold
         self.notes: Bools = self._having(self.items)
 
@@ -87,15 +90,16 @@ class Coverage:
         drawn = stratum != MISSING
         if evidence.record.sampled_unit == SampleUnit.PATIENT:
             whole = self._per_patient(self._settled & self._having(drawn)) >= evidence.drawn_notes
-            unit, complete = evidence.clusters, drawn & self.items & whole[self.note]
+            unit, complete = evidence.clusters, drawn & whole[self.note]
         elif evidence.record.sampled_unit == SampleUnit.NOTE:
-            unit, complete = self.note, drawn & self.items
+            unit, complete = self.note, drawn & self._settled[self.note]
         else:
-            unit, complete = np.arange(len(drawn)), drawn & self._scored
+            unit, complete = np.arange(len(drawn)), drawn & self._done
         units, first = np.unique(unit[complete], return_index=True)
         strata = stratum[complete][first]
         sizes = np.bincount(strata, minlength=len(sample)).tolist()
-        if any(each["population"] and not size for each, size in zip(sample, sizes, strict=True)):
+        with_gold = set(stratum[complete & self._scored].tolist())
+        if any(each["population"] and place not in with_gold for place, each in enumerate(sample)):
             return None
         position = np.full(bound(unit), MISSING)
         position[units] = np.arange(len(units))

@@ -1,6 +1,7 @@
 """A report's figures as JSON, in the shapes that `python -m assertion agree` and `score` give."""
 
 from functools import partial
+from itertools import product
 from typing import Any
 
 from annotator.adjudication.systems import System
@@ -30,8 +31,12 @@ def work_out_figures(report: Report) -> dict[str, Any]:
         data["prevalence"] = {key: _view(views, WEIGHTED).share(YES).to_json() for key, views in shares.items()}
     end_to_end = levels.end_to_end if report.by_target else report.gold.end_to_end
     unplaced = {each.name: len(report.gold.unplaced(each)["item"]) for each in report.systems if each.imported}
+    finding = [system.name for system in report.systems if end_to_end(system)]
     notes = {
-        "scored_end_to_end": [system.name for system in report.systems if end_to_end(system)],
+        "scored_end_to_end": finding,
+        "items_with_fixed_mentions": finding and report.gold.fixed,
+        "not_judged": _not_judged(report, targets),
+        "not_weighted": report.gold.coverage.stratified and _not_weighted(report, targets),
         "unplaced_quotes": {name: size for name, size in unplaced.items() if size},
         "partial_patients": report.level == Level.PATIENT and report.gold.coverage.partial_patients,
         "part": report.part != (report.options.part or ALL) and report.part,
@@ -40,6 +45,21 @@ def work_out_figures(report: Report) -> dict[str, Any]:
         "recorded_late": report.record.recorded_late,
     }
     return data | {name: value for name, value in notes.items() if value}
+
+
+def _not_judged(report: Report, targets: list[Target]) -> dict[str, dict[str, int]]:
+    """By algorithm and concept, the notes or patients that were left out, since raters could not check its positive."""
+    sizes: dict[str, dict[str, int]] = {}
+    for system, target in product(report.scorers, targets):
+        if size := report.levels.scores(system, target, report.level).not_judged:
+            sizes.setdefault(system.name, {})[target.key] = size
+    return sizes
+
+
+def _not_weighted(report: Report, targets: list[Target]) -> list[str]:
+    """The attributes, concepts and answers for which a stratified sample gives no weighted estimates."""
+    attributes = () if report.by_target or WEIGHTED in report.gold.views else report.gold.attributes
+    return [*attributes, *(each.key for each in targets if not report.levels.drawn(each, report.level))]
 
 
 def _targets(report: Report) -> list[Target]:

@@ -17,10 +17,19 @@ from annotator.reports.tabulating import Columns, mention_rows, take
 from annotator.studies.models import Study
 from assertion import Schema
 from assertion.scoring import ConceptResult, Level, Scores, score
-from assertion.scoring.units import ConceptMentions, UnitScores, concept_calls, score_mentions, score_units
+from assertion.scoring.units import (
+    ConceptMentions,
+    UnitScores,
+    concept_calls,
+    on_fixed_mentions,
+    score_mentions,
+    score_units,
+)
 from assertion.stats import MISSING
 from assertion.stats.accuracy import Evaluation
 from assertion.stats.arrays import Bools, Ints
+
+UNWEIGHTED = "the sample is stratified, and its weights can't be used here"
 
 
 class Target(NamedTuple):
@@ -93,6 +102,10 @@ class Levels:
         """How many notes with gold an imported run says nothing of."""
         return len(np.unique(self.gold.items["note"][self.gold.chosen & self.evidence.answers(system)["silent"]]))
 
+    def uncoded(self, system: System) -> int:
+        """How many of an imported run's mentions, in the notes with gold, name no concept."""
+        return len(self._said(system).of("").rows) if system.imported else 0
+
     def paired(
         self, systems: Iterable[System], target: Target, level: Level
     ) -> dict[str, tuple[Evaluation, Evaluation]]:
@@ -115,10 +128,21 @@ class Levels:
         return Facet(groups, [*of_items.names, "(several)"])
 
     def lacking(self, target: Target) -> Bools:
-        """The gold items that were finished before this question, or this concept, was asked for."""
+        """The items that have no gold for this question or concept, since it was not asked for there."""
+        items = self.gold.items
         if target.question:
-            return np.asarray(self.gold.chosen & (self.gold.items[f"answer {target.question}"] == MISSING))
-        return self.gold.chosen & np.isin(self.gold.items["rated_under"], self.record.unlisted_in.get(target.key, []))
+            return np.asarray(self.gold.chosen & (items[f"answer {target.question}"] == MISSING))
+        blank = items["state"] == BLANK
+        unasked = np.isin(items["rated_under"], self.record.unasked_in(target.key))
+        unasked |= np.isin(items["fixed_under"], self.record.unfound_in(target.key))
+        if self.record.concepts and target.key not in self.record.concepts:
+            unasked |= blank & ~items["searched"]
+        return np.asarray((self.gold.chosen | (self.gold.in_part & blank)) & unasked)
+
+    def has_fixed_mentions(self, target: Target) -> bool:
+        """Whether some of a concept's gold is from items where raters could not add a mention."""
+        with_gold = self.coverage(target).items | (self.gold.chosen & ~self.lacking(target))
+        return not target.question and bool((with_gold & ~self.gold.items["searched"]).any())
 
     def units(self, level: Level) -> Ints:
         """Each item's note or patient."""
@@ -146,7 +170,7 @@ class Levels:
             return gold.coverage
         # Having no mention answers no question.
         in_part = gold.in_part & (gold.items["state"] != BLANK) if target.question else gold.in_part
-        return Coverage(self.evidence, in_part, gold.chosen & ~lacking)
+        return Coverage(self.evidence, in_part & ~lacking, gold.chosen & ~lacking)
 
     def _said_by(self, system: System) -> _Mentions:
         table = self.evidence.found(system) if self.end_to_end(system) else self.evidence.output(system)
@@ -178,6 +202,10 @@ class Levels:
                 scores, rows = score_mentions(matched, *sides, predicts=predicts)
             else:
                 scores = self._by_unit(target, level, concept_calls(matched, *sides), predicts)
+        if self.has_fixed_mentions(target):
+            scores = scores._replace(
+                evaluation=on_fixed_mentions(scores.evaluation, end_to_end=self.end_to_end(system))
+            )
         return self._in_views(scores, target, level, self._calls(system, target, level))._replace(matched_rows=rows)
 
     def _prevalence(self, target: Target, level: Level) -> TargetScores:
@@ -187,7 +215,10 @@ class Levels:
         else:
             rows, positive = self._truth.of(target.key)
             real = self.gold.mentions["item"][rows[positive]]
-        return self._in_views(self._by_unit(target, level, (real, real, real), True), target, level)
+        scores = self._by_unit(target, level, (real, real, real), True)
+        if self.has_fixed_mentions(target):
+            scores = scores._replace(evaluation=on_fixed_mentions(scores.evaluation, end_to_end=False))
+        return self._in_views(scores, target, level)
 
     def _in_views(
         self, scores: UnitScores, target: Target, level: Level, calls: list[bool] | None = None
@@ -195,12 +226,9 @@ class Levels:
         views: dict[str, Evaluation] = {}
         if drawn := self.drawn(target, level):
             units = drawn.of_patient if level == Level.PATIENT else drawn.of_item
-            if level == Level.NOTE:  # the item that stands for a note may be an excluded one
-                of_note = np.full(len(scores.items), MISSING)
-                np.maximum.at(of_note, self.units(level), units)
-                units = of_note[self.units(level)]
             views[WEIGHTED] = drawn.weighted(scores.evaluation, units[scores.items], calls)
-        return TargetScores(views | {ALL: scores.evaluation}, scores.items, scores.not_judged)
+        raw = scores.evaluation.without(["share"], UNWEIGHTED) if self.gold.coverage.stratified else scores.evaluation
+        return TargetScores(views | {ALL: raw}, scores.items, scores.not_judged)
 
     def _by_unit(self, target: Target, level: Level, calls: tuple[Ints, Ints, Ints], predicts: bool) -> UnitScores:
         has_gold = self.coverage(target).items
@@ -215,7 +243,7 @@ class Levels:
         """Where the strata are this system's own results for this concept: whether it calls each one positive."""
         plan, design = self.record.sampling, self.record.design
         drawn_by = tuple(map(plan.get, ("run", "concept", "unit", "not_positive")))
-        same = drawn_by == (system.name, target.key, level, design["not_positive"])
+        same = drawn_by == (system.name, target.key, level, design["not_positive"]) and not self.record.strata_outdated
         if not (same and self.end_to_end(system) and plan.get("run_fingerprint") == system.fingerprint):
             return None
         return [each["name"] == BY_RESULT[ConceptResult.POSITIVE] for each in design["sample"]]

@@ -70,6 +70,11 @@ class Gold:
         return views
 
     @property
+    def fixed(self) -> int:
+        """In how many of its items raters could not add a mention."""
+        return int((self.chosen & ~self.items["searched"]).sum())
+
+    @property
     def has_unaided(self) -> bool:
         """Whether some of it was made with suggestions, and some without."""
         return UNAIDED in self.views and bool(self.views[UNAIDED].any())

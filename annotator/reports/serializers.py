@@ -97,6 +97,16 @@ class ReportSerializer(serializers.Serializer[Any]):
         required=False, help_text="Given where `evaluation` is weighted, since the sample is stratified."
     )
     prevalence = serializers.DictField(required=False, help_text="By note or patient, for each concept and answer.")
+    items_with_fixed_mentions = serializers.IntegerField(
+        required=False, help_text="In these, the end-to-end scores for labels are among the fixed mentions alone."
+    )
+    not_judged = serializers.DictField(
+        required=False,
+        help_text="By algorithm and concept: the positives that were left out, being on no fixed mention.",
+    )
+    not_weighted = serializers.ListField(
+        required=False, help_text="The attributes and concepts for which a stratified sample has no weighted estimates."
+    )
     partial_patients = serializers.IntegerField(required=False, help_text="Patients with gold for only some notes.")
     unplaced_quotes = serializers.DictField(required=False, help_text="For each run, its quotes that no note has.")
     evaluation_on_test_part = serializers.DictField(

@@ -44,7 +44,7 @@ NOTE_COLUMNS = {
     "unrated": bool,
 }
 ITEM_COLUMNS = {
-    **dict.fromkeys(["key", "rated_under"], int),
+    **dict.fromkeys(["key", "rated_under", "fixed_under"], int),
     **dict.fromkeys(["pilot", "unaided", "searched", "suggested"], bool),
     **dict.fromkeys(["stratum", "state", "way", "excluded_for"], object),
 }

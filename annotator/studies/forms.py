@@ -77,7 +77,8 @@ class DesignForm(forms.Form):
     mentions = forms.ChoiceField(
         choices=Study.Mentions.choices,
         widget=forms.RadioSelect,
-        help_text="Fixed mentions are those in your file, or else those that the vocabulary finds.",
+        help_text="Fixed mentions are those in your file, or else those that the vocabulary finds. To measure a "
+        "system's sensitivity for a disease, or its prevalence, the mentions must be open.",
     )
     group_by = forms.CharField(
         label="Group notes by",

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from assertion.schema import Schema
 from assertion.scoring.notes import Level, PairedNote, Sampling
 from assertion.scoring.rows import MentionRows
 from assertion.scoring.systems import score
-from assertion.scoring.units import YES, ConceptMentions, concept_calls, score_mentions, score_units
+from assertion.scoring.units import YES, ConceptMentions, concept_calls, on_fixed_mentions, score_mentions, score_units
 from assertion.scoring.yes_no import DrawnUnits, Evidence, YesNoScores
 from assertion.stats.arrays import MISSING, Bools, Ints, encode
 
@@ -155,6 +156,12 @@ class LevelScores:
 
     def concept(self, code: str) -> YesNoScores:
         """Whether each mention, note or patient is positive for this concept. Any code will do, mentioned or not."""
+        scores = self._concept(code)
+        if (self._marked & ~self.mentions.searched).any():
+            return replace(scores, evaluation=on_fixed_mentions(scores.evaluation, end_to_end=self._end_to_end))
+        return scores
+
+    def _concept(self, code: str) -> YesNoScores:
         gold, system = self._gold.of(code), self._counted(code)
         sides = ConceptMentions(gold, self._gold.positive[gold]), ConceptMentions(system, self._system.positive[system])
         if self.level == Level.MENTION:

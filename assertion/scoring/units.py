@@ -9,6 +9,7 @@ from assertion.stats.accuracy import INVENTED, Evaluation
 from assertion.stats.arrays import MISSING, Bools, Ints
 
 YES = 1  # the label of a positive row
+FIXED_MENTIONS = "the mentions were fixed, so raters could not add any that were missed"
 
 
 class ConceptMentions(NamedTuple):
@@ -22,6 +23,15 @@ class UnitScores(NamedTuple):
     evaluation: Evaluation
     items: Ints  # for each of its rows, one of that row's items
     not_judged: int = 0  # units that the system calls positive only on mentions that no rater could judge
+
+
+def on_fixed_mentions(scores: Evaluation, *, end_to_end: bool) -> Evaluation:
+    """The same scores, without the figures that need raters to have looked for missed mentions.
+
+    Prevalence always needs that. End to end, so does every measure but PPV.
+    """
+    needing_negatives = ("sensitivity", "specificity", "npv", "f1", "accuracy") if end_to_end else ()
+    return scores.without(("share", *needing_negatives), FIXED_MENTIONS)
 
 
 def score_mentions(

@@ -1,5 +1,6 @@
 """One attribute of an algorithm's labels, scored against the gold."""
 
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -103,6 +104,7 @@ class Evaluation:
         self.predicted = label_codes(predicted, "predicted", n_labels, self.gold)
         self.clusters = codes(clusters, "clusters", like=self.gold)
         self.predicts = bool((self.predicted != MISSING).any()) if predicts is None else predicts
+        self.unmeasured: dict[str, str] = {}  # for each figure that this gold can't give, the reason
         self._within: tuple[Ints, int] | None = None
         self._index = 0
 
@@ -133,6 +135,12 @@ class Evaluation:
         """The evaluation of the rows for which `chosen` is true, be there any or none."""
         keep = codes(chosen, "chosen", like=self.gold, below=2).astype(bool)
         return self._with(self.scored & keep, self.predicted, self.predicts)
+
+    def without(self, names: Iterable[str], reason: str) -> Self:
+        """A copy in which these figures are undefined: any of MEASURES, "accuracy" and "share"."""
+        other = copy(self)
+        other.unmeasured = dict.fromkeys(names, reason) | self.unmeasured
+        return other
 
     @cached_property
     def majority(self) -> int:
@@ -196,13 +204,18 @@ class Evaluation:
 
     def share(self, label: int) -> Estimate:
         """The share of the gold that has this label."""
-        return self._estimate("share", label, NO_GOLD)
+        return self._measured("share", label, NO_GOLD)
 
     def _score(self, name: str, label: int | None, why_undefined: str) -> Estimate:
         if not self.n and not self.invented.any():
             return Estimate.undefined(NO_GOLD)
         if not self.predicts:
             return Estimate.undefined(NOT_PREDICTED)
+        return self._measured(name, label, why_undefined)
+
+    def _measured(self, name: str, label: int | None, why_undefined: str) -> Estimate:
+        if name in self.unmeasured:
+            return Estimate.undefined(self.unmeasured[name])
         return self._estimate(name, label, why_undefined)
 
     def _estimate(self, name: str, label: int | None, why_undefined: str) -> Estimate:

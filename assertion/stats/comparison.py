@@ -86,7 +86,9 @@ def paired_test(first: Evaluation, second: Evaluation, label: int | None = None)
     one, other = first.rows("wrong", label), second.rows("wrong", label)
     clusters, cluster = renumber(np.concatenate([first.clusters[one], second.clusters[other]]))
     leads = add_by(cluster, np.repeat([-1, 1], [one.sum(), other.sum()]), len(clusters)).astype(np.int64)
-    return PairedTest(_sign_flip_test(leads), n, ours[other[ours] & ~one[ours]], ours[one[ours] & ~other[ours]])
+    reason = (first.unmeasured | second.unmeasured).get("accuracy")
+    p_value = None if reason else _sign_flip_test(leads)
+    return PairedTest(p_value, n, ours[other[ours] & ~one[ours]], ours[one[ours] & ~other[ours]], reason)
 
 
 def _sign_flip_test(leads: Ints) -> float:

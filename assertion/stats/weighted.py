@@ -36,6 +36,7 @@ class WeightedEvaluation(Evaluation):
         self.units = codes(units, "units", like=rows.gold, least=MISSING, below=len(self.strata))
         gold = np.where(rows.scored & (self.units != MISSING), rows.gold, MISSING)
         super().__init__(gold, rows.predicted, rows.clusters, n_labels=rows.n_labels, predicts=rows.predicts)
+        self.unmeasured = rows.unmeasured
 
     @cached_property
     def majority(self) -> int:

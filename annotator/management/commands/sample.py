@@ -5,6 +5,7 @@ from typing import Any
 from annotator.assignment.estimating import estimate, strata_of
 from annotator.assignment.sampling import clear_sample, draw_sample, sizes_for
 from annotator.assignment.stratifying import SamplePlan, SampleUnit, StratifyBy, check_plan
+from annotator.assignment.tracking import fixed_mentions_warning
 from annotator.common.progress import progress_bar
 from annotator.studies.access import Access, command_access
 from annotator.studies.commands import StudyCommand
@@ -51,6 +52,8 @@ class Command(StudyCommand):
                 self.stdout.write(draw_sample(access, progress, sizes, asdict(plan))["message"])
         else:
             self.stdout.write("Nothing was drawn.")
+        if warning := fixed_mentions_warning(access.study):
+            self.stdout.write(warning)
 
     def preview(self, access: Access, plan: SamplePlan, sizes: list[int]) -> None:
         strata = strata_of(access, plan)

@@ -67,6 +67,8 @@ def _gold(report: Report, level: Level) -> Iterator[str]:
     yield f"{name}{part} has {gold_size(report)}{seen}."
     if level != Level.MENTION:
         yield from coverage(report, level)
+    if report.by_target:
+        yield from fixed_mentions(report)
     if report.part != (report.options.part or report.default_part):
         yield "A rule set or model that was made in this study is scored on the test part alone."
     if unproven := [each.name for each in report.shown(report.loaded) if each.may_know_test_part]:
@@ -99,11 +101,19 @@ def coverage(report: Report, level: Level) -> Iterator[str]:
     notes = counted(int(covered.notes.sum()), "note")
     yield f"The gold covers {notes}{f' of {counted(covered.patients(), level)}' * (level == Level.PATIENT)}."
     if blank := covered.blank_notes:
-        yield f"That includes {counted(blank, 'drawn note')} with no fixed mention, taken as negative without rating."
+        yield f"That includes {counted(blank, 'drawn note')} with no fixed mention, which nobody read."
     if partial := covered.partial_notes:
         yield f"Left out, with gold for only some sentences: {counted(partial, 'note')}."
     if level == Level.PATIENT and (partial := covered.partial_patients):
         yield f"Covered in part, and scored only on the notes that have gold: {counted(partial, 'patient')}."
+
+
+def fixed_mentions(report: Report) -> Iterator[str]:
+    if any(map(report.levels.has_fixed_mentions, report.targets)):
+        yield (
+            "Raters could not add to the fixed mentions, so a concept's prevalence could not be measured, nor its "
+            "sensitivity, specificity, NPV or F1 end to end."
+        )
 
 
 def _sample(report: Report, level: Level) -> Iterator[str]:

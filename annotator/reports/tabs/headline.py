@@ -117,7 +117,8 @@ def _of_labels(report: Report) -> Finding | None:
         caution = "; the rest are left out, since suggestions clearly raised its score"
     if end_to_end:
         label = attribute.values.index(attribute.default or attribute.values[0])
-        result = f"found those labelled “{attribute.values[label]}” {_ppv_and_sensitivity(views[view], label)}"
+        among = ", among the fixed mentions," * bool(gold.fixed)
+        result = f"found those labelled “{attribute.values[label]}”{among} {_ppv_and_sensitivity(views[view], label)}"
     else:
         result = f"got {attribute.name} right for {_percent(views[view].accuracy())}"
         # Suggestions can flatter an algorithm by less than the test detects, so the unaided score is given too.
@@ -156,12 +157,15 @@ def _of_target(report: Report) -> Finding | None:
     if not report.levels.predicts(system, target):
         return None
     level = target.counted_by(report.level)
-    view, scores = next(iter(report.levels.scores(system, target, level).views.items()))
+    scored = report.levels.scores(system, target, level)
+    view, scores = next(iter(scored.views.items()))
     basis = _basis(report, view, counted(scores.n, "gold mention" if level == Level.MENTION else level))
     given = "" if target.question or report.levels.end_to_end(system) else ", given the gold's spans,"
     name = f"“{target.name}”" if target.question else target.name
     caution = "" if target.question else _suggested(report)
     sentence = f"{basis}, “{system.name}”{given} found {name} {_ppv_and_sensitivity(scores, YES)}{caution}."
+    if scored.not_judged:
+        sentence += f" That leaves out {counted(scored.not_judged, level)} whose positive raters could not check."
     group = f"{system.name} on {target.name}, by {level}{', weighted' * (view == WEIGHTED)}"
     measures = {each: scores.measure(each, YES) for each in ("ppv", "sensitivity", "specificity", "npv")}
     points = [Point(group, MEASURES[each], value) for each, value in measures.items()]

@@ -7,7 +7,6 @@ from annotator.common.wording import counted
 from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Remark, Table
 from annotator.reports.levels import Target
 from annotator.reports.reporting import Report
-from annotator.reports.scoring import WEIGHTED
 from annotator.reports.tabs import common
 from annotator.reports.tabs.common import COUNTS, MEASURES, VIEW, in_views, listed
 from assertion.scoring import Level
@@ -165,13 +164,11 @@ def targets_chart(report: Report) -> Chart:
 
 
 def prevalence_table(report: Report) -> Table:
-    """A stratified sample's own share would mislead, and so is left out."""
     rows: list[list[Cell]] = []
     for target in (shown := _first(report, report.targets)):
         view, scores = next(iter(report.levels.prevalence(target, report.level).views.items()))
         positive = count(report, scores.counts(YES).tp, target, cell="positive", view=view)
-        fair = view == WEIGHTED or not report.gold.coverage.stratified
-        rows.append([target.name, view, positive, scores.n, scores.share(YES) if fair else None])
+        rows.append([target.name, view, positive, scores.n, scores.share(YES)])
     columns = ["Concept or answer", VIEW, "Positive", f"{report.level}s with gold".capitalize(), "Prevalence"]
     meaning = f"The share of {report.level}s that are positive in the gold."
     notes = [*definitions(report, shown), *_cut(shown, report.targets)]
@@ -209,12 +206,15 @@ def _cut(shown: Sequence[Target], targets: Sequence[Target]) -> list[str]:
 def _remarks(report: Report, systems: Sequence[System], targets: Sequence[Target]) -> Iterator[str]:
     for name, target in {each.question or each.name: each for each in targets}.items():
         if size := int(report.levels.lacking(target).sum()):
-            yield f"Left out for {name}, having been finished before it was asked for: {counted(size, 'item')}."
+            yield f"Left out for {name}, as it was not asked for there: {counted(size, 'item')}."
     for system in systems:
         if silent := report.levels.silent_notes(system):
             yield f"{system.name} says nothing of {counted(silent, 'note')} with gold, which counts as a no."
         if any(not each.question for each in targets):
             yield from common.unplaced_notes(report, system)
+            if size := report.levels.uncoded(system):
+                mentions = f"{counted(size, 'mention')} of {system.name}"
+                yield f"Counted for no concept, having no code and no term of the vocabulary: {mentions}."
         for target in targets:
             if size := report.levels.scores(system, target, report.level).not_judged:
                 yield (

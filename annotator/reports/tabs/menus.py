@@ -48,7 +48,7 @@ def menus(report: Report, tab: Tab) -> list[Menu]:
         whole = {"": "All, by label"} if report.level == Level.MENTION else {}
         concept = Menu("concept", title, whole | targets, chosen.key if chosen else "")
         offered = [Menu("level", "Level", LEVELS, report.level), concept, *offered]
-    if any(system.imported for system in report.loaded):
+    if any(system.imported or (by_target and system.vocabulary and report.gold.fixed) for system in report.loaded):
         offered.append(
             Menu("scoring", "Scored" if by_target else "Imported runs", SCORINGS, report.options.scoring or END_TO_END)
         )

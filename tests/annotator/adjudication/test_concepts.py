@@ -99,7 +99,7 @@ def test_a_study_that_does_not_ask_for_concepts_takes_no_notice_of_them(access, 
 def test_a_list_replaced_in_mid_study_keeps_work_and_offers_its_new_concepts(access, study, rate, ann, api, tmp_path):
     rate(ann, None, "I26")
     use_terms(access, tmp_path, TERMS + "clot,I82,Thrombosis\n")
-    assert not unlabelled(study)
+    assert (unlabelled(study).tasks, unlabelled(study).fixed) == ({}, {"Thrombosis": 1})
     use_terms(access, tmp_path, TERMS.replace("I26", "59282003"))
     assert gold() == ("gold", [(34, "I26", "single")])
     assert list(unlabelled(study).tasks) == [LISTED_CONCEPT]

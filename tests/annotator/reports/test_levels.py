@@ -25,6 +25,7 @@ from annotator.studies.creating import create_study
 from assertion import STANDARD, Document, Quote, Schema, formats
 from assertion.schema import I2B2_ASSERTION, Question
 from assertion.scoring import score_documents
+from assertion.scoring.units import FIXED_MENTIONS
 from tests.annotator.reports.figures import cell, exhibits, printed, report_json, report_of
 from tests.annotator.reports.test_scores import command
 from tests.helpers import give_task, item_of, load, member, note
@@ -170,8 +171,11 @@ def test_a_sample_of_patients_with_fixed_mentions_is_weighted_and_a_rejection_is
         report = report_json(access, level="patient", release=release)
         weighted, raw = (report[key]["pertinent"]["I26"] for key in ("evaluation", "evaluation_unweighted"))
         assert [weighted[name] for name in ("tp", "fp", "fn", "tn")] == [3, 1, 0, 5]
-        assert (weighted["specificity"]["value"], raw["specificity"]["value"]) == pytest.approx((36 / 37, 5 / 6))
-        assert (report["prevalence"]["I26"]["value"], report["agreement"]["code"]["n"]) == (pytest.approx(3 / 40), 6)
+        assert (weighted["ppv"]["value"], raw["ppv"]["value"]) == pytest.approx((3 / 4, 3 / 4))
+        assert {each["reason"] for each in (weighted["specificity"], raw["specificity"])} == {FIXED_MENTIONS}
+        assert (report["prevalence"]["I26"]["reason"], report["agreement"]["code"]["n"]) == (FIXED_MENTIONS, 6)
+        drawn = report_of(access, level="patient", release=release).gold.coverage.drawn
+        assert (drawn.strata.tolist().count(2), drawn.population) == (3, [4, 6, 30])
     summary = exhibits(access, "summary", level="patient")
     assert [row[:2] for row in printed(summary["concepts"])][:2] == [["Embolism", "weighted"], ["Embolism", "all"]]
     assert printed(exhibits(access, "finding")["rejected"]) == [["Fixed", "5", "1", "0.833"]]
