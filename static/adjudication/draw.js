@@ -91,7 +91,8 @@ export function drawPanel(draft, text, keypad) {
     button.lastElementChild.replaceChildren(...describe(current.sides[button.dataset.side], draft, text, true));
   }
   const answer = current.answer && describe(current.answer, draft, text, false);
-  const wanting = element("span", "help", current.answer ? "Pick a side, or the missing label" : "Pick a side");
+  const hint = !rated ? "Choose below" : current.answer ? "Pick a side, or the missing label" : "Pick a side";
+  const wanting = element("span", "help", hint);
   byId("answer").replaceChildren(...(answer ?? []), ...(draft.isSettled(current) ? [] : [wanting]));
   byId("usual").hidden = !draft.usual.length;
   if (current.question) return keypad.draw({ question: current.question, answers: draft.answers });
