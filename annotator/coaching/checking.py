@@ -17,6 +17,7 @@ from annotator.adjudication.gold import gold_items
 from annotator.adjudication.labelling import add_outputs
 from annotator.adjudication.systems import systems_of
 from annotator.audit.recording import audit
+from annotator.coaching.counting import neural_labels
 from annotator.coaching.models import Finding
 from annotator.common.progress import Progress
 from annotator.common.wording import counted
@@ -68,15 +69,18 @@ def check_gold(access: Access, progress: Progress, unaided: bool, test_part: boo
     """It reads even what the lead is blind to. Each reader of the findings gets only those that they may see."""
     study, began, everyone = access.study, timezone.now(), Access(access.study)
     chosen = gold_items(everyone).filter(_scope(unaided, test_part))
-    keys, engine = set(chosen.values_list("item", flat=True)), systems_of(study)[ENGINE]
+    keys = set(chosen.values_list("item", flat=True))
+    engines = [systems_of(study)[ENGINE]] if neural_labels(study.attributes) else []
     alike: dict[Hashable, list[Passage]] = defaultdict(list)
     disputes: list[tuple[float, Finding]] = []
     for batch in document_batches(study.documents.filter(pk__in=chosen.values("item__document")), progress):
         notes = live_notes(everyone, batch)
-        add_outputs(study, notes, [engine], run_slow=True)
+        add_outputs(study, notes, engines, run_slow=True)
         for note in notes:
-            said = {mention.span: mention for mention in note.outputs[ENGINE].mentions}
+            said = {mention.span: mention for output in note.outputs.values() for mention in output.mentions}
             for words, passage in _passages(note, [item for item in note.items if item.key in keys]):
+                if not (study.attributes or passage.answers):  # imported gold may bring spans that nobody asked for
+                    continue
                 alike[words].append(passage)
                 if others := list(_disputed(passage.mentions, said, study.attributes)):
                     confidence = max(share for each in others for share in (each.confidence or {}).values())

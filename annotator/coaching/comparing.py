@@ -1,7 +1,7 @@
 """One rater's work against the gold, by the scorer that scores algorithms. No query here."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -11,13 +11,15 @@ import numpy as np
 
 from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.models import Item
-from annotator.reports.quoting import sentence_around
+from annotator.reports.quoting import MOST_CONTEXT, sentence_around
 from annotator.studies.models import Study
 from assertion import Mention
+from assertion.records import Span
 from assertion.schema import CODE
 from assertion.scoring import MentionRows, encode_labels, score
 from assertion.stats import MISSING, Estimate
 from assertion.stats.accuracy import Evaluation
+from assertion.text import sections
 
 CONCEPT = "concept"
 
@@ -31,6 +33,18 @@ class Pair(NamedTuple):
     answers: Mapping[str, str]
     gold: Sequence[Mention]
     gold_answers: Mapping[str, str]
+    sought: Collection[Span] | None = None  # where the rater could be expected to mark a mention; None is anywhere
+
+    @property
+    def expected(self) -> Sequence[Mention]:
+        """The gold, without the mentions that the rater was not asked to mark and did not."""
+        if self.sought is None:
+            return self.gold
+        return [
+            gold
+            for gold in self.gold
+            if gold.span in self.sought or any(m.start < gold.end and gold.start < m.end for m in self.mentions)
+        ]
 
 
 class Mismatch(StrEnum):
@@ -65,6 +79,7 @@ class Quoted:
     given_words: str
     gold_words: str
     labels: list[Labels]
+    heading: str = ""  # of the sentence's section, which may be the only reason for a label
 
     @property
     def marked(self) -> list[Mention]:
@@ -79,11 +94,12 @@ class Confusion(NamedTuple):
 
 
 class Comparison:
-    """Mentions are matched by overlap. A label that either side lacks, as it was not asked then, is not compared."""
+    """Mentions are matched by overlap. A label is compared only if both sides have one that the study still offers."""
 
     def __init__(self, study: Study, pairs: Sequence[Pair]) -> None:
         self.study, self.schema, self.pairs = study, study.asked, pairs
-        gold = [self._asked(pair.gold) for pair in pairs]
+        self.values, self.concepts = self.schema.values, ConceptList(study)
+        gold = [self._asked(pair.expected) for pair in pairs]
         given = [self._asked(pair.mentions) for pair in pairs]
         self.gold, self.given = ([mention for some in side for mention in some] for side in (gold, given))
         self.clusters = np.unique([pair.group for pair in pairs], return_inverse=True)[1]
@@ -91,11 +107,14 @@ class Comparison:
         self.scores = score(self.schema, *sides, self.clusters, end_to_end=True)
 
     def _asked(self, mentions: Sequence[Mention]) -> list[Mention]:
-        values = self.schema.values
-        return [
-            Mention.labelled(*m.span, {name: m.get(name) for name in values if m.get(name) in values[name]}, m.code)
-            for m in (mentions if values else ())
-        ]
+        return [self._as_offered(mention) for mention in mentions] if self.values else []
+
+    def _as_offered(self, mention: Mention) -> Mention:
+        """With only the labels and the concept that the study offers now."""
+        labels, listed = mention.labels(), self.concepts.listed
+        offered = {name: value for name, value in labels.items() if value in self.values.get(name, ())}
+        code = mention.code if not listed or mention.code in listed else None
+        return mention if (offered, code) == (labels, mention.code) else Mention.labelled(*mention.span, offered, code)
 
     @cached_property
     def differences(self) -> dict[int, list[Difference]]:
@@ -117,6 +136,8 @@ class Comparison:
     def _difference(self, given: Mention | None, gold: Mention) -> Difference | None:
         if given is None:
             return Difference(Mismatch.MISSED, None, gold, [Labels(n, None, v) for n, v in gold.labels().items()])
+        if given == gold:
+            return None
         both = (Labels(name, given.get(name), gold.get(name)) for name in self.study.compared)
         labels = [each for each in both if each.given and each.gold and each.given != each.gold]
         if given.span != gold.span:
@@ -124,15 +145,16 @@ class Comparison:
         return Difference(Mismatch.LABEL, given, gold, labels) if labels else None
 
     def _answers(self, pair: Pair) -> Iterator[Labels]:
-        for name in self.study.questions:
-            if name in pair.answers and name in pair.gold_answers:
-                yield Labels(name, pair.answers[name], pair.gold_answers[name])
+        for question in self.schema.questions:
+            both = Labels(question.name, pair.answers.get(question.name), pair.gold_answers.get(question.name))
+            if both.given in question.values and both.gold in question.values:
+                yield both
 
     @property
     def size(self) -> int:
         return len(self.pairs)
 
-    @property
+    @cached_property
     def points(self) -> int:
         """The mentions of either side, and the answers, that were compared."""
         return len(self.gold) + len(self.scores.invented) + sum(len([*self._answers(pair)]) for pair in self.pairs)
@@ -162,28 +184,38 @@ class Comparison:
     @property
     def confusions(self) -> list[Confusion]:
         """The commonest first."""
-        concepts = ConceptList(self.study)
         labels = (one for some in self.differences.values() for each in some for one in each.labels)
-        counts = Counter(_named(concepts, one) for one in labels if one.given and one.gold)
+        counts = Counter(self._named(one) for one in labels if one.given and one.gold)
         return [Confusion(name, str(given), str(gold), times) for (name, given, gold), times in counts.most_common()]
 
     def quoted(self, item: Item) -> list[Quoted]:
-        """An item's differences. Nothing outside it is quoted, since the reader may have the next one to rate."""
-        text, concepts, shown = item.document.text, ConceptList(self.study), []
+        """An item's differences. Nothing outside it is quoted, since the reader may have the next item to rate."""
+        text, shown = item.document.text, []
+        parts = sections(text)
         questions = {question.name: question.text for question in self.schema.questions}
         for kind, given, gold, labels in self.differences.get(item.pk, ()):
             if not (mention := gold or given):
                 shown.append(Quoted(kind, questions[labels[0].name], 0, 0, "", "", labels))
                 continue
-            inside = mention.start - item.start, mention.end - item.start
-            first, last = (item.start + edge for edge in sentence_around(item.text, inside))
+            # Only the nearby text is split into sentences, or a long note would be split whole for each difference.
+            near = max(item.start, mention.start - 2 * MOST_CONTEXT), min(item.end, mention.end + 2 * MOST_CONTEXT)
+            inside = mention.start - near[0], mention.end - near[0]
+            first, last = (near[0] + edge for edge in sentence_around(text[slice(*near)], inside))
             given_words, gold_words = (text[each.start : each.end] if each else "" for each in (given, gold))
-            place, named = (mention.start - first, mention.end - first), [_named(concepts, one) for one in labels]
-            shown.append(Quoted(kind, text[first:last], *place, given_words, gold_words, named))
+            place, named = (mention.start - first, mention.end - first), [*map(self._named, labels)]
+            heading = next((part.heading for part in parts if part.start < first < part.end), "")
+            shown.append(Quoted(kind, text[first:last], *place, given_words, gold_words, named, heading))
         return shown
 
+    def text_to_reread(self, item: Item) -> str:
+        """The whole item where an answer to a question differs, since no one sentence explains that. Otherwise ""."""
+        return item.text if any(each.kind == Mismatch.ANSWER for each in self.differences.get(item.pk, ())) else ""
 
-def _named(concepts: ConceptList, labels: Labels) -> Labels:
-    if labels.name != CODE:
-        return labels
-    return Labels(CONCEPT, concepts.name(labels.given or ""), concepts.name(labels.gold or ""))
+    def _named(self, labels: Labels) -> Labels:
+        if labels.name != CODE:
+            return labels
+        return Labels(CONCEPT, self.concepts.name(labels.given or ""), self.concepts.name(labels.gold or ""))
+
+
+def spans_of(fixed: Sequence[Mention] | None) -> set[Span] | None:
+    return None if fixed is None else {mention.span for mention in fixed}

@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
 
 from annotator.adjudication.models import Decision
 from annotator.assignment.models import Task
 from annotator.coaching.models import FeedbackSeen, Finding
 from annotator.corpus.spans import within
 from annotator.studies.models import Study
-from assertion import Mention
+from assertion import STANDARD, Mention
 
 
 class Sequel(StrEnum):
@@ -22,20 +22,31 @@ class Sequel(StrEnum):
     CORRECTED = "corrected"
 
 
-def sequels(findings: QuerySet[Finding]) -> list[tuple[Finding, Sequel]]:
-    later = Decision.objects.filter(item__in=findings.values("item")).order_by("number")
-    latest = {decision.item_id: decision for decision in later}
-    return [(each, _sequel(each, latest.get(each.item_id))) for each in findings.select_related("gold_check")]
+def neural_labels(attributes: Collection[str]) -> bool:
+    """Whether `neural` gives any of these attributes, and so can dispute the gold."""
+    return any(name in attributes for name in STANDARD.names)
 
 
-def _sequel(finding: Finding, decision: Decision | None) -> Sequel:
-    if decision is None or decision.at < finding.gold_check.at:
-        return Sequel.OPEN
+def sequels(findings: QuerySet[Finding]) -> dict[Finding, Sequel]:
+    """For those that are no longer open. One that was kept stays so when a later check lists it again."""
+    same = Finding.objects.filter(**{name: OuterRef(name) for name in ("item", "start", "end", "kind")})
+    first_listed = Subquery(same.order_by("gold_check").values("gold_check__at")[:1])
+    since = Decision.objects.filter(item=OuterRef("item"), at__gte=OuterRef("first_listed"))
+    decided = findings.alias(first_listed=first_listed).filter(Exists(since))
+    decisions = Decision.objects.filter(item__in=decided.values("item")).order_by("number")
+    latest = {decision.item_id: decision for decision in decisions}
+    return {each: _sequel(each, latest[each.item_id]) for each in decided.select_related("gold_check")}
+
+
+def _sequel(finding: Finding, decision: Decision) -> Sequel:
+    if decision.at < finding.gold_check.at:
+        return Sequel.KEPT
     if finding.answers:
         same = all(decision.answers.get(name, value) == value for name, value in finding.answers.items())
     else:
         now = within(decision.mentions, finding.start, finding.end)
-        names = [name for name in finding.gold_check.attributes if all(m.get(name) for m in finding.mentions)]
+        # An attribute that was asked for at only one of the two times is no correction.
+        names = [name for name in finding.gold_check.attributes if all(m.get(name) for m in (*finding.mentions, *now))]
         same = _labels(now, names) == _labels(finding.mentions, names)
     return Sequel.KEPT if same and not decision.excluded else Sequel.CORRECTED
 
@@ -61,10 +72,13 @@ def coaching_counts(study: Study) -> dict[str, int]:
             after |= Q(rater=rater, finished_at__gt=first)
         counts["rated_after_feedback"] = study.tasks.filter(after).count()
     if counts["checks"]:
-        found = sequels(Finding.objects.filter(gold_check__study=study))
-        corrected = [each for each, sequel in found if sequel == Sequel.CORRECTED]
-        disputed = [each for each in corrected if each.kind == Finding.Doubt.DISPUTED]
-        listed = [each for each, _ in found if each.copies]
-        lists = {"findings": listed, "corrections": corrected, "disputed_corrections": disputed}
-        counts |= {name: len({(f.item_id, f.start, f.end) for f in some}) for name, some in lists.items()}
+        findings = Finding.objects.filter(gold_check__study=study)
+        corrected = [each for each, sequel in sequels(findings).items() if sequel == Sequel.CORRECTED]
+        places = {(each.item_id, each.start, each.end) for each in corrected}
+        counts["findings"] = len(places.union(findings.filter(copies__gt=0).values_list("item", "start", "end")))
+        counts["corrections"] = len(places)
+        disputed = {(f.item_id, f.start, f.end) for f in corrected if f.kind == Finding.Doubt.DISPUTED}
+        counts["disputed_corrections"] = len(disputed)
+        compared = study.gold_checks.values_list("attributes", flat=True)
+        counts["checks_without_neural"] = sum(not neural_labels(attributes) for attributes in compared)
     return {name: count for name, count in counts.items() if count}

@@ -17,11 +17,11 @@ from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.coaching.comparing import Comparison, Pair, Quoted
 from annotator.coaching.models import Feedback, FeedbackSeen, Reply
+from annotator.coaching.replying import excerpt_of
 from annotator.corpus.models import Item
 from annotator.studies.access import Access, Right
 from annotator.studies.models import Study
 
-EXCERPT = 300  # characters of an item, to say which one a reply is about
 SOMEONE = "another rater"
 
 
@@ -39,6 +39,7 @@ class FeedbackLine:
     # `OwnFeedback.show` fills these in.
     document: str = ""
     excerpt: str = ""
+    text: str = ""
     differences: list[Quoted] = field(default_factory=list)
 
 
@@ -48,17 +49,25 @@ def feedback_of(study: Study) -> Feedback:
 
 @transaction.atomic
 def set_feedback(access: Access, *, open: bool, earlier_reasons: bool = False) -> Feedback:
-    """Reasons written before it opens were not written for the rater, and so are shown only with `earlier_reasons`."""
+    """Reasons from before it was first opened were not written for the rater, and need `earlier_reasons`."""
     study = Study.objects.select_for_update(no_key=True).get(pk=access.require(Right.MANAGE).study.pk)
     feedback = feedback_of(study)
-    if earlier_reasons:
-        feedback.reasons_since = None
-    elif not (feedback.open and feedback.reasons_since):
-        feedback.reasons_since = timezone.now()
-    feedback.open = open
-    feedback.save()
-    audit(access, "opened feedback" if open else "closed feedback", "with earlier reasons" * (open and earlier_reasons))
+    if open:
+        feedback.opened_at = _first_opened(feedback)
+        feedback.reasons_since = None if earlier_reasons else feedback.opened_at
+    if open or feedback.open:
+        feedback.open = open
+        feedback.save()
+        audit(access, f"{'opened' if open else 'closed'} feedback", "with earlier reasons" * (open and earlier_reasons))
     return feedback
+
+
+def _first_opened(feedback: Feedback) -> datetime:
+    return feedback.opened_at or feedback.reasons_since or timezone.now()
+
+
+def count_earlier_reasons(access: Access) -> int:
+    return written_reasons(access).filter(at__lt=_first_opened(feedback_of(access.study))).count()
 
 
 def _standing(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
@@ -132,12 +141,18 @@ class OwnFeedback:
         for entry in entries:
             item = items[entry.item]
             entry.document, entry.differences = item.document.name, self.comparison.quoted(item)
-            entry.excerpt = item.text[:EXCERPT] + "…" * (len(item.text) > EXCERPT)
+            entry.excerpt, entry.text = excerpt_of(item), self.comparison.text_to_reread(item)
             entry.reason, entry.reply = (_unnamed(text, others[item.pk]) for text in (entry.reason, entry.reply))
         return entries
 
 
 def _unnamed(text: str, names: Collection[str]) -> str:
-    for name in sorted(names, key=len, reverse=True):
-        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", SOMEONE, text, flags=re.IGNORECASE)
-    return text
+    """Replace these account names, and the personal names in them: "Ben Okafor" for ben.okafor or bokafor@host."""
+    if not names:
+        return text
+    words = {word for name in names for word in re.findall(r"[^\W\d_]{3,}", name.partition("@")[0].lower())}
+    words |= {word[1:] for word in words if len(word) > 4}  # without an initial
+    whole = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    # Capitalised only, since a part of a name may also be a common word, such as "long".
+    name = "|".join([f"(?i:{whole})", *(word.capitalize() for word in words - {"rater"})])
+    return re.sub(rf"(?<!\w)(?:{name})(?: (?:{name}))*(?!\w)", SOMEONE, text)

@@ -1,19 +1,21 @@
 """The latest check's findings, as an adjudicator reads them."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.adjudication.gold import show_items
 from annotator.coaching.counting import Sequel, sequels
 from annotator.coaching.models import Finding, GoldCheck
+from annotator.corpus.concept_list import ConceptList
 from annotator.corpus.models import Item
 from annotator.studies.access import Access, Right
 from assertion import Mention
 
 MOST_TEXT = 600  # characters of an item whose answers are in doubt
+MOST_OPEN = 10  # copies of one sentence that are listed at once; the next appear as these are decided
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Doubt:
     suggested: list[Mention]
     sequel: Sequel
     offset: int  # of the doubt in its item, where the adjudication screen is to open
+    details: list[tuple[str, str]]  # the gold that `text` doesn't show: concepts by their words, answers by question
 
     @property
     def text(self) -> str:
@@ -50,6 +53,7 @@ class Doubt:
 class Group:
     kind: str
     findings: list[Doubt]
+    more: int  # open findings beyond `MOST_OPEN`
 
 
 def latest_check(access: Access) -> GoldCheck | None:
@@ -67,18 +71,48 @@ def group_numbers(findings: QuerySet[Finding]) -> "QuerySet[Finding, int]":
 
 
 def corrected_groups(findings: QuerySet[Finding]) -> int:
-    return len({each.group for each, sequel in sequels(findings) if sequel == Sequel.CORRECTED})
+    return len({each.group for each, sequel in sequels(findings).items() if sequel == Sequel.CORRECTED})
 
 
 def show_groups(access: Access, findings: QuerySet[Finding], numbers: Sequence[int]) -> list[Group]:
-    found = sequels(findings.filter(group__in=numbers, copies__gt=0).order_by("group", "pk"))
-    shown = show_items(access, (each.item_id for each, _ in found), "viewed the check of the gold", runs=True)
-    items, groups = Item.objects.select_related("document").in_bulk(shown), defaultdict(list)
-    for each, sequel in found:
+    findings = findings.filter(group__in=numbers)
+    settled = sequels(findings)
+    # Once the copy that stood for the commonest gold is corrected, the other copies are in doubt too.
+    overturned = {each.group for each, sequel in settled.items() if each.copies > 1 and sequel == Sequel.CORRECTED}
+    listed, waiting = [], Counter[int]()
+    for each in findings.filter(Q(copies__gt=0) | Q(group__in=overturned)).order_by("group", "pk"):
+        each.copies = 1 if each.group in overturned else each.copies
+        waiting[each.group] += each not in settled and each.copies == 1
+        if each in settled or each.copies > 1 or waiting[each.group] <= MOST_OPEN:
+            listed.append(each)
+    shown = show_items(access, (each.item_id for each in listed), "viewed the check of the gold", runs=True)
+    items, concepts = Item.objects.select_related("document").in_bulk(shown), ConceptList(access.study)
+    groups: dict[int, Group] = {}
+    for each in listed:
         if item := items.get(each.item_id):
-            end = min(each.end, each.start + MOST_TEXT) if each.answers else each.end
-            place = item.pk, item.document.name, item.document.text, each.start, end, each.copies
-            offset = (each.suggested[0].start if each.suggested else each.start) - item.start
-            doubt = Doubt(*place, each.mentions, each.answers, each.suggested, sequel, offset)
-            groups[each.group, each.kind].append(doubt)
-    return [Group(kind, doubts) for (_, kind), doubts in groups.items()]
+            group = groups.setdefault(each.group, Group(each.kind, [], max(waiting[each.group] - MOST_OPEN, 0)))
+            group.findings.append(_doubt(each, item, settled.get(each, Sequel.OPEN), concepts))
+    return list(groups.values())
+
+
+def _doubt(finding: Finding, item: Item, sequel: Sequel, concepts: ConceptList) -> Doubt:
+    study, text = concepts.study, item.document.text
+    coded = finding.mentions if study.asks_concepts and finding.kind == Finding.Doubt.REPEATED else []
+    questions = {question.name: question.text for question in study.schema.questions}
+    return Doubt(
+        item=item.pk,
+        document=item.document.name,
+        note=text,
+        start=finding.start,
+        end=min(finding.end, finding.start + MOST_TEXT) if finding.answers else finding.end,
+        copies=finding.copies,
+        gold=finding.mentions,
+        answers=finding.answers,
+        suggested=finding.suggested,
+        sequel=sequel,
+        offset=(finding.suggested[0].start if finding.suggested else finding.start) - item.start,
+        details=[
+            *((f"“{text[m.start : m.end]}”", concepts.name(m.code)) for m in coded if m.code),
+            *((questions.get(name, name), answer) for name, answer in finding.answers.items()),
+        ],
+    )

@@ -25,6 +25,7 @@ class QualifyingTask(models.Model):
     rejected = models.JSONField(default=list)
     mentions = MentionsField(default=list)
     answers = models.JSONField(default=dict)
+    exposed = models.BooleanField(default=False)  # answered after its rater saw the gold elsewhere, so not scored
     revealed_at = models.DateTimeField(null=True)  # when its rater was shown the gold, after which it can't change
 
     class Meta:
@@ -39,6 +40,7 @@ class Feedback(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
     open = models.BooleanField(default=False)
+    opened_at = models.DateTimeField(null=True)  # the first time
     reasons_since = models.DateTimeField(null=True)  # adjudicators' earlier reasons are kept back; None shows all
 
     def __str__(self) -> str:

@@ -11,12 +11,12 @@ from annotator.assignment.models import Task
 from annotator.audit.recording import audit
 from annotator.coaching.models import QualifyingTask
 from annotator.common.fields import encode_mentions
-from annotator.rating.reading import OwnTask
+from annotator.rating.reading import OwnTask, is_exposed
 from annotator.rating.saving import Saved, checked_work, repeated, state_of
 from annotator.rating.serving import BATCH
 from annotator.studies.access import Access, Right
 from annotator.studies.guidelines import current_guidelines
-from assertion import Mention
+from assertion import Mention, Schema
 from assertion.records import Span
 
 
@@ -53,10 +53,11 @@ def logged(access: Access, tasks: list[OwnTask]) -> list[OwnTask]:
 
 def _read(access: Access, tasks: QuerySet[QualifyingTask]) -> list[OwnTask]:
     """With no suggestions, since it is the rater's own judgment that is compared."""
-    guidelines = current_guidelines(access.study).version
+    schema, guidelines = access.study.schema, current_guidelines(access.study).version
+    choices = {(question.name, value) for question in schema.questions for value in question.values}
     return [
         OwnTask(
-            schema=access.study.schema,
+            schema=schema,
             id=task.pk,
             version=task.version,
             state=task.state,
@@ -79,15 +80,21 @@ def _read(access: Access, tasks: QuerySet[QualifyingTask]) -> list[OwnTask]:
             document_name=task.item.document.name,
             stored_meta=orjson.dumps(task.item.document.meta).decode(),
             text=task.item.text,
-            has_exposures=False,
-            stored_mentions=encode_mentions(task.mentions),
-            stored_answers=orjson.dumps(task.answers).decode(),
+            has_exposures=True,  # `is_exposed` then looks them up
+            stored_mentions=encode_mentions(_still_valid(schema, mention) for mention in task.mentions),
+            stored_answers=orjson.dumps(dict(task.answers.items() & choices)).decode(),
             stored_rejected=orjson.dumps(task.rejected).decode(),
             stored_spans=None if task.spans is None else encode_mentions(task.spans),
             stored_output=None,
         )
         for task in tasks.select_related("item__document")
     ]
+
+
+def _still_valid(schema: Schema, mention: Mention) -> Mention:
+    """A lead may remove a value that only a qualification has used. The rater is then asked again."""
+    labels = {name: value for name, value in mention.labels().items() if value in schema.values.get(name, ())}
+    return Mention.labelled(*mention.span, labels, mention.code)
 
 
 def save_task(
@@ -110,6 +117,8 @@ def save_task(
         return repeated(access, task, version, save_id)
     state, skip_reason = state_of(done, skip)
     judged, turned_down, answers = checked_work(access.study, task, mentions, answers, rejected, done=done)
+    exposed = is_exposed(access, task)
+    changed = (judged, answers) != (task.judged, task.answers) or (done and not task.once_finished)
     stored = tasks_in_hand(access).filter(pk=task.id, version=version)
     if not stored.update(
         state=state,
@@ -121,6 +130,7 @@ def save_task(
         rejected=sorted(turned_down),
         mentions=list(judged.values()),
         answers=answers,
+        exposed=(exposed and changed) or F("exposed"),
     ):
         return repeated(access, own_task(access, task.id), version, save_id)
-    return Saved(task.id, version + 1, state, False, task.latest_guidelines)
+    return Saved(task.id, version + 1, state, exposed, task.latest_guidelines)

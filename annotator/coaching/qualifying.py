@@ -1,7 +1,8 @@
 """Giving a rater items that have gold already, and showing where they differed from it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
@@ -11,15 +12,17 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.adjudication.gold import gold_items, show_items
-from annotator.adjudication.models import Decision, Source
+from annotator.adjudication.models import Decision, Outcome, ReleaseItem, Source
 from annotator.assignment.checking import check_team
 from annotator.assignment.dealing import draw
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
-from annotator.coaching.comparing import Comparison, Pair, Quoted
+from annotator.coaching.comparing import Comparison, Pair, Quoted, spans_of
 from annotator.coaching.models import QualifyingTask
 from annotator.common.errors import Conflict
 from annotator.common.wording import counted
+from annotator.corpus.concept_list import ConceptList
+from annotator.corpus.exposure import TELLING
 from annotator.corpus.models import Exposure, Item, Split
 from annotator.corpus.spans import in_order
 from annotator.studies.access import Access, Right
@@ -46,6 +49,11 @@ class Round:
         return sum(task.state == Task.State.OPEN for task in self.tasks)
 
     @property
+    def unscored(self) -> int:
+        """How many items of a finished round were skipped, have no gold now, or were answered with the gold known."""
+        return self.size - self.comparison.size if self.comparison else 0
+
+    @property
     def seconds(self) -> float:
         return sum(task.seconds for task in self.tasks)
 
@@ -58,6 +66,7 @@ class Round:
 class ItemResult:
     item: int
     document: str
+    text: str  # the whole item, where its differences quote too little of it
     comment: str
     skip_reason: str
     differences: list[Quoted]
@@ -74,14 +83,15 @@ def give_qualification(access: Access, rater: User, items: int = USUAL_ITEMS) ->
     check_team(access, [rater])
     if not 1 <= items <= MOST_ITEMS:
         raise InputError(f"A qualification has from 1 to {MOST_ITEMS} items.")
-    if not (chosen := _candidates(access, rater)[:items]):
-        raise InputError(f"The development part has no gold yet that is new to {rater}. Rate or import some first.")
+    chosen = _candidates(access, rater)[:items]
     spans = _fixed_mentions(access, chosen)
     with transaction.atomic():
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         theirs = study.qualifying_tasks.filter(rater=rater)
         if theirs.filter(OPEN).exists():
             raise Conflict(f"{rater} has a qualification to finish. Wait for that, or take it back.")
+        if not chosen:
+            raise InputError(f"The development part has no gold yet that is new to {rater}. Rate or import some first.")
         number = (theirs.aggregate(last=Max("round"))["last"] or 0) + 1
         rows = [
             QualifyingTask(study=study, item_id=item, rater=rater, round=number, spans=spans.get(item))
@@ -101,13 +111,14 @@ def _candidates(access: Access, rater: User) -> list[int]:
         .filter(item__document__split=Split.DEVELOPMENT, item__ratable=True)
         .exclude(Exists(Task.objects.filter(**theirs)))
         .exclude(Exists(QualifyingTask.objects.filter(**theirs)))
-        .exclude(Exists(Exposure.objects.filter(item=OuterRef("item"), user=rater, kind=Exposure.Seen.ANSWERS)))
+        .exclude(Exists(Exposure.objects.filter(TELLING, item=OuterRef("item"), user=rater)))
         .annotate(decided=Exists(Decision.objects.filter(item=OuterRef("item"))), raters=Count("item__tasks"))
         .values_list("item", "item__document__name", "item__start", "decided", "raters", "sources", "answers")
     )
     ranked = [
         (not (sources or answers), not decided and raters < 2, draw(study.seed, "qualification", name, start), item)
         for item, name, start, decided, raters, sources, answers in rows
+        if study.attributes or answers
     ]
     return [item for *_, item in sorted(ranked)]
 
@@ -138,18 +149,26 @@ def team_rounds(access: Access) -> list[Round]:
 
 def _rounds(access: Access, tasks: QuerySet[QualifyingTask]) -> list[Round]:
     """By rater, the latest first. Each is compared with the gold as it stands now."""
-    rows = gold_items(access).filter(item__in=tasks.values("item"))
-    gold = {item: rest for item, *rest in rows.values_list("item", "item__document__group", "mentions", "answers")}
-    grouped = defaultdict(list)
+    rows = gold_items(access).filter(item__in=tasks.values("item")).select_related("item__document")
+    gold, concepts, grouped = {each.item_id: each for each in rows}, ConceptList(access.study), defaultdict(list)
     for task in tasks.select_related("rater").order_by("rater__username", "-round", "pk"):
         grouped[task.rater, task.round].append(task)
     rounds = [Round(rater, number, some, None) for (rater, number), some in grouped.items()]
     for each in rounds:
         if not each.left:
-            done = [(t, gold[t.item_id]) for t in each.tasks if t.state == Task.State.DONE and t.item_id in gold]
-            pairs = [Pair(t.item_id, group, t.mentions, t.answers, *truth) for t, (group, *truth) in done]
-            each.comparison = Comparison(access.study, pairs)
+            scored = (t for t in each.tasks if t.state == Task.State.DONE and t.item_id in gold and not t.exposed)
+            each.comparison = Comparison(access.study, [_pair(t, gold[t.item_id], concepts) for t in scored])
     return rounds
+
+
+def _pair(task: QualifyingTask, gold: Outcome | ReleaseItem, concepts: ConceptList) -> Pair:
+    """The gold may be older than the study's list of concepts, and the rater was asked to mark only those."""
+    document, mentions, sought = gold.item.document, gold.mentions, spans_of(task.spans)
+    if concepts.study.asks_concepts and concepts.listed:
+        mentions = [replace(m, code=concepts.current(m.code, document.text[m.start : m.end])) for m in mentions]
+        if sought is None:
+            sought = {mention.span for mention in mentions if mention.code}
+    return Pair(task.item_id, document.group, task.mentions, task.answers, mentions, gold.answers, sought)
 
 
 @transaction.atomic
@@ -164,16 +183,16 @@ def show_results(access: Access, rater: User) -> list[Results]:
     keys = [task.item_id for each in rounds for task in each.tasks]
     shown = show_items(access, keys, "viewed qualification results", runs=False)
     items = Item.objects.select_related("document").in_bulk(shown)
+    return [Results(each, list(_item_results(each, items))) for each in rounds]
 
-    def results(each: Round) -> list[ItemResult]:
-        found = [
-            ItemResult(item.pk, item.document.name, task.comment, task.skip_reason, each.comparison.quoted(item))
-            for task in each.tasks
-            if each.comparison and (item := items.get(task.item_id))
-        ]
-        return [one for one in found if one.differences or one.comment or one.skip_reason]
 
-    return [Results(each, results(each)) for each in rounds]
+def _item_results(finished: Round, items: Mapping[int, Item]) -> Iterator[ItemResult]:
+    for task in finished.tasks:
+        if (comparison := finished.comparison) and (item := items.get(task.item_id)):
+            differences = comparison.quoted(item)
+            if differences or task.comment or task.skip_reason:
+                text = comparison.text_to_reread(item) if differences else item.text
+                yield ItemResult(item.pk, item.document.name, text, task.comment, task.skip_reason, differences)
 
 
 def qualified_rater(access: Access, key: int) -> User:

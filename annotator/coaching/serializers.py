@@ -50,6 +50,7 @@ class DifferingLabelsSerializer(serializers.Serializer[Any]):
 class DifferenceFromGoldSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField(help_text=", ".join(Mismatch))
     text = serializers.CharField(help_text="The sentence, or the question.")
+    heading = serializers.CharField(allow_blank=True, help_text="Of the sentence's section.")
     start = serializers.IntegerField(help_text="Of the mention in `text`.")
     end = serializers.IntegerField()
     given_words = serializers.CharField(allow_blank=True)
@@ -72,6 +73,7 @@ class QualificationRoundSerializer(serializers.Serializer[Any]):
     number = serializers.IntegerField()
     items = serializers.IntegerField(source="size")
     left = serializers.IntegerField()
+    unscored = serializers.IntegerField(help_text="Items skipped, now without gold, or answered with the gold known.")
     seconds = serializers.FloatField()
     revealed = serializers.BooleanField(help_text="The rater has seen the results.")
     comparison = AgainstGoldSerializer(allow_null=True, help_text="Null until the round is finished.")
@@ -80,6 +82,7 @@ class QualificationRoundSerializer(serializers.Serializer[Any]):
 class QualifyingItemSerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField()
     document = serializers.CharField()
+    text = serializers.CharField(allow_blank=True, help_text="The whole item, where `differences` quotes too little.")
     comment = serializers.CharField(allow_blank=True)
     skip_reason = serializers.CharField(allow_blank=True)
     differences = DifferenceFromGoldSerializer(many=True)
@@ -130,6 +133,7 @@ class RaterCommentSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     item = serializers.IntegerField()
     document = serializers.CharField()
+    excerpt = serializers.CharField()
     comment = serializers.CharField(allow_blank=True)
     skip_reason = serializers.CharField(allow_blank=True)
     reply = serializers.CharField(allow_blank=True)
@@ -168,3 +172,4 @@ class DoubtedGoldSerializer(serializers.Serializer[Any]):
 class FindingGroupSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField(help_text=" or ".join(Finding.Doubt.values))
     findings = DoubtedGoldSerializer(many=True)
+    more = serializers.IntegerField(help_text="How many more will be listed as these are decided.")

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.contrib import messages
@@ -6,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotator.coaching import checking, feedback, listing, practising, qualifying, replying
+from annotator.coaching import checking, counting, feedback, listing, practising, qualifying, replying
 from annotator.coaching.forms import QualificationForm
 from annotator.coaching.measuring import rater_figures
 from annotator.coaching.models import FeedbackSeen
@@ -43,7 +44,7 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
             rater_figures=rater_figures(access),
             rounds=qualifying.team_rounds(access),
             feedback=feedback.feedback_of(study),
-            reasons=feedback.written_reasons(access).count(),
+            reasons=feedback.count_earlier_reasons(access),
             readers=FeedbackSeen.objects.filter(task__study=study).values("task__rater").distinct().count(),
         )
     return redirect("coaching", study.slug)
@@ -66,13 +67,23 @@ def feedback_page(request: HttpRequest, access: Access) -> HttpResponse:
     return study_page(request, access, "coaching/feedback.html", **context)
 
 
+def _typed_replies(request: HttpRequest) -> dict[int, str]:
+    """By task: the reply whose button was pressed, and any other that was edited, so that no typing is lost."""
+    form, pressed = request.POST, posted_id(request)
+    shown = (int(found[1]) for name in form if (found := re.fullmatch(r"reply-(\d{1,18})", name)))
+    keys = [pressed, *(key for key in shown if form.get(f"reply-{key}") != form.get(f"was-{key}"))]
+    # A browser counts a line break as one character, and sends two.
+    return {key: form.get(f"reply-{key}", "").replace("\r\n", "\n") for key in keys}
+
+
 @study_view(Right.ADJUDICATE)
 def comments_page(request: HttpRequest, access: Access) -> HttpResponse:
     if request.method == "POST":
         with refusals_shown(request):
-            # A browser counts a line break as one character, and sends two.
-            replying.reply_to(access, posted_id(request), request.POST.get("text", "").replace("\r\n", "\n"))
-            messages.success(request, "The reply is saved.")
+            replies = _typed_replies(request)
+            for key, text in replies.items():
+                replying.reply_to(access, key, text)
+            messages.success(request, f"The {'reply is' if len(replies) == 1 else 'replies are'} saved.")
         return redirect(request.get_full_path())
     asked = request.GET.get("item", "")
     item = int(asked) if asked.isdecimal() and len(asked) < 19 else None
@@ -103,6 +114,7 @@ def check_page(request: HttpRequest, access: Access) -> HttpResponse:
         groups=listing.show_groups(access, findings, list(page)),
         corrected=listing.corrected_groups(findings),
         confident=checking.CONFIDENT * 100,
+        disputes=counting.neural_labels(access.study.attributes),
     )
 
 
@@ -118,9 +130,8 @@ def qualify(request: HttpRequest, access: Access) -> HttpResponse:
         "tasks": tasks,
         "next": reverse("api-qualifying-next", args=[slug]),
         "counts": reverse("api-qualifying-counts", args=[slug]),
-        "list": reverse("my-qualification", args=[slug]),
     }
-    return rating_screen(request, access, "coaching/qualify.html", counts, urls)
+    return rating_screen(request, access, "coaching/qualify.html", counts, urls, reader="the study’s lead")
 
 
 @study_view(Right.RATE, ("GET",))

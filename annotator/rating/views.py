@@ -22,20 +22,28 @@ def rate(request: HttpRequest, access: Access) -> HttpResponse:
         "next": reverse("api-next", args=[slug]),
         "tasks": reverse("api-my-tasks", args=[slug]),
         "counts": reverse("api-my-task-counts", args=[slug]),
-        "list": reverse("my-tasks", args=[slug]),
     }
     return rating_screen(request, access, "rating/rate.html", task_counts(access), urls)
 
 
 def rating_screen(
-    request: HttpRequest, access: Access, template: str, counts: dict[str, int], urls: dict[str, str]
+    request: HttpRequest,
+    access: Access,
+    template: str,
+    counts: dict[str, int],
+    urls: dict[str, str],
+    reader: str = "the adjudicator",
 ) -> HttpResponse:
-    """The screen's frame. Its script fetches the tasks from `urls`, so this holds no note text."""
+    """The screen's frame. Its script fetches the tasks from `urls`, so this holds no note text.
+
+    `reader` is who reads the rater's comments and reasons for skipping.
+    """
     guidelines = current_guidelines(access.study)
     rated_under = access.tasks().filter(version__gt=0).aggregate(latest=Max("guidelines_version"))["latest"]
     setup = {
         "guidelinesRatedUnder": rated_under or guidelines.version,
         "counts": counts,
+        "reader": reader,
         "rater": user_of(request).pk,
         "urls": urls | {"guidelines": reverse("api-guidelines", args=[access.study.slug])},
     }

@@ -3,7 +3,7 @@
 import { send } from "../common/server.js";
 import { Keypad } from "../rating/keypad.js";
 import { onKeys } from "../rating/keys.js";
-import { byId, setup } from "../rating/page.js";
+import { byDevice, byId, howTo, setup } from "../rating/page.js";
 import { conceptNames } from "../rating/schema.js";
 import { selectedSpan } from "../rating/selection.js";
 import { NoteText } from "../rating/text.js";
@@ -13,9 +13,11 @@ import { drawNote, drawPanel } from "./draw.js";
 const form = byId("decision");
 const text = new NoteText(setup.text);
 const draft = new Draft(setup);
-// A link from the check of the gold names the place that is in doubt.
-const at = Number.parseInt(new URLSearchParams(location.search).get("at"), 10);
-draft.current = draft.places.find((point) => point.start >= at) ?? draft.current;
+// A link from the check of the gold names the place that is in doubt, and the page to go back to.
+const query = new URLSearchParams(location.search);
+if (query.has("at")) draft.goTo(query.get("at"));
+const back = Object.assign(document.createElement("a"), { href: query.get("then") });
+if (query.has("then") && back.origin === location.origin) byId("later").href = back.href;
 // A comment or an earlier answer deserves a look before the screen moves on by itself.
 const savesItself = setup.state === "disputed" && !setup.raters.some((rater) => rater.comment);
 let saving = false;
@@ -57,7 +59,7 @@ function proceed(saysNone = false) {
     return draw(`Settle this ${draft.current.question ? "question" : "mention"} first.`);
   }
   if (!saysNone && !draft.places.length && !setup.fixed && setup.state !== "gold") {
-    return draw("Nothing is marked here. Add the mentions, press Z if there are none, or exclude the item.");
+    return draw(`Nothing is marked here. Add the mentions, ${howTo("Z", "No mentions")} if there are none, or exclude the item.`);
   }
   return save();
 }
@@ -143,6 +145,10 @@ form.addEventListener("submit", (event) => {
 });
 byId("exclusion").addEventListener("submit", ({ submitter, target }) => {
   if (submitter.value === "exclude" && !saving) save({ mentions: [], answers: {}, exclude: true, reason: target.reason.value });
+});
+form.reason.placeholder += byDevice(" (R)", "");
+form.reason.addEventListener("input", () => {
+  draft.touched = true;
 });
 window.addEventListener("beforeunload", (event) => draft.touched && event.preventDefault());
 

@@ -107,6 +107,12 @@ export class Draft {
     this.#answer([span]);
   }
 
+  /** To the first mention from this offset on, or else the last; or with "questions", to the first question. */
+  goTo(at) {
+    const mention = this.places.find((point) => point.start >= Number(at)) ?? this.places.at(-1);
+    this.current = (at === "questions" ? this.questions[0] : mention) ?? this.current;
+  }
+
   step(by, among = this.points) {
     const { points } = this;
     const here = points.indexOf(this.current);

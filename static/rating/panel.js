@@ -1,6 +1,6 @@
 // Everything on the screen but the note itself.
 
-import { byDevice, byId, setText } from "./page.js";
+import { byDevice, byId, setText, setup } from "./page.js";
 import { aOrAn, attributes, CROWDED, isDefault, NEEDS_CONCEPT, titleOf, USUAL } from "./schema.js";
 
 const buttons = [...document.querySelectorAll("[data-command]")];
@@ -46,7 +46,7 @@ export function drawItem({ task, work, exposed }, brief) {
 export function drawSubject(draft, focus, picked, unread, highlight) {
   const mention = picked ? undefined : focus;
   const [place, term, why, action] = draft.skipped
-    ? ["Skipped", "You skipped this item", "It goes to the adjudicator, with your reason.", "Next item"]
+    ? ["Skipped", "You skipped this item", `It goes to ${setup.reader}, with your reason.`, "Next item"]
     : picked
       ? ["New mention", draft.text.slice(picked), "Add it, or choose a label to do both.", "Add mention"]
       : mention

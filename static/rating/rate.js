@@ -5,7 +5,7 @@ import { ask } from "./dialogs.js";
 import { noticeGuidelines, showGuidelines } from "./guidelines.js";
 import * as judging from "./judging.js";
 import { onKeys } from "./keys.js";
-import { byId, howTo, say, setup } from "./page.js";
+import { byId, howTo, say } from "./page.js";
 import { drawCounts } from "./panel.js";
 
 const RECOUNT_MS = 60_000;
@@ -25,7 +25,7 @@ const general = {
   back: () => desk.back(),
   guidelines: showGuidelines,
   keys: () => ask("keys"),
-  list: () => desk.saver.idle.then(() => location.assign(setup.urls.list)),
+  leave: (url) => desk.saver.idle.then(() => location.assign(url)),
 };
 
 // These leave a skipped item's labels alone.
@@ -37,7 +37,7 @@ function run(name, ...parameters) {
   if (desk.busy) return;
   say("");
   followSelection();
-  if (name in general) general[name]();
+  if (name in general) general[name](...parameters);
   else if (desk.draft?.skipped && !WHILE_SKIPPED.includes(name)) {
     say(`You skipped this item. To rate it, first ${howTo("R", "Rate it after all")}.`);
   } else if (desk.draft) commands[name](desk, ...parameters);
@@ -83,7 +83,7 @@ const keys = {
   c: command("comment"),
   t: command("surroundings"),
   g: command("guidelines"),
-  l: command("list"),
+  l: () => byId("own-items")?.click(),
   "?": command("keys"),
 };
 for (const button of document.querySelectorAll("[data-command]")) {

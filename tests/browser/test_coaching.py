@@ -30,7 +30,7 @@ def test_a_team_is_qualified_given_feedback_and_its_gold_checked(access, lead, a
     press(page, "2")
     page.get_by_role("textbox", name="Reason").fill("A denial is absent.")
     press(page, "Enter")
-    page.wait_for_url("**/adjudicate/")
+    expect(disputed).to_contain_text("Corrected")
     page.goto("/studies/trial/coaching/comments/")
     page.get_by_label("Your reply").fill("Yes, always.")
     page.get_by_role("button", name="Save the reply").click()

@@ -27,9 +27,10 @@ def coaching(record: StudyRecord) -> Iterator[str]:
         wider = {"the unaided items": counts["checks_of_unaided"], "the test part": counts["checks_of_test_part"]}
         scope = {word: [name for name, times in wider.items() if bool(times) == taken] for word, taken in SCOPES}
         where = ", ".join(f"{word} {' and '.join(names)}" for word, names in scope.items() if names)
+        neural = " and for labels that the neural algorithm confidently disputed"
         yield (
-            f"The gold was checked {'once' if checks == 1 else f'{checks} times'}, {where}, for identical sentences "
-            f"with different gold and for labels that the neural algorithm confidently disputed. That listed "
+            f"The gold was checked {'once' if checks == 1 else f'{checks} times'}, {where}, for identical passages "
+            f"with different gold{neural * (checks > counts['checks_without_neural'])}. That listed "
             f"{counted(counts['findings'], 'passage')}, and {counted(counts['corrections'], 'correction')} followed."
         )
         if disputed := counts["disputed_corrections"]:

@@ -268,7 +268,7 @@ COACHING = [
     *(R(name, "GET", MANAGE, shows=ANSWERS) for name in ("reasons", "api-reasons")),
     *(R(name, "GET", RATE, shows=ANSWERS) for name in ("my-feedback", "api-my-feedback")),
     *(R(name, "GET", READ, shows=ANSWERS) for name in ("comments", "api-comments")),
-    R("comments", "POST", READ, data={"id": "{comment}", "text": "Yes"}),
+    R("comments", "POST", READ, data={"id": "{comment}"}),
     R("api-reply", "PUT", READ, "comment", data={"text": "Yes"}),
     *(R(name, "GET", READ, shows=f"{ANSWERS} {RUNS}") for name in ("gold-check", "api-findings")),
     R("api-gold-check", "GET", READ),

@@ -2,8 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from annotator.coaching import checking
+from annotator.adjudication.evidence import StudyRecord
+from annotator.coaching import checking, listing
 from annotator.coaching.counting import coaching_counts
+from annotator.reports.tabs.coaching import coaching
+from annotator.studies.designing import change_design
 from assertion.schema import Question
 from tests.annotator.coaching.support import API, rule
 from tests.helpers import give_task, item_of, load, note, run_jobs
@@ -50,6 +53,27 @@ def test_identical_items_with_different_answers_are_listed(access, study, check)
     assert check({"test_part": True}) == [("repeated", [("b", 1), ("a", 1)])]
 
 
+def test_a_chart_review_is_checked_on_its_answers_alone(access, study, check):
+    change_design(
+        access, schema=replace(study.schema, questions=(Question("ill", "Ill?", ("yes", "no")),)), attributes=[]
+    )
+    texts = {"a": "Well. Has [gout].", "b": "Ill. [Has gout]."}
+    load(access, *(replace(note(*each), answers={"ill": "yes"}) for each in texts.items()), gold=True)
+    assert check({"test_part": True}) == []
+    [said] = coaching(StudyRecord.of(study))
+    assert "for identical passages with different gold. That listed 0" in said
+
+
+@pytest.mark.usefixtures("_no_disputes")
+def test_when_the_commonest_gold_is_corrected_its_other_copies_are_listed(access, lead, check, api, monkeypatch):
+    monkeypatch.setattr(listing, "MOST_OPEN", 2)
+    wrong = {name: f"Day {name}. No [fever]." for name in "1234"}
+    assert check(right="No [fever|absent].", **wrong) == [("repeated", [("right", 1), ("1", 4)])]
+    rule(access, "1", "Day 1. No [fever|absent].", "Denied")
+    [group] = api(lead).get(API + "check/findings/").json()["results"]
+    assert ([each["document"] for each in group["findings"]], group["more"]) == (["right", "1", "2"], 2)
+
+
 def test_a_dispute_is_recorded_with_its_correction(access, study, lead, check, api, signed_in):
     found = check(a="She denies [chest pain].", b="He denies [fever].", c="She denies [nausea|absent].")
     assert sorted(found) == [("disputed", [("a", 1)]), ("disputed", [("b", 1)])]
@@ -59,6 +83,7 @@ def test_a_dispute_is_recorded_with_its_correction(access, study, lead, check, a
     groups = api(lead).get(API + "check/findings/").json()["results"]
     assert {g["findings"][0]["document"]: g["findings"][0]["sequel"] for g in groups} == {"a": "corrected", "b": "kept"}
     assert check() == [("disputed", [("b", 1)])]
+    assert api(lead).get(API + "check/findings/").json()["results"][0]["findings"][0]["sequel"] == "kept"
     assert coaching_counts(study) == {"checks": 2, "findings": 2, "corrections": 1, "disputed_corrections": 1}
 
 

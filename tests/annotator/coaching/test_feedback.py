@@ -3,6 +3,8 @@ import pytest
 from annotator.assignment.reopening import reopen
 from annotator.coaching.counting import coaching_counts
 from annotator.coaching.feedback import set_feedback
+from annotator.coaching.models import Reply
+from annotator.coaching.replying import reply_to
 from tests.annotator.adjudication.support import rate
 from tests.annotator.coaching.support import API, rule
 from tests.helpers import give_task, item_of, load, note
@@ -53,6 +55,37 @@ def test_feedback_is_closed_until_it_is_opened_and_keeps_earlier_reasons_back(ac
     assert oldest["differences"][0]["labels"] == [{"name": "status", "given": "present", "gold": "absent"}]
     set_feedback(access, open=False)
     assert api(ann).get(API + "my-feedback/").status_code == 403
+    set_feedback(access, open=True)
+    assert [each["reason"] for each in entries(api, ann)] == ["“Had” makes it past.", ""]
+
+
+@pytest.mark.parametrize("account", ["ben.long", "blong@hospital.example"])
+def test_a_colleague_is_not_named_by_a_part_of_their_account(access, ann, ben, api, account):
+    ben.username = account
+    ben.save()
+    set_feedback(access, open=True)
+    rule(access, "n1", BEN["n1"], "It was long denied, as Long says.")
+    assert entries(api, ann)[0]["reason"] == "It was long denied, as another rater says."
+
+
+def test_a_mention_that_the_rater_was_not_given_is_not_counted_as_missed(access, study, lead, cat, api):
+    load(access, note("n5", "Has [gout|] and asthma."))
+    give_task(item_of(study, "n5"), cat)
+    load(access, note("n5", "Has [gout] and [asthma]."), gold=True)
+    rate(study, cat, "n5", "Has [gout] and asthma.")
+    figures = api(lead).get(API + "raters/").json()[-1]["comparison"]
+    assert (figures["matched"], figures["points"]) == (1, 1)
+
+
+def test_every_reply_typed_on_the_page_is_saved_and_a_colleagues_is_left_alone(access, study, lead, ann, signed_in):
+    for name in "n2", "n3", "n4":
+        rate(study, ann, name, ANN[name], comment="Is this right?")
+    pressed, typed, untouched = ann.tasks.exclude(comment="").values_list("pk", flat=True)
+    reply_to(access, untouched, "Meanwhile")
+    texts = {pressed: "Yes", typed: "No", untouched: ""}
+    form = {f"reply-{key}": text for key, text in texts.items()} | {f"was-{key}": "" for key in texts}
+    signed_in(lead).post("/studies/trial/coaching/comments/", form | {"id": pressed})
+    assert dict(Reply.objects.values_list("task", "text")) == texts | {untouched: "Meanwhile"}
 
 
 def test_a_change_after_feedback_is_not_blind(access, study, lead, ann, api):
@@ -78,7 +111,9 @@ def test_a_reply_reaches_only_the_rater_who_commented(access, study, ann, ben, a
     rate(study, ann, "n3", ANN["n3"], comment="Does a cough count?")
     [comment] = api(adjudicator).get(API + "comments/").json()["results"]
     assert (comment["answered"], "ann" in comment.values()) == (False, False)
-    signed_in(adjudicator).post("/studies/trial/coaching/comments/", {"id": comment["id"], "text": "<b>Yes</b>"})
+    signed_in(adjudicator).post(
+        "/studies/trial/coaching/comments/", {"id": comment["id"], f"reply-{comment['id']}": "<b>Yes</b>"}
+    )
     assert api(adjudicator).get(API + "comments/").json()["results"][0]["answered"]
     assert "Yes" not in signed_in(ann).get("/studies/trial/coaching/", follow=True).text
 

@@ -2,12 +2,16 @@ from dataclasses import replace
 
 import pytest
 
+from annotator.adjudication.cases import open_case
 from annotator.adjudication.freezing import freeze
 from annotator.assignment.assigning import assign
 from annotator.coaching.qualifying import give_qualification
 from annotator.studies.deleting import delete_document
-from assertion import InputError
+from annotator.studies.designing import change_design
+from annotator.studies.reshaping import start_applying
+from assertion import STANDARD, InputError, Schema
 from assertion.schema import Attribute, Question
+from tests.annotator.adjudication.test_concepts import use_terms
 from tests.helpers import give_task, load, note
 from tests.workbench_gold import load_gold
 
@@ -38,7 +42,7 @@ def test_a_new_rater_sees_where_they_differed_and_the_study_is_as_it_was(access,
     before = freeze(access, "before").digest, list(study.outcomes.values_list("item", "stamp"))
     given = api(lead).post(API + "qualifications/", {"rater": "Ann", "items": 5}, format="json")
     assert (given.status_code, given.json()["items"]) == (201, 2)
-    assert api(lead).post(API + "qualifications/", {"rater": "ann"}, format="json").status_code in (400, 409)
+    assert api(lead).post(API + "qualifications/", {"rater": "ann"}, format="json").status_code == 409
 
     client = api(ann)
     assert client.get(OWN + "results/").json() == []
@@ -116,6 +120,7 @@ def test_own_attributes_and_questions_are_compared(access, study, ann, api):
         ["ill", "no", "yes", 1],
     ]
     assert [each["text"] for each in result["items"][0]["differences"]] == ["Bad gout.", "Is the patient ill?"]
+    assert result["items"][0]["text"] == "Bad gout."
 
 
 def test_where_raters_mark_spans_those_are_compared_too(access, ann, api):
@@ -132,3 +137,43 @@ def test_where_raters_mark_spans_those_are_compared_too(access, ann, api):
         ("missed", "", "gout"),
         ("extra", "well", ""),
     ]
+
+
+@pytest.mark.usefixtures("_fixed")
+def test_an_answer_given_with_the_gold_known_is_not_scored(access, lead, api):
+    seen, later = load_gold(access, "No [fever|absent].", "She has [gout].")
+    give_qualification(access, lead)
+    open_case(access, seen.pk)
+    assert {task["text"]: task["exposed"] for task in answer_all(api(lead))} == {seen.text: True, later.text: False}
+    open_case(access, later.pk)
+    [result] = api(lead).get(API + "qualifications/").json()
+    assert (result["unscored"], result["comparison"]["matched"], result["comparison"]["points"]) == (1, 1, 1)
+
+
+def test_gold_from_before_the_list_of_concepts_is_read_by_that_list(access, ann, api, tmp_path):
+    load_gold(access, "PAST MEDICAL HISTORY:\nHad [gout], an [effusion] and a [PE].")
+    use_terms(access, tmp_path)
+    start_applying(access)
+    give_qualification(access, ann)
+    client = api(ann)
+    [task] = client.get(OWN + "next/").json()
+    marked = [{"start": (start := task["text"].index("PE")), "end": start + 2, **USUAL}]
+    client.put(f"{OWN}tasks/{task['id']}/", {"version": 0, "mentions": marked, "done": True}, format="json")
+    [missed] = client.get(OWN + "results/").json()[0]["items"][0]["differences"]
+    assert (missed["kind"], missed["gold_words"], missed["heading"]) == ("missed", "effusion", "PAST MEDICAL HISTORY")
+
+
+@pytest.mark.usefixtures("_fixed")
+def test_a_value_that_is_removed_half_way_is_asked_again(access, study, ann, api):
+    def offer(*values):
+        change_design(
+            access, schema=Schema((*STANDARD.attributes, Attribute("size", values)), (Question("ill", "Ill?", values),))
+        )
+
+    offer("a", "b", "c")
+    load_gold(access, "She has [gout].")
+    give_qualification(access, ann)
+    answer_all(api(ann), USUAL | {"size": "c"}, answers={"ill": "c"}, done=False)
+    offer("a", "b")
+    [task] = api(ann).get(OWN + "next/").json()
+    assert (task["mentions"][0]["status"], task["mentions"][0].get("size"), task["answers"]) == ("present", None, {})
