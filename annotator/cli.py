@@ -20,10 +20,10 @@ def main() -> None:
     if arguments in (["--version"], ["version"]):
         print(f"Pertinent {__version__}")
         return
-    _print_any_name()
+    _allow_unicode_output()
     keep_sqlite_inside()
 
-    # Not at the top: the line above must come before sqlite3 is imported, and `setup` before any model is.
+    # Imported late: `keep_sqlite_inside` must run before sqlite3 is imported, and `django.setup` before any model is.
     import django
     from django.core.management import execute_from_command_line
 
@@ -48,8 +48,8 @@ def main() -> None:
         raise
 
 
-def _print_any_name() -> None:
-    """Windows gives a pipe or a file an encoding that lacks most letters, and so do some terminals."""
+def _allow_unicode_output() -> None:
+    """Avoid encoding errors: Windows pipes and files, and some terminals, default to a narrow character set."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 

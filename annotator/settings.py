@@ -33,12 +33,12 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^api/health/$"]  # a monitor may ask the server itself, past the proxy
+    SECURE_REDIRECT_EXEMPT = ["^api/health/$"]  # a monitor may bypass the proxy
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 MAX_UPLOAD_SIZE = 4 * 2**30  # the largest real file, the UMLS's MRCONSO.RRF, is about half of this
-DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20  # a request's JSON or form fields, files apart
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20  # a request's JSON or form fields, not counting files
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "temporary-files"
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -93,7 +93,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotator.accounts.context_processors.ways_in",
+                "annotator.accounts.context_processors.sign_in_methods",
             ],
             "builtins": ["django.contrib.humanize.templatetags.humanize", "django.templatetags.static"],
         },
@@ -114,7 +114,7 @@ else:
             # Writers queue for the lock at BEGIN, and a commit is on disk before it is acknowledged.
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
-                "timeout": 3600,  # so that a save outwaits the VACUUM after a deletion, however large the database
+                "timeout": 3600,  # long enough for a save to wait out the VACUUM after a deletion
                 "init_command": (
                     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; "
                     "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=16777216"

@@ -1,4 +1,4 @@
-"""Every subject's routes, and the pages for when none of them can answer."""
+"""Every subject's routes, and the error pages."""
 
 from django.urls import include, path
 

@@ -1,4 +1,4 @@
-"""Changing what lets a person in. `by` is who does it, or None on the command line."""
+"""Changing passwords, tokens and accounts. `by` is who does it, or None on the command line."""
 
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
@@ -63,7 +63,7 @@ def link_tokens(account: User) -> PasswordResetTokenGenerator:
 
 
 def password_path(by: User | None, account: User) -> str:
-    """A link for choosing a password or a provider's account. It ends when its owner signs in, or after a day."""
+    """A link for choosing a password or connecting the provider. It expires at the next sign-in, or after a day."""
     require_administrator(by)
     if not account.is_active:
         raise InputError(f"The account {account} is turned off. Turn it on first.")
@@ -114,7 +114,7 @@ def change_account(
     if active is not None and active != account.is_active:
         account.is_active = active
         account.save(update_fields=["is_active"])
-        # also when turning it on, since release 0.1 kept the tokens of an account that was turned off
+        # Also when turning it on: a database from release 0.1 may hold tokens of an account that is off.
         _lock_out(account)
         audit(by, "turned account on" if active else "turned account off", str(account))
     if administrator is not None and administrator != account.is_superuser:

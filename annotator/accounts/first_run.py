@@ -1,4 +1,4 @@
-"""The link that makes the first administrator. It works until there is one who can sign in."""
+"""The link that makes the first administrator. It works until some administrator can sign in."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -25,7 +25,7 @@ def account_of(identity: Identity) -> User | None:
 
 @transaction.atomic
 def ensure_account(identity: Identity) -> User:
-    """Their account, made under a free name if they have none."""
+    """The person's account, made under an unused name if they have none."""
     return account_of(identity) or connect(create_user(_free_name(identity.name)), identity)
 
 

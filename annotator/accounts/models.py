@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 class User(AbstractUser):
     """`is_superuser` marks an administrator. An account that an import made has no password until it is claimed."""
 
-    identity = models.CharField(max_length=600, null=True, unique=True)  # noqa: DJ001  at the sign-in provider
+    identity = models.CharField(max_length=600, null=True, unique=True)  # noqa: DJ001  the provider's id for them
     locked_at = models.DateTimeField(null=True)  # sessions and password links from before this no longer work
 
     class Meta:

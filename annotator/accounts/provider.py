@@ -30,7 +30,7 @@ def begin(request: HttpRequest, **purpose: Any) -> str:
     if not settings.OIDC:
         raise PermissionDenied("This server has no sign-in provider.")
     client, back = _client(*settings.OIDC), full_link(request, reverse("provider-return"))
-    # On a shared computer the provider may still remember someone else.
+    # prompt="login", since on a shared computer someone else may still be signed in at the provider.
     with _faults_explained():
         asked = client.create_authorization_url(back, prompt="login")
     client.save_authorize_data(request, redirect_uri=back, **asked)
@@ -39,7 +39,7 @@ def begin(request: HttpRequest, **purpose: Any) -> str:
 
 
 def finish(request: HttpRequest) -> tuple[Identity, dict[str, Any]]:
-    """Who the provider says this is, and what they set out to do."""
+    """Who the provider says this is, and the `purpose` that was given to `begin`."""
     state, purpose = request.session.pop(PURPOSE, (None, None))
     if not settings.OIDC or state is None or state != request.GET.get("state", state):
         raise InputError("This sign-in was begun in another browser or tab, or too long ago. Start again.")

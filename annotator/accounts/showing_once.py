@@ -1,6 +1,6 @@
 """Showing a new link or token on the page after a redirect, so that reloading that page makes no second one.
 
-It travels in a short-lived cookie, since the session would put the secret in the database.
+The secret travels in a short-lived cookie, since the session would put the secret in the database.
 """
 
 from collections.abc import Callable
@@ -26,7 +26,7 @@ def redirect_to_show(request: HttpRequest, **shown: str) -> HttpResponse:
 
 
 def page_showing(request: HttpRequest, page: Callable[..., HttpResponse]) -> HttpResponse:
-    """`page` is given what `redirect_to_show` left for it, if anything."""
+    """Call `page` with the values that `redirect_to_show` put in the cookie, if any."""
     try:
         given = request.COOKIES.get(_cookie(), "")
         shown: dict[str, Any] = signing.loads(given, salt=f"once {request.user.pk} {request.path}", max_age=SECONDS)

@@ -153,7 +153,7 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def to_provider(request: HttpRequest, **purpose: Any) -> HttpResponse:
-    """Go to the provider by a page that refreshes, since the content security policy forbids a form's redirect."""
+    """Redirect by a Refresh header, since the content security policy stops a form redirecting to another site."""
     try:
         address = provider.begin(request, **purpose)
     except InputError as error:

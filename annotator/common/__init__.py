@@ -1,1 +1,1 @@
-"""Plumbing that every stage uses, and that knows nothing of studies."""
+"""Shared helpers that do not depend on studies."""

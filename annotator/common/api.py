@@ -28,7 +28,7 @@ class JSONParser(parsers.JSONParser):
 
 
 def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response | None:
-    from rest_framework.views import exception_handler  # which imports this module, through its settings
+    from rest_framework.views import exception_handler  # imported late, to avoid an import cycle
 
     if isinstance(error, InputError):
         code = status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST

@@ -11,7 +11,7 @@ from assertion import Cue, Mention, Schema
 
 
 def encode_mentions(mentions: Iterable[Mention]) -> str:
-    """JSON, a row a mention: start, end, its labels by attribute, code, cues, confidence."""
+    """JSON with a row for each mention: start, end, its labels by attribute, code, cues, confidence."""
     rows = [(m.start, m.end, m.labels(), m.code, m.cues, m.confidence) for m in mentions]
     return orjson.dumps(rows, default=tuple).decode()
 
@@ -26,7 +26,7 @@ def decode_mentions(stored: str) -> list[Mention]:
 
 
 def name_labels(rows: list[list[Any]]) -> list[list[Any]]:
-    """Release 0.1 stored three labels by position. This gives its rows as they are stored now."""
+    """Release 0.1 stored three labels by position. This converts such rows to labels by name."""
     names = "status", "temporality", "experiencer"
     return [
         [start, end, {name: value for name, value in zip(names, labels, strict=True) if value}, code, cues, confidence]
@@ -58,6 +58,6 @@ class SchemaField(models.Field[Schema, Schema]):
         return orjson.dumps(value.to_json()).decode()
 
 
-@lru_cache(maxsize=64)  # every request reads its study's
+@lru_cache(maxsize=64)  # every request loads its study's schema
 def _decode_schema(stored: str) -> Schema:
     return Schema.from_json(orjson.loads(stored))

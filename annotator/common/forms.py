@@ -30,7 +30,7 @@ class SeveralFilesInput(forms.FileInput):
 
 
 class FilesField(forms.FileField):
-    """One or more files, as a list. An empty one is left to the reader, which counts it or says so."""
+    """One or more files, as a list. Empty files are accepted here, and reported when they are parsed."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(widget=SeveralFilesInput, allow_empty_file=True, **options)

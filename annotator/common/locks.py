@@ -1,4 +1,4 @@
-"""Locks between the processes that share a database. One is freed when its holder dies, however it dies."""
+"""Locks between the processes that share a database. A lock is released even if its holder is killed."""
 
 import hashlib
 from collections.abc import Iterator
@@ -35,6 +35,6 @@ def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
         try:
             yield wait or cursor.fetchone()[0]
         finally:
-            # Closing frees it too, but only a moment later.
+            # Closing the connection would also release the lock, but not immediately.
             if own.is_usable():
                 cursor.execute("SELECT pg_advisory_unlock_all()")

@@ -1,4 +1,4 @@
-"""What many pages do alike."""
+"""Helpers for views."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Telling how far long work has come."""
+"""Reporting the progress of long work."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ Progress = Callable[[int, int], None]
 
 
 def no_progress(done: int, total: int) -> None:
-    """For callers with nobody to tell."""
+    """For callers that show no progress."""
 
 
 @contextmanager

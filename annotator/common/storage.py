@@ -1,4 +1,4 @@
-"""Telling a full disk or a lost database from a fault of ours."""
+"""Recognising errors that come from a full disk or an unavailable database, and not from a bug."""
 
 import errno
 import shutil

@@ -48,7 +48,7 @@ def rate(rater: Access, truth: Truth, random: Random, comments: Mapping[str, str
         mentions, seconds = simulate(task, truth[task.document_name], random)
         comment = comments.get(task.document_name, "")
         save_task(rater, task, version=0, mentions=mentions, done=True, seconds=seconds, comment=comment)
-        # Spread over three weeks, so that agreement has a course over time.
+        # Spread over three weeks, so that the chart of agreement over time has something to show.
         finished = timezone.now() - timedelta(weeks=3 * (1 - number / len(ids)))
         rater.tasks().filter(pk=pk).update(finished_at=finished)
 

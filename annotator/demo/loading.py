@@ -25,7 +25,7 @@ MENTIONS, PATIENTS = "mentions", "patients"
 NAMES = {MENTIONS: "Demo", PATIENTS: "Patient demo"}  # by kind
 RATERS = ["simulated-rater-1", "simulated-rater-2", "simulated-rater-3"]
 PILOT_NOTES, NOTES_LEFT, DISPUTES_LEFT = 2, 4, 5
-SEED = 482  # leaves the development part enough patients for the 2012 experiment
+SEED = 482  # chosen so that the development part has enough patients for the 2012 experiment
 COMMENTS = {"ds-04": "The guidelines could say more about findings that have resolved."}
 PATIENTS_DRAWN = 15  # from each stratum
 

@@ -25,7 +25,7 @@ SYSTEM, PATIENTS, SEED = "example-model", 300, 11
 
 
 class Finding(NamedTuple):
-    """A sentence, in the notation of `notation.note`, that this many in a hundred notes have."""
+    """A sentence, in the notation of `notation.note`, and the percentage of notes that have it."""
 
     code: str
     percent: float
@@ -115,7 +115,7 @@ def term_list() -> str:
 
 
 def sample_files() -> dict[str, str]:
-    """By name. The system's file quotes the notes and gives no offsets, as a language model would."""
+    """Each file's text, by name. The system's file quotes the notes and gives no offsets, as a language model would."""
     notes, run = make_corpus()
 
     def quoted(document: Document, mention: Mention) -> Quote:

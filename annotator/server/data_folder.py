@@ -31,5 +31,5 @@ def unusable(folder: Path, error: OSError) -> str:
 
 
 def keep_sqlite_inside() -> None:
-    """SQLite's temporary files hold notes. It reads where to put them once, when it is first imported."""
+    """SQLite's temporary files hold notes. It reads this variable only once, when it is first imported."""
     os.environ["TMP" if sys.platform == "win32" else "SQLITE_TMPDIR"] = str(data_folder() / "temporary-files")

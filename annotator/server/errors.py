@@ -10,7 +10,7 @@ from django.shortcuts import render
 from annotator.common.middleware import Handler
 from annotator.common.storage import DISK_FULL, free_space, storage_fault
 
-COPIES = 2  # the further copies of an upload that need room, besides waitress's: Django's and the job's
+COPIES = 2  # waitress has stored an upload already; Django and the job each make another copy
 
 
 def _answer(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
@@ -70,7 +70,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def refuse_oversize(get_response: Handler) -> Handler:
-    """Middleware that turns a body away before anything reads it."""
+    """Middleware that refuses an oversized request before its body is parsed."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")

@@ -1,7 +1,7 @@
 """A log that can't carry note text or a link's secret.
 
-Any exception's message may quote a note, and a library's own message may quote an address. So the log says where
-and of what kind a fault was, and leaves out what was said about it.
+Any exception's message may quote a note, and a library's own message may quote an address. So the log gives an
+error's type and traceback, and leaves out its message.
 """
 
 import logging
@@ -46,7 +46,7 @@ def _code(error: BaseException) -> str:
 
 
 def log_uncaught() -> None:
-    """Send through the formatter what Python would print by itself."""
+    """Log uncaught exceptions and warnings through the formatter. Python would print their messages."""
 
     def report(kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
         logger.critical("An error was not handled", exc_info=error)

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from assertion.formats.common.outputs import draft_prefix
 
-NOTE = "draft-outside"  # in a process's folder: where it is writing a file outside the data folder
+NOTE = "draft-outside"  # a file in a process's folder, with the path of a draft that it is writing elsewhere
 
 
 def register(role: str) -> None:
@@ -33,7 +33,7 @@ def register(role: str) -> None:
 
 
 def note_draft(target: Path) -> None:
-    """Say that this process is about to write `target`, so that the draft beside it is cleared after a kill."""
+    """Record that this process will write `target`, so that its half-written draft is removed if it is killed."""
     folder = Path(tempfile.gettempdir())
     if folder.parent == settings.FILE_UPLOAD_TEMP_DIR:
         with suppress(OSError):

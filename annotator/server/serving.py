@@ -68,9 +68,9 @@ def create_server(listener: socket.socket) -> Any:
 
 
 def _follow_free_space(server: Any) -> None:
-    """waitress stores a body before we see it. One that can't fit would fill the disk, and then get no answer."""
+    """Keep the request size limit below the free disk space, since waitress stores a body before Django sees it."""
     while True:
-        room = max(free_space(), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)  # a save must still hear that the disk is full
+        room = max(free_space(), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)  # so that a save gets the disk-full message
         server.adj.max_request_body_size = min(room, settings.MAX_UPLOAD_SIZE)
         time.sleep(1)
 
@@ -79,7 +79,7 @@ def _load_application() -> Any:
     """Import every page now, so that the first visitor doesn't wait."""
     application = get_wsgi_application()
     get_resolver().check()
-    labeler().label("No fever.")  # or each thread would load its own when the raters all come back after a restart
+    labeler().label("No fever.")  # loads the default rules and vocabulary
     return application
 
 

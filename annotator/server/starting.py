@@ -16,7 +16,7 @@ def prepare_for(command: str, *options: str) -> None:
     if "--supervised" in options:
         processes.register("worker")
         return
-    # A command that is asked to end then clears up after itself, as it does for Ctrl-C.
+    # Treat SIGTERM like Ctrl-C, so that a command removes its temporary files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     processes.register("command")
     tidy_files()
@@ -31,14 +31,14 @@ def prepare_for(command: str, *options: str) -> None:
             upgrading.prepare_database()
             sys.exit()
         case "serve" | "worker":
-            upgrading.prepare_database()  # their worker tidies, so that nobody waits for it
+            upgrading.prepare_database()  # the worker runs `tidy_deleted` in the background
         case _:
             upgrading.prepare_database()
             tidy_deleted()
 
 
 def _tidy_for_backup() -> None:
-    """Tidy only if that can work. A backup must also succeed on an old database, and on a full disk."""
+    """Finish pending deletions if possible. A backup must also succeed on an old database, and on a full disk."""
     try:
         if upgrading.is_up_to_date():
             tidy_deleted()

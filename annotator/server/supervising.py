@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 def _run_worker(lifeline: int) -> int:
-    """In a new process, from the same code as this one. Gives its exit code."""
+    """Run a worker in a new process, with this one's import path. Returns its exit code."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     return subprocess.call(
         [sys.executable, "-P", "-m", "annotator", "worker", "--supervised"], stdin=lifeline, env=environment
@@ -24,7 +24,7 @@ def _run_worker(lifeline: int) -> int:
 @contextmanager
 def supervised_worker() -> Iterator[None]:
     stopping = threading.Event()
-    # The worker ends when this pipe closes, which the system sees to even if we are killed.
+    # The worker ends when this pipe closes, which happens even if this process is killed.
     theirs, ours = os.pipe()
 
     def keep_alive() -> None:
@@ -37,7 +37,7 @@ def supervised_worker() -> Iterator[None]:
                 code = 1
             if not stopping.wait(0.1):
                 logger.warning("The worker ended with code %s, and is being started again", code)
-                stopping.wait(started + 2 - time.monotonic())  # don't spin on one that can't start
+                stopping.wait(started + 2 - time.monotonic())  # in case it fails at every start
 
     thread = threading.Thread(target=keep_alive, daemon=True)
     thread.start()
@@ -50,7 +50,7 @@ def supervised_worker() -> Iterator[None]:
 
 
 def die_with_supervisor() -> None:
-    """Called in the worker. Its job, if it has one, is taken up again by the next worker."""
+    """Make this worker exit when its supervisor does. The next worker restarts any job that it was running."""
     # On Windows, loading a DLL hangs while a thread is reading standard input, so the pipe moves elsewhere.
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

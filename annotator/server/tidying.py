@@ -41,7 +41,7 @@ def tidy_deleted() -> None:
 
 
 def tidy_ended() -> None:
-    """Remove what ended jobs and sessions have left."""
+    """Remove the files, locks and rows of finished jobs and expired sessions."""
     files.remove_expired()
     locks = set((settings.DATA_DIR / "locks").glob("job-*"))
     needed = {f"job-{pk}" for pk in Job.objects.filter(state__in=ACTIVE).values_list("pk", flat=True)}

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
 RETRY_SECONDS = 2
-# Each with the seconds between its runs.
+# Each chore, with the seconds between its runs.
 CHORES = {requeue_stale_jobs: 2, resume_changes: 2, tidy_files: 300, tidy_deleted: 300, tidy_ended: 300}
 
 

@@ -74,7 +74,7 @@ class Access:
     def withheld(self, *, runs: bool = False) -> "QuerySet[Task, int]":
         """The keys of the items whose answers must not reach this person, even as part of a figure.
 
-        With `runs`, those of the items on which no algorithm's output may.
+        With `runs`, only the unaided items among them, on which algorithms' output is withheld too.
         """
         tasks = self.unfinished().filter(item__unaided=True) if runs else self.unfinished()
         return tasks.values_list("item", flat=True)
@@ -98,7 +98,7 @@ def slug_for(name: str) -> str:
 
 
 def open_studies() -> QuerySet[Study]:
-    """One that is being imported or deleted has a slug in capitals, to which no address leads."""
+    """All but those being imported or deleted. Their slugs are in capitals, which no URL can match."""
     return Study.objects.exclude(slug__regex="^[A-Z]")
 
 

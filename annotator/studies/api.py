@@ -131,7 +131,7 @@ class GuidelinesVersionsAPI(StudyAPIView):
     @extend_schema(responses=GuidelinesSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
         """Every version, the latest first."""
-        versions: Any = guidelines_versions(self.access.study)  # a list pages as a query does
+        versions: Any = guidelines_versions(self.access.study)  # the paginator accepts a list too
         page = self.paginate_queryset(versions)
         return self.get_paginated_response(GuidelinesSerializer(page, many=True).data)
 
@@ -220,5 +220,5 @@ class StudyDeletionAPI(StudyAPIView):
 
     @extend_schema(request=DeletionSerializer, responses=STARTED)
     def post(self, request: Request, study: str) -> Response:
-        """Delete the study for good. It is out of reach at once, and the job removes its rows."""
+        """Delete the study for good. It is hidden at once, and the job removes its rows."""
         return started(deleting.delete_study(self.access, valid(DeletionSerializer, request.data)["confirm"]))

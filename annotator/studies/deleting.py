@@ -37,18 +37,18 @@ BEING_DELETED = " (being deleted)"
 
 
 def patient_of(document: Document) -> str | None:
-    """Or whatever else the study groups its documents by."""
+    """The document's value for the study's grouping field, which is usually the patient."""
     field, _, name = document.group.partition(f"{document.study.group_by}:")
     return None if field else name
 
 
-def _doomed(document: Document, whole_patient: bool) -> QuerySet[Document]:
+def _documents_to_delete(document: Document, whole_patient: bool) -> QuerySet[Document]:
     documents = document.study.documents
     return documents.filter(group=document.group) if whole_patient else documents.filter(pk=document.pk)
 
 
 def goes_with_document(document: Document, *, whole_patient: bool = False) -> dict[str, Any]:
-    documents = _doomed(document, whole_patient)
+    documents = _documents_to_delete(document, whole_patient)
     return {
         "documents": documents.count(),
         "items": Item.objects.filter(document__in=documents).count(),
@@ -75,7 +75,7 @@ def goes_with_study(access: Access) -> dict[str, Any]:
 
 def delete_document(access: Access, document: Document, confirmation: str, *, whole_patient: bool = False) -> None:
     """`confirmation` must be its id; or its patient's, to delete all of that patient's documents."""
-    study, documents = access.require(Right.MANAGE).study, _doomed(document, whole_patient)
+    study, documents = access.require(Right.MANAGE).study, _documents_to_delete(document, whole_patient)
     name = (whole_patient and patient_of(document)) or document.name
     if confirmation.strip() != name.strip():
         raise InputError(f"To delete this, confirm with its id, {name}.")
@@ -100,7 +100,7 @@ def delete_document(access: Access, document: Document, confirmation: str, *, wh
 
 
 def remove_documents(study: Study, documents: QuerySet[Document]) -> None:
-    """With all that rests on them. Call inside a transaction, and then `wipe_later`."""
+    """Delete the documents and all work on them. Call inside a transaction, and then `wipe_later`."""
     keys = list(documents.values_list("pk", flat=True))
     leave_sample(study, documents)
     for rows in Task.objects, Decision.objects:
@@ -111,7 +111,7 @@ def remove_documents(study: Study, documents: QuerySet[Document]) -> None:
 
 
 def delete_study(access: Access, confirmation: str) -> Job | None:
-    """`confirmation` must be its name. It is out of reach at once, and a person's job then removes its rows."""
+    """`confirmation` must be its name. The study is hidden at once, and its rows are then removed."""
     study = access.require(Right.MANAGE).study
     if confirmation.strip() not in (study.name.strip(), study.slug):
         raise InputError(f"To delete this study, confirm with its name, {study.name}.")
@@ -134,10 +134,10 @@ def purge_job(user: User | None, progress: Progress) -> dict[str, str]:
 
 
 def finish_deletions(progress: Progress = no_progress, *, wait: bool = True) -> None:
-    """Remove the rows of every deleted study. Without `wait`, leave it to another process that is at it."""
+    """Remove the rows of every deleted study. Without `wait`, return if another process is already doing so."""
     with exclusive("deleting", wait=wait) as held:
         for study in hidden_studies().filter(slug__startswith=DELETED) if held else ():
-            with study_lock(study):  # an import that is under way would add rows behind the deletion
+            with study_lock(study):  # an import that is under way would add rows to tables already emptied
                 purge(study, progress)
 
 
@@ -168,7 +168,7 @@ def purge(study: Study, progress: Progress = no_progress) -> None:
     tables = [model for model in reversed(study_tables()) if model is not Event]
     total, done = sum(rows_of(study, model).count() for model in tables), 0
     for model in tables:
-        in_order = rows_of(study, model).order_by("pk")  # neighbours share pages, so this is three times as fast
+        in_order = rows_of(study, model).order_by("pk")  # three times as fast, since it follows the disk pages
         for keys in chunks(array("q", in_order.values_list("pk", flat=True).iterator()), 900):
             progress(done, total)
             with transaction.atomic():

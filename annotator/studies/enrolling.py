@@ -18,12 +18,12 @@ def check_rater(access: Access, name: str) -> User | None:
         raise InputError(f"{user} is a {role} in this study. Change their role before they rate.")
     # A name in a file must not open these notes to a stranger who happens to have that name.
     known = role or user == access.user or access.study.tasks.filter(rater=user).exists()
-    if access.user and not known and not _is_nobodys(user):
+    if access.user and not known and not _is_unused(user):
         raise InputError(f"An account named {user} exists outside this study. Invite them, or use another name.")
     return user
 
 
-def _is_nobodys(user: User) -> bool:
+def _is_unused(user: User) -> bool:
     """Whether the account was made by a file or command and never claimed, as after a study is deleted."""
     can_enter = user.is_claimed or user.last_login or user.is_superuser or user.tokens.exists()
     return not (can_enter or user.memberships.exists() or user.tasks.exists())

@@ -24,8 +24,8 @@ from annotator.studies.models import Study
 from annotator.studies.ownership import study_tables
 from assertion import InputError
 
-WAIT_MILLISECONDS = 1000  # for someone who is reading. Saves wait too meanwhile, so it is short.
-OUTWAIT_SECONDS = 10  # nobody waits for this but the wipe
+WAIT_MILLISECONDS = 1000  # how long to wait for readers; short, since saves are blocked meanwhile
+OUTWAIT_SECONDS = 10  # how long to wait for older transactions, which blocks no saves
 STILL_READ = "A backup or export was still reading the database. Wiping is tried again in a few minutes."
 NO_ROOM = "Wiping needs free disk space of twice the database's size. It is tried again every few minutes."
 
@@ -84,7 +84,7 @@ def _vacuum_postgresql(cursor: CursorWrapper) -> None:
 
 
 def _outwait_older_transactions(cursor: CursorWrapper) -> None:
-    """VACUUM keeps the rows that an older transaction might still see, and says nothing of it."""
+    """VACUUM keeps the rows that an older transaction might still see, and gives no warning."""
     cursor.execute("SELECT pg_current_xact_id()::xid::text")
     marker, give_up = cursor.fetchone(), time.monotonic() + OUTWAIT_SECONDS
     older = """

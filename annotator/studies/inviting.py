@@ -30,12 +30,12 @@ def pending(access: Access) -> QuerySet[Invitation]:
 
 
 def is_claimable(study: Study, account: User) -> bool:
-    """Whether a lead of this study may give the account away: nobody has it yet, and it opens no other study."""
+    """Whether a lead of this study may give the account away: nobody can sign in to it, and it is in no other study."""
     if account.is_claimed or account.is_superuser or not account.is_active:
         return False
     if list(account.memberships.values_list("study", flat=True)) != [study.pk]:
         return False
-    # Work that was left in another study would bring its rater back in there.
+    # Tasks in another study could later make the account a member there again.
     return not account.tasks.exclude(study=study).exists()
 
 
@@ -83,12 +83,12 @@ def _usable(hashed: str) -> Invitation | None:
 
 @transaction.atomic
 def join(invitation: Invitation, user: User) -> None:
-    """Accept with an account that one has. A member keeps their role, and the link stays good for someone else."""
+    """Accept with an existing account. A member keeps their role, and the link stays good for someone else."""
     if invitation.account:
         raise InputError(f"This link is for the account {invitation.account}. Open it in a browser.")
     if not invitation.study.memberships.filter(user=user).exists():
         _use_up(invitation, user)
-        role = Role.LEAD if user.is_superuser else invitation.role  # joining takes nothing from an administrator
+        role = Role.LEAD if user.is_superuser else invitation.role  # an administrator keeps a lead's rights
         Membership.objects.get_or_create(study=invitation.study, user=user, defaults={"role": role})
 
 

@@ -63,11 +63,11 @@ class Study(models.Model):
     sampling = models.JSONField(default=dict)  # how the sample was drawn: see `assignment.stratifying.SamplePlan`
     corrections = models.JSONField(default=list)  # of the notes' fields, each as `exchange.correcting` counted it
     pilot_review_open = models.BooleanField(default=False)
-    # How the items were last assigned, or are to be. `overlap` serves two schemes, and `raters_per_item` the other.
+    # How the items were last assigned, or are to be. The EACH scheme uses `raters_per_item`; the others, `overlap`.
     scheme = models.CharField(max_length=20, choices=Scheme, default=Scheme.OVERLAP)
     overlap = models.FloatField(default=0.2)
     raters_per_item = models.PositiveSmallIntegerField(default=2)
-    # The steps that changes of the design have left to do, each with the version that asked for it. See `steadying`.
+    # The pending steps of design changes, each with the design version that scheduled it. See `steadying`.
     unapplied = models.JSONField(default=dict)
     design_version = models.PositiveIntegerField(default=0)  # of its latest `Design`
     created_at = models.DateTimeField(default=timezone.now)

@@ -13,7 +13,7 @@ ModelClass = type[Model]
 
 
 def links(model: ModelClass) -> "dict[Field[Any, Any], ModelClass]":
-    """Its foreign keys, each with the table that it points to."""
+    """The model's foreign keys, each with the table that it points to."""
     return {field: cast(ModelClass, field.related_model) for field in model._meta.concrete_fields if field.is_relation}
 
 

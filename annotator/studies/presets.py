@@ -99,7 +99,7 @@ def switched_design(study: Study, name: str) -> dict[str, Any]:
     kept = {key: part for key, part in own_parts(study.schema).items() if part != old.get(key)}
     given = design["schema"]
     if any(isinstance(part, Question) for part in kept.values()):
-        given = Schema(given.attributes)  # the preset's question only stands in for the lead's own
+        given = Schema(given.attributes)  # the preset's question is only a placeholder
     design["schema"] = schema_of((parts_of(given) | kept).values())
     design["not_positive"] |= {key: values for key, values in study.not_positive.items() if key in kept}
     if design["attributes"]:

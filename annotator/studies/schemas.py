@@ -51,7 +51,9 @@ def check_schema(schema: Schema, before: Schema) -> None:
     parts, earlier = parts_of(schema), parts_of(before)
     for name in STANDARD.names:
         if parts.get(name) != earlier.get(name):
-            raise InputError(f"“{name}” is the engine's, and can't be changed or removed. You can stop asking for it.")
+            raise InputError(
+                f"“{name}” is a standard label, and can't be changed or removed. You can stop asking for it."
+            )
     if len(parts) > MOST_PARTS:
         raise InputError(f"A study has up to {MOST_PARTS} attributes and questions.")
     for name, part in parts.items():

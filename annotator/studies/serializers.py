@@ -17,7 +17,9 @@ def _names(**options: Any) -> serializers.ListField:
 class AttributeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="The one named `type` holds the types of mention.")
     values = _names()
-    default = serializers.CharField(required=False, allow_null=True, help_text="Raters need not key this value.")
+    default = serializers.CharField(
+        required=False, allow_null=True, help_text="Accepting a mention gives it this value."
+    )
     follows = serializers.ListField(
         child=_names(min_length=2, max_length=2),
         required=False,
@@ -45,15 +47,17 @@ class SchemaSerializer(serializers.Serializer[Any]):
 
 
 class UnlabelledSerializer(serializers.Serializer[Any]):
-    tasks = serializers.DictField(child=serializers.IntegerField(), help_text="Finished ones, by what they lack.")
-    imported_gold = serializers.DictField(child=serializers.IntegerField(), help_text="Items, by what they lack.")
+    tasks = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Counts of finished tasks, by missing label."
+    )
+    imported_gold = serializers.DictField(child=serializers.IntegerField(), help_text="Item counts, by missing label.")
 
 
 class DesignSerializer(serializers.ModelSerializer[Study]):
     preset = serializers.ChoiceField(list(PRESETS), required=False, help_text="Supplies the settings not given.")
     schema = SchemaSerializer(required=False)
-    attributes = _names(required=False, help_text="Those to ask for.")
-    questions = _names(required=False, help_text="Those to ask.")
+    attributes = _names(required=False, help_text="The names of the attributes that raters label.")
+    questions = _names(required=False, help_text="The names of the questions that raters answer.")
     not_positive = serializers.DictField(
         child=_names(), required=False, help_text="By attribute, the values that keep a mention from being positive."
     )

@@ -68,7 +68,7 @@ def _give_up_role(access: Access, member: Membership, *, still_rates: bool) -> N
     if still_rates:
         return
     if access.study.tasks.all()[AT_ONCE:].exists():
-        # The study's own job, since a lead who removes themselves has no access left.
+        # The job has no owner, since a lead who removes themselves could no longer run it.
         start_job(Access(access.study), f"Freeing {member.user}’s tasks", free_tasks, user_id=member.user_id)
     else:
         release_rater(access, member.user)

@@ -1,7 +1,7 @@
 """Making sure that a change of design is applied in full, and that nothing half-changed is used meanwhile.
 
-A change stores the new settings together with the steps that must follow, in one transaction. A step is struck off
-only when it is finished, so one that was cut short is still there to be done again.
+A change stores the new settings together with the steps that must follow, in one transaction. A step is removed
+from `Study.unapplied` only when it is finished, so an interrupted step runs again.
 """
 
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ from annotator.studies.models import Study
 
 
 class DesignStep(StrEnum):
-    """What a change of design can leave to do, in the order in which it is done."""
+    """The work that can follow a change of design, in the order in which it runs."""
 
     REGROUP = "regroup"  # group and split the notes
     RECUT = "recut"  # cut the notes into items
@@ -80,7 +80,7 @@ def schedule(study: Study, steps: Iterable[DesignStep]) -> None:
 
 @contextmanager
 def applying(study: Study, step: DesignStep) -> Iterator[None]:
-    """Do a step. It is then struck off, unless a later change has asked for it again meanwhile."""
+    """Do a step. It is then marked as done, unless a later change has asked for it again meanwhile."""
     with study_lock(study):
         study.refresh_from_db()
         asked_by = study.unapplied.get(step)

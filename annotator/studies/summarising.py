@@ -1,4 +1,4 @@
-"""Where a study stands, as far as each role may know. Counts alone, and none over items that the person must rate."""
+"""A study's progress, as far as each role may see it. Counts of gold leave out items that the person must rate."""
 
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from annotator.adjudication.models import Outcome
 from annotator.assignment.checking import possible_raters
 from annotator.assignment.models import Task
 from annotator.assignment.tracking import coverage, own_progress, pilot_progress, team_progress
+from annotator.common.wording import counted
 from annotator.studies.access import Access, Right, studies_of
 from annotator.studies.models import Membership, Study
 
@@ -26,7 +27,7 @@ def my_studies(user: User) -> QuerySet[Study]:
 def summarise(access: Access) -> dict[str, Any]:
     study = access.study
     facts: dict[str, Any] = {"role": access.role, "mine": own_progress(access)}
-    # These two only tell progress, so the page stays open while a change of design moves them.
+    # Not `gold.outcomes`, which refuses during a change of design: these counts only show progress.
     outcomes = withhold(access, study.outcomes.all())
     if access.can[Right.REPORT]:
         facts["gold"] = outcomes.filter(state=Outcome.State.GOLD).count()
@@ -52,12 +53,8 @@ class Step(NamedTuple):
     ready: bool  # there is something for the lead to do here now
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def steps(access: Access, facts: dict[str, Any]) -> list[Step]:
-    """A lead's way through the study."""
+    """The checklist on a lead's front page."""
     documents, items, unassigned = facts["documents"], facts["items"], facts["unassigned"]
     gold, queued, mine = facts["gold"], facts["to_adjudicate"], facts["mine"]
     left, total = sum(row.left for row in facts["raters"]), sum(row.total for row in facts["raters"])
@@ -66,17 +63,17 @@ def steps(access: Access, facts: dict[str, Any]) -> list[Step]:
     has_team = possible_raters(access.study).count() > 1
 
     sampled = "in the sample" if access.study.strata.exists() else "to rate"
-    notes = f"{_count(documents, 'note')}, with {_count(items, 'item')} {sampled}."
-    team = f"{_count(facts['members'], 'member')}."
+    notes = f"{counted(documents, 'note')}, with {counted(items, 'item')} {sampled}."
+    team = f"{counted(facts['members'], 'member')}."
     if not has_team:
         team = "You are working alone." if total or gold else "Invite raters by link. You can also work alone."
-    assigning = f"{_count(unassigned, 'item')} without a rater." if unassigned else "Every item has a rater or gold."
-    rating = f"{total - left:,} of {_count(total, 'task')} finished."
+    assigning = f"{counted(unassigned, 'item')} without a rater." if unassigned else "Every item has a rater or gold."
+    rating = f"{total - left:,} of {counted(total, 'task')} finished."
     if not total:
         rating = "The gold was imported." if rated else "Each rater labels their own items, blind to the others."
     if mine and mine.left:
         rating += f" You have {mine.left:,} left."
-    deciding = f"{_count(queued, 'item')} to settle." if queued else "Nothing is waiting."
+    deciding = f"{counted(queued, 'item')} to settle." if queued else "Nothing is waiting."
     return [
         Step(
             "Notes",
@@ -120,7 +117,7 @@ def steps(access: Access, facts: dict[str, Any]) -> list[Step]:
         ),
         Step(
             "Report",
-            f"{_count(gold, 'item')} in the gold." if gold else "Agreement, and each algorithm against the gold.",
+            f"{counted(gold, 'item')} in the gold." if gold else "Agreement, and each algorithm against the gold.",
             "reports",
             "Open the reports",
             done=False,

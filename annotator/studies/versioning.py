@@ -32,7 +32,7 @@ STUDY_FIELDS = [
 
 
 def settings_of(study: Study) -> dict[str, Any]:
-    """All of the design but its schema. It names no row by key, so it reads the same on any server."""
+    """The design without its schema. It holds no database ids, so it is the same on any server."""
     run = ["name", "engine_version", "fingerprint", "vocabulary__name", "vocabulary__fingerprint"]
     return {
         **{name: getattr(study, name) for name in STUDY_FIELDS},

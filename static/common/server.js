@@ -1,4 +1,4 @@
-// The one way by which our scripts call the server.
+// All of our scripts call the server through this module.
 
 const SIGNED_OUT = "You have been signed out. Sign in again in another tab, then try again here.";
 

@@ -1,6 +1,6 @@
-// A double click must not send a form twice: the second would fail, or make a second thing, after the first succeeded.
+// A double click must not send a form twice: the browser would drop the first answer, and any new link or token in it.
 
-// The page may never change, as after a download, so the same form can be sent again in the end.
+// After a download the page stays, so the same form is allowed again after this long.
 const SAME_AGAIN_MS = 10_000;
 
 let last = { form: null, fields: "", at: 0 };

@@ -1,4 +1,4 @@
-// The server can only drop a request that is over its limits, so they are explained here, before it is sent.
+// The server drops an oversized upload without an explanation, so the limits are checked here first.
 const { mostFiles, mostBytes, room } = document.getElementById("uploading").dataset;
 
 document.addEventListener("change", ({ target }) => {

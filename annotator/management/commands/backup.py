@@ -33,6 +33,6 @@ class Command(commands.Command):
             raise InputError(f"Can't write {file}: {getattr(error, 'strerror', error)}") from None
         try:
             audit(None, "made backup")
-        except DatabaseError:  # a full disk is just when a backup elsewhere is wanted
+        except DatabaseError:  # a full disk must not fail a backup to another disk
             self.stderr.write("The audit log could not record this backup.")
         self.stdout.write(f"Backed up to {file}. It holds the notes, so keep it as safe as they are.")

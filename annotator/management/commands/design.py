@@ -25,7 +25,7 @@ class Command(StudyCommand):
         add("--remove", metavar="NAME", nargs="+", default=[], help="remove these, if no work rests on them")
         add("--ask", metavar="NAME", nargs="+", help="ask for just these attributes and questions")
         add("--concepts", action=BooleanOptionalAction, help="whether raters check each mention's concept")
-        add("--not-positive", metavar="ATTRIBUTE=VALUE", nargs="*", help="the labels that keep a mention from counting")
+        add("--not-positive", metavar="ATTRIBUTE=VALUE", nargs="*", help="labels that rule out a positive mention")
         add("--show", metavar="FIELD", nargs="*", help="the metadata fields that are shown with each note")
         add("--reopen", action="store_true", help="send back the finished tasks that lack something now asked for")
 

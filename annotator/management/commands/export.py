@@ -19,7 +19,7 @@ class Command(StudyCommand):
         layers = "gold (the default), gold:RELEASE, rater:NAME, rater (all of them), run:NAME or notes"
         parser.add_argument("--layer", default="gold", help=layers)
         parser.add_argument("--format", default="jsonl", choices=WRITABLE, metavar="FORMAT", help=", ".join(WRITABLE))
-        table = "with note or patient, a table of those by concept, with the evidence"
+        table = "note or patient gives a table of notes or patients by concept, with the evidence"
         parser.add_argument("--level", default="mention", choices=LEVELS, help=table)
         parser.add_argument(
             "--output", required=True, metavar="PATH", help="a file; for brat and inline, a folder or zip"

@@ -42,6 +42,6 @@ class Command(StudyCommand):
                 result = use_vocabulary(access, None, progress)
             else:
                 result = adopt_vocabulary(access, path, path.absolute().name, options_from(options), progress)
-            if access.study.unapplied:  # the gold, if raters can now differ on concepts
+            if access.study.unapplied:  # the gold must be recomputed if raters now check concepts
                 apply_design(access, progress)
         self.stdout.write(describe(result))

@@ -1,4 +1,4 @@
-"""Backups. One is the database's own kind of file, and the migrations recorded in it are its version."""
+"""Backups. A backup is in the database's native format, and the migrations recorded in it give its version."""
 
 import os
 from collections.abc import Iterator

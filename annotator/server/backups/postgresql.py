@@ -15,7 +15,7 @@ from annotator.studies.models import Study
 from assertion import InputError
 
 SIGNATURE = b"PGDMP"
-# PostgreSQL doesn't promise that an older server takes what a newer pg_dump writes. We have tried up to this.
+# PostgreSQL doesn't promise that an older server takes what a newer pg_dump writes. Tested up to this version.
 NEWEST_TRIED = 18
 
 
@@ -53,7 +53,7 @@ def dump(target: Path) -> None:
             f"Put the programs of PostgreSQL {server} first on PATH."
         )
     _run("pg_dump", "--no-password", "--format=custom", "--compress=1", "--file", target)
-    _run("pg_restore", "--file", os.devnull, target, connect=False)  # which reads, and so tests, all of it
+    _run("pg_restore", "--file", os.devnull, target, connect=False)  # checks that the whole dump can be read
 
 
 set_aside = dump
@@ -61,7 +61,7 @@ set_aside = dump
 
 @contextmanager
 def checked(path: Path) -> Iterator[Path]:
-    """The backup as a script. Writing that reads, and so tests, all of it."""
+    """The backup as an SQL script. Converting it also checks that all of it can be read."""
     rows = _run("pg_restore", "--data-only", "--table=django_migrations", "--file=-", path.resolve(), connect=False)
     applied = [(cells[1], cells[2]) for line in rows.splitlines() if len(cells := line.split("\t")) == 4]
     if "annotator" not in dict(applied):
@@ -99,7 +99,7 @@ def holds_data() -> bool:
 
 
 def replace_with(script: Path) -> None:
-    """In one transaction. Tables that are newer than the backup go too, or its migrations couldn't be caught up."""
+    """In one transaction. Tables that the backup lacks are dropped too, so that migrations can create them again."""
     ours = connection.introspection.django_table_names(only_existing=True)
     tables = ", ".join(map(connection.ops.quote_name, [*ours, "django_migrations"]))
     options = ["--no-psqlrc", "--no-password", "--single-transaction", "--set=ON_ERROR_STOP=1"]

@@ -43,7 +43,7 @@ def has_tables() -> bool:
 def dump(target: Path) -> None:
     with closing(_open_live()) as live, closing(sqlite3.connect(target)) as copy:
         live.backup(copy)  # in one step, and so from one snapshot
-        copy.execute("PRAGMA journal_mode=DELETE")  # so that the one file is all of it
+        copy.execute("PRAGMA journal_mode=DELETE")  # so that the backup is one file, with no write-ahead log
         if not _is_sound(copy):
             raise InputError(f"No backup was made, since it could not be restored. {DAMAGED}")
 
@@ -90,7 +90,7 @@ def holds_data() -> bool:
         try:
             return bool(live.execute("SELECT 1 FROM sqlite_master").fetchall() and live.execute(ANY_DATA).fetchall())
         except sqlite3.DatabaseError:
-            return True  # damaged, which is no reason to throw it away
+            return True  # a damaged database may still hold data
 
 
 def set_aside(target: Path) -> None:
