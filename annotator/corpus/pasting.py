@@ -5,7 +5,7 @@ This does for pasted text what `adjudication.gold` does for stored output. It re
 
 import string
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ahocorasick_rs import BytesAhoCorasick
 from django.db.models import Exists, F, OuterRef, Q
@@ -19,6 +19,9 @@ from assertion.text import sentences
 
 Posted = tuple[str, Sequence[Sequence[int]] | None]  # a text, and the spans to label if they are given
 
+SHORT_TEXT_PASSAGES = 6
+DISTINCTIVE_WORDS = 6  # in a sentence of a longer text
+
 
 def keep_blind(user: User, texts: Sequence[Posted], finder: Labeler) -> None:
     """Refuse texts that quote an item which the person has yet to rate unaided.
@@ -29,11 +32,15 @@ def keep_blind(user: User, texts: Sequence[Posted], finder: Labeler) -> None:
     unaided = user.tasks.filter(item__unaided=True)
     if not unaided.exists():
         return
-    passages = {passage: number for number, each in enumerate(texts, 1) for passage in _passages(each, finder)}
-    # A single word, such as "cough", is in many notes. It counts only if it is a whole item.
-    whole = {_comparable(passage): number for passage, number in passages.items()}
-    phrases = {_comparable(passage): number for passage, number in passages.items() if len(passage.split()) > 1}
-    phrases.pop(b"", None)
+    whole: dict[bytes, int] = {}  # passages that count if they are a whole item, each with its text's number
+    phrases: dict[bytes, int] = {}  # those that count anywhere in an item
+    for place, posted in enumerate(texts, 1):
+        passages = _passages(posted, finder)
+        # Unrelated notes share short sentences, such as "No edema.", and any note may hold one word, such as "cough".
+        fewest_words = 2 if len(passages) <= SHORT_TEXT_PASSAGES else DISTINCTIVE_WORDS
+        for passage in passages:
+            if key := _comparable(passage):
+                (phrases if len(passage.split()) >= fewest_words else whole)[key] = place
     matcher, numbers = BytesAhoCorasick(phrases), list(phrases.values())
 
     seen = Exists(user.exposures.filter(item=OuterRef("item")))
@@ -54,16 +61,16 @@ def keep_blind(user: User, texts: Sequence[Posted], finder: Labeler) -> None:
         Access(each, user).saw(quoted[each.pk], runs=True)
 
 
-def _passages(posted: Posted, finder: Labeler) -> Iterator[str]:
+def _passages(posted: Posted, finder: Labeler) -> list[str]:
     """The text, and each of its sentences that holds a mention. The other sentences get no labels."""
     text, spans = posted
     if spans is None:
         spans = [mention.span for mention in finder.vocabulary.find(text)]
-    if spans and (bounds := sentences(text)):
-        yield text
-        ends = [end for _, end in bounds[:-1]]
-        for index in {bisect_right(ends, start) for start, _ in spans}:
-            yield text[slice(*bounds[index])]
+    if not spans or not (bounds := sentences(text)):
+        return []
+    ends = [end for _, end in bounds[:-1]]
+    labelled = {bounds[bisect_right(ends, start)] for start, _ in spans}
+    return [text, *(text[start:end] for start, end in labelled)]
 
 
 def _comparable(text: str) -> bytes:

@@ -87,3 +87,9 @@ def test_pasting_a_finished_unaided_item_marks_later_changes(unaided, ann, api):
     assert not exposed_items(ann, [unaided.item_id])
     assert api(ann).post("/api/label/", {"text": "Has a cough."}).json()["mentions"]
     assert exposed_items(ann, [unaided.item_id]) == {unaided.item_id}
+
+
+def test_another_long_note_may_share_a_short_sentence_but_not_a_long_one(unaided, ann, api):
+    other = " ".join(f"No rash on day {day}." for day in range(9))
+    shared = "Has a cough.", "She denies fever or chills, has a cough."
+    assert [api(ann).post("/api/label/", {"text": f"{other} {each}"}).status_code for each in shared] == [200, 400]
