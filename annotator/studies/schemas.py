@@ -33,7 +33,8 @@ def schema_of(parts: Iterable[Part]) -> Schema:
 def with_part(schema: Schema, part: Part, replacing: str | None = None) -> Schema:
     """Add a part, or put it in the place of the one that is named."""
     parts = parts_of(schema)
-    if part.name in parts and part.name != replacing:
+    is_repeat = replacing is None and parts.get(part.name) == part  # as after Back in the browser
+    if part.name in parts and part.name != replacing and not is_repeat:
         raise InputError(f"This study has “{part.name}” already. Choose another name.")
     return schema_of((parts | {replacing or part.name: part}).values())
 

@@ -32,7 +32,7 @@ from annotator.studies.guidelines import (
     save_guidelines,
     standard_text,
 )
-from annotator.studies.models import Guidelines, Role
+from annotator.studies.models import Guidelines, Role, Study
 from annotator.studies.presets import PRESETS, preset_of
 from annotator.studies.staffing import change_role, members, remove_member
 from annotator.studies.web import study_page, study_view, user_of
@@ -61,6 +61,11 @@ def new_study(request: HttpRequest) -> HttpResponse:
     require_creator(user_of(request))
     form = NewStudyForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
+        # Going Back refills the form, so sending it again should lead to the study that it has just made.
+        own_and_empty = Study.objects.filter(memberships__user=user_of(request), documents=None)
+        if made := own_and_empty.filter(**form.cleaned_data).first():
+            messages.info(request, "You have this study already, so no second one was made.")
+            return redirect("study", made.slug)
         with refusals_on(form, "name"):
             return redirect("study", designing.new_study(user_of(request), **form.cleaned_data).study.slug)
     return render(request, "studies/new_study.html", {"form": form, "presets": PRESETS})

@@ -75,3 +75,13 @@ def test_a_repeat_waits_for_the_first_to_end(rf):
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(send, range(2))) == ["/done/"] * 2
     assert len(calls) == 1
+
+
+def test_going_back_and_sending_a_refilled_form_is_no_failure(access, lead, signed_in):
+    browser = signed_in(lead)
+    for page, fields, result in [
+        ("/new-study/", {"name": "Second", "preset": "general"}, "/studies/second/"),
+        ("/studies/trial/design/schema/", {"name": "side", "values": "left, right"}, "/studies/trial/design/"),
+    ]:
+        assert [browser.post(page, filled(browser, page, **fields)).url for _ in range(2)] == [result] * 2
+    assert Study.objects.count() == 2

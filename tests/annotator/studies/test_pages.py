@@ -26,7 +26,7 @@ def test_a_lead_may_create_a_study_from_a_preset_and_a_rater_may_not(lead, ann, 
     assert signed_in(ann).post("/new-study/", form).status_code == 403
     assert signed_in(lead).post("/new-study/", form).url == "/studies/negation-2/"
     assert Study.objects.get(slug="negation-2").unit == "sentence"
-    assert "exists already" in signed_in(lead).post("/new-study/", form).text
+    assert "exists already" in signed_in(lead).post("/new-study/", form | {"preset": "general"}).text
 
 
 def test_the_front_page_leads_the_lead_from_step_to_step(access, study, lead, ann, ben, signed_in):

@@ -40,7 +40,7 @@ def test_a_lead_adds_corrects_and_removes_on_the_page(study, lead, signed_in):
     client = signed_in(lead)
     form = {"name": "Pain grade", "values": "mild, bad,none", "default": "mild", "follows": "absent = none"}
     assert client.post(f"{PART}?add=attribute", form).status_code == 302
-    assert "has “pain_grade” already" in client.post(f"{PART}?add=attribute", form).text
+    assert "has “pain_grade” already" in client.post(f"{PART}?add=attribute", form | {"default": "bad"}).text
     assert "two or more values" in client.post(f"{PART}?add=type", {"values": "drug"}).text
     client.post(f"{PART}?add=type", {"values": "finding\r\ndrug"})
     client.post(f"{PART}?add=question", {"name": "clot", "text": "A <b>clot</b>?", "values": "yes\nno"})
