@@ -4,10 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from enum import StrEnum
 
-from django.db.models import Min
+from django.db.models import Min, Q
 
+from annotator.adjudication.models import Outcome
 from annotator.adjudication.systems import System, SystemKind
-from annotator.assignment.models import Task
+from annotator.assignment.checking import items_to_rate
 from annotator.corpus.models import Split
 from annotator.studies.models import Study
 
@@ -39,9 +40,9 @@ def made_after_opening(study: Study, systems: Collection[System]) -> list[str]:
 def hard_first(study: Study) -> str:
     """A `HardFirst`, or empty if no task was finished in that order."""
     if study.algorithms.exists() and (ordered := _first(study, action="started job", detail__startswith=ORDERING_JOB)):
-        tasks = study.tasks.filter(item__pilot=False, item__document__split=Split.DEVELOPMENT)
-        if tasks.filter(finished_at__gt=ordered, imported=False).exists():
-            left = tasks.filter(state=Task.State.OPEN, finished_at=None).exists()
+        items = items_to_rate(study).filter(document__split=Split.DEVELOPMENT)
+        if items.filter(tasks__finished_at__gt=ordered, tasks__imported=False).exists():
+            left = items.filter(Q(outcome=None) | Q(outcome__state=Outcome.State.WAITING)).exists()
             return HardFirst.UNFINISHED if left else HardFirst.FINISHED
     return ""
 

@@ -6,7 +6,7 @@ from annotator.adjudication.freezing import freeze
 from annotator.reports.tabs.caveats import caveats
 from annotator.workbench.ordering import start_ordering
 from tests.annotator.reports.figures import add_rules, exhibits, report_json, report_of, tally
-from tests.helpers import give_task, item_of, load, note
+from tests.helpers import load, note
 
 
 @pytest.fixture
@@ -47,7 +47,6 @@ def test_the_test_part_is_scored_until_the_items_served_hardest_first_are_all_ra
     hard, easy = note("hard", "No [mumps|absent]."), note("easy", "No [fever|absent].")
     load(split, hard, easy)
     study.documents.exclude(name="test").update(split="development")
-    give_task(item_of(study, "easy"), ann)
     assert tally(split)[0] == 2
 
     load(split, hard, rater=ann)
