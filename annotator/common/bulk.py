@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 MOST_PARAMETERS = 500  # of one statement; an old SQLite takes 999
 
-# The driver takes these as they are.
+# The database driver needs no conversion for these.
 PLAIN_FIELDS = (models.IntegerField, models.ForeignKey, models.CharField, models.TextField, models.BooleanField)
 
 
@@ -72,8 +72,7 @@ def insert_rows(
         ending = f"ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
     start, marks = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)})", f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        # Statements of the full size are all the same SQL, so the database prepares it once. The rest go a row at a
-        # time.
+        # Full batches share one SQL statement, which the database prepares once. Leftover rows go one at a time.
         size = MOST_PARAMETERS // len(columns)
         whole = len(values) - len(values) % size
         if whole:

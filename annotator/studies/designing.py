@@ -71,7 +71,7 @@ def _has_work(study: Study) -> bool:
 
 
 def metadata_fields(study: Study) -> list[str]:
-    """Those of the first and the latest notes."""
+    """The metadata fields of the first and the latest 250 notes."""
     metas = study.documents.values_list("meta", flat=True)
     return sorted({key for order in ("pk", "-pk") for meta in metas.order_by(order)[:250] for key in meta})
 
@@ -103,7 +103,7 @@ def change_design(access: Access, **settings: Any) -> JobOrResult:
 
 
 def store_design(access: Access, **settings: Any) -> set[str]:
-    """Change any of SETTINGS, and say which fields changed. A `preset` first puts those that it has an opinion on."""
+    """Change any of SETTINGS, and say which fields changed. A `preset` is applied before the other settings."""
     study = access.require(Right.MANAGE).study
     preset = settings.pop("preset", None)
     wanted = _cleaned((switched_design(study, preset) if preset is not None else {}) | settings, study, preset)
@@ -123,7 +123,7 @@ def store_design(access: Access, **settings: Any) -> set[str]:
 
 
 def _cleaned(settings: Mapping[str, Any], study: Study, preset: str | None = None) -> dict[str, Any]:
-    """As fields of `Study`."""
+    """Validate the settings, and return them as fields of `Study`."""
     cleaned = dict(settings)
     if unknown := cleaned.keys() - {*SETTINGS, *(preset_design(preset) if preset else ())}:
         raise InputError(f"A study has no setting named {min(unknown)!r}.")
@@ -145,7 +145,7 @@ def _cleaned(settings: Mapping[str, Any], study: Study, preset: str | None = Non
 
 
 def _labelling(given: Mapping[str, Any], study: Study) -> dict[str, Any]:
-    """The fields that name parts of the schema. Unless told otherwise, a new part is asked for, and a lost one goes."""
+    """The fields that name parts of the schema. By default new parts are asked for, and removed ones are dropped."""
     schema: Schema = given.get("schema", study.schema)
     check_schema(schema, study.schema)
     questions = [question.name for question in schema.questions]
@@ -226,7 +226,7 @@ def _brief(value: object) -> object:
 
 
 def _reconsider_empty_items(study: Study) -> None:
-    """An item whose fixed mentions are none has something to rate only while the study asks a question."""
+    """An item with an empty list of fixed mentions is ratable only while the study asks a question."""
     if study.questions:
         study.items.filter(ratable=False).update(ratable=True)
     else:

@@ -162,7 +162,7 @@ class AttributeForm(PartForm):
     default = forms.CharField(
         label="Usual value",
         required=False,
-        help_text="Accepting a mention gives it this value, so raters key only the others. Leave it empty to make "
+        help_text="Accepting a mention gives it this value, so raters enter only the others. Leave it empty to make "
         "them choose each time.",
     )
     follows = LinesField(

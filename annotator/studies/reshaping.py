@@ -1,4 +1,4 @@
-"""Bringing what a study holds into line with its changed design."""
+"""Updating a study's items, splits and gold after a change of its design."""
 
 from datetime import timedelta
 from typing import Any
@@ -26,11 +26,11 @@ from annotator.studies.models import Study
 from annotator.studies.steadying import DesignStep, applying, study_lock
 
 APPLYING = "Applying the new design"
-RETRY_AFTER = timedelta(minutes=1)  # a full disk would otherwise fail a new job at every sweep
+RETRY_AFTER = timedelta(minutes=1)  # a full disk would otherwise fail a new job every two seconds
 
 
 def start_applying(access: Access) -> JobOrResult:
-    """Do what the design's changes have left to do: at once in a small study that is not busy, or else in a job."""
+    """Run the pending design steps: at once in a small study that is not busy, or else in a job."""
     study = access.study
     if DesignStep.FIND not in study.unapplied and not is_large(study):
         with study_lock(study, wait=False) as free:
@@ -40,7 +40,7 @@ def start_applying(access: Access) -> JobOrResult:
 
 
 def resume_changes() -> None:
-    """For the worker's sweep: take up the changes that a crash or a full disk cut short."""
+    """Restart the design changes that a crash or a full disk interrupted. The worker calls this regularly."""
     for study in open_studies().exclude(unapplied={}):
         just_tried = Q(title=APPLYING, created_at__gt=timezone.now() - RETRY_AFTER)
         if not study.jobs.filter(Q(state__in=ACTIVE) | just_tried).exists():
@@ -93,7 +93,7 @@ def _regroup(study: Study, progress: Progress) -> None:
 
 
 def _recut(study: Study, progress: Progress) -> int:
-    """Returns how many documents had come into use, and so were left alone."""
+    """Cut the documents into items again. Returns how many were left alone because they now have work on them."""
     run, kept = preannotator(study), 0
     for batch in document_batches(study.documents.all(), progress):
         rows = batch.values_list("pk", "name", "text", "spans")

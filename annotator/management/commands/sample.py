@@ -20,13 +20,13 @@ class Command(StudyCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("--unit", choices=SampleUnit.values, help="what to draw (items; with strata, notes)")
+        parser.add_argument("--unit", choices=SampleUnit.values, help="default: items, or notes if stratified")
         by = parser.add_mutually_exclusive_group()
         by.add_argument("--concept", metavar="CODE", default="", help="stratify by a run's result for this concept")
         by.add_argument("--field", metavar="NAME", default="", help="stratify by this field of the notes' metadata")
         by.add_argument("--negation", action="store_true", help="stratify items by whether they have a negation phrase")
         by.add_argument("--drop", action="store_true", help="drop a sample that nobody has started on")
-        parser.add_argument("--run", metavar="NAME", default="", help="for --concept (the pre-annotator)")
+        parser.add_argument("--run", metavar="NAME", default="", help="for --concept (default: the pre-annotator)")
         parser.add_argument(
             "--size", metavar="N", type=int, nargs="+", default=[], help="one for each stratum, or one for all of them"
         )
