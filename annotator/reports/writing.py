@@ -17,7 +17,6 @@ from annotator.audit.recording import audit
 from annotator.common.bulk import chunks
 from annotator.reports.exhibits import Chart, Exhibit, Remark, Table
 from annotator.reports.exhibits.pages import explained_once, present
-from annotator.reports.exhibits.word import as_word
 from annotator.reports.keeping import late_warning, page_of, view_of
 from annotator.reports.quoting import Example, Sentences
 from annotator.reports.reporting import Report
@@ -82,6 +81,8 @@ def html_report(report: Report) -> str:
 
 
 def word_report(report: Report) -> bytes:
+    from annotator.reports.exhibits.word import as_word  # here, so that an idle server does not hold python-docx
+
     view = write_up(report)
     chapters = [(title, kept) for title, exhibits in view.chapters if (kept := [*filter(_says_something, exhibits)])]
     content = as_word(report.study.name, " ".join(view.notes), chapters)
