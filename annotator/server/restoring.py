@@ -43,7 +43,7 @@ def read_safeguards() -> Safeguards | None:
     try:
         return Safeguards(
             accounts=User.objects.in_bulk(field_name="username"),
-            digests={each.digest for each in (*Token.objects.all(), *Invitation.objects.all())},
+            digests={each.digest for each in Token.objects.all()} | {each.digest for each in Invitation.objects.all()},
             studies=dict(Study.objects.values_list("pk", "created_at")),
             roles={(m.study_id, m.user.username): m.role for m in Membership.objects.select_related("user")},
             exposures=list(Exposure.objects.values_list("item", "item__document__name", "user__username", "kind")),
