@@ -4,7 +4,7 @@ Stored models hold weights for these hashes, so any change to a clue's spelling 
 """
 
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -96,18 +96,26 @@ class Evidence(Generic[T]):
     result is remembered, and labelling is a few dozen look-ups and a sum.
     """
 
-    def __init__(self, rules: RuleSet, convert: Callable[[list[int]], T]) -> None:
+    def __init__(self, rules: RuleSet, convert: Callable[[list[int]], T], hidden: Container[str] = ()) -> None:
+        """The `hidden` words give no clues."""
+
         def memo(clues: Callable[[Any], list[int]]) -> Callable[[Any], T]:
             return _Memo(convert, clues).__getitem__
 
+        def of_word(role: str, word: str) -> list[int]:
+            return [] if word in hidden else word_clues(role, word)
+
+        def of_pair(side: str, words: tuple[str, str]) -> list[int]:
+            return [] if words[0] in hidden else _pair_clues(side, words)[: 1 if words[1] in hidden else 2]
+
         self._headings = rules.headings
         self._left, self._right, self._near_left, self._near_right, self._inside = (
-            memo(partial(word_clues, role)) for role in ("left", "right", "near left", "near right", "inside")
+            memo(partial(of_word, role)) for role in ("left", "right", "near left", "near right", "inside")
         )
-        self._before, self._after = (memo(partial(_pair_clues, side)) for side in ("before", "after"))
+        self._before, self._after = (memo(partial(of_pair, side)) for side in ("before", "after"))
         self._verdict, self._rule = memo(_verdict_clues), memo(_rule_clues)
         self._shape, self._paper = memo(_shape_clues), memo(_paper_clues)
-        self._cue_word = memo(lambda key: word_clues(f"{key[0]} {key[1]}", key[2]))
+        self._cue_word = memo(lambda key: of_word(f"{key[0]} {key[1]}", key[2]))
 
     def read(self, text: str, mentions: Sequence[Mention]) -> Iterator[tuple[int, list[T]]]:
         """Each mention's index and evidence. The mentions hold the rules' verdicts."""

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from assertion.learning.evidence import BUCKETS, Evidence, word_clues
 from assertion.learning.gold import Steps, verdicts
 from assertion.learning.model import HEAD_START
+from assertion.learning.names import identifying_words
 from assertion.learning.neural import adapted
 from assertion.learning.neural.engine import Neural
 from assertion.records import ATTRIBUTES, Document, Mention
@@ -47,7 +48,7 @@ class Examples(NamedTuple):
 
 
 def read_mentions(documents: list[Document], group_by: str, base: Base, steps: Steps) -> GoldMentions:
-    evidence = Evidence(base.rules, tuple)
+    evidence = Evidence(base.rules, tuple, hidden=identifying_words(documents))
     columns, edges = array("i"), [0]
     gold, ruled, groups, weighed = [], [], [], []
     for part in range(READING_STEPS):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from assertion.learning.tense import MODALS, PAST, PRESENT, clause_tenses, tenses
 
-_TOKEN = re.compile(r"([^\W_]+|\S)")
+TOKEN = re.compile(r"([^\W_]+|\S)")
 _LISTS = tomllib.loads((Path(__file__).parent / "triggers.toml").read_text(encoding="utf-8"))
 STOPWORDS = frozenset(_LISTS["stopwords"].split())
 TRIGGER_KINDS = tuple(_LISTS["triggers"])
@@ -20,7 +20,7 @@ _NO_SCORES: tuple[float, ...] = (0.0,) * len(TRIGGER_KINDS)
 def _triggers() -> dict[str, list[tuple[list[str], str]]]:
     """By first token: each trigger's tokens and kind, the longest first. A space may be written as a hyphen."""
     phrases = [
-        (_TOKEN.findall(spelling), kind)
+        (TOKEN.findall(spelling), kind)
         for kind, listed in _LISTS["triggers"].items()
         for phrase in listed.split(",")
         for spelling in dict.fromkeys([phrase, "-".join(phrase.split())])
@@ -33,7 +33,7 @@ def _triggers() -> dict[str, list[tuple[list[str], str]]]:
 
 def tokenize(text: str, start: int, end: int) -> tuple[list[str], list[int]]:
     """The words and marks between two offsets, in lower case, and the offset at which each ends."""
-    pieces = _TOKEN.split(text[start:end])
+    pieces = TOKEN.split(text[start:end])
     return list(map(str.lower, pieces[1::2])), list(accumulate(map(len, pieces), initial=start))[2::2]
 
 

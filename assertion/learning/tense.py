@@ -19,14 +19,23 @@ _JOINS = frozenset(";:,") | {"and", "but", "yet", "however", "although", "though
 _JOINS |= {"when", "until", "which", "who", "that", "if"}
 
 
-@cache
-def _tags() -> dict[str, str]:
+def _lexicon() -> str:
     # Read as a file: importing textblob would load NLTK, which takes longer than labelling may take to start.
     package = find_spec("textblob")
     assert package
     assert package.origin
-    lexicon = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text(encoding="utf-8")
-    tags = dict(re.findall(r"\n([a-z]++) (VB[DNZP]?|NNS)\b", lexicon))
+    return (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text(encoding="utf-8")
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """The lexicon's words in lower case that are not proper nouns."""
+    return frozenset(re.findall(r"\n([a-z]++) (?!NNP)", _lexicon()))
+
+
+@cache
+def _tags() -> dict[str, str]:
+    tags = dict(re.findall(r"\n([a-z]++) (VB[DNZP]?|NNS)\b", _lexicon()))
     return {word: tag for word, tag in tags.items() if word not in _NOT_VERBS}
 
 

@@ -175,13 +175,13 @@ def _validate(examples: Examples, base: Base, seed: int, steps: Steps) -> tuple[
     head = Head(attribute, overrules, *calibrate(odds, (kept == gold).astype(np.int64)), values)
 
     fixed, broken = int((gains > 0).sum()), int((gains < 0).sum())
-    outcome = "Learned" if overrules else f"{_left(attribute, base)}, for want of a clear gain"
+    outcome = "Learned" if overrules else f"{_left(attribute, base)}, since the gain was not clear"
     errors = "the rules' errors" if isinstance(base, RuleSet) else "neural's errors"
     if attribute not in base.attributes:
         errors = f"the errors of always saying {values[0]},"
     return head, {
         "learned": overrules,
-        "reason": f"{outcome}: in cross-validation the model fixed {fixed:,} of {errors} and made {broken:,}.",
+        "reason": f"{outcome}: in cross-validation the model fixed {fixed:,} of {errors} and made {broken:,} of its own.",
         "n": len(gold),
         "fixed": fixed,
         "broken": broken,

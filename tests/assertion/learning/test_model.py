@@ -98,6 +98,12 @@ def test_a_word_of_one_patient_never_enters_the_model(gold, document):
     assert (knows("aa"), knows("ab")) == (False, True)
 
 
+def test_a_name_or_record_number_never_enters_the_model_however_many_notes_have_it(gold, document):
+    extra = [document(f"x{i}", "Zubrowski 4471203 shuns [rash].", [("absent",)]) for i in range(4)]
+    weights = train(gold() + extra).weights
+    assert [word for word in ("zubrowski", "4471203", "shuns") if word_clues("left", word)[0] in weights] == ["shuns"]
+
+
 def test_the_file_holds_no_word_of_the_notes_and_loads_the_same(model, saved, gold):
     assert b"erstwh" not in gzip.decompress(saved.read_bytes())
     for copy in (Model.load(saved), pickle.loads(pickle.dumps(model))):

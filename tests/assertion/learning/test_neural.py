@@ -125,8 +125,8 @@ def test_adapting_learns_a_sites_habits_and_own_attributes(adapted, gold, neural
     assert neural.label(text)[0].temporality == "recent"
     assert [cue.rule for cue in labeler.label(text)[0].cues] == ["model overrules recent"]
     reasons = {name: outcome["reason"] for name, outcome in adapted.report["attributes"].items()}
-    assert reasons["experiencer"].startswith("Left to neural, for want of a clear gain")
-    assert reasons["coin"].startswith("Left unlabelled, for want of a clear gain")
+    assert reasons["experiencer"].startswith("Left to neural, since the gain was not clear")
+    assert reasons["coin"].startswith("Left unlabelled, since the gain was not clear")
     assert reasons["site"] == "Left unlabelled: it takes 2 to 20 values of site in the gold (it has 1)."
 
 
