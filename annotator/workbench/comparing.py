@@ -10,6 +10,7 @@ from annotator.adjudication.evidence import StudyRecord, SystemOutput
 from annotator.adjudication.gathering import add_layout
 from annotator.adjudication.gold import show_items
 from annotator.adjudication.systems import System, SystemKind
+from annotator.common.garbage import fewer_collections
 from annotator.corpus.engines import labeler
 from annotator.reports.scoring import ALL, Gold
 from annotator.reports.tabulating import Arrays, Columns, Evidence, output_tables, tabulate
@@ -92,6 +93,7 @@ def _ready(access: Access, rules: RuleSet, state: object) -> DevelopmentGold:
 class RuleComparison:
     """The rules of the algorithm named `base`, against the edited `source`."""
 
+    @fewer_collections()
     def __init__(self, access: Access, base: str, source: str) -> None:
         self.access, before = access, rules_named(access, base)
         self.sides = before, before if source == before.source else parse_rules(source)
@@ -165,14 +167,17 @@ class RuleComparison:
         """Those of the edited rules, the commonest first."""
         return mistakes_of(self._ruled).kinds
 
+    @fewer_collections()
     def explain(self, mistake: int) -> tuple[Fix | None, list[EditedExample]]:
         """The best fix for one of `mistakes`, and a few of its sentences."""
         fix, places = mistakes_of(self._ruled).explain(mistake)
-        return fix, self.examples([self.ready.place_of(*place) for place in places])
+        return fix, self.examples([self.ready.place_of(*place) for place in places], self.mistakes[mistake].attribute)
 
-    def examples(self, places: list[Place]) -> list[EditedExample]:
+    def examples(self, places: list[Place], attribute: str | None = None) -> list[EditedExample]:
         """The sentences at these places. They are recorded as seen, so the person can't rate them blind later."""
-        examples = [edited_example(*self.ready.items[item], (start, end), *self.sides) for item, start, end in places]
+        examples = [
+            edited_example(*self.ready.items[item], (start, end), *self.sides, attribute) for item, start, end in places
+        ]
         shown = show_items(
             self.access, (each.item for each in examples), "viewed sentences in the workbench", runs=True
         )

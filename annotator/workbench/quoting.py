@@ -51,10 +51,15 @@ class EditedExample(NamedTuple):
         }
 
 
-def edited_example(note: RatedNote, item: RatedItem, span: Span, before: RuleSet, after: RuleSet) -> EditedExample:
+def edited_example(
+    note: RatedNote, item: RatedItem, span: Span, before: RuleSet, after: RuleSet, attribute: str | None = None
+) -> EditedExample:
+    """With `attribute`, only the cues for that attribute are kept."""
     # Labelled together with the other gold mentions, as when it was scored: NegEx counts each as one word.
     spans = list(dict.fromkeys([*(mention.span for mention in note.mentions), span]))
     old, new = (Labeler(rules=rules).label(note.text, spans)[spans.index(span)] for rules in (before, after))
+    for mention in old, new:
+        mention.cues = tuple(cue for cue in mention.cues if attribute in (None, cue.attribute))
     start, end = sentence_around(note.text, span)
     # The sentence stays inside its item, since the person may be blind to the next.
     start, end = max(start, item.start), min(end, item.end)

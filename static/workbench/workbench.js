@@ -22,7 +22,13 @@ function report(message) {
   byId("trouble").firstChild.textContent = message ?? "";
 }
 
-// Puts a part of the page in place, and gives the status. A fault in the rules comes as such a part too.
+// Says what became of the last change. On a phone, and far down the mistakes, nothing else in view shows it.
+function tell(message, ok = true) {
+  Object.assign(byId("added"), { textContent: message, className: ok ? "notice success" : "notice error" });
+  byId("added").scrollIntoView({ block: "nearest" });
+}
+
+// Fills `element` with the server's HTML, and returns the status. An error in the rules is a 400, also with HTML.
 async function fill(element, url, fields) {
   const { ok, status, text, data: refusal } = await send("POST", url, new URLSearchParams(fields));
   const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: refusal.detail });
@@ -38,7 +44,8 @@ const score = inTurn(async () => {
   results.ariaBusy = tried.source !== sheet.text;
 });
 
-// The kinds come at once, and then each one's sentences and fix. A fix is a whole new text, so an old one is inert.
+// Loads the kinds of mistake, and then each one's sentences and fix. A fix replaces the whole text, so after an edit
+// the list is disabled until it has been loaded again.
 const findMistakes = inTurn(async () => {
   const [tried, page] = [rules(), mistakesPage];
   const wanted = () => !mistakes.hidden && tried.source === sheet.text && page === mistakesPage;
@@ -77,18 +84,17 @@ sheet.onMove = () => {
 };
 byId("remove").addEventListener("click", () => sheet.removeLine());
 byId("undo").addEventListener("click", () => {
-  byId("added").textContent = "";
+  tell("");
   sheet.undo();
 });
 
-// Says whether it was added. The text is locked meanwhile, since the answer replaces it.
+// Returns whether the entry was added. The text is locked meanwhile, since the answer replaces it.
 async function add(entry) {
   if (sheet.area.readOnly) return false;
   sheet.area.readOnly = true;
   const { ok, data: answer } = await send("POST", data.entry, { ...entry, source: sheet.text });
   sheet.area.readOnly = false;
-  byId("added").classList.toggle("refused", !ok);
-  byId("added").textContent = ok ? `Added “${entry.phrase}” on line ${answer.line}.` : answer.detail;
+  tell(ok ? `Added “${entry.phrase}” on line ${answer.line}.` : answer.detail, ok);
   if (!ok) return false;
   sheet.replace(answer.source);
   sheet.goTo(answer.line);
@@ -124,13 +130,13 @@ byId("bench").addEventListener("click", async ({ target }) => {
   if (view) showView(view);
   if (line) showLine(line);
   if (fixed && !sheet.area.readOnly) {
-    byId("added").classList.remove("refused");
-    byId("added").textContent = `Done: ${button.dataset.advice}`;
     sheet.replace(fixed);
+    tell(`Done: ${button.dataset.advice} Save a new version when you have finished.`);
   }
   if (turn) {
     mistakesPage = Number(turn);
     findMistakes();
+    mistakes.scrollIntoView({ block: "start" });
   }
   if (list !== undefined) {
     listed = { mentions: list, page: page ?? 1 };

@@ -26,7 +26,7 @@ def test_taking_versus_out_of_negex_raises_ppv(access, lead, page_for, serious_f
     expect(page.get_by_role("heading", name="my negex v1")).to_be_visible()
     assert b"versus" not in bytes(access.study.algorithms.get().content)
     expect(page.locator(".saved")).to_contain_text("Saved as my negex v1. Raters don’t get it yet")
-    page.get_by_role("button", name="Give it to raters").click()
+    page.locator(".saved").get_by_role("button", name="Give it to raters").click()
     expect(page.get_by_text("pre-annotator", exact=True)).to_be_visible()
 
 
@@ -35,7 +35,7 @@ def test_the_editor_opens_on_the_commonest_mistake_and_fits_a_phone(access, lead
     page = page_for(lead)
     page.goto("/studies/trial/workbench/rule/")
     first = page.locator(".mistake").first
-    expect(first).to_contain_text("Add the cue “zilch”, so that mentions after it are absent. That fixes 3")
+    expect(first).to_contain_text("Add the cue “zilch”, so that mentions after it are absent. That fixes 3 labels")
     expect(first).to_contain_text("Zilch edema tonight")
     expect(page.locator("#source")).to_be_hidden()
     assert serious_findings(page) == []
