@@ -81,7 +81,7 @@ class TrialMentionsAPI(StudyAPIView):
         parameters=[serializers.WindowSerializer],
     )
     def post(self, request: Request, study: str) -> Response:
-        """The sentences that an edit fixes or breaks. What you judge on their items afterwards is not blind."""
+        """The sentences that an edit fixes or breaks. Your later ratings of their items won't count as blind."""
         asked = valid(serializers.ListedRulesSerializer, request.data)
         comparison = RuleComparison(self.access, asked["base"], asked["source"])
         page = self.paginate_queryset(comparison.lists[asked["mentions"]]) or []  # type: ignore[arg-type]
@@ -101,7 +101,7 @@ class MistakesAPI(StudyAPIView):
 class FixAPI(StudyAPIView):
     @extend_schema(request=serializers.ChosenMistakeSerializer, responses=serializers.ExplainedMistakeSerializer)
     def post(self, request: Request, study: str) -> Response:
-        """A proposed fix for one kind of mistake, and a few sentences. What you judge there afterwards is not blind."""
+        """A proposed fix for one kind of mistake, and a few sentences. Your later ratings there aren't blind."""
         asked = valid(serializers.ChosenMistakeSerializer, request.data)
         comparison = RuleComparison(self.access, asked["base"], asked["source"])
         fix, examples = comparison.explain(asked["mistake"])

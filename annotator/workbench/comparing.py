@@ -112,7 +112,7 @@ class RuleComparison:
         broken, fixed, wrong = (np.zeros(len(self.gold), dtype=bool) for _ in range(3))
         for attribute in self.attributes:
             old, new = (self.gold.scored(system).attributes[attribute.name] for system in self.systems)
-            # Where rules don't predict an attribute, a reader takes it to be the ordinary value.
+            # Rules that don't label an attribute count as giving its default, so a new cue gets no undue credit.
             ordinary = attribute.values.index(attribute.default) if attribute.default else MISSING
             was_wrong, is_wrong = (
                 side.scored & (side.gold != np.where(side.predicted == MISSING, ordinary, side.predicted))

@@ -18,7 +18,7 @@ RULE_KINDS = {
     "unwanted": "A term not to find",
 }
 DIRECTIONS = {"forward": "after it", "backward": "before it", "both": "on both sides"}
-# What the mentions under a heading are, and the group that says so.
+# For each label that a heading can give, the lexicon group to add the heading to.
 SECTIONS = {
     "historical": "heading past_history, historical",
     "other": "heading family_history, historical, other",

@@ -24,7 +24,7 @@ from assertion.papers.grounding.tables import all_exhibits
 
 
 def experiments_of(access: Access) -> QuerySet[Experiment]:
-    """Newest first. Someone who is blind to part of the gold gets only their own, which left that part out."""
+    """Newest first. Someone with gold withheld gets only their own, since others' runs used that gold."""
     found = access.require(Right.MANAGE).study.experiments.select_related("author").order_by("-pk")
     return found.filter(author=access.user) if withheld_gold(access) else found
 
@@ -57,7 +57,7 @@ def run(access: Access, progress: Progress) -> dict[str, Any]:
 
 @contextmanager
 def showing_result() -> Iterator[None]:
-    """A result that came in an archive may hold anything, and only showing it tells whether it can be shown."""
+    """Turn a failure to display a stored result into a message. Results imported from archives are unchecked."""
     try:
         yield
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:

@@ -107,9 +107,9 @@ class Mistakes:
         return RuleSet.parse("\n".join(text for line, text in lines if line != kind.line))
 
     def _changes(self, kind: MistakeGroup) -> Iterator[Change]:
-        """The narrowest come first, and so win a tie."""
+        """The changes to try. The narrowest come first, so that they win a tie."""
         if kind.cue:
-            yield from self._restraints(kind)
+            yield from self._limits_on_cue(kind)
         for phrase, _, value, direction in self._likely_cues(kind):
             advice = f"Add the cue “{phrase}”, so that mentions {DIRECTIONS[direction]} are {value}."
             yield Change(advice, ("cue", phrase, value, direction))
@@ -117,7 +117,7 @@ class Mistakes:
             rule = split_lines(self.rules.source)[kind.line - 1].strip()
             yield Change(f"Take out line {kind.line}, “{rule[:80]}{'…' * (len(rule) > 80)}”.")
 
-    def _restraints(self, kind: MistakeGroup) -> Iterator[Change]:
+    def _limits_on_cue(self, kind: MistakeGroup) -> Iterator[Change]:
         """The commonest longer phrases that hold the cue, and the commonest word between it and the mention."""
         longer, between = defaultdict(list), defaultdict(list)
         for place in kind.places[:STUDIED]:

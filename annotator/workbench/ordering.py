@@ -1,4 +1,4 @@
-"""Serving first the items that a model is least certain of, since those teach it most."""
+"""Serving first the items that a model is least certain of, since their gold improves it most."""
 
 from collections import defaultdict
 from typing import Any

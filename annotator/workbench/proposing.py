@@ -1,4 +1,4 @@
-"""Looking for cues that would mend a rule set's errors on the development part."""
+"""Looking for cues that would fix a rule set's errors on the development part."""
 
 from typing import Any
 

@@ -17,7 +17,7 @@ from annotator.studies.access import Access, Right
 from assertion import InputError
 
 GROUP = "group"  # the meta field by which the library keeps a patient's notes together
-SAMPLE = 20_000  # mentions, where an answer must come soon
+SAMPLE = 20_000  # the most mentions used where someone is waiting for the answer
 
 
 class Part(NamedTuple):
@@ -33,7 +33,7 @@ class Part(NamedTuple):
 
 
 def gold_of_part(access: Access, split: Split = Split.DEVELOPMENT) -> QuerySet[Any]:
-    """Stamps are random, so any leading run of these is a fair sample."""
+    """Ordered by stamp, which is random, so that the first rows are a random sample."""
     return gold_items(access.require(Right.MANAGE)).filter(item__document__split=split).order_by("stamp")
 
 

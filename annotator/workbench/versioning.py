@@ -65,13 +65,13 @@ def rules_named(access: Access, name: str) -> RuleSet:
 
 
 def vocabulary_of(study: Study) -> Vocabulary | None:
-    """The one that the study is pre-annotated with. None is the default."""
+    """The vocabulary that the study is pre-annotated with. None is the default."""
     run = suggesting_run(study)
     return run.vocabulary if run else None
 
 
 def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any]]:
-    """What pages and the API say of each."""
+    """Each version's details, for pages and the API."""
     run, blind = suggesting_run(access.study), withheld_gold(access)
     return [
         {
@@ -142,7 +142,7 @@ def save_model(access: Access, name: str, model: Model, base: str | None = None)
 
 
 def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorithm:
-    """A file that was downloaded from a workbench, or made for `python -m assertion`. It is named after itself."""
+    """A file that was downloaded from a workbench, or made for `python -m assertion`. `name` defaults to the file's."""
     name = checked_name(access, name or Path(file.name or "").stem[:LONGEST_NAME], kind)
     if (file.size or 0) > LARGEST_FILE:
         raise InputError(f"it is larger than the limit of {LARGEST_FILE // 2**20} MB", file.name)
@@ -158,7 +158,7 @@ def upload(access: Access, name: str, kind: str, file: UploadedFile) -> Algorith
 
 
 def _check_own_attributes(study: Study, model: Model) -> None:
-    """Or it would suggest labels that raters can't give."""
+    """Refuse a model that would suggest labels that this study's raters can't give."""
     for head in model.heads:
         if head.attribute not in STANDARD.names and set(head.values) - set(study.schema.values.get(head.attribute, ())):
             labels = f"{head.attribute} ({', '.join(head.values)})"[:300]
@@ -218,7 +218,7 @@ def _store(
 
 
 def _split_seen(access: Access, base: str) -> list[Any] | None:
-    """A copy counts as tuned on whatever its original was. For an upload, that is unknown."""
+    """The split that it was tuned under. A copy has its original's, and for an upload it is unknown."""
     original = named(access, base)
     return original.details.get("split") if isinstance(original, Algorithm) else split_settings(access.study)
 
@@ -229,7 +229,7 @@ def _inherited_digests(access: Access, base: str) -> Digests:
 
 
 def _training(report: dict[str, Any]) -> dict[str, Any]:
-    """What is shown of a model's report. An uploaded one may hold what a database refuses."""
+    """The part of a model's report that pages show, without characters or numbers that a database would refuse."""
 
     def printable(words: str) -> str:
         return "".join(filter(str.isprintable, words))

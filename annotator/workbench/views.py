@@ -27,7 +27,7 @@ from assertion import ALGORITHMS, DEFAULT_ALGORITHM, STANDARD, InputError
 from assertion.papers.grounding.tables import exhibits_of
 from assertion.papers.grounding.tasks import TASKS
 
-GLANCE, PAGE = 5, 25  # sentences of each list at first, and of one that is asked for
+GLANCE, PAGE = 5, 25  # sentences shown of each list at first, and on a page of the list that is opened
 MISTAKES = 5  # kinds on a page
 EARLIER = 10  # runs of the experiment
 PAGE_OF = {Algorithm.Kind.RULES.value: "workbench", Algorithm.Kind.MODEL.value: "workbench-models"}
@@ -70,7 +70,7 @@ def trial_part(request: HttpRequest, access: Access) -> HttpResponse:
     except InputError as error:
         return _fault(request, access, error)
     chosen, lists = asked["mentions"], []
-    # Errors that the edit didn't touch are shown only when asked for, since seeing one ends a rater's blindness to it.
+    # Errors that the edit didn't touch are shown only when asked for, since the lead can't rate a seen item blind.
     for name in [chosen] if chosen else [name for name in LISTS if name != "wrong"]:
         page = Paginator(comparison.lists[name], PAGE if chosen else GLANCE).get_page(asked["page"])
         if chosen or page.object_list:

@@ -1,4 +1,4 @@
-"""Learn from a gold standard: our own model, cues for the rules, and the 2012 paper's experiment.
+"""Learn from a gold standard: a model, cues for the rules, and the 2012 paper's experiment.
 
 Each name loads its module on first use, so that labelling with a model imports neither NumPy nor scikit-learn.
 """

@@ -1,6 +1,6 @@
-"""What our own model knows of a mention: the rules' verdict, the paper's features and the words nearby, all hashed.
+"""A trained model's features, here called clues: the rules' labels, the 2012 paper's features and the nearby words.
 
-Stored models hold weights for these hashes, so any change to a clue's spelling needs a new model format.
+Stored models hold a weight for each clue's hash, so any change to a clue's spelling needs a new model format.
 """
 
 import tomllib
@@ -92,8 +92,7 @@ class _Memo(dict[Any, T]):
 class Evidence(Generic[T]):
     """Reads each mention's clues in small groups, and gives what `convert` makes of each group.
 
-    Training converts them to tuples, and labelling to their summed weights. Since words and shapes recur, nearly every
-    result is remembered, and labelling is a few dozen look-ups and a sum.
+    Training converts them to tuples, and labelling to their summed weights. Groups recur, so the results are cached.
     """
 
     def __init__(self, rules: RuleSet, convert: Callable[[list[int]], T], hidden: Container[str] = ()) -> None:

@@ -31,7 +31,7 @@ class GoldMentions(NamedTuple):
     gold: list[Mention]
     ruled: list[Mention]
     groups: list[str]
-    log_chances: Floats  # these two are from `neural`, and have no columns without it
+    log_chances: Floats  # this and `vectors` come from `neural`, and have no columns for a model on rules
     vectors: Floats
 
 
@@ -44,7 +44,7 @@ class Examples(NamedTuple):
     gold: Ints
     start: Floats  # each value's score before any feature is counted; the highest is the verdict to correct
     groups: Ints
-    emphasis: Floats | None  # for an attribute of the study's own: the least that each feature is multiplied by
+    emphasis: Floats | None  # only for a study's own attribute: each feature's scale, which `training` adds to
 
 
 def read_mentions(documents: list[Document], group_by: str, base: Base, steps: Steps) -> GoldMentions:
@@ -70,7 +70,7 @@ def read_mentions(documents: list[Document], group_by: str, base: Base, steps: S
 
 
 def own_emphasis(documents: list[Document], buckets: Ints) -> Floats:
-    """An attribute of a study's own, such as a type, often follows from the mention's very words."""
+    """A scale for each clue. It favours the mention's own words, which often decide a study's own attribute."""
     words = {w for d in documents for m in d.mentions or () if m.own for w in d.text[m.start : m.end].lower().split()}
     return np.where(np.isin(buckets, [word_clues("inside", word)[0] for word in words]), TERM_EMPHASIS, LEAST_EMPHASIS)
 

@@ -46,10 +46,10 @@ _ARTICLES = ("a", "an", "the", ":")
 
 
 class Setting(NamedTuple):
-    """Where a mention stands."""
+    """A mention's surroundings."""
 
     sentence: Sentence
-    first: int  # its tokens in the sentence
+    first: int  # its tokens are sentence.tokens[first:last]
     last: int
     neighbours: int  # the mentions in the sentence, itself included
     section: str

@@ -1,4 +1,4 @@
-"""What all the learners share: running the rules on the gold's spans, and dividing its groups into folds."""
+"""Shared by training, proposing cues and the experiment: running rules on the gold, and making folds."""
 
 import hashlib
 from collections import Counter
@@ -41,7 +41,7 @@ def labelled(documents: Iterable[Document]) -> list[Document]:
 
 
 def verdicts(document: Document, rules: RuleSet) -> list[Mention]:
-    """What the rules say of each gold mention."""
+    """The gold's spans as the rules label them. Throughout this package, a verdict is such a label."""
     mentions = mentions_at([mention.span for mention in document.mentions or ()], len(document.text))
     rules.label(document.text, mentions)
     return mentions

@@ -17,7 +17,7 @@ from assertion.rules import RuleSet
 
 UNITS = 1000  # weights are whole numbers of thousandths
 HEAD_START = 3.0  # the score that the rules' verdict has before any clue is counted: odds of about 10 to 1
-MARGIN = 0.25  # how far another label's score must pass it
+MARGIN = 0.25  # another label must beat the verdict's score by this much
 
 
 def overrule(mention: Mention, attribute: str, value: str, by: str) -> None:
@@ -33,7 +33,7 @@ def decide(scores: Sequence[float], verdict: int, overrules: bool) -> tuple[int,
     """The label that an attribute's scores lead to, and its log-odds before calibration."""
     scores = list(scores)
     if overrules and max(scores) > scores[verdict] + MARGIN:
-        # Of equal rivals, the first after the verdict wins, as it did when the stored models were validated.
+        # A tie goes to the first label after the verdict. Stored models' labels depend on this order.
         verdict = max([*range(verdict + 1, len(scores)), *range(verdict)], key=scores.__getitem__)
     own = scores.pop(verdict)
     scores.sort()
@@ -83,7 +83,7 @@ class Model:
         return mentions
 
     def scores(self, text: str, mentions: Sequence[Mention]) -> list[list[float]]:
-        """For mentions that `rules` has labelled: what their clues add to each value of each head in turn."""
+        """For each mention, the sum of its clues' weights for every label. `rules` must have labelled the mentions."""
         zeros = (0,) * sum(len(head.values) for head in self.heads)
         scores: list[list[float]] = [[]] * len(mentions)
         for index, rows in self._evidence.read(text, mentions) if mentions else ():

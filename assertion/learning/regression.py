@@ -29,7 +29,7 @@ def fit(features: "csr_array[np.float64]", labels: Ints, start: Floats, penalty:
 
 
 def calibrate(odds: Floats, right: Ints) -> tuple[float, float]:
-    """Platt scaling: the slope and intercept that turn log-odds into those of being right.
+    """Platt scaling: the slope and intercept that turn a label's log-odds into the log-odds that it is right.
 
     They are pulled towards (1, 0), so that they stay finite where every label was right.
     """

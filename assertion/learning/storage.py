@@ -36,7 +36,7 @@ _DAMAGE = (
     RecursionError,
 )
 
-Weights = dict[int, tuple[int, ...]]  # by a clue's hash: a score for each value of each head in turn
+Weights = dict[int, tuple[int, ...]]  # by a clue's hash: a score for every label, in the order of the heads
 
 
 class Head(NamedTuple):
@@ -44,7 +44,7 @@ class Head(NamedTuple):
 
     attribute: str
     overrules: bool  # if not, the label is the rules' and the model adds only its confidence
-    slope: float  # these two turn a label's log-odds into those of its being right
+    slope: float  # with `intercept`, calibrates a label's log-odds into its confidence
     intercept: float
     values: tuple[str, ...]
 
@@ -125,7 +125,7 @@ def _head(stored: dict[str, Any]) -> Head:
 
 
 def _is_report(report: Any) -> bool:
-    """Whether it has the parts that callers show, and nothing that a page or database would choke on."""
+    """Whether it has the parts that callers show, is small, and has no NaN."""
     return (
         len(json.dumps(report, allow_nan=False)) < LARGEST_REPORT
         and all(type(report[count]) is int for count in ("mentions", "groups", "folds"))

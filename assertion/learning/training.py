@@ -1,4 +1,4 @@
-"""Train our own model, and keep of it only what cross-validation bears out."""
+"""Train a model. It may change an attribute's labels only if cross-validation shows a gain."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -24,12 +24,12 @@ from assertion.stats.arrays import Bools, Floats, Ints
 
 FOLDS = 5
 LEAST_MENTIONS = 30
-PENALTY, OWN_PENALTY = 2.0, 0.25  # for an attribute of the study's own there is no verdict to stay close to
+PENALTY, OWN_PENALTY = 2.0, 0.25  # less for a study's own attribute, which has no algorithm's label to stay close to
 WORD_WEIGHT = 0.5  # single words are many and each is seen seldom, so they are trusted less than general clues
-LEAST_GROUPS_PER_CLUE = 2  # what only one patient's notes hold, such as a name, never enters a model
+LEAST_GROUPS_PER_CLUE = 2  # for privacy: a clue found in only one patient's notes never enters a model
 LEAST_GAIN = 1.0  # in standard errors
 MOST_VALUES = 20  # of an attribute of the study's own
-DIRECTIONS = 96  # the encoder's vectors are cut down to this many, along which they vary most
+DIRECTIONS = 96  # the encoder's vectors are reduced to this many principal components
 
 
 def check_training(
@@ -88,7 +88,7 @@ def train(
         attribute: {"learned": False, "reason": f"{_left(attribute, base)}: it takes {lack}."}
         for attribute, lack in lacks.items()
     }
-    with threadpool_limits(1):  # the vectors are too short for more threads to help
+    with threadpool_limits(1):  # the arrays are too small for more threads to help
         mentions = read_mentions(documents, group_by, base, steps)
         buckets, columns = np.unique(mentions.clues.indices, return_inverse=True)
         trust = np.where(buckets < WORD_BUCKETS, WORD_WEIGHT, 1.0)
@@ -136,15 +136,15 @@ def _fit(examples: Examples, chosen: Bools) -> Floats:
     if examples.emphasis is None:
         weights[shared] = fit(features, gold, start, PENALTY)
     else:
-        scale = examples.emphasis[shared] + _telling(features, np.eye(len(examples.values))[gold])
+        scale = examples.emphasis[shared] + _association(features, np.eye(len(examples.values))[gold])
         weights[shared] = fit(csr_array(features * scale), gold, start, OWN_PENALTY) * scale[:, None]
     return weights
 
 
-def _telling(features: "csr_array[np.float64]", truth: Floats) -> Floats:
+def _association(features: "csr_array[np.float64]", truth: Floats) -> Floats:
     """How much more often than by chance each feature goes with some value, as a squared logarithm.
 
-    With no verdict to start from, the few words that decide an attribute would otherwise drown among the rest.
+    It scales the features for a study's own attribute, so that the few words that decide it outweigh the rest.
     """
     seen = np.asarray(features.astype(bool).T @ truth)
     expected = seen.sum(axis=1, keepdims=True) * truth.mean(axis=0)
@@ -169,7 +169,7 @@ def _validate(examples: Examples, base: Base, seed: int, steps: Steps) -> tuple[
     labels, _ = _decisions(scores, verdict, overrules=True)
     gains = (labels == gold).astype(int) - (verdict == gold)
     by_group = np.bincount(groups, gains)
-    # One patient's mentions err together, so the gain is judged by group, as in a sign test.
+    # Errors in one patient's notes are correlated, so the gain's standard error is taken over patients.
     overrules = bool(by_group.sum() > LEAST_GAIN * np.sqrt(np.square(by_group).sum()))
     kept, odds = _decisions(scores, verdict, overrules)
     head = Head(attribute, overrules, *calibrate(odds, (kept == gold).astype(np.int64)), values)
@@ -179,9 +179,10 @@ def _validate(examples: Examples, base: Base, seed: int, steps: Steps) -> tuple[
     errors = "the rules' errors" if isinstance(base, RuleSet) else "neural's errors"
     if attribute not in base.attributes:
         errors = f"the errors of always saying {values[0]},"
+    tally = f"the model fixed {fixed:,} of {errors} and made {broken:,} of its own"
     return head, {
         "learned": overrules,
-        "reason": f"{outcome}: in cross-validation the model fixed {fixed:,} of {errors} and made {broken:,} of its own.",
+        "reason": f"{outcome}: in cross-validation {tally}.",
         "n": len(gold),
         "fixed": fixed,
         "broken": broken,

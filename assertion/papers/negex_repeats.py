@@ -1,7 +1,7 @@
 """The 2001 paper's handling of a term that occurs more than once in a sentence.
 
-Both functions take a row a mention: its status, and codes for its sentence and its term. Every occurrence keeps its
-row and is scored, as in the paper.
+Both functions take one row for each mention: its status, and codes for its sentence and its term. Every occurrence
+keeps its row and is scored, as in the paper.
 """
 
 import numpy as np

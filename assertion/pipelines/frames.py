@@ -33,7 +33,7 @@ def label_table(
     for name in text, *(spans or ()):
         if name not in notes.columns:
             raise InputError(f"there is no column “{name}”; the columns are {', '.join(map(str, notes.columns))}")
-    # Missing text comes as None, NaN or NA, by the library.
+    # Missing text is None, NaN or NA, depending on the library.
     texts = [
         "" if missing else each for each, missing in zip(notes[text].to_list(), notes[text].is_null(), strict=True)
     ]
@@ -56,7 +56,7 @@ def label_table(
     made += [nw.new_series(name, values, kind, backend=notes.implementation) for name, values in words.items()]
     dropped = [text, *(spans or ())]
     renamed = {name: f"note_{name}" for name in [*numbers, *words] if name in notes.columns and name not in dropped}
-    # A table with no columns has no rows either, so one stays until the new ones are there.
+    # A table with no columns loses its rows, so the text column stays as a placeholder until the new ones are added.
     kept = notes.with_columns(nw.lit(0).alias(text)).drop(dropped[1:]).rename(renamed)[rows]
     labelled: Frame = kept.with_columns(made).drop(text).to_native()
     return labelled

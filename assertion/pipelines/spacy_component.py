@@ -31,7 +31,7 @@ class Pertinent:
     """Labels `doc.ents`, or with `input_span_type="group"` the spans in `doc.spans[span_group_name]`.
 
     In a document that has none, it finds them with the vocabulary, unless an earlier component has already looked.
-    `find` says outright whether to. `rules`, `model` and `vocabulary` are paths.
+    `find` overrides that. `rules`, `model` and `vocabulary` are paths.
     """
 
     def __init__(
@@ -91,7 +91,7 @@ class Pertinent:
         return spans
 
     def _is_first_to_look(self) -> bool:
-        """Where the user's own matcher finds nothing in a note, our terms must not turn up in its place."""
+        """False if an earlier component finds entities. A note in which it found none must then stay without any."""
         for name, component in self.nlp.pipeline:
             if component is self:
                 break

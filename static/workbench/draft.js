@@ -1,4 +1,4 @@
-// Keeps the edits on the server as they are made, and holds the page open until they are there.
+// Saves edits to the server as a draft, and warns before the page is closed with edits unsaved.
 
 import { send } from "../common/server.js";
 

@@ -1,4 +1,4 @@
-// Getting about in a long rule set: search, line numbers and the list of groups.
+// Navigating a long rule set: search, line numbers and the list of groups.
 
 export function offerFinding(sheet) {
   const [search, matches, outline] = ["search", "matches", "outline"].map((id) => document.getElementById(id));

@@ -1,4 +1,4 @@
-// The rule set's text. An unseen copy lies under it, a row a line, to carry line numbers and marks as lines wrap.
+// The rule set's text area. Under it lies an invisible copy of each line, which shows the line's number and highlight.
 
 const MOST_MATCHES = 50;
 const STEP_MS = 1000; // typing with no pause this long is undone as one step
@@ -76,7 +76,7 @@ export class Sheet {
     this.#travel(this.#earlier, this.#undone);
   }
 
-  // The browser has one history for the whole page, in which Undo would take back typing in the search box.
+  // Keeps an undo history. The browser's covers the whole page and would also undo typing in the search box.
   #remember() {
     if (this.text === this.#last) return;
     if (Date.now() - this.#typedAt > STEP_MS) this.#earlier.push(this.#last);
@@ -92,7 +92,7 @@ export class Sheet {
     this.goTo(same + 1);
   }
 
-  // The bracketed line that governs this one.
+  // The bracketed line that starts this line's group.
   groupOf(line) {
     return this.lines.slice(0, line).findLast(isGroup) ?? "";
   }

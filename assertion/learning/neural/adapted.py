@@ -18,17 +18,17 @@ from assertion.learning.storage import write_model
 from assertion.records import ATTRIBUTES, Mention
 from assertion.stats.arrays import Floats
 
-_VECTOR_LENGTH = 4.0  # a longer vector is trusted more, beside the clues
+_VECTOR_LENGTH = 4.0  # sets how much the encoder's vectors count against the clues
 
 
 def weigh(text: str, mentions: Sequence[Mention]) -> Weighed:
-    """What `neural` makes of mentions that hold its rules' verdicts, with vectors of one length."""
+    """`neural`'s scores and normalised vectors for mentions that its rules have labelled."""
     log_chances, vectors = Neural.builtin().weigher.weigh(text, mentions, all_vectors=True)
     return Weighed(log_chances, _VECTOR_LENGTH * vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 def starting_scores(log_chances: Floats, attribute: str, values: Sequence[str]) -> Floats:
-    """For an attribute of the site's own, the values start level, and so the first stands until it is overruled."""
+    """`neural`'s scores, or zeros for a site's own attribute, whose first value is then the one to overrule."""
     return log_chances[:, COLUMNS[attribute]] if attribute in COLUMNS else np.zeros((len(log_chances), len(values)))
 
 
@@ -56,7 +56,7 @@ class AdaptedModel(Model):
 
     @cached_property
     def _vector_weights(self) -> Floats:
-        """They are kept after those of the clues."""
+        """The weights of the encoder's vector, which `weights` holds under the keys from BUCKETS up."""
         zeros = (0,) * sum(len(head.values) for head in self.heads)
         places = range(BUCKETS, BUCKETS + Neural.builtin().weigher.encoder.width)
         return np.array([self.weights.get(place, zeros) for place in places]) / UNITS

@@ -25,7 +25,7 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a passage is too short to share out; more cores are used by more processes
+        options.intra_op_num_threads = 1  # a passage is too short to gain from threads; --jobs uses more cores
         # The higher levels join Add and LayerNormalization into one operator, which takes three times as long.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])

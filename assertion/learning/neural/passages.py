@@ -1,6 +1,6 @@
 """What the encoder reads: each sentence that has a mention, after its heading and a little of what came before.
 
-A passage depends on the text alone, so a mention's label never depends on which other mentions were given.
+A passage's words depend on the note alone, and not on which mentions were given.
 """
 
 import re
@@ -17,12 +17,12 @@ from assertion.text import Section
 from assertion.text.line_breaks import restore_line_breaks
 from assertion.text.splitting import boundaries
 
-# All in characters.
+# Lengths, in characters.
 _LONGEST_PIECE = 400  # a longer sentence is read in pieces
 _OVERHANG = 60  # how far a piece is read into the next
-_PREVIOUS = 90
-_LEAD_IN = 50
-_LEAD_IN_REACH = 400
+_PREVIOUS = 90  # of the sentence before
+_LEAD_IN = 50  # of the words that introduce a list
+_LEAD_IN_REACH = 400  # how far back those words are looked for
 
 _EDGES = " ,\t\r\n"  # some exports put commas where the line breaks were
 _COLON = re.compile(r":(?!\d)")
@@ -105,7 +105,7 @@ def _lead_in(text: str, start: int, end: int) -> str:
 
 
 def tokenize(passage: Passage, tokenizer: Tokenizer) -> Tokens:
-    """A mention that has no token, being white space or cut off, is given the passage's first."""
+    """A mention with no tokens, because it is white space or was cut off, gets the passage's first token."""
     encoding = tokenizer.encode(passage.context, " ".join(["", passage.sentence]))
     places = [place for place, part in enumerate(encoding.sequence_ids) if part == 1]
     offsets = encoding.offsets

@@ -36,7 +36,7 @@ class Mixing(TypedDict):
 
 class Opinions(NamedTuple):
     scores: Floats  # a layer for each of OPINIONS
-    read: Bools
+    read: Bools  # whether the encoder's opinion counts for each mention
     vectors: Floats
 
 
@@ -45,7 +45,7 @@ class Weighed(NamedTuple):
     vectors: Floats
 
     def settle(self, mentions: Sequence[Mention]) -> None:
-        """Give the mentions, which hold the rules' verdicts, their likeliest labels and the chance of each."""
+        """Replace the rules' labels on the mentions with the likeliest ones, and set each label's confidence."""
         for mention, chances in zip(mentions, np.exp(self.log_chances).tolist(), strict=True):
             mention.confidence = {}
             for attribute, columns in COLUMNS.items():

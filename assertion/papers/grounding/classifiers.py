@@ -33,7 +33,7 @@ def majority(features: Floats, labels: Ints, seed: int) -> Predict:
 
 
 def naive_bayes(features: Floats, labels: Ints, seed: int) -> Predict:
-    """On categories: negative, zero, and thirds of the positive values. No feature here is near to normal."""
+    """Categorical, since no feature is near normal. The bins are negative, zero, and tertiles of the positives."""
     edges = [[-1e-9, 0, *(np.quantile(c[c > 0], [1 / 3, 2 / 3]) if (c > 0).any() else [])] for c in features.T]
 
     def categories(rows: Floats) -> Ints:

@@ -105,7 +105,7 @@ def _run_task(grid: Grid, test: Dataset, steps: Steps) -> dict[str, Any]:
     def merit(choice: tuple[str, str]) -> float:
         return results[choice[0]][choice[1]].scores["cv"][task.classes[grid.rare_class]]["f1"]["value"] or 0.0
 
-    # Of equals, the one with the fewest features wins.
+    # A tie goes to the combination with the fewest feature sets.
     features, classifier = max(((c, name) for c in reversed(COMBINATIONS) for name in LEARNERS), key=merit)
     forests = {combination: row["random_forest"] for combination, row in results.items()}
     without = {(set(FEATURE_SETS) - set(rest)).pop(): "".join(rest) for rest in combinations(FEATURE_SETS, 3)}

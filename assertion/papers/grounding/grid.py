@@ -13,7 +13,7 @@ from assertion.stats.arrays import Bools, Floats, Ints
 
 MEASURES = {"precision": "ppv", "recall": "sensitivity", "f1": "f1"}
 SHUFFLES = 5
-# Rare mentions fill the first folds first. Renumbering the folds puts them on both sides of every hold-out.
+# `deal_folds` puts rare mentions in the first folds. This renumbering puts some on both sides of every hold-out.
 _SPREAD = np.array([0, 7, 3, 1, 8, 5, 2, 9, 4, 6])
 
 

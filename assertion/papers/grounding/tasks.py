@@ -1,4 +1,4 @@
-"""The 2012 paper's two tasks and what is tried on them, and a gold standard as the arrays of each."""
+"""The 2012 paper's two tasks, the systems that are compared, and the gold as arrays for each task."""
 
 from collections.abc import Iterable
 from itertools import combinations

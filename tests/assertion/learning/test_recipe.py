@@ -7,7 +7,7 @@ from assertion import Document, Labeler, Mention
 from assertion.formats import write
 from assertion.learning.neural import TOKENIZER, engine
 from assertion.learning.neural.encoder import Encoder
-from assertion.learning.neural.passages import passages
+from assertion.learning.neural.passages import passages, tokenize
 from assertion.learning.neural.recipe import corpora
 from assertion.learning.neural.weighing import normalized
 from assertion.rules import RuleSet
@@ -55,7 +55,8 @@ def test_the_exported_graph_computes_what_pytorch_does(tiny_base, tmp_path):
     export(network := Network(tiny_base), tmp_path)
     (passage,) = passages("It rained. No rash or sore throat.", [(14, 18), (22, 33)], RuleSet.builtin("pertinent"))
     scores, _ = Encoder(tmp_path).read([passage], 2)
-    assert normalized(scores) == pytest.approx(network.predict([passage])[0], abs=0.05)
+    expected = network.eval()([tokenize(passage, network.tokenizer)]).detach().numpy()
+    assert normalized(scores) == pytest.approx(expected, abs=0.05)
 
 
 def test_a_note_that_is_nearly_one_set_aside_is_not_used():

@@ -26,11 +26,11 @@ from assertion.records import Document
 
 BASE = "intfloat/e5-small-v2"
 EPOCHS, RATE, LAST_RATE = 4, 1.2e-4, 3e-5
-LEAST_LOSS = 0.05  # so that even the easiest passage has an even chance of being met in the first epoch
+LEAST_LOSS = 0.05  # gives the easiest passages a 50% chance of being sampled in the first epoch
 
 
 def examples(documents: Sequence[Document], screen: Model) -> Iterator[Example]:
-    """Until the encoder has met a passage, the screen's loss says how hard it is."""
+    """The screen's loss on a passage is the first estimate of how hard the encoder will find it."""
     for document in documents:
         ruled, targets = verdicts(document, screen.rules), one_hot(document.mentions or ())
         losses = -(targets * screened(screen, document.text, ruled)).sum(axis=1)

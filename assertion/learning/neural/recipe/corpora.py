@@ -22,7 +22,7 @@ from assertion.rules import DEFAULT_ALGORITHM, RuleSet
 LABELS = Path(__file__).parent / "labels"
 Part = Literal["training", "validation", "set aside"]
 _SHORTEST_SENTENCE = 30  # letters; shorter ones recur in unrelated notes
-_SHARED = 0.3  # of the sentences of the shorter note
+_SHARED = 0.3  # near-duplicates share more than this part of the shorter note's sentences
 
 
 def digest(text: str) -> str:
@@ -58,9 +58,10 @@ def other_labels(path: Path) -> list[Document]:
 
 
 def _without_foreign_conventions(corpus: list[Document], rules: RuleSet) -> list[Document]:
-    """Unlabel a status that seems to follow a convention that is not ours, so that it is neither learned nor denied.
+    """Remove the status from mentions where the corpus seems to follow another labelling convention than ours.
 
-    A corpus that never says ambiguous calls doubt present. One that has no temporality calls a risk ambiguous.
+    A corpus that never uses "ambiguous" labels uncertain findings "present". One without temporality labels
+    hypothetical findings "ambiguous".
     """
     has_doubt = any(mention.status == "ambiguous" for document in corpus for mention in document.mentions or ())
 
@@ -73,14 +74,14 @@ def _without_foreign_conventions(corpus: list[Document], rules: RuleSet) -> list
 
 
 def usable_parts(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
-    """The notes for training and those for validation, without any that is nearly a note of a later part."""
+    """The training and validation notes, without near-duplicates of the notes held out from each."""
     training, validation, aside = ([d for d in documents if d.meta["part"] == part] for part in get_args(Part))
     held, unseen = Lookalikes(validation + aside), Lookalikes(aside)
     return [d for d in training if d.text not in held], [d for d in validation if d.text not in unseen]
 
 
 class Lookalikes:
-    """Tells whether a text is nearly one of some notes. Public corpora hold many notes twice, lightly edited."""
+    """Finds near-duplicates of some notes. Public corpora hold many notes twice, lightly edited."""
 
     def __init__(self, notes: Iterable[Document]) -> None:
         self._sizes = {note.text: len(_sentences(note.text)) for note in notes}

@@ -14,7 +14,7 @@ from assertion.stats.arrays import Floats
 _ATTRIBUTE_OF_COLUMN = [number for number, own in enumerate(COLUMNS.values()) for _ in range(own.start, own.stop)]
 _SHARED = (len(OPINIONS) - 1) * len(COLUMNS)
 _PENALTY = 1.0
-# Asking the screen to be surer than this slows `neural` down, and mends next to nothing.
+# Higher thresholds send more sentences to the slow encoder, and fix almost no more errors.
 UNFITTED: Mixing = {"sure": {"status": 0.96, "temporality": 0.85, "experiencer": 0.95}, "read": {}, "unread": {}}
 
 

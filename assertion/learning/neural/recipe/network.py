@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ _SIZES = [len(values) for values in ATTRIBUTES.values()]
 _BATCH_TOKENS = 800
 _WARM_UP = 0.06
 _HEAD_RATE = 1e-3
-# A passage whose last loss was below _HARD is met less often, which halves the time.
+# A passage whose last loss was below _HARD is sampled less often, which halves the time.
 _HARD, _LEAST_CHANCE = 0.1, 0.2
 
 
@@ -32,7 +32,7 @@ class Example(NamedTuple):
 class Network(torch.nn.Module):
     """Scores each value of each attribute from the mean of a mention's tokens, so one pass labels a sentence."""
 
-    def __init__(self, base: str, dropout: float = 0.0) -> None:
+    def __init__(self, base: str) -> None:
         super().__init__()
         self.tokenizer: Tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
         self.tokenizer.no_padding()
@@ -40,11 +40,13 @@ class Network(torch.nn.Module):
         self.encoder = AutoModel.from_pretrained(
             base,
             add_pooling_layer=False,
-            hidden_dropout_prob=dropout,
+            hidden_dropout_prob=0.0,
             attention_probs_dropout_prob=0.0,
-            attn_implementation="eager",  # on a CPU and short passages, it trains half as fast again as the default
+            attn_implementation="eager",  # on a CPU and short passages, it trains 1.5 times as fast as the default
         )
-        self.encoder.embeddings.word_embeddings.requires_grad_(False)  # words that training lacks stay comparable
+        self.encoder.embeddings.word_embeddings.requires_grad_(
+            False
+        )  # so that words unseen in training still fit the rest
         self.head = torch.nn.Linear(self.encoder.config.hidden_size, sum(_SIZES))
 
     def forward(self, batch: Sequence[Tokens]) -> torch.Tensor:
@@ -66,17 +68,6 @@ class Network(torch.nn.Module):
         scores = self.head(pooling.flatten(1) @ states.float().flatten(0, 1))
         return torch.cat([part.log_softmax(1) for part in scores.split(_SIZES, 1)], 1)
 
-    def predict(self, passages: Sequence[Passage]) -> list[Floats]:
-        """The log-probabilities of each passage's mentions."""
-        self.eval()
-        tokens = [tokenize(passage, self.tokenizer) for passage in passages]
-        found: dict[int, torch.Tensor] = {}
-        with torch.no_grad():
-            for batch in _batches(tokens, list(range(len(tokens)))):
-                scores = self([tokens[i] for i in batch]).split([len(tokens[i].spans) for i in batch])
-                found.update(zip(batch, scores, strict=True))
-        return [found[index].double().numpy() for index in range(len(tokens))]
-
 
 def _batches(tokens: Sequence[Tokens], chosen: list[int]) -> Iterator[list[int]]:
     """Passages of like length go together, so that little time is spent on padding."""
@@ -90,21 +81,10 @@ def _batches(tokens: Sequence[Tokens], chosen: list[int]) -> Iterator[list[int]]
         yield batch
 
 
-def fine_tune(
-    network: Network,
-    examples: Sequence[Example],
-    *,
-    epochs: int,
-    rate: float,
-    frozen_layers: int = 0,
-    after_epoch: Callable[[int], object] | None = None,
-) -> None:
-    """Train in place. The learning rate rises to `rate`, and then falls in a line to nothing."""
+def fine_tune(network: Network, examples: Sequence[Example], *, epochs: int, rate: float) -> None:
+    """Train in place. The learning rate rises to `rate`, and then falls linearly to zero."""
     shuffler = random.Random(0)
     torch.manual_seed(0)
-    if frozen_layers:
-        network.encoder.embeddings.requires_grad_(False)
-        network.encoder.encoder.layer[:frozen_layers].requires_grad_(False)
     weights = [weight for weight in network.encoder.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW([{"params": weights}, {"params": network.head.parameters()}], fused=True)
     tokens = [tokenize(example.passage, network.tokenizer) for example in examples]
@@ -128,5 +108,3 @@ def fine_tune(
             torch.nn.utils.clip_grad_norm_(network.parameters(), 50.0)
             optimizer.step()
             optimizer.zero_grad()
-        if after_epoch:
-            after_epoch(epoch)
