@@ -135,8 +135,8 @@ def mentions_page(request: HttpRequest, access: Access) -> HttpResponse:
     found = listing(opening.open_report(access, selection, briefly()), selection, test=request.method == "POST")
     page = Paginator(range(len(found)), PAGE_SIZE).get_page(request.GET.get("page"))
     examples = found[(page.number - 1) * PAGE_SIZE : page.number * PAGE_SIZE]
-    context = {"found": found, "examples": examples, "page": page, "warning": late_warning(found.report)}
-    return _page(request, access, "mentions", part=selection.get("part"), **context)
+    part, warning = selection.get("part"), late_warning(found.report)
+    return _page(request, access, "mentions", found=found, examples=examples, page=page, part=part, warning=warning)
 
 
 @study_view(Right.MANAGE, ("POST",))

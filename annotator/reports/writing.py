@@ -92,6 +92,7 @@ def word_report(report: Report) -> bytes:
 
 def text_report(report: Report, page: str = "") -> str:
     """One screen, unless `page` names a tab or is EVERYTHING."""
+    exhibits: list[Exhibit]
     if page == EVERYTHING:
         view = _document("whole report", report, _chapters)
         exhibits = [each for each in view.exhibits if not isinstance(each, Chart)]
