@@ -10,7 +10,6 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from annotator.common import automatic_backups
-from annotator.exchange.archive.loading import clear_killed_import
 from annotator.jobs import files
 from annotator.jobs.models import ACTIVE, Job
 from annotator.server.processes import clear_after_killed
@@ -35,6 +34,9 @@ def tidy_files() -> None:
 def tidy_deleted() -> None:
     """A killed deletion or archive import leaves a study that no list shows, and whose notes would reach backups."""
     if hidden_studies().exists():
+        # Imported here, since it brings NumPy into every command and idle worker.
+        from annotator.exchange.archive.loading import clear_killed_import
+
         clear_killed_import()
         finish_deletions(wait=False)
     wipe_now()
