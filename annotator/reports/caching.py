@@ -57,7 +57,7 @@ def read_tables(
     *,
     run_slow: bool,
 ) -> Arrays:
-    """Everyone's items, since the cache is shared: `Evidence` hides those that its reader has yet to rate."""
+    """The tables of all items, since readers share the cache. `Evidence` then hides what each has yet to rate."""
     needed = {table_of(system) for system in systems if run_slow or not system.slow}
     states = _frozen_states(release) if release else _live_states(study, systems)
     blocks = [tabulate(record, [], systems)]
@@ -73,7 +73,7 @@ def read_tables(
                 parts.append(tabulate(record, notes, systems))
             tables = join(parts)
             cache.set(key, (state, tables))
-            # The words of a note that was deleted meanwhile must not be put back.
+            # If a note was deleted meanwhile, its words must not stay in the cache.
             if documents.filter(pk__in=tables["notes"]["key"].tolist()).count() < len(tables["notes"]["key"]):
                 cache.delete(key)
         blocks.append(tables)
@@ -95,7 +95,7 @@ def _live_states(study: Study, systems: Sequence[System]) -> dict[int, Any]:
         for row in by_block:
             states[row["block"]].append(row)
 
-    # A stamp is new at every change to an item's ratings or gold. The rest can change without one.
+    # An outcome's stamp changes with the item's ratings or gold. The other sums cover changes that leave it alone.
     flags = Q(item__pilot=True), Q(item__unaided=True), Q(item__document__split=Split.TEST)
     stamps, strata = Sum(F("stamp") % Value(2**40, BigIntegerField())), Sum(F("item") % 2**20 * F("item__stratum"))
     add(study.outcomes.all(), "item__document", stamps, strata, *(Sum("item", filter=flag) for flag in flags))

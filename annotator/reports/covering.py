@@ -22,8 +22,8 @@ class Drawn(NamedTuple):
     An excluded one is among them, with nothing to count: it stands for the others like it that were not drawn.
     """
 
-    of_item: Ints  # each item's, or MISSING
-    of_patient: Ints  # the same; but a note that came after the draw goes with its drawn patient
+    of_item: Ints  # each item's drawn unit, as a position in `strata`, or MISSING
+    of_patient: Ints  # the same, but a note imported after the draw also counts with its drawn patient
     strata: Ints
     population: list[int]
 
@@ -32,7 +32,7 @@ class Drawn(NamedTuple):
 
 
 class Coverage:
-    """Of the items `in_part`, those that are `scored` have gold for the matter in hand.
+    """Which notes have gold. Of the items `in_part`, `scored` marks those with gold for what is being scored.
 
     A note has gold once none of its items is left to rate or settle. An excluded item holds up nothing.
     """
@@ -43,24 +43,24 @@ class Coverage:
         self._scored = scored | self._blank
         self._done: Bools = self._scored | (in_part & (state == Outcome.State.EXCLUDED.value))
         self._settled: Bools = ~evidence.notes["unrated"] & ~self._having(~self._done)  # for each note
-        self.items: Bools = self._scored & self._settled[self.note]  # those of the notes that have gold
+        self.items: Bools = self._scored & self._settled[self.note]  # the scored items of the notes that have gold
         self.notes: Bools = self._having(self.items)
 
     def _having(self, items: Bools) -> Bools:
         return np.bincount(self.note[items], minlength=len(self.evidence.notes["key"])) > 0
 
     def _per_patient(self, notes: Bools) -> Ints:
-        """For each note, how many of these its patient has."""
+        """For each note, how many of the given notes its patient has."""
         patient = self.evidence.note_clusters
         return np.asarray(add_by(patient, notes, bound(patient))[patient], dtype=np.int64)
 
     def patients(self, notes: Bools | None = None) -> int:
-        """How many have a note with gold, among these notes if given."""
+        """How many patients have a note with gold, among `notes` if given."""
         return len(np.unique(self.evidence.note_clusters[self.notes if notes is None else self.notes & notes]))
 
     @property
     def partial_patients(self) -> int:
-        """How many have some notes with gold, and others that have something to rate and no gold."""
+        """How many patients have gold for some notes, and other notes still to be rated."""
         return self.patients(
             self._per_patient(self._settled & self._having(~self._blank)) < self.evidence.patient_notes
         )
@@ -72,7 +72,7 @@ class Coverage:
 
     @property
     def blank_notes(self) -> int:
-        """How many count as negative though nobody read them."""
+        """How many notes count as negative without being read, since they have no fixed mention."""
         return int((self.notes & ~self._having(~self._blank)).sum())
 
     @property

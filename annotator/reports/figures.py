@@ -16,7 +16,7 @@ from assertion.stats.accuracy import Evaluation
 
 
 def work_out_figures(report: Report) -> dict[str, Any]:
-    """Their shape follows the options alone: by mention, unless they name a level."""
+    """By mention, whatever the study's design, unless the options name a level."""
     report = report.on(level=report.options.level or Level.MENTION)
     ratings, levels, targets = report.ratings, report.levels, _targets(report)
     agreements = ratings.compared.attributes | {name: each.agreement for name, each in ratings.choices.items()}
@@ -48,7 +48,7 @@ def work_out_figures(report: Report) -> dict[str, Any]:
 
 
 def _not_judged(report: Report, targets: list[Target]) -> dict[str, dict[str, int]]:
-    """By algorithm and concept, the notes or patients that were left out, since raters could not check its positive."""
+    """By algorithm and concept, the notes or patients left out because raters could not check a positive call."""
     sizes: dict[str, dict[str, int]] = {}
     for system, target in product(report.scorers, targets):
         if size := report.levels.scores(system, target, report.level).not_judged:

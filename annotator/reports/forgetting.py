@@ -6,7 +6,7 @@ from django.core.cache import cache
 
 from annotator.studies.models import Study
 
-BLOCK = 250  # notes, by their keys
+BLOCK = 250  # how many consecutive note keys share a cache entry
 
 
 def block_key(study: Study, release: int | None, block: int) -> str:

@@ -21,7 +21,7 @@ ALL, WEIGHTED = "all", "weighted"
 
 
 class Gold:
-    """A view is its stratified sample weighted back to the corpus, all of it, or its unaided items alone.
+    """One part of the gold, in up to three views: weighted to the corpus, all of it, and the unaided items alone.
 
     An imported run is scored end to end, unless `gold_spans` asks for its labels on the gold's spans alone.
     """
@@ -47,12 +47,12 @@ class Gold:
 
     @cached_property
     def attributes(self) -> list[str]:
-        """Those that the study asks for and that have gold."""
+        """The attributes that the study asks for and that have gold."""
         return mention_rows(self.schema, self.mentions).labelled
 
     @cached_property
     def group_sizes(self) -> list[int]:
-        """How many of its mentions' sentences have a negation phrase, and how many don't."""
+        """How many sentences with a gold mention have a negation phrase, and how many don't."""
         sentences = _sentences(self.mentions)
         return [len(np.unique(sentences[self.mentions["negating"] == side])) for side in (True, False)]
 
@@ -71,20 +71,20 @@ class Gold:
 
     @property
     def fixed(self) -> int:
-        """In how many of its items raters could not add a mention."""
+        """The number of gold items in which raters could not add a mention."""
         return int((self.chosen & ~self.items["searched"]).sum())
 
     @property
     def has_unaided(self) -> bool:
-        """Whether some of it was made with suggestions, and some without."""
+        """Whether some of the gold was made with suggestions, and some without."""
         return UNAIDED in self.views and bool(self.views[UNAIDED].any())
 
     def end_to_end(self, system: System) -> bool:
         return system.imported and not self.gold_spans
 
     def predicts(self, system: System, attribute: str) -> bool:
-        """A run that found nothing has missed everything. It has not declined an attribute."""
-        if system.imported and not system.listed:  # it gave answers alone
+        """Whether the system labels this attribute. A run with no mentions counts as one that does, and missed all."""
+        if system.imported and not system.listed:  # it only answered questions
             return False
         output = self.evidence.output(system)
         labels = output[f"label {attribute}"][self._has_gold[output["item"]]]
@@ -113,14 +113,14 @@ class Gold:
         return self._scores[system]
 
     def rows(self, system: System) -> Columns:
-        """The mentions that its evaluations have rows for: the gold's, and then any that it invented."""
+        """A mention for each row of the system's scores: the gold's, and then the system's that the gold lacks."""
         if not self.end_to_end(system):
             return self.mentions
         output, scored = self.output(system), self.scored(system)
         return {name: scored.per_row(column, output[name]) for name, column in self.mentions.items()}
 
     def scores(self, system: System, attribute: str) -> dict[str, Evaluation]:
-        """By view."""
+        """The system's scores on an attribute, by view."""
         if (system, attribute) not in self._views:
             scored = self.scored(system)
             whole = scored.attributes[attribute]
@@ -137,7 +137,7 @@ class Gold:
         return self._views[system, attribute]
 
     def by_arm(self, system: System, attribute: str) -> list[Evaluation]:
-        """Its scores on the aided items, and on those drawn to be unaided."""
+        """The system's scores on the aided items, and on those drawn to be unaided."""
         scores, arms = self.scores(system, attribute)[ALL], self.arms[self.rows(system)["item"]]
         parts = scores.by(arms)
         return [parts.get(side) or scores.where(arms == side) for side in (0, 1)]
@@ -153,12 +153,12 @@ class Gold:
         return self._chosen(self.evidence.tables["rejected"])
 
     def phrases(self, system: System) -> Facet:
-        """For each of its rows, the words of the cue that gave the status."""
+        """For each row of the system's scores, the words of the cue that gave the status."""
         scored, phrases = self.scored(system), self.output(system)["phrase"]
         return Facet.of(scored.per_row(np.append(phrases, NO_CUE)[scored.partner], phrases))
 
     def found(self, system: System, view: str) -> Scores:
-        """The spans that it finds by itself beside the gold's, in the items where raters could mark spans."""
+        """Score the spans that the system finds by itself, in the items where raters could mark spans."""
         searched, unlabelled = self.views.get(view, self.chosen) & self.items["searched"], Schema()
         ours, theirs = (
             mention_rows(unlabelled, take(table, searched[table["item"]]))

@@ -33,7 +33,7 @@ from assertion.scoring import MentionRows, PositiveRule, encode_labels
 from assertion.stats.arrays import Bools, Ints, encode
 
 Columns = dict[str, NDArray[Any]]
-Arrays = dict[str, Columns]  # by the names above
+Arrays = dict[str, Columns]  # by the table names in this module's docstring
 
 NO_SECTION, NO_CUE = "no section", "(no cue)"
 LONGEST_TERM = 80
@@ -57,7 +57,7 @@ TASK_COLUMNS = {
 
 
 def tabulate(record: StudyRecord, notes: Sequence[RatedNote], systems: Iterable[System]) -> Arrays:
-    """A system that lacks any of the notes gets no table."""
+    """A system that has not labelled all these notes gets no table."""
     schema, items = record.schema, [item for note in notes for item in note.items]
     tasks = [task for item in items for task in item.tasks]
     note_of, item_of = _owners([note.items for note in notes]), _owners([item.tasks for item in items])
@@ -104,7 +104,7 @@ def table_of(system: System) -> str:
 
 
 def join(parts: Sequence[Arrays]) -> Arrays:
-    """One after another. Only the tables that every part has are kept."""
+    """Concatenate the parts. Only the tables that every part has are kept."""
     starts = {
         column: np.cumsum([0, *(len(next(iter(part[table].values()))) for part in parts)])
         for column, table in POSITIONS.items()
@@ -143,7 +143,7 @@ class Evidence:
 
     @property
     def clusters(self) -> Ints:
-        """Each item's."""
+        """Each item's cluster, which is usually its patient."""
         return np.asarray(self.note_clusters[self.items["note"]])
 
     # These two depend on notes in other blocks of the cache, so a live study is asked for them afresh.
@@ -165,7 +165,7 @@ class Evidence:
         return table_of(system) in self.tables
 
     def output(self, system: System) -> Columns:
-        """One that was run on the gold's spans has a row for each of the gold's, and shares its terms and places."""
+        """A system that was run on the gold's spans takes its term, section and sentence columns from the gold."""
         return self.tables["gold"] | self.tables[table_of(system)]
 
     def found(self, system: System) -> Columns:
@@ -184,7 +184,7 @@ def _owners(lists: Sequence[Sequence[object]]) -> Ints:
 
 
 def by_item(note: RatedNote, mentions: Iterable[Mention]) -> list[list[Mention]]:
-    """Each mention goes to the first item that it overlaps, if any; a quote that the note lacks, to its first gold."""
+    """Give each mention to the first item that it overlaps. A quote not in the note goes to the first gold item."""
     ends, shares = [item.end for item in note.items], [list[Mention]() for _ in note.items]
     for mention in mentions:
         index = bisect_right(ends, mention.start)
@@ -219,11 +219,11 @@ def _concepts(rule: PositiveRule, shares: Sequence[Sequence[Mention]]) -> Column
 
 
 def _code(mention: Mention) -> str:
-    return sys.intern(mention.code or "")  # so that the cache holds each once
+    return sys.intern(mention.code or "")  # so that the cache stores each code once
 
 
 def _marks(notes: Sequence[RatedNote], shares: Sequence[Sequence[Mention]]) -> Columns:
-    """Which of a system's mentions are wrong even where raters could mark no spans. There is a share for each item."""
+    """Flag the mentions that are not in the note, or that raters rejected. `shares` has a list for each item."""
     places = [(note, item) for note in notes for item in note.items]
     marks = [
         (mention.start >= len(note.text), any(a < mention.end and mention.start < z for a, z in item.rejected))
@@ -235,7 +235,7 @@ def _marks(notes: Sequence[RatedNote], shares: Sequence[Sequence[Mention]]) -> C
 
 
 def _placed(schema: Schema, notes: Sequence[RatedNote], shares: Sequence[Sequence[Mention]]) -> Columns:
-    """With each mention's term, concept, section and sentence. Each share of mentions is of the note beside it."""
+    """Labels, with each mention's term, concept, section and sentence. `shares[i]` holds mentions of `notes[i]`."""
     places = [_place(note, mention) for note, share in zip(notes, shares, strict=True) for mention in share]
     types = {"term": object, "code": object, "section": object, "sentence": int, "negating": bool}
     details: Columns = {
@@ -249,7 +249,7 @@ def _place(note: RatedNote, mention: Mention) -> tuple[str, str, str, int, bool]
         index = bisect_right(stretches, mention.start, key=itemgetter(0))
         return stretches[index - 1] if index else otherwise
 
-    # A section goes by its kind, which unlike its heading quotes nothing from the note.
+    # Name a section by its kind, since its heading would quote the note.
     _, end, kind = around(note.sections, (0, 0, ""))
     section = kind.replace("_", " ") if mention.start < end else NO_SECTION
     return _words(note, *mention.span), _code(mention), section, *around(note.sentences, (0, False))
@@ -264,5 +264,5 @@ def _phrase(note: RatedNote, mention: Mention) -> str:
 
 
 def _words(note: RatedNote, start: int, end: int) -> str:
-    """Alike for every way of spacing and capitalising them."""
+    """The words of a span, in lower case and with single spaces."""
     return " ".join(note.text[start:end].lower().split())[:LONGEST_TERM]

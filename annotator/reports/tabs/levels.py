@@ -32,7 +32,7 @@ MEANINGS = [
 
 
 def chosen(report: Report) -> Report:
-    """With a concept and two algorithms named. The study's own comes first, and then the imported runs."""
+    """Fill in the default concept and two algorithms: the study's own is preferred, and then imported runs."""
     if not report.targets:
         return report
     ranked = list(dict.fromkeys([*report.shown(report.scorers), *report.scorers]))
@@ -74,7 +74,7 @@ def accuracy(report: Report) -> Iterator[Exhibit]:
 
 
 def beside_labels(report: Report, *, concepts: bool) -> Iterator[Table]:
-    """For a page about the labels of mentions: the runs' answers to questions, and perhaps each concept's mentions."""
+    """Extra tables for a page of scores by label: scores on questions and, if `concepts`, on each concept."""
     if concepts and report.record.concepts and report.gold.attributes and report.system in report.systems:
         yield targets_table(report, [each for each in report.targets if not each.question])
     for number, system in enumerate((each for each in report.shown(report.scorers) if each.answers), 1):
@@ -83,13 +83,13 @@ def beside_labels(report: Report, *, concepts: bool) -> Iterator[Table]:
 
 
 def count(report: Report, value: int, target: Target, **query: str) -> Count:
-    """A number of mentions, notes or patients, which opens the evidence on each."""
+    """A count of mentions, notes or patients, with the query that lists their evidence."""
     about = {"of": "units", "attribute": "", "level": report.level.value, "concept": target.key}
     return common.count(report, value, **about, **query)
 
 
 def figures(report: Report, scores: Evaluation, target: Target, **query: str) -> list[Cell]:
-    """For the COUNTS and MEASURES columns."""
+    """The cells of the COUNTS and MEASURES columns."""
     counts = [count(report, n, target, cell=cell, **query) for cell, n in scores.counts(YES)._asdict().items()]
     return [*counts, *(scores.measure(name, YES) for name in MEASURES)]
 
@@ -121,7 +121,7 @@ def targets_table(report: Report, targets: Sequence[Target] | None = None, key: 
 
 
 def systems_tables(report: Report) -> Iterator[Table]:
-    """The two kinds of score never share a column."""
+    """One table of the algorithms scored end to end, and another of those scored on the gold's spans."""
     target, levels = report.target, report.levels
     for end_to_end in True, False:
         systems = [

@@ -18,7 +18,7 @@ class Menu(NamedTuple):
 
 
 def menus(report: Report, tab: Tab) -> list[Menu]:
-    """Those of the tab's options in which there is a choice."""
+    """A menu for each of the tab's options that has more than one choice."""
     report = negation.chosen(report) if tab.name == "negation" else report
     by_target = "level" in tab.controls and report.by_target
     report = levels.chosen(report) if by_target else report
