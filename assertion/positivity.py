@@ -12,13 +12,13 @@ class ConceptResult(IntEnum):
     """What a note says of a concept. A patient's result is the greatest of their notes'."""
 
     UNMENTIONED = 0
-    MENTIONED = 1  # but never so that it counts
+    MENTIONED = 1  # but no mention of it is positive
     POSITIVE = 2
 
 
 @dataclass(frozen=True)
 class PositiveRule:
-    """A mention counts unless it has one of the `excluded` labels, each an attribute and a value.
+    """A mention is positive unless it has one of the `excluded` labels, each an attribute and a value.
 
     An attribute that is not labelled excludes nothing, so the rule also serves a study that asks for status alone.
 

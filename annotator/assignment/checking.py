@@ -95,7 +95,7 @@ def check_assignment(
     scheme: str | None = None,
     raters_per_item: int | None = None,
 ) -> dict[str, Any]:
-    """Refuse what can't be done. Returns the plan as fields of `Study`, whose own stand in for any not given."""
+    """Refuse what can't be done. Returns the plan as fields of `Study`, with its values for any not given."""
     study = access.require(Right.MANAGE).study
     check_ready(study)
     team = check_team(access, raters)

@@ -19,7 +19,7 @@ def draw(seed: int, purpose: str, document: str, start: int) -> int:
 
 @dataclass(slots=True)
 class Slot:
-    """An item with its raters, as they are and as they are to be."""
+    """An item with the raters that it `had`, and the `raters` that it is to have."""
 
     item: int
     document: str
@@ -29,11 +29,11 @@ class Slot:
     pilot: bool
     was_unaided: bool
     frozen: bool  # it has been on a rater's screen, so it stays aided or unaided
-    lot: int
+    lot: int  # its random number, which breaks ties
     had: Raters = ()
     fixed: Raters = ()  # those whose tasks can't be moved
     barred: Raters = ()  # those who were given it as a qualification, and so are shown its gold
-    in_hand: bool = False  # one of those tasks is unfinished
+    in_hand: bool = False  # a task that can't be moved is unfinished
     raters: Raters = ()
     wanted: int = 0
     unaided: bool = False
@@ -58,7 +58,7 @@ def quotas(slots: Iterable[Slot], cell: Callable[[Slot], Any], share: float) -> 
 
 
 def choose_overlap(slots: Sequence[Slot], team: Sequence[int], share: float) -> None:
-    """Want two raters for this share of each stratum, and one for the rest."""
+    """Set `wanted` to two raters for this share of each stratum, and to one for the rest."""
 
     def claim(slot: Slot) -> tuple[bool, bool, bool, int]:
         # Prefer items that have two raters already. Avoid finished ones, since a second rater would reopen their gold.
@@ -73,7 +73,7 @@ def choose_overlap(slots: Sequence[Slot], team: Sequence[int], share: float) -> 
 
 
 class Dealer:
-    """Gives items the raters that they lack, keeping level each rater's load and what each pair shares."""
+    """Gives items the raters that they lack, evening out the raters' loads and the items that each pair shares."""
 
     def __init__(self, team: Sequence[int], slots: Iterable[Slot], *, chain: bool = False) -> None:
         self.team, self.chain = team, chain
@@ -90,7 +90,7 @@ class Dealer:
                 self.shared[other][one] += 1
 
     def fill(self) -> None:
-        # Items that have a rater leave less choice, so they go before those that can even things out.
+        # Items that already have a rater leave less choice, so they go first. The others then even out the loads.
         for slot in sorted(self.slots, key=lambda slot: (-slot.wanted, not slot.raters)):
             if self.chain and slot.wanted == 2 and len(slot.raters) < 2:
                 self._add_link(slot)
@@ -150,8 +150,8 @@ def choose_unaided(slots: Iterable[Slot], share: float, seed: int) -> None:
         if not short:
             continue
         free = [slot for slot in cell if not slot.frozen and slot.unaided == (short < 0)]
-        # Taking evenly spaced items in this order gives each rater and pair a fair part. New items are taken first.
-        # others have had their draw.
+        # Taking evenly spaced items in this order gives each rater and pair a fair part. New items are taken first,
+        # since the others have already had their chance of being unaided.
         free.sort(key=lambda slot: (sorted(slot.raters), draw(seed, "unaided", slot.document, slot.start)))
         new = [slot for slot in free if not slot.had]
         free = new if len(new) >= abs(short) else free

@@ -44,7 +44,7 @@ def estimate(
 ) -> dict[str, Any]:
     """`sizes` and `plan` are as for `draw_sample`. With no sizes, every item is rated.
 
-    A caller who has the strata's `populations` already saves their being counted again.
+    Give the strata's `populations` if they are known, to save counting them again.
     """
     study = access.require(Right.MANAGE).study
     check_overlap(overlap)
@@ -70,7 +70,7 @@ def estimate(
         mentions_per_item, items_per_group, prevalence = 1.0, 1.0, USUAL_PREVALENCE
     if plan.by == StratifyBy.NEGATION and len(sizes) == 2 and attribute == "status" and items:
         prevalence = sum(size * share for size, share in zip(sizes, ABSENT_BY_STRATUM, strict=True)) / sum(sizes)
-    # Unless whole patients are drawn, an item's group-mates are each drawn with the same chance as it was.
+    # Unless whole patients are drawn, each of a patient's other items is in the sample with the usual chance.
     mates_drawn = 1 if plan.unit == SampleUnit.PATIENT else items / max(population, 1)
     corpus = {
         "mentions_per_item": mentions_per_item,
@@ -91,7 +91,7 @@ def _worth(populations: Sequence[int], sizes: Sequence[int]) -> float:
 
 
 def _some_documents(study: Study) -> list[tuple[int, str]]:
-    """The first ones, each with its group."""
+    """The keys and groups of the first documents."""
     return list(study.documents.order_by("pk").values_list("pk", "group")[:GROUPS_READ])
 
 

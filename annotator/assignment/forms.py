@@ -18,7 +18,7 @@ NO_SAMPLE = "all"
 
 
 class PeopleForm(forms.Form):
-    """Its field of people offers the study's own, by name, and cleans to accounts."""
+    """A form whose fields of people offer the study's members by name, and clean to their accounts."""
 
     def __init__(self, people: Sequence[User], data: Any, **options: Any) -> None:
         super().__init__(data, **options)
@@ -76,7 +76,7 @@ class SampleForm(forms.Form):
     def __init__(self, study: Study, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
         sentences = study.unit == Study.Unit.SENTENCE
-        # Where an item is a note, the plan's own default suits each kind of strata.
+        # Where an item is a note, an empty unit lets `check_plan` choose items or notes to suit the strata.
         units = [(SampleUnit.ITEM.value, "Sentences"), (SampleUnit.NOTE.value, "Whole notes")]
         units = [*(units if sentences else [("", "Notes")]), (SampleUnit.PATIENT.value, "Whole patients")]
         cast(forms.ChoiceField, self.fields["unit"]).choices = units

@@ -20,8 +20,8 @@ class Task(models.Model):
     rater = models.ForeignKey(User, models.PROTECT, related_name="tasks")
     position = models.IntegerField(default=0)  # a rater's tasks come in this order
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
-    version = models.PositiveIntegerField(default=0)  # counts saves; 0 is unstarted
-    save_id = models.CharField(max_length=64, blank=True)  # of the last save, so that a retry is known for one
+    version = models.PositiveIntegerField(default=0)  # counts saves, so 0 means unstarted
+    save_id = models.CharField(max_length=64, blank=True)  # of the last save, so that a retry is recognised
     imported = models.BooleanField(default=False)
     exposed = models.BooleanField(default=False)  # changed after its rater saw other answers
     run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+", db_index=False)  # shown on screen
@@ -55,7 +55,7 @@ UNSTARTED = Q(version=0, state=Task.State.OPEN)
 
 
 class StratumNote(models.Model):
-    """A note that was in a stratum at the last draw, be it drawn or not."""
+    """A note that was in a stratum at the last draw, whether or not it was drawn."""
 
     stratum = models.ForeignKey(Stratum, models.CASCADE, related_name="frame")
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")

@@ -50,7 +50,7 @@ def reopen(
     tasks: Collection[int] = (),
     progress: Progress = no_progress,
 ) -> dict[str, Any]:
-    """Send finished work back, with its labels in place and the reason on screen. It is no gold until done again."""
+    """Send finished work back, with its labels in place and the reason on screen. It leaves the gold until redone."""
     check_reopening(access, rater, reason, document, tasks)
     why = reason.strip()
     changes = {"reopen_reason": why, "reopened_from": F("state"), "reopened_version": F("version") + 1}
@@ -88,7 +88,7 @@ def _move(
             # The rater may have saved since the keys were read.
             still = Task.objects.filter(condition, pk__in=chunk).order_by("pk").select_for_update()
             if items := dict(still.values_list("pk", "item")):
-                # The new version turns away a save from a tab that has the task as it was.
+                # The new version makes a save from a tab that still has the old task fail.
                 count += Task.objects.filter(pk__in=items).update(version=F("version") + 1, save_id="", **changes)
                 tasks_changed.send(Task, study=access.study, item_ids=list(items.values()))
                 audit(access, record[0], f"{record[1]} (tasks {', '.join(map(str, items))})")

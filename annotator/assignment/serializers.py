@@ -36,7 +36,7 @@ class AssignmentSerializer(serializers.Serializer[Any]):
     items = serializers.IntegerField(read_only=True)
     unassigned = serializers.IntegerField(read_only=True)
     warning = serializers.CharField(
-        read_only=True, help_text="Of missing overlap, or of what fixed mentions can't measure."
+        read_only=True, help_text="Empty unless overlap is missing, or the mentions are fixed."
     )
     progress = ProgressSerializer(many=True, read_only=True)
 
@@ -79,8 +79,10 @@ class SamplePlanSerializer(serializers.Serializer[Any]):
     unit = serializers.ChoiceField(SampleUnit.values, required=False, help_text="What is drawn.")
     by = serializers.ChoiceField(StratifyBy.values, required=False, help_text="What makes the strata.")
     concept = serializers.CharField(required=False, allow_blank=True, max_length=255, help_text="A mention's code.")
-    run = serializers.CharField(required=False, allow_blank=True, help_text="For a concept; else the pre-annotator.")
-    field = serializers.CharField(required=False, allow_blank=True, max_length=255, help_text="Of the metadata.")
+    run = serializers.CharField(
+        required=False, allow_blank=True, help_text="With a concept. Default: the pre-annotator."
+    )
+    field = serializers.CharField(required=False, allow_blank=True, max_length=255, help_text="A metadata field.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         """Gathers them as `plan`. Naming a concept or a field says what makes the strata."""

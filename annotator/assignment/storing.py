@@ -20,7 +20,7 @@ from annotator.studies.models import Study
 
 ROUNDS = 5
 # SQLite doesn't queue its writers, so this pauses between transactions to let raters' saves through.
-PAUSE_SHARE = 0.5  # of the time that it was held
+PAUSE_SHARE = 0.5  # of the time that the last transaction took
 LONGEST_PAUSE = 0.15  # seconds; a waiting writer tries again at least this often
 
 Changes = Counter[str]  # of tasks "added" and "removed"
@@ -36,7 +36,7 @@ class TaskState(NamedTuple):
 
 
 def _task_states(tasks: QuerySet[Task], team: Collection[int]) -> Iterator[TaskState]:
-    """Saved tasks are fixed. So are the team's served ones, which may be on a screen this moment."""
+    """A saved task can't be moved. Nor can one that was served to a team member, since it may be on their screen."""
     rows = tasks.annotate(served=Q(served_at__isnull=False)).order_by("item", "rater")
     fields = ["pk", "item", "rater", "state", "version", "imported", "served"]
     for pk, item, rater, state, version, imported, served in rows.values_list(*fields):
@@ -69,7 +69,7 @@ def read_slots(study: Study, items: QuerySet[Item], team: Collection[int]) -> li
 
 
 def carry_out(study: Study, team: Collection[int], plan: Callable[[], Sequence[Slot]], progress: Progress) -> Changes:
-    """Plan outside any transaction, and write in short ones. If raters overtake the plan meanwhile, plan again."""
+    """Plan outside any transaction, and write in short ones. If raters change the tasks meanwhile, plan again."""
     changes: Changes = Counter()
     for _ in range(ROUNDS):
         changed, done, whole = sorted((slot for slot in plan() if slot.changed), key=lambda slot: slot.item), 0, True
@@ -110,13 +110,11 @@ def _write(study: Study, team: Collection[int], slots: Sequence[Slot], changes: 
 
 
 def _unchanged(slots: Sequence[Slot], team: Collection[int]) -> tuple[list[Slot], dict[int, dict[int, int]]]:
-    """Lock the slots' rows. Returns the slots that have not changed since they were read, and the tasks by item and
-    rater.
-    """
+    """Lock the slots' rows. Returns the slots that are as they were read, and the tasks' keys by item and rater."""
     ids = [slot.item for slot in slots]
     items, tasks = Item.objects.filter(pk__in=ids), Task.objects.filter(item__in=ids)
     if connection.features.has_select_for_update:
-        # Tasks before items, as a rater's save takes them.
+        # Lock tasks before items, in the same order as a rater's save, to avoid a deadlock.
         list(tasks.order_by("pk").select_for_update().values_list("pk"))
         items = items.order_by("pk").select_for_update(no_key=True)
     existing = set(items.values_list("pk", flat=True))

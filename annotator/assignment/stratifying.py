@@ -113,12 +113,12 @@ def check_plan(study: Study, plan: SamplePlan | None, sizes: Sequence[int] = ())
 
 
 def vocabulary_for(study: Study, run: Run) -> Vocabulary:
-    """The one that gave the run's mentions their codes. For an imported run, that is the study's."""
+    """The vocabulary that gave the run's mentions their codes. For an imported run, that is the study's."""
     return labeler(vocabulary=vocabulary_of(study) if run.imported else run.vocabulary).vocabulary
 
 
 def _code_for(study: Study, run: Run, concept: str) -> str:
-    """A concept may be given by its name or one of its terms, unless the run uses those very words as a code."""
+    """The code of a concept given by code, name or term. Words that the run itself uses as a code stay as they are."""
     vocabulary = vocabulary_for(study, run)
     named = (code for code, name in vocabulary.concepts.items() if name.casefold() == concept.casefold())
     code = next(named, None) or vocabulary.code_of(concept)
@@ -132,12 +132,12 @@ def _mentioning(run: Run, code: str) -> QuerySet[Output]:
 
 
 def run_names(study: Study) -> list[str]:
-    """The pre-annotator's first."""
+    """The names of the study's runs, with the pre-annotator first."""
     return list(dict.fromkeys(study.runs.order_by("-suggests", "-pk").values_list("name", flat=True)))
 
 
 def run_named(study: Study, name: str) -> Run:
-    """The latest of that name; with none, the pre-annotator."""
+    """The latest run of that name. An empty name gives the pre-annotator."""
     runs = runs_of(study).order_by("-suggests", "-pk")
     if run := (runs.filter(name=name) if name else runs).first():
         return run
@@ -181,7 +181,7 @@ def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -
 
 
 def keeps_strata(study: Study, plan: SamplePlan) -> bool:
-    """Whether units keep their strata. They must once rating has begun, so that a larger sample contains this one."""
+    """Whether units stay in their strata, as they must once rating has begun, so that a larger sample contains this."""
     return plan == plan_of(study) and items_to_keep(study).exists()
 
 
@@ -215,7 +215,7 @@ def _by_result(study: Study, run: Run, code: str) -> Callable[[list[int]], str]:
     results = dict.fromkeys(reached.values_list("document", flat=True), ConceptResult.UNMENTIONED)
     for document, mentions in _mentioning(run, code).values_list("document", "mentions").iterator():
         results[document] = result_of(mentions)
-    if run.imported:  # a quote that isn't in the note is still what the system said of it
+    if run.imported:  # a quote that isn't in the note still counts towards the run's result
         for document, quotes in reached.exclude(unplaced=[]).values_list("document", "unplaced"):
             mentions = [Mention.labelled(0, 0, quote["labels"], quote["code"]) for quote in quotes]
             results[document] = max(results[document], result_of(mentions))

@@ -37,7 +37,7 @@ class RaterProgress:
 
 
 def team_progress(access: Access) -> list[RaterProgress]:
-    """Everyone who has tasks here, though they may have left."""
+    """For everyone who has tasks here, including those who have left the team."""
     study = access.require(Right.MANAGE).study
     rows = _progress(study, study.tasks.all())
     members = set(study.memberships.values_list("user", flat=True))

@@ -47,7 +47,7 @@ def assign_page(request: HttpRequest, access: Access) -> HttpResponse:
     people = list(dict.fromkeys([*team, *(member.user for member in members)]))
     progress, pilot, counts = team_progress(access), pilot_progress(study), coverage(study)
     usual = team or [member.user for member in members if member.role == Role.RATER]
-    # Someone with unstarted work who began unticked would lose it to a press of Assign.
+    # Tick everyone who has unstarted work, or pressing Assign would take it from them.
     ticked = [*map(str, usual), *study.tasks.filter(UNSTARTED).values_list("rater__username", flat=True).distinct()]
     finishers = [row.rater for row in progress if row.total > row.left and row.rater in people]
     strata = describe_strata(study)
@@ -80,7 +80,7 @@ def assign_page(request: HttpRequest, access: Access) -> HttpResponse:
         drawn=plan_of(study),
         overlap_warning=overlap_warning(study) if len(people) > 1 else "",
         fixed_mentions_warning=fixed_mentions_warning(study),
-        # What serves only to repeat the 2001 paper shows under its preset, or where it is in use.
+        # The options that only repeat the 2001 paper are shown under its preset, or if they are in use.
         chain_shown=study.preset == NEGEX or page["assign"]["scheme"].value() == Scheme.CHAIN,
         negation_shown=study.preset == NEGEX or page["sample"]["by"].value() == StratifyBy.NEGATION,
         alone=len(people) < 2,

@@ -1,6 +1,6 @@
 """What is needed to weight a sample up to its corpus, and keeping that right when notes are deleted.
 
-It describes the notes that were there at the last draw. Any that came later are outside it until the next.
+The weights describe the notes that were there at the last draw. Later notes are outside the sample until the next.
 """
 
 from typing import Any, NamedTuple
@@ -18,11 +18,11 @@ class DrawnUnit(NamedTuple):
 
     stratum: str
     documents: set[int]
-    items: list[int]  # empty where mentions are fixed and it has none: it is then negative without being rated
+    items: list[int]  # empty if the mentions are fixed and it has none, so that there is nothing to rate
 
 
 def describe_strata(study: Study) -> list[dict[str, Any]]:
-    """Each with its inclusion weight: how many of its units each drawn one stands for, once all have gold."""
+    """The strata, each with its weight: how many of its units each drawn one stands for, once all have gold."""
     strata = study.strata.order_by("pk").values("name", "population", "size")
     return [
         {**each, "weight": each["population"] / each["size"] if each["size"] and not study.sample_outdated else None}
@@ -31,7 +31,7 @@ def describe_strata(study: Study) -> list[dict[str, Any]]:
 
 
 def drawn_units(study: Study) -> list[DrawnUnit]:
-    """Gold on any other item, be it a pilot's or imported, has no known chance of being drawn, and so no weight."""
+    """The sample's units. Pilot or imported gold outside them had no known chance of selection, so it has no weight."""
     strata = dict(study.strata.values_list("pk", "name"))
     keys = {SampleUnit.ITEM: "pk", SampleUnit.NOTE: "document__name", SampleUnit.PATIENT: "document__group"}
     rows = Item.objects.filter(stratum__in=list(strata)).order_by("pk")

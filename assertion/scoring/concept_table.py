@@ -18,11 +18,11 @@ from assertion.scoring.notes import Level
 
 TABLE_FORMATS = ("jsonl", "csv", "tsv", "xlsx", "parquet")
 EVIDENCE_CHARACTERS = 300
-EVERY_CONCEPT = 100  # with no more concepts than this, each gets a row for everyone
+EVERY_CONCEPT = 100  # up to this many concepts, every patient or note gets a row for each
 
 
 class ConceptRow(NamedTuple):
-    """The evidence is the first mention that counts, or where none does, the first of all."""
+    """The evidence is the first positive mention, or the first mention if none is positive."""
 
     patient: str | None
     id: str | None  # the note's; for a patient, the one with the evidence
@@ -71,8 +71,9 @@ def concept_table(
 ) -> Iterator[ConceptRow]:
     """A row for each patient or note and each of `concepts`, in order of first appearance. No note's text is kept.
 
-    `names` are a vocabulary's concepts, which are the default if they are few. If they are many, only those that are
-    mentioned get a row, and whoever has none gets one row with no concept. A note with no patient stands alone.
+    `names` are a vocabulary's concepts, by code. If there are few, they are the default for `concepts`. Otherwise
+    only mentioned concepts get a row, and a patient or note with no mention gets one row with no concept. A note with
+    no patient counts as a patient of its own.
     """
     listed = concepts if concepts is not None else names if len(names) <= EVERY_CONCEPT else ()
     patients: dict[str, _Unit] = {}

@@ -31,7 +31,7 @@ class _Corpus:
         self._groups: dict[str, str] = {}
 
     def add(self, source: str, document: Document, *, decides: bool = True) -> None:
-        """Unless it `decides`, the document's group counts only where no other source gives one."""
+        """With `decides`, a group that differs from another source's is refused. Without it, the other's is kept."""
 
         def refuse(cause: str) -> InputError:
             return InputError(f"document “{document.id}” {cause}", document.file, document.line)

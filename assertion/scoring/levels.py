@@ -87,7 +87,7 @@ class LevelScores:
 
         self._gold = _Side(schema, [list(note.gold.mentions or ()) for note in notes], rule)
         self._system = _Side(schema, [_with_quotes(note) for note in notes], rule)
-        # What each of the system's rows stands for, and whether it is wrong even where raters marked nothing.
+        # The mention or quote in each of the system's rows. `refuted` marks those that are wrong even on fixed items.
         self._said: list[Mention | Quote] = []
         for note in notes:
             self._said += [*(note.system.mentions or ()), *note.system.unplaced]
@@ -117,7 +117,7 @@ class LevelScores:
 
     @property
     def questions(self) -> list[str]:
-        """Those that the gold answers."""
+        """The questions that the gold answers."""
         answered = {name for note in self.notes for name in note.gold.answers}
         return [question.name for question in self.schema.questions if question.name in answered]
 
@@ -128,7 +128,7 @@ class LevelScores:
 
     @property
     def unplaced(self) -> list[tuple[PairedNote, Quote]]:
-        """The system's quotes that are not in their note, where that has gold."""
+        """The system's quotes that are not in their note, among the notes that have gold."""
         return [
             (note, quote) for note in self.notes if note.gold.mentions is not None for quote in note.system.unplaced
         ]
@@ -146,7 +146,7 @@ class LevelScores:
         return sum(count == 2 for count in Counter(group for group, _ in kinds).values())
 
     def label(self, attribute: str, value: str, concept: str | None = None) -> YesNoScores:
-        """One value of an attribute against the rest, by mention at any level; among one concept's, if given."""
+        """One value of an attribute against the rest, always by mention. `concept` limits it to that one's."""
         evaluation = self.attributes[attribute]
         if concept is not None:
             sides = (np.isin(np.arange(len(side.mentions)), side.of(concept)) for side in (self._gold, self._system))
@@ -155,7 +155,7 @@ class LevelScores:
         return YesNoScores(Level.MENTION, evaluation, label, self._note_of_row, self._mention_evidence, self._drawn)
 
     def concept(self, code: str) -> YesNoScores:
-        """Whether each mention, note or patient is positive for this concept. Any code will do, mentioned or not."""
+        """Whether each mention, note or patient is positive for this concept. The code need not occur in the notes."""
         scores = self._concept(code)
         if (self._marked & ~self.mentions.searched).any():
             return replace(scores, evaluation=on_fixed_mentions(scores.evaluation, end_to_end=self._end_to_end))
@@ -209,7 +209,7 @@ class LevelScores:
         return DrawnUnits(self.sampling, self.notes, self._marked) if self.sampling else None
 
     def _counted(self, code: str | None) -> Ints:
-        """The system's mentions of a concept that take part."""
+        """The rows of the system's mentions of a concept that are scored."""
         rows = self._system.of(code)
         judged: Bools = self.mentions.row_of[rows] != MISSING
         return rows[self._marked[self._system.rows.owner[rows]] if self._end_to_end else judged]
@@ -230,7 +230,7 @@ class LevelScores:
         drawn: DrawnUnits | None,
         calls: Sequence[bool] | None = None,
     ) -> YesNoScores:
-        """The first five are `score_units`', whose items are the notes here."""
+        """Score by note or patient. `has_gold` to `predicts` are as for `score_units`, with notes as its items."""
         unit = self._group if self.level == Level.PATIENT else np.arange(len(self.notes))
         scores = score_units(unit, self._group, has_gold, real, called, judged, predicts=predicts)
 

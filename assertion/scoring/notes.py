@@ -9,7 +9,7 @@ from assertion.records import Mention, Quote, Span
 
 
 class Level(StrEnum):
-    """What is counted. Each holds the one before."""
+    """What is counted. A note is made up of mentions, and a patient of notes."""
 
     MENTION = "mention"
     NOTE = "note"
@@ -35,7 +35,7 @@ class PairedNote(NamedTuple):
     gold: NoteLabels
     system: NoteLabels
     searched: bool = True  # whether raters could mark mentions of their own here
-    rejected: Collection[Span] = ()  # where they could not: the fixed mentions that they turned down
+    rejected: Collection[Span] = ()  # the fixed mentions that raters rejected
     stratum: int | None = None  # if it was drawn into a sample
 
 
@@ -43,6 +43,6 @@ class Sampling(NamedTuple):
     """A stratified sample of patients, of notes, or at the mention level of items that are parts of notes."""
 
     level: Level
-    population: Sequence[int]  # how many of these each stratum has in the corpus
+    population: Sequence[int]  # how many patients, notes or items each stratum has in the corpus
     # If the strata are this system's own results for a concept: by its code, whether each stratum is positive.
     calls: Mapping[str, Sequence[bool]] = MappingProxyType({})

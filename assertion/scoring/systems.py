@@ -24,13 +24,13 @@ class Scores:
     gold: MentionRows
     system: MentionRows
     partner: Ints  # for each gold mention, the system's row that it is matched with, or MISSING
-    invented: Ints  # the system's rows that are false positives for want of a gold mention
+    invented: Ints  # the system's rows that match no gold mention, and are false positives
     not_judged: Ints  # the system's rows that match no gold mention, and are left out of the scores
     clusters: Ints  # for each item
     searched: Bools  # for each item
 
     def per_row(self, of_gold: ArrayLike, of_system: ArrayLike) -> NDArray[Any]:
-        """Something that is known of each side's mentions, such as their terms, for each row of the evaluations."""
+        """Given a value for each mention of each side, such as its term, the value for each row of the evaluations."""
         return np.concatenate([np.asarray(of_gold), np.asarray(of_system)[self.invented]])
 
     @cached_property
@@ -110,13 +110,13 @@ def score(
     invented = unmatched[judged]
     item = np.concatenate([gold.owner, system.owner[invented]])
     if predicts is None:
-        # A system that found nothing has missed everything. It has not declined an attribute.
+        # A system with no mentions is scored as missing everything, not as predicting no attribute.
         predicts = system.labelled if len(system) else schema.names
 
     evaluations = {}
     for attribute in schema.attributes:
         truth, said = gold.labels[attribute.name], system.labels[attribute.name]
-        # Where the gold's mentions all lack this attribute, no hit can count, so no invention counts either.
+        # An item whose gold mentions all lack this attribute can give no true positive, so it gives no false one.
         unasked = np.setdiff1d(gold.owner[truth == MISSING], gold.owner[truth != MISSING])
         counted = (said[invented] != MISSING) & ~np.isin(system.owner[invented], unasked)
         evaluations[attribute.name] = Evaluation(

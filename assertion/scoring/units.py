@@ -15,7 +15,7 @@ FIXED_MENTIONS = "the mentions were fixed, so raters could not add any that were
 class ConceptMentions(NamedTuple):
     """One side's mentions of a concept."""
 
-    rows: Ints  # among all that side's
+    rows: Ints  # their positions among all that side's mentions
     positive: Bools
 
 
@@ -39,7 +39,7 @@ def score_mentions(
 ) -> tuple[UnitScores, Ints]:
     """Whether each mention is positive for a concept; and for each row, its place among `matched`'s rows.
 
-    The gold's come first. A mention to which the gold gives another concept is, for this one, an invention.
+    The gold's rows come first. A system's mention whose gold partner has another concept counts as INVENTED.
     """
     place = matched.row_of[system.rows]
     rows = np.concatenate([gold.rows, np.setdiff1d(place[place != MISSING], gold.rows)])
@@ -50,7 +50,7 @@ def score_mentions(
 
 
 def concept_calls(matched: Scores, gold: ConceptMentions, system: ConceptMentions) -> tuple[Ints, Ints, Ints]:
-    """The `real`, `called` and `judged` of `score_units`, for a concept."""
+    """For a concept, the items that `score_units` takes as `real`, `called` and `judged`."""
     calling, owner = system.rows[system.positive], matched.system.owner
     judged = calling[matched.row_of[calling] != MISSING]
     return matched.gold.owner[gold.rows[gold.positive]], owner[calling], owner[judged]
@@ -61,8 +61,8 @@ def score_units(
 ) -> UnitScores:
     """A row for each note or patient, which is positive if any of its items that have gold is.
 
-    The first three have an entry for each item. `real` lists the gold's positive items and `called` the system's.
-    In `judged`, raters could check its call.
+    `unit`, `clusters` and `has_gold` have an entry for each item. `real` lists the gold's positive items and `called`
+    the system's. `judged` lists the called items in which raters could check the system's mention.
     """
     item_of = np.zeros(int(unit.max(initial=-1)) + 1, dtype=np.int64)
     item_of[unit] = np.arange(len(unit))

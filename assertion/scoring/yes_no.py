@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
 
 
 class DrawnUnits:
-    """Which drawn patient, note or item each note belongs to. It takes part once all its drawn notes have gold."""
+    """The drawn patient, note or item that each note belongs to. A unit counts once its drawn notes all have gold."""
 
     def __init__(self, sampling: Sampling, notes: Sequence[PairedNote], has_gold: Bools) -> None:
         self.sampling = sampling
@@ -38,7 +38,7 @@ class DrawnUnits:
         self.strata: Ints = stratum[complete][first]
         self.of_note = np.full(len(notes), MISSING)
         self.of_note[complete] = number
-        # A note that came after the draw has no weight of its own, but a drawn patient's result rests on it too.
+        # A note imported after the draw has no weight of its own, but counts towards its patient's result.
         self.of_patient = np.full(len(notes), MISSING)
         self.of_patient[unit[complete]] = number
         self.of_patient = self.of_patient[unit]
@@ -59,11 +59,11 @@ class YesNoScores:
 
     @property
     def counts(self) -> Counts:
-        """Raw, even in a sample."""
+        """Unweighted, even in a stratified sample."""
         return self.evaluation.counts(self.label)
 
     def units(self, cell: str, chosen: slice = slice(None)) -> list[list[Evidence]]:
-        """Those behind a count, "tp", "fp", "fn" or "tn": for each, the evidence in its notes that have gold."""
+        """The units counted as "tp", "fp", "fn" or "tn", each as the evidence in its notes that have gold."""
         rows = np.flatnonzero(self.evaluation.rows(cell, self.label))[chosen]
         return [self.evidence_of(row) for row in rows.tolist()]
 
@@ -72,7 +72,7 @@ class YesNoScores:
         return self._estimate(self.evaluation, name)
 
     def measure(self, name: str) -> Estimate:
-        """The same; but from a sample, weighted so that it stands for the corpus."""
+        """As `unweighted`, but a stratified sample is weighted so that it stands for the corpus."""
         if self.drawn is None:
             return self.unweighted(name)
         if not self.drawn.sampling.level.holds(self.level):

@@ -15,6 +15,7 @@ Import what you need from its module:
     comparison   difference (of any two estimates), paired_test (of two algorithms)
     means        mean (time for each mention)
     stratified   StratifiedSample (a system against the gold, weighted from a sample back to its corpus)
+    weighted     WeightedEvaluation (an Evaluation whose estimates come from a StratifiedSample)
     planning     expected_margins, expected_sample (for a sample that is not yet drawn)
 """
 

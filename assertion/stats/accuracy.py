@@ -34,7 +34,7 @@ class Counts(NamedTuple):
 
 
 def confusion_masks(gold: Ints, predicted: Ints, label: int | None) -> tuple[Bools, Bools, Bools, Bools]:
-    """Which entries are TP, FP, FN and TN for one label against the rest; or, with None, for whichever is the gold's.
+    """Which entries are TP, FP, FN and TN for one label against the rest. With None, any right label is a TP.
 
     An invented mention is never a true negative, or inventing would raise the other labels' specificity.
     """
@@ -157,7 +157,7 @@ class Evaluation:
         return other
 
     def _copy(self) -> Self:
-        """Without what has been worked out from the rows that are scored here."""
+        """A copy without the cached tables, for scoring other rows."""
         other = copy(self)
         vars(other).pop("_tables", None)
         other._index = 0

@@ -11,7 +11,7 @@ from assertion.stats.estimate import Estimate
 from assertion.stats.intervals import Z, t_quantile, wilson
 from assertion.stats.tally import Tally
 
-# The worst case counts for as much as this many clusters of evidence. Chosen with tests/benchmarks/coverage.py.
+# In `Spread.scale`, the worst case weighs as much as this many clusters. Chosen with tests/benchmarks/coverage.py.
 CAUTION = 0.5
 NEGLIGIBLE = 1e-12
 
@@ -31,13 +31,13 @@ class Spread:
         self.independent = divide(squares, self.size**2)
 
     def scale(
-        self, unit_variance: Floats, evidence: Floats, least: Floats | None = None, feared: Floats | None = None
+        self, unit_variance: Floats, evidence: Floats, least: Floats | None = None, worst_case: Floats | None = None
     ) -> Floats:
         """The reciprocal of the effective sample size, where one mention alone would have `unit_variance`.
 
         It lies between independent mentions (`least`) and the worst case, in which a cluster is worth one mention.
-        Only clusters with the rarer outcome show where; the fewer they are (`evidence`), the nearer the worst case.
-        A caller who knows of a milder worst case gives its scale as `feared`.
+        `evidence` counts the clusters that have the rarer outcome. The fewer there are, the less the observed variance
+        is trusted, and the nearer the result is to the worst case. `worst_case` replaces that with a milder one.
         """
         tally = self.tally
         if least is None:
@@ -45,14 +45,14 @@ class Spread:
         per_cluster = divide(tally.over_clusters(self.sizes**2), self.size**2)
         worst = np.maximum(per_cluster, least)
 
-        # A cluster draws the estimate towards itself, which hides part of its residual (Bell and McCaffrey 2002).
+        # The CR2 correction: a large cluster's residual is too small (Bell and McCaffrey 2002).
         rest = 1 - divide(self.sizes, self.size[tally.profile_subset])
         variance = divide(tally.over_clusters(divide(self.residuals**2, rest * (rest > NEGLIGIBLE))), self.size**2)
         df = np.maximum(divide(1, per_cluster) - 1, 1)
         seen = np.clip(least * divide(variance, self.independent) * (t_quantile(df) / Z) ** 2, least, worst)
 
-        if feared is not None:
-            worst = np.clip(feared, seen, worst)
+        if worst_case is not None:
+            worst = np.clip(worst_case, seen, worst)
         informative = (self.independent > 0) & (unit_variance > NEGLIGIBLE) & (tally.clusters_with(self.sizes) > 1)
         trust = informative * evidence / (evidence + CAUTION)
         return np.asarray(worst * divide(seen, worst) ** trust)

@@ -10,7 +10,7 @@ from assertion.stats.clustering import NEGLIGIBLE, Estimates, Spread, rarer
 from assertion.stats.intervals import KappaModel, wilson
 from assertion.stats.tally import Tally
 
-# Allows for telling mentions (see `_kappa`) that the sample missed. Chosen with tests/benchmarks/rare_labels.py.
+# Allows for mentions with a rare label that the sample missed. Chosen with tests/benchmarks/rare_labels.py.
 UNSEEN = 0.5
 
 
@@ -71,8 +71,8 @@ class Votes:
         spread = Spread(self.tally, residual * size, size * defined[of])
         uncommon = np.arange(shares.shape[1]) != shares.argmax(axis=1)[of, None]
         evidence = rarer(self.tally, 1 - self.agreeing, ((self.votes > 1) & uncommon).sum(axis=1).astype(float))
-        telling = (self.votes * uncommon).any(axis=1) * size
-        return _kappa(1 - shortfall * correction, shares, spread, evidence, telling, self.n)
+        rare = (self.votes * uncommon).any(axis=1) * size
+        return _kappa(1 - shortfall * correction, shares, spread, evidence, rare, self.n)
 
 
 def cohen(tally: Tally, codebook: Ints, n: Floats) -> Estimates:
@@ -107,18 +107,18 @@ def cohen(tally: Tally, codebook: Ints, n: Floats) -> Estimates:
     used = np.stack([add_by(of, column * (weight > 0), tally.subsets) for column in (first + second).T], axis=1)
     uncommon = codebook != used.argmax(axis=1)[of, None]
     evidence = rarer(tally, (~same * size).ravel(), (same * uncommon[:, :, None] * size).ravel())
-    telling = ((uncommon[:, :, None] | uncommon[:, None, :]) * size).ravel()
-    return _kappa(mean, divide(used, 2 * total[:, None]), spread, evidence, telling, n)
+    rare = ((uncommon[:, :, None] | uncommon[:, None, :]) * size).ravel()
+    return _kappa(mean, divide(used, 2 * total[:, None]), spread, evidence, rare, n)
 
 
-def _kappa(value: Floats, shares: Floats, spread: Spread, evidence: Floats, telling: Floats, n: Floats) -> Estimates:
-    """Kappa's interval. It depends mostly on the `telling` mentions: those that some rater gave a less common label.
+def _kappa(value: Floats, shares: Floats, spread: Spread, evidence: Floats, rare: Floats, n: Floats) -> Estimates:
+    """Kappa's interval. It depends mostly on the mentions to which some rater gave a less common label.
 
-    In the worst case, all the telling mentions of a cluster count as one. `telling` has the size of each such kind, and
-    0 for the other kinds.
+    In the worst case, all such mentions of a cluster count as one. `rare` has the size of each kind of such mention,
+    and 0 for the other kinds.
     """
     model, tally = KappaModel(shares), spread.tally
     variance = model.variance(value)
-    together = divide(tally.over_clusters(tally.in_clusters(telling) ** 2) * n, tally.total(telling) * spread.size)
-    feared = (together + UNSEEN) * np.maximum(divide(spread.independent, variance), divide(1, n))
-    return Estimates(value, *model.interval(value, spread.scale(variance, evidence, feared=feared)), n, spread)
+    together = divide(tally.over_clusters(tally.in_clusters(rare) ** 2) * n, tally.total(rare) * spread.size)
+    worst_case = (together + UNSEEN) * np.maximum(divide(spread.independent, variance), divide(1, n))
+    return Estimates(value, *model.interval(value, spread.scale(variance, evidence, worst_case=worst_case)), n, spread)

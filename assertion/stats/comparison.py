@@ -98,7 +98,7 @@ def _sign_flip_test(leads: Ints) -> float:
         return 1.0
     if len(sizes) * total > EXACT_TEST_STEPS:
         return math.erfc((lead - 1) / math.sqrt(2 * int((sizes**2).sum())))
-    # The chance of each sum of the clusters that fall to the loser, up to the sum that the loser has.
+    # With random signs, the chance of each total of the negative leads, up to the smaller of the observed totals.
     chances = np.zeros((total - lead) // 2 + 1)
     chances[0] = 1
     for size in sizes.tolist():

@@ -38,7 +38,7 @@ class KappaModel:
         self._skew = 2 * ((shares**3).sum(axis=-1) - chance**2) * self._room**2
 
     def variance(self, kappa: Floats) -> Floats:
-        """For a sample of one mention. The model ends at zero; below it the variance tapers to nothing at -1."""
+        """For a sample of one mention. The model covers kappa >= 0; below that, the variance falls to 0 at -1."""
         gap = 1 - np.maximum(kappa, 0)
         taper = 1 - np.minimum(kappa, 0) ** 2
         return np.asarray(np.maximum(gap * (self._room - gap - self._skew * gap**2) * taper, 0))

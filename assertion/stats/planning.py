@@ -67,7 +67,7 @@ def expected_sample(
 ) -> StratifiedSample:
     """The average sample from strata by a system's result: positive, mentioned but not positive, and any others.
 
-    Two thirds of what the system misses is taken to lie where it found a mention, as far as there is room.
+    Two thirds of the system's misses are taken to be in the second stratum, up to half of that stratum.
 
     >>> str(expected_sample([400, 2000, 17_600], [100, 100, 200]).measure("ppv"))
     '0.800 (0.713 to 0.870)'

@@ -127,7 +127,7 @@ class _Matching:
         place = self._start if bound(self._start) * longest < 2**63 else renumber(self._start)[1]
         key = place * longest + self._length
         self._order = np.argsort(key, kind="stable")
-        # Where a side gives a span twice, only one of the two finds a partner.
+        # If one side gives a span twice, only one of the two finds a partner.
         twins = np.flatnonzero((np.diff(key[self._order]) == 0) & np.diff(self.is_second[self._order]))
         one, other = self._order[twins], self._order[twins + 1]
         self._exact = np.full(len(start), MISSING)

@@ -84,8 +84,9 @@ class StratifiedSample:
         """One of RATIOS: the ratio of weighted totals (Cochran 1977, section 6.11), with a 95% interval.
 
         Where a rare outcome hides in a thinly sampled stratum, the sample often holds none, and its variance then
-        looks small. So each bound allows for one more unit against it in the heaviest stratum where it could occur,
-        with a chance of one half (after Fay and Kim's mid-p intervals for standardised rates, 2017).
+        looks small. So each bound allows, with a chance of one half, for one unseen unit that would move it outwards,
+        in the stratum with the largest weight where that could occur (after Fay and Kim's mid-p intervals for
+        standardised rates, 2017).
         """
         ratio = RATIOS[name]
         hits, misses = (self.counts[:, cells].sum(axis=1) for cells in (ratio.hits, ratio.misses))
@@ -107,15 +108,15 @@ class StratifiedSample:
         return Estimate(value, low, high, n, influence=influence)
 
     def sampling_variance(self, amounts: Floats) -> float:
-        """Of the weighted total of an amount that each row has, over all the samples that this corpus could give."""
+        """The variance of the weighted total of `amounts`, over all the samples that this corpus could give."""
         means = divide(self._by_stratum(amounts), self.sampled)
         spread = divide(self._by_stratum((amounts - means[self.strata]) ** 2), self.sampled - 1)
-        # A stratum's only unit shows no spread, so its own size stands in.
+        # A stratum with one unit has no sample variance, so the square of that unit's amount is used.
         spread = np.where(self.sampled > 1, spread, means**2)
         return float((self.population * (self.weights - 1) * spread).sum())
 
     def _influence(self, residuals: Floats) -> tuple[Ints, Floats]:
-        """Each unit's pull on a ratio, in proportion: twice, for the two parts of the variance that `_beta` sums."""
+        """Each unit's influence on a ratio, up to a common factor, for each of the two variances that `_beta` sums."""
         weights, means = self.weights[self.strata], divide(self._by_stratum(residuals), self.sampled)[self.strata]
         spreads = np.sqrt(weights * self.copies) * [residuals, np.sqrt(weights - 1) * (residuals - means)]
         return np.arange(spreads.size), spreads.ravel()
@@ -128,7 +129,7 @@ class StratifiedSample:
 
     def _one_more(self, amounts: Floats, cells: list[int]) -> float:
         """What one more unit with this outcome could add to its total."""
-        if not self.copies @ amounts:  # none has been seen, so a whole unit might go that way
+        if not self.copies @ amounts:  # the outcome was never seen, so allow for all of a unit's counts
             amounts = self.counts.sum(axis=1)
         usual = divide(self.copies @ amounts, self.copies @ (amounts > 0))
         return float(self.weights[self._possible[:, cells].any(axis=1)].max(initial=0) * max(float(usual), 1))

@@ -16,7 +16,7 @@ from assertion.stats.stratified import StratifiedSample
 class WeightedEvaluation(Evaluation):
     """`units` gives each row's drawn unit, as a position in `strata`. A row whose unit is MISSING is left out.
 
-    The counts stay raw. `population` and `calls` are `StratifiedSample`'s, which makes every estimate.
+    The counts stay raw. `population` and `calls` are passed to `StratifiedSample`, which makes every estimate.
 
     >>> rows = Evaluation([1, 1], [1, 0], clusters=[0, 1], n_labels=2)
     >>> WeightedEvaluation(rows, units=[0, 1], strata=[0, 1], population=[10, 90]).measure("sensitivity", 1).value
@@ -50,7 +50,7 @@ class WeightedEvaluation(Evaluation):
 
     @cached_property
     def _by_unit(self) -> Floats:
-        """Each unit's confusion table, flattened. Its last row is for inventions, its last column for silence."""
+        """Each unit's confusion table, flattened. The last row is for INVENTED, the last column for MISSING."""
         keep, side = self.scored, self.n_labels + 1
         gold, said = (np.where(labels < 0, self.n_labels, labels)[keep] for labels in (self.gold, self.predicted))
         counts = np.bincount((self.units[keep] * side + gold) * side + said, minlength=len(self.strata) * side**2)
