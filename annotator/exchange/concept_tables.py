@@ -1,19 +1,20 @@
 """Writing one layer as a table of patient, or note, by concept."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Max
-
 import assertion
 from annotator.adjudication.evidence import StudyRecord
+from annotator.adjudication.freezing import record_of
+from annotator.adjudication.gold import find_release
+from annotator.common.progress import no_progress
 from annotator.common.wording import counted
 from annotator.corpus.concept_list import ConceptList
 from annotator.exchange.layers import Layer, LayerKind
+from annotator.exchange.whole_notes import WholeNote
 from annotator.studies.access import Access
-from annotator.studies.models import Study
 from assertion import InputError, Mention
 from assertion.deriving import derive_labels
 from assertion.scoring import Level
@@ -21,6 +22,7 @@ from assertion.scoring.concept_table import TABLE_FORMATS, ConceptRow, concept_t
 
 UNPLACED: dict[str, Any] = {"start": None, "end": None, "mention": None, "evidence": "(a quote that the note lacks)"}
 NOT_ASKED: dict[str, Any] = {"positive": None, "result": "not asked"}
+FIXED = "Documents with fixed mentions, in which a 0 does not rule out a mention that raters could not add"
 
 
 def check_table(access: Access, layer: Layer, format: str) -> None:
@@ -33,7 +35,7 @@ def check_table(access: Access, layer: Layer, format: str) -> None:
 
 
 def write_table(
-    study: Study,
+    access: Access,
     layer: Layer,
     documents: Iterator[assertion.Document],
     level: Level,
@@ -41,48 +43,45 @@ def write_table(
     path: Path,
     counts: Counter[str],
 ) -> dict[str, Any]:
-    sizes = Counter[str]()
+    """A release's table follows the release's own concepts, grouping and rule for a positive."""
+    study, sizes, frozen = access.study, Counter[str](), layer.kind == LayerKind.GOLD and layer.name
+    record = record_of(find_release(access, layer.name), no_progress) if frozen else StudyRecord.of(study)
+    names = record.concepts or ({} if study.listed_concepts else ConceptList(study).names)
+    group_by = record.design["group_by"]
+    # For each note or patient, the `WholeNote.rated_under` and `fixed_under` of its notes.
+    rated, fixed = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
 
     def labelled() -> Iterator[assertion.Document]:
         for document in documents:
             if document.mentions is None:
                 counts["Documents left out, since they have answers alone"] += 1
                 continue
+            if isinstance(document, WholeNote):
+                unit = document.group(group_by).partition(":")[2] if level == Level.PATIENT else document.id
+                rated[unit] |= document.rated_under
+                fixed[unit] |= document.fixed_under
+                counts[FIXED] += document.fixed
             # A quote that the note lacks has no place in it, but is still what a run said.
             document.mentions += [Mention.labelled(0, 0, each.labels, each.code) for each in document.unplaced]
             derive_labels(study.schema, document.mentions)
             sizes.update(documents=1, mentions=len(document.mentions))
+            counts["Mentions left out, since they name no concept"] += sum(not each.code for each in document.mentions)
             yield document
 
-    not_asked = set() if layer.kind == LayerKind.RUN else _not_asked(study, level)
+    def was_asked(unit: str, code: str) -> bool:
+        return rated[unit].isdisjoint(record.unasked_in(code)) and fixed[unit].isdisjoint(record.unfound_in(code))
 
     def explained(row: ConceptRow) -> ConceptRow:
-        unit = row.patient or row.id if level == Level.PATIENT else row.id
-        if not row.positive and (unit, row.code) in not_asked:
+        unit = (row.patient if level == Level.PATIENT else None) or row.id or ""
+        if row.code and not row.positive and not was_asked(unit, row.code):
             return row._replace(**NOT_ASKED)
         return row._replace(**UNPLACED) if row.end == 0 else row
 
-    frozen = study.releases.filter(name=layer.name).values_list("record__design__group_by", flat=True)
-    group_by = (layer.kind == LayerKind.GOLD and frozen.first()) or study.group_by
-    rows = concept_table(labelled(), level, ConceptList(study).names, rule=study.positive_rule, group_by=group_by)
+    rows = concept_table(labelled(), level, names, rule=record.rule, group_by=group_by)
     write_concept_table(map(explained, rows), path, format)
     return {
         "message": f"Exported a table of {level} by concept, from {counted(sizes['documents'], 'document')}.",
         "notes": [f"{what}: {number:,}." for what, number in counts.items() if number],
         "documents": sizes["documents"],
         "mentions": sizes["mentions"],
-    }
-
-
-def _not_asked(study: Study, level: Level) -> set[tuple[str, str]]:
-    """Each note or patient that people finished before a concept was listed, with that concept's code."""
-    unlisted = StudyRecord.of(study).unlisted_in
-    unit = "item__document__group" if level == Level.PATIENT else "item__document__name"
-    finished = study.tasks.filter(imported=False).exclude(finished_at=None)
-    items = finished.values_list("item", unit).annotate(version=Max("design_version")) if unlisted else ()
-    return {
-        (name.partition(":")[2] if level == Level.PATIENT else name, code)
-        for _, name, version in items
-        for code, versions in unlisted.items()
-        if version in versions
     }

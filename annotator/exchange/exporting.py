@@ -15,6 +15,7 @@ from annotator.exchange.concept_tables import check_table, write_table
 from annotator.exchange.layers import Layer, LayerKind
 from annotator.exchange.rated_documents import Notes, RatedDocuments, raters_of
 from annotator.exchange.run_documents import RunDocuments, run_choices, run_title
+from annotator.exchange.whole_notes import WholeNotes
 from annotator.studies.access import Access, Right
 from assertion import InputError, formats
 from assertion.scoring import Level
@@ -57,8 +58,10 @@ def open_layer(
         return _with_given_spans
     if layer.kind == LayerKind.RUN:
         return RunDocuments(access, layer.name, counts).label
+    if level != Level.MENTION:
+        return WholeNotes(access, layer, counts).label
     # NOTE_NLP's rows point into the warehouse's own notes, so they must keep those ids and offsets.
-    return RatedDocuments(access, layer, counts, excerpts=format != "omop" and level == Level.MENTION).label
+    return RatedDocuments(access, layer, counts, excerpts=format != "omop").label
 
 
 def export_layer(
@@ -69,7 +72,7 @@ def export_layer(
     label = open_layer(access, layer, format, counts, level)
     documents = (each for notes in _notes(access, progress) for each in label(notes))
     if level != Level.MENTION:
-        result = write_table(access.study, layer, documents, Level(level), format, path, counts)
+        result = write_table(access, layer, documents, Level(level), format, path, counts)
         audit(access, "exported", f"{layer} by {level} as {format}: {result['documents']} documents")
         return result
     summary = formats.write(documents, path, format, access.study.schema)
