@@ -70,14 +70,15 @@ def draw_sample(
         summary = f"{checked}: {', '.join(parts)}"
         with transaction.atomic():
             _check_sizes(study, frame, wanted)
-            if not keeps_strata(study, checked):
+            afresh = not keeps_strata(study, checked)
+            _store(study, frame, wanted)
+            if afresh:
                 study.sampling = asdict(checked)
                 if checked.by == StratifyBy.CONCEPT:
                     study.sampling["run_fingerprint"] = run_named(study, checked.run).fingerprint
                     study.sampling["not_positive"] = study.positive_rule.to_json()
-                    study.sampling["basis"] = results_basis(study, checked.run)
+                    study.sampling["basis"] = results_basis(study)
                 study.save(update_fields=["sampling"])
-            _store(study, frame, wanted)
             record_design(study, access.user)
             audit(access, "drew sample", f"{summary}; seed {study.seed}")
         message = f"Sample drawn of {summary}."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices, TextField
+from django.db.models import Exists, OuterRef, QuerySet, TextChoices, TextField
 from django.db.models.functions import Cast
 
 from annotator.assignment.checking import begun
@@ -144,20 +144,20 @@ def run_named(study: Study, name: str) -> Run:
     raise InputError(f"There is no run named “{name}”. The runs here: {', '.join(run_names(study)) or 'none yet'}.")
 
 
-def results_basis(study: Study, run_name: str) -> str:
-    """A hash of what a run's results for a concept depend on, apart from our algorithms' own rules."""
-    vocabulary, imports = (
-        vocabulary_of(study),
-        study.imports.filter(Q(layer=f"run:{run_name}") | Q(new_documents__gt=0)),
-    )
+def results_basis(study: Study) -> str:
+    """A hash of what the run's results for the sample's units depend on, apart from our algorithms' own rules."""
+    vocabulary, imports = vocabulary_of(study), study.imports.filter(layer=f"run:{study.sampling['run']}")
     times = [each.timestamp() for each in imports.order_by("pk").values_list("created_at", flat=True)]
-    parts = vocabulary and vocabulary.fingerprint, study.positive_rule.to_json(), times
+    # A patient stays in their stratum when they gain or lose a note, though their result may change.
+    by_patient = study.sampling["unit"] == SampleUnit.PATIENT
+    notes = by_patient and StratumNote.objects.filter(stratum__study=study).count()
+    parts = vocabulary and vocabulary.fingerprint, study.positive_rule.to_json(), times, notes
     return hashlib.sha256(orjson.dumps(parts)).hexdigest()[:16]
 
 
 def strata_outdated(study: Study) -> bool:
     """Whether the results that made the sample's strata may have changed. The weights hold either way."""
-    return "basis" in study.sampling and study.sampling["basis"] != results_basis(study, study.sampling["run"])
+    return "basis" in study.sampling and study.sampling["basis"] != results_basis(study)
 
 
 def stratify(study: Study, plan: SamplePlan, progress: Progress = no_progress) -> Frame:

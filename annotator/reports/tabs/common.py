@@ -166,6 +166,11 @@ def scoring_notes(report: Report, systems: Iterable[System]) -> list[str]:
     notes = []
     for system in (each for each in systems if each.imported):
         scored = report.gold.scored(system)
+        if report.gold.fixed and report.gold.end_to_end(system):
+            notes.append(
+                f"In {counted(report.gold.fixed, 'item')}, {system.name} is scored among the fixed mentions alone, "
+                "so its recall there says nothing of any other mentions."
+            )
         if missed := int((scored.partner == MISSING).sum()):
             notes.append(f"{system.name} lacks {counted(missed, 'gold mention')}: each is a miss.")
         if invented := len(scored.invented):

@@ -94,7 +94,9 @@ def verdict(report: Report, pairs: Pairs, subject: Subject) -> Remark:
             return f"neither is clearly right more often: {figures}"
         return f"{names[gap.value < 0]} is right more often: {figures}"
 
-    if WEIGHTED in pairs:  # the paired test has no weights, and the sample may be rich in one algorithm's errors
+    if reason := pairs[ALL][0].unmeasured.get("accuracy"):
+        words = f"Only their PPVs can be compared, as {reason}."
+    elif WEIGHTED in pairs:  # the paired test has no weights, and the sample may be rich in one algorithm's errors
         gap = difference(*(each.accuracy(label) for each in pairs[WEIGHTED]))
         better = f"{names[gap.sign < 0]} is" if gap.sign else "neither is clearly"
         words = f"Weighted to the whole study, {better} right more often: the difference in accuracy is {gap}."

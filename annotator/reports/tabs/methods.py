@@ -15,7 +15,14 @@ from annotator.corpus.storing import DEVELOPMENT_SHARE
 from annotator.reports.exhibits import Exhibit, Remark
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL, WEIGHTED
-from annotator.reports.tabs.caveats import coverage, gold_size, hard_first, made_after_opening, recorded_late
+from annotator.reports.tabs.caveats import (
+    coverage,
+    fixed_mentions,
+    gold_size,
+    hard_first,
+    made_after_opening,
+    recorded_late,
+)
 from annotator.reports.tabs.coaching import coaching
 from annotator.reports.tabs.common import listed
 from annotator.reports.tabs.corrections import corrections
@@ -82,6 +89,8 @@ def _corpus(report: Report) -> Iterator[str]:
         if (plan := record.sampling).get("by") == StratifyBy.CONCEPT:
             concept = record.concepts.get(plan["concept"], plan["concept"])
             yield f"The strata were the results of {plan['run']} for {concept}."
+            if record.strata_outdated:
+                yield "Those results may have changed since the draw, and the strata were kept as drawn."
     yield from corrections(record)
     schema = report.schema.only(report.gold.attributes if record.recorded_late else design["attributes"])
     asked = [f"{name} ({', '.join(values)})" for name, values in schema.values.items()]
@@ -226,8 +235,9 @@ def _statistics(report: Report) -> Iterator[str]:
     record, gold = report.record, report.gold
     if WEIGHTED in gold.views:
         yield (
-            f"Weighted estimates are ratios of totals, in which each drawn {record.sampled_unit} that had all its gold "
-            "stood for an equal share of its stratum. They have mid-p beta intervals on an effective sample size."
+            f"Weighted estimates are ratios of totals, in which each drawn {record.sampled_unit} that was fully rated "
+            "or excluded stood for an equal share of its stratum. They have mid-p beta intervals on an effective "
+            "sample size."
         )
     yield (
         f"{'Other intervals' if WEIGHTED in gold.views else 'Intervals'} are 95% score intervals on an effective "
@@ -250,6 +260,7 @@ def _of_levels(report: Report) -> Iterator[str]:
         yield f"For those scores, {listed(finding)} found the mentions with the study's term list."
     if report.level != Level.MENTION:
         yield from coverage(report, report.level)
+    yield from fixed_mentions(report)
 
 
 def _of_mentions(report: Report) -> Iterator[str]:
@@ -265,6 +276,8 @@ def _of_mentions(report: Report) -> Iterator[str]:
             else "It was scored end to end: spans were matched one to one by overlap, and a mention that the gold "
             "lacked counted as a false positive, except in items whose spans were fixed beforehand."
         )
+        if gold.fixed and not gold.gold_spans:
+            yield f"In {counted(gold.fixed, 'item')}, its scores for labels are among those fixed mentions alone."
         if not gold.gold_spans and any(gold.output(each)["refuted"].any() for each in report.loaded if each.imported):
             yield "A quote that its note lacked, or a mention that the gold rejected, was always a false positive."
     for origin, sentence in ORIGINS.items():
