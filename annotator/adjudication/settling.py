@@ -94,9 +94,9 @@ def settle(study: Study, item_ids: Collection[int]) -> None:
             for item in ids
             if item in decisions or any(each.finished_at or each.state != Task.State.OPEN for each in ratings[item])
         }
-        imported = [item for item in settled if _is_imported(ratings[item], decisions.get(item))]
-        if imported and study.asks_concepts:
-            settled |= _recoded(study, {item: settled[item] for item in imported})
+        marked = (item for item, each in settled.items() if each.gold)
+        if following := [item for item in marked if _follows_vocabulary(study, ratings[item], decisions.get(item))]:
+            settled |= _recoded(study, {item: settled[item] for item in following})
         rows = [
             (item, secrets.randbits(62), *_outcome(each, ratings[item], decisions.get(item)))
             for item, each in settled.items()
@@ -138,12 +138,14 @@ def lock_items(ids: Collection[int]) -> None:
         list(Item.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True).values_list("pk"))
 
 
-def _is_imported(ratings: Sequence[Rating], decision: Ruling | None) -> bool:
-    return bool(decision and decision.imported) or (bool(ratings) and all(each.imported for each in ratings))
+def _follows_vocabulary(study: Study, ratings: Sequence[Rating], decision: Ruling | None) -> bool:
+    """Whether this gold's codes change with the vocabulary. With a short list, raters' work is reopened instead."""
+    imported = bool(decision and decision.imported) or (bool(ratings) and all(each.imported for each in ratings))
+    return study.asks_concepts and (imported or not study.listed_concepts)
 
 
 def _recoded(study: Study, settled: Mapping[int, Settled]) -> dict[int, Settled]:
-    """Gold that came from files, with the codes of today's vocabulary."""
+    """The same gold, with the codes of today's vocabulary."""
     documents = dict(Item.objects.filter(pk__in=list(settled)).values_list("pk", "document"))
     texts = dict(study.documents.filter(pk__in=set(documents.values())).values_list("pk", "text"))
     recoder = Recoder(study)

@@ -24,7 +24,7 @@ def add_codes(study: Study, mentions: Iterable[Mention], text: str, offset: int 
 
 
 class Recoder:
-    """Gives imported labels the codes of today's vocabulary, so that it doesn't matter which came first.
+    """Gives labels the codes of today's vocabulary, so that it doesn't matter which came first.
 
     It fills in a missing code, and replaces one that only the default vocabulary or an earlier one gives those words.
     Any other code is the file's own, and stays.

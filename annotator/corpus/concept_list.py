@@ -50,9 +50,9 @@ def ask_for_concepts(access: Access, vocabulary: Vocabulary | None) -> bool:
         found = study.items.filter(spans__isnull=False, document__spans__isnull=True, fixed_under=None)
         found.update(fixed_under=before.design_version)  # until `preannotating.find_again` reaches them
     follow_design(access, before)
-    # Imported labels take their codes from the vocabulary: see `coding.Recoder`.
+    # The gold's codes follow the vocabulary if they were imported, or if there is no short list: see `coding.Recoder`.
     imported = study.imports.filter(labelled__gt=0).exclude(layer__startswith="run:")
-    return rated and (study.asks_concepts != before.asks_concepts or imported.exists())
+    return rated and (study.asks_concepts != before.asks_concepts or not study.listed_concepts or imported.exists())
 
 
 class ConceptList:

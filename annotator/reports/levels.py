@@ -26,9 +26,10 @@ from assertion.scoring.units import (
     score_units,
 )
 from assertion.stats import MISSING
-from assertion.stats.accuracy import Evaluation
+from assertion.stats.accuracy import MEASURES, Evaluation
 from assertion.stats.arrays import Bools, Ints
 
+NOT_ASKED = "raters were not asked for it in any item that has gold"
 UNWEIGHTED = "the sample is stratified, and its weights can't be used here"
 
 
@@ -224,6 +225,8 @@ class Levels:
         self, scores: UnitScores, target: Target, level: Level, calls: list[bool] | None = None
     ) -> TargetScores:
         views: dict[str, Evaluation] = {}
+        if self.lacking(target).any() and not (self.gold.chosen & ~self.lacking(target)).any():
+            scores = scores._replace(evaluation=scores.evaluation.without([*MEASURES, "accuracy", "share"], NOT_ASKED))
         if drawn := self.drawn(target, level):
             units = drawn.of_patient if level == Level.PATIENT else drawn.of_item
             views[WEIGHTED] = drawn.weighted(scores.evaluation, units[scores.items], calls)

@@ -208,7 +208,7 @@ class Evaluation:
 
     def _score(self, name: str, label: int | None, why_undefined: str) -> Estimate:
         if not self.n and not self.invented.any():
-            return Estimate.undefined(NO_GOLD)
+            return Estimate.undefined(self.unmeasured.get(name, NO_GOLD))
         if not self.predicts:
             return Estimate.undefined(NOT_PREDICTED)
         return self._measured(name, label, why_undefined)

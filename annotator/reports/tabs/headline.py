@@ -183,7 +183,7 @@ def _basis(report: Report, view: str, size: str) -> str:
 def _ppv_and_sensitivity(scores: Evaluation, label: int) -> str:
     ppv, sensitivity = (scores.measure(name, label) for name in ("ppv", "sensitivity"))
     return "with " + " and ".join(
-        f"no {name}, as {each.reason}," if each.value is None else f"a {name} of {_percent(each)}"
+        f"no estimate of {name}, as {each.reason}," if each.value is None else f"a {name} of {_percent(each)}"
         for name, each in [("PPV", ppv), ("sensitivity", sensitivity)]
     ).removesuffix(",")
 

@@ -13,6 +13,7 @@ from annotator.assignment.estimating import strata_of
 from annotator.assignment.sampling import clear_sample, draw_sample
 from annotator.assignment.stratifying import SamplePlan
 from annotator.common.progress import no_progress
+from annotator.corpus.concept_list import MOST_LISTED
 from annotator.rating.saving import save_task
 from annotator.studies.access import Access
 from annotator.studies.designing import change_design
@@ -91,7 +92,7 @@ def test_fixed_mentions_give_a_ppv_and_no_figure_that_needs_the_negatives_checke
         withheld = [scores[name] for name in ("sensitivity", "specificity", "npv", "f1")]
         for each in *withheld, *report.get("prevalence", {}).values():
             assert (each["value"], "fixed" in each["reason"]) == (None, True)
-    assert "no sensitivity, as the mentions were fixed" in exhibits(fixed, "summary", level="note")["headline"].meaning
+    assert "of sensitivity, as the mentions were fixed" in exhibits(fixed, "summary", level="note")["headline"].meaning
     assert "could not be measured" in exhibits(fixed, "methods", level="note")["methods"].meaning
     assert "the mentions were fixed" in exhibits(fixed, "comparison", level="note")["verdict-concept"].meaning
     given = report_json(fixed, level="note", scoring="gold-spans")["evaluation"]["pertinent"]["I26"]
@@ -122,6 +123,14 @@ def test_imported_labels_count_for_a_concept_that_is_listed_after_them(access, t
     assert counts(access, "note", code="C2") == (1, 0, 0, 2)
 
 
+def test_ratings_take_the_codes_of_a_long_vocabulary(access, study, ann, tmp_path):
+    load(access, note("a", "An embolism."))
+    finish(access, ann, item_of(study, "a"), (3, 11))
+    terms = "".join(f"term{n},C{n},Concept {n}\n" for n in range(MOST_LISTED))
+    apply_design(with_terms(access, tmp_path, TERMS.replace("I26", "CUI") + terms), no_progress)
+    assert counts(access, "note", "pertinent", "CUI") == (1, 0, 0, 0)
+
+
 def test_spans_that_came_with_the_notes_take_the_concepts_of_their_words(access, tmp_path):
     change_design(with_terms(access, tmp_path), mentions="open")
     load(access, note("a", "An [embolism|]."), note("b", "No [PE|]."), note("c", "A [twinge|]."))
@@ -138,7 +147,8 @@ def test_a_concept_has_gold_only_where_it_was_on_the_raters_list(access, study, 
         mention.code = code
     load(access, *run, run="rival")
     assert counts(access, "note", code="I63") == (1, 0, 0, 0)
-    assert counts(access, "note", code="never") == (0, 0, 0, 0)
+    never = report_json(access, level="note")["evaluation"]["rival"]["never"]
+    assert (never["fp"], "not asked" in never["ppv"]["reason"]) == (0, True)
     assert counts(with_terms(access, tmp_path, STROKE), "note", code="I63") == (1, 0, 0, 0)
     assert unlabelled(study).keys == {item_of(study, "b").tasks.get().pk}
 
