@@ -35,7 +35,7 @@ class RaterFiguresAPI(CoachingAPIView):
 
     @extend_schema(responses=serializers.RaterFiguresSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
-        """Each rater's hours, and their blind work against the gold that an adjudicator or a second rater checked."""
+        """Each rater's hours, and their latest blind work against gold that an adjudicator or second rater checked."""
         return Response(serializers.RaterFiguresSerializer(rater_figures(self.access), many=True).data)
 
 

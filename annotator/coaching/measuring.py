@@ -1,9 +1,10 @@
-"""How each rater compares with the gold, and the time that they have given. Figures alone."""
+"""How each rater compares with the gold, and the time that they have spent. No note text is read."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Sum, Window
+from django.db.models.functions import RowNumber
 
 from annotator.accounts.models import User
 from annotator.adjudication.gold import gold_items
@@ -13,6 +14,7 @@ from annotator.coaching.comparing import Comparison, Pair, spans_of
 from annotator.studies.access import Access, Right
 
 DONE = Q(state=Task.State.DONE)
+LATEST_ITEMS = 200  # of each rater, so that the figures show how they rate now, and come quickly in a large study
 
 
 @dataclass
@@ -28,20 +30,19 @@ class RaterFigures:
 
 
 def rater_figures(access: Access) -> list[RaterFigures]:
-    """Each rater's blind work, where the gold had someone else's eye too. Elsewhere the gold is just their own work."""
+    """Each rater's latest blind work on items that a second person checked. Other gold is just the rater's own work."""
     study = access.require(Right.MANAGE).study
     shared = study.tasks.filter(DONE).values("item").annotate(raters=Count("*")).filter(raters__gt=1).values("item")
     checked = gold_items(access).filter(Q(item__in=shared) | Exists(Decision.objects.filter(item=OuterRef("item"))))
-    rows = checked.values_list("item", "item__document__group", "item__spans", "mentions", "answers")
-    gold = {item: rest for item, *rest in rows}
+    work = study.tasks.filter(DONE, item__in=checked.values("item"), blind__isnull=False)
+    age = Window(RowNumber(), partition_by="rater", order_by=["-finished_at", "-pk"])
+    latest = Task.objects.filter(pk__in=work.alias(age=age).filter(age__lte=LATEST_ITEMS).values("pk"))
     pairs = defaultdict(list)
-    work = study.tasks.filter(DONE, item__in=checked.values("item"), blind__isnull=False).order_by("item")
-    for rater, item, mentions, answers in work.values_list("rater", "item", "blind", "blind_answers"):
-        if item in gold:  # it may have become gold since that was read
-            group, fixed, gold_mentions, gold_answers = gold[item]
-            pairs[rater].append(
-                Pair(item, group, mentions or [], answers, gold_mentions, gold_answers, spans_of(fixed))
-            )
+    item = "item", "item__document__group", "item__spans"
+    sides = "blind", "blind_answers", "item__outcome__mentions", "item__outcome__answers"
+    rows = latest.order_by("item").values_list("rater", *item, *sides)
+    for rater, key, group, fixed, blind, answers, gold, gold_answers in rows:
+        pairs[rater].append(Pair(key, group, blind or [], answers, gold, gold_answers, spans_of(fixed)))
     totals = study.tasks.values_list("rater").annotate(finished=Count("pk", filter=DONE), time=Sum("seconds"))
     worked = {rater: (finished, seconds) for rater, finished, seconds in totals}
     return [

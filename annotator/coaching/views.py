@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotator.coaching import checking, counting, feedback, listing, practising, qualifying, replying
 from annotator.coaching.forms import QualificationForm
-from annotator.coaching.measuring import rater_figures
+from annotator.coaching.measuring import LATEST_ITEMS, rater_figures
 from annotator.coaching.models import FeedbackSeen
 from annotator.common.pages import attempt, posted_id, refusals_shown
 from annotator.jobs.watching import recent_jobs
@@ -42,6 +42,7 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
             "coaching/team.html",
             form=form,
             rater_figures=rater_figures(access),
+            latest=LATEST_ITEMS,
             rounds=qualifying.team_rounds(access),
             feedback=feedback.feedback_of(study),
             reasons=feedback.count_earlier_reasons(access),

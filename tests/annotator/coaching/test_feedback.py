@@ -1,6 +1,7 @@
 import pytest
 
 from annotator.assignment.reopening import reopen
+from annotator.coaching import measuring
 from annotator.coaching.counting import coaching_counts
 from annotator.coaching.feedback import set_feedback
 from annotator.coaching.models import Reply
@@ -25,7 +26,7 @@ def entries(api, rater):
     return api(rater).get(API + "my-feedback/").json()["results"]
 
 
-def test_each_rater_is_scored_on_blind_work_that_someone_else_checked(access, study, lead, ann, api):
+def test_each_rater_is_scored_on_blind_work_that_someone_else_checked(access, study, lead, ann, api, monkeypatch):
     ann.tasks.update(seconds=900)
     rule(access, "n2", BEN["n2"])
     give_task(item_of(study, "n2"), lead)
@@ -35,6 +36,9 @@ def test_each_rater_is_scored_on_blind_work_that_someone_else_checked(access, st
     assert (figures["items"], figures["accuracy"]["status"]["value"]) == (2, 0.5)
     assert figures["confusions"] == [{"name": "status", "given": "present", "gold": "absent", "times": 1}]
     assert (his["comparison"]["matched"], his["comparison"]["points"]) == (2, 2)
+    monkeypatch.setattr(measuring, "LATEST_ITEMS", 1)
+    latest = api(lead).get(API + "raters/").json()[0]["comparison"]
+    assert (latest["items"], latest["matched"]) == (1, 1)
 
 
 def test_feedback_is_closed_until_it_is_opened_and_keeps_earlier_reasons_back(access, study, lead, ann, ben, api):
