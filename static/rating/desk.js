@@ -11,6 +11,7 @@ import { Queue } from "./queue.js";
 import { Saver } from "./saver.js";
 import { concepts, token } from "./schema.js";
 import { request, taskUrl } from "./server.js";
+import { copiesLeft } from "./unsaved.js";
 
 const UNDO_STEPS = 200;
 
@@ -180,6 +181,19 @@ export class Desk {
     drawCounts(this.counts);
     if (answer.ok) checkGuidelines();
     return answer.ok;
+  }
+
+  /** Save the work that a closed tab could not, and say so. */
+  async recover() {
+    let found = false;
+    for await (const { task, copy } of copiesLeft()) {
+      const draft = this.queue.adopt(task);
+      draft.restore(copy);
+      this.saver.save(draft);
+      found = true;
+    }
+    await this.saver.idle;
+    if (found && (await this.recount())) say("The work that was left unsaved last time has been sent.");
   }
 
   async advance({ keep = true } = {}) {

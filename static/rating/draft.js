@@ -59,6 +59,20 @@ export class Draft {
     this.work = this.saved = { marks, answers, state, comment, skip: task.skip_reason };
   }
 
+  /** Take up the `copy` of unsaved work that a closed tab left. Saving it then merges any changes made since. */
+  restore(copy) {
+    const { work, task } = this;
+    const revive = ({ marks, answers, state }) => ({ ...work, marks: new Map(marks), answers, state });
+    const { version, guidelinesVersion } = copy;
+    Object.assign(this, { version, guidelinesVersion, saved: revive(copy.saved), work: revive(copy.work) });
+    // If the version has moved on, the last save may have arrived after all, with its seconds.
+    if (version === task.version) this.seconds = copy.seconds;
+    // A skip has lost its reason, and an item that was sent back since is for the rater to finish again.
+    const sentBack = task.reopen_reason && version !== task.version;
+    if (this.skipped || sentBack) this.change({ state: work.state });
+    if (this.work.state === "done" && !this.complete) this.change({ state: "open" });
+  }
+
   learnConcept(key, { code, concept }) {
     if (code) this.codes.set(key, code);
     if (concept) conceptNames.set(code, concept);

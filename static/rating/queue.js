@@ -44,10 +44,11 @@ export class Queue {
     const answer = await insist("GET", `${setup.urls.next}?${query}`, undefined, this.onLost);
     if (!answer.ok) return answer.data.detail;
     const known = new Set(ids());
-    this.#ahead.push(...answer.data.filter((task) => !known.has(task.id)).map((task) => this.#adopt(task)));
+    this.#ahead.push(...answer.data.filter((task) => !known.has(task.id)).map((task) => this.adopt(task)));
   }
 
-  #adopt(task) {
+  /** The one draft of this task, brought up to date unless it has unsaved work. */
+  adopt(task) {
     const draft = this.#drafts.get(task.id);
     if (!draft) this.#drafts.set(task.id, new Draft(task));
     else if (!draft.dirty && task.version >= draft.version) draft.load(task);
@@ -58,7 +59,7 @@ export class Queue {
   async reread(id) {
     const known = this.#drafts.get(id);
     const answer = known?.dirty ? { lost: true } : await request("GET", taskUrl(id));
-    return answer.ok ? this.#adopt(answer.data) : answer.lost ? known : undefined;
+    return answer.ok ? this.adopt(answer.data) : answer.lost ? known : undefined;
   }
 
   /** The screen is showing a draft out of turn. */

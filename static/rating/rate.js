@@ -129,6 +129,7 @@ window.addEventListener("focus", () => {
 setInterval(() => desk.recount(), RECOUNT_MS);
 
 drawCounts(desk.counts);
+await desk.recover();
 noticeGuidelines();
 const wanted = Number.parseInt(new URLSearchParams(location.search).get("task"), 10);
 if (!(wanted > 0 && (await desk.revisit(() => wanted)))) desk.advance();

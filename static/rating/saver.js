@@ -4,6 +4,7 @@ import { ask } from "./dialogs.js";
 import { noticeGuidelines } from "./guidelines.js";
 import { byId, say, setText } from "./page.js";
 import { insist, taskUrl } from "./server.js";
+import { dropCopy, keepCopy } from "./unsaved.js";
 
 export class Saver {
   waiting = new Set();
@@ -17,6 +18,8 @@ export class Saver {
     window.addEventListener("beforeunload", (event) => {
       if (this.waiting.size || this.#typing) event.preventDefault();
     });
+    // A tablet may close a hidden tab with no warning. Closing a tab hides it first, too.
+    document.addEventListener("visibilitychange", () => this.waiting.forEach(keepCopy));
   }
 
   /** Whether there are typed words that no draft holds yet. */
@@ -28,6 +31,7 @@ export class Saver {
   save(draft) {
     const running = this.waiting.size > 0;
     this.waiting.add(draft);
+    if (this.#failing) keepCopy(draft);
     if (!running) this.idle = this.#run();
     this.#show();
   }
@@ -37,6 +41,7 @@ export class Saver {
     for (const draft of this.waiting) {
       while (draft.dirty) await this.#send(draft);
       this.waiting.delete(draft);
+      dropCopy(draft.id);
       this.#show();
     }
   }
@@ -84,6 +89,7 @@ export class Saver {
 
   #fail(reason) {
     this.#failing = true;
+    this.waiting.forEach(keepCopy);
     if (reason)
       setText("trouble", `${reason} Keep this tab open: your work is held here, and saves as soon as it can.`);
     this.#show();

@@ -42,6 +42,26 @@ def test_work_goes_on_without_a_connection_and_is_saved_after(access, ann, page_
     assert stored(page) == ("done", [("edema", ABSENT)])
     assert stored(page, "n2") == ("done", [("gout", "ambiguous recent patient")])
 
+    # For a later tab, the browser keeps an unsaved label, but no word of the note or comment.
+    press(page, "b")
+    expect(page.locator("#note")).to_contain_text("gout")
+    page.context.set_offline(True)
+    press(page, "ArrowRight 2 c")
+    page.keyboard.type("Gouty")
+    press(page, "Enter")
+    shows(page, saved="Not saved")
+    kept = page.evaluate("JSON.stringify(localStorage)")
+    assert ("absent" in kept, "gout" in kept.lower()) == (True, False)
+    later = page_for(ann)
+    later.goto("/static/common/icon.svg")
+    later.evaluate("(kept) => void Object.assign(localStorage, JSON.parse(kept))", kept)
+    later.goto("/studies/trial/rate/")
+    expect(later.locator("#message")).to_contain_text("left unsaved last time")
+    assert stored(later, "n2") == ("done", [("gout", ABSENT)])
+    assert later.evaluate("localStorage.length") == 0
+    page.context.set_offline(False)
+    assert stored(page, "n2") == ("done", [("gout", ABSENT)])
+
 
 def test_a_save_whose_answer_is_lost_is_counted_once(access, ann, page_for):
     assign(access, ann, THREE)
