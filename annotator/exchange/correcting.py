@@ -51,6 +51,7 @@ class Correction:
 
     group_by: str
     before: dict[str, KnownDocument]
+    afresh: bool
     after: dict[str, KnownDocument] = field(default_factory=dict)
     metas: dict[str, Meta] = field(default_factory=dict)  # of the notes whose fields change
     changed: Counter[str] = field(default_factory=Counter)  # by field, the notes that get a new value
@@ -73,7 +74,7 @@ class Correction:
 
 def plan_correction(study: Study, fields: CorrectedFields, group_by: str = "", afresh: bool = False) -> Correction:
     """Give the notes these fields, and perhaps group them by another. For `afresh`, see `regrouping.parts_after`."""
-    plan = Correction(group_by or study.group_by, known_documents(study), file_notes=fields.summary.notes)
+    plan = Correction(group_by or study.group_by, known_documents(study), afresh, file_notes=fields.summary.notes)
     names = set[str]()
     for name, meta in study.documents.order_by("pk").values_list("name", "meta").iterator(5_000):
         if changes := fields.changes(name, meta):
@@ -90,8 +91,8 @@ def plan_correction(study: Study, fields: CorrectedFields, group_by: str = "", a
 
     if afresh or plan.regrouped:
         # While nothing rests on the split, the result is the same as if the right file had been imported at first.
-        afresh = afresh or not (why_locked(study) or has_tuned(study))
-        parts = parts_after(study, plan.after.values(), afresh=afresh)
+        plan.afresh = afresh or not (why_locked(study) or has_tuned(study))
+        parts = parts_after(study, plan.after.values(), afresh=plan.afresh)
         plan.after = {name: note._replace(split=parts[note.group]) for name, note in plan.after.items()}
     plan.sample_marks = _sample_marks(study, plan)
     return plan
@@ -139,6 +140,8 @@ def describe_correction(plan: Correction) -> dict[str, Any]:
         notes.append(f"Documents that move to the test part, having been used for no tuning here: {moved:,}.")
     if tested[0] != tested[1]:
         notes.append(f"Documents in the test part: from {tested[0]:,} to {tested[1]:,}, of {len(plan.after):,}.")
+    if tested[1] < tested[0] * 0.75 and not plan.afresh:
+        notes.append("To refill the test part, now or later, split afresh (in the command, --split-afresh).")
     if "outdated" in plan.sample_marks:
         notes.append(
             "The sample drew patients who are now merged or divided, so reports give no weighted estimates until you "

@@ -161,8 +161,8 @@ class CorrectionForm(forms.Form):
     afresh = forms.BooleanField(
         label="Split afresh, to keep the test part at its full size",
         required=False,
-        help_text="Otherwise no note leaves the development part. The pilot's notes never do, nor rated notes once a "
-        "rule set or model has been begun here. Leave this off if you have tuned anything elsewhere on that part.",
+        help_text="This moves some notes from the development part to the test part, but none that this study's pilot, "
+        "rule sets or models have used. Leave it off if you have tuned a system elsewhere on the development part.",
     )
 
     def __init__(self, study: Study, fields: Iterable[str], data: Any) -> None:

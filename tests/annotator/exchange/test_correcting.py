@@ -90,6 +90,7 @@ def test_a_fresh_split_refills_the_test_part_with_nothing_that_was_tuned_on(acce
     rules = save_rules(access, "ours", RuleSet.builtin("negex").source, "negex")
     kept = correct(access, *(replace(each, meta={"mrn": each.meta["patient"]}) for each in visits(in_pairs)), by="mrn")
     fresh = correcting.correct_fields(access, CorrectedFields(), afresh=True)
+    assert "split afresh" in " ".join(kept["notes"])
     assert fresh["test_part_after"] > kept["test_part_after"]
     assert any(split_of(study, each.group) == "test" for each in study.documents.filter(name__in=tuned_on))
     assert tuned_on <= notes_in(study, "development")
