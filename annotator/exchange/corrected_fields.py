@@ -10,9 +10,11 @@ from annotator.corpus.storing import text_hash
 from annotator.exchange.checking import fault, unstorable
 from annotator.exchange.importing import with_known_texts
 from annotator.exchange.matching import NoteMatcher
+from annotator.studies.designing import metadata_fields
 from annotator.studies.models import Study
 from assertion import Document, InputError, formats
 from assertion.formats.common.faults import refusal
+from assertion.formats.common.synonyms import COLUMNS, fold
 
 Meta = dict[str, Any]
 EMPTY = (None, "")
@@ -40,8 +42,11 @@ def fields_reading(study: Study, reading: formats.ReadOptions) -> formats.ReadOp
     """For a file that need not hold the notes' texts, may list other notes too, and whose labels don't matter."""
     known = with_known_texts(study, reading).text_of
     assert known
+    # In a study that is grouped by "mrn", a column of that name is that field, and must not be guessed to be "patient".
+    is_own = study.group_by != "patient" and fold(study.group_by) in COLUMNS["patient"]
     return replace(
         reading,
+        columns={"patient": ""} | reading.columns if is_own else reading.columns,
         text_of=lambda name: known(name) or "",
         fields_only=True,
         label_map={"*=*": "ignore"},
@@ -61,8 +66,14 @@ def read_fields(study: Study, path: Path, format: str | None, reading: formats.R
 def match_fields(study: Study, records: Iterable[Document], summary: formats.Summary) -> CorrectedFields:
     matcher, found = NoteMatcher(study), CorrectedFields(summary=summary)
     without_id: dict[int, dict[str, Meta]] = defaultdict(dict)  # by the text's hash, those that matched no note
+    own = metadata_fields(study)
+    spellings = {fold(name): name for name in own} | {name: name for name in own}  # "WARD" is the study's "ward"
     for record in records:
-        given = {name: value for name, value in record.meta.items() if value not in EMPTY}
+        given = {
+            spellings.get(name) or spellings.get(fold(name), name): value
+            for name, value in record.meta.items()
+            if value not in EMPTY
+        }
         if cause := unstorable(record) or matcher.match(record):
             summary.faults.append(fault(record, cause))
         elif record.id in matcher.known:

@@ -235,3 +235,11 @@ def test_the_api_previews_and_corrects(access, study, lead, api, upload):
     client.post(f"{API}correction/", {"group_by": "ward"})
     run_jobs()
     assert set(parts_of_groups(study)) == {"ward:A"}
+
+
+def test_a_column_corrects_the_studys_own_field_however_it_is_spelt(access, study, tmp_path):
+    load(access, *visits(size=1, mrn="1", ward="A"))
+    correcting.correct_fields(access, CorrectedFields(), "mrn")
+    (tmp_path / "fix.csv").write_text("ID;MRN;Ward\nn0;2;B\n")
+    call_command("correct", "trial", tmp_path / "fix.csv", "--yes", stdout=io.StringIO())
+    assert list(study.documents.values_list("group", "meta")) == [("mrn:2", {"mrn": "2", "ward": "B"})]
