@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from itertools import islice
 from typing import IO, Any
 
@@ -77,6 +78,8 @@ def _json(value: Any) -> bytes:
 def _text(value: Any) -> str:
     if isinstance(value, float):  # pandas stores whole numbers so, once their column has a gap
         return "" if math.isnan(value) else str(value).removesuffix(".0") if abs(value) < 2**53 else f"{value:.5E}"
+    if isinstance(value, Decimal) and value == int(value):  # Spark writes a database's id 7 as 7.0000000000
+        return str(int(value))
     if isinstance(value, dict | list):
         return _json(value).decode()
     return "" if value is None else value.decode() if isinstance(value, bytes) else str(value)

@@ -3,6 +3,7 @@
 import datetime
 import json
 import sys
+from decimal import Decimal
 
 import cassis
 import pandas as pd
@@ -159,3 +160,9 @@ def test_parquet_that_is_damaged_or_lacks_its_package_is_refused_in_a_line(save,
     assert "damaged" in refusal(save("a.parquet", b"PAR1 cut short"))
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     assert refusal(save("a.parquet", b"PAR1")).endswith("pip install pyarrow")
+
+
+def test_a_whole_decimal_in_parquet_is_an_id_without_its_zeros(tmp_path):
+    table = {"id": [Decimal("70.000")], "text": ["Well"], "dose": [Decimal("2.50")]}
+    pd.DataFrame(table).to_parquet(tmp_path / "notes.parquet")
+    assert list(read(tmp_path / "notes.parquet")) == [Document("70", "Well", {"dose": "2.50"})]
