@@ -47,7 +47,7 @@ class DocumentsAPI(StudyAPIView):
 
     @extend_schema(responses=ListedDocumentSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
-        """The study's documents, in the order that they came."""
+        """The study's documents, in the order of their import."""
         keys = self.paginate_queryset(browsing.document_keys(self.access)) or []
         return self.get_paginated_response(ListedDocumentSerializer(browsing.listed(self.access, keys), many=True).data)
 
@@ -76,7 +76,10 @@ class LabelsAPI(StudyAPIView):
 
     @extend_schema(request=ShownLayerSerializer, responses=DocumentLabelsSerializer)
     def post(self, request: Request, study: str, pk: int) -> Response:
-        """Show a document's pre-annotation or gold. That is recorded, and bears on whether you can rate it blind."""
+        """Show a document's pre-annotation or gold.
+
+        This is recorded. If you rate the document later, your rating may be left out of agreement.
+        """
         document = viewing.find_document(self.access, pk)
         labels = viewing.show_labels(self.access, document, **valid(ShownLayerSerializer, request.data))
         return Response(labels._asdict() | {"mentions": [mention.to_json() for mention in labels.mentions]})
@@ -85,7 +88,7 @@ class LabelsAPI(StudyAPIView):
 class DocumentDeletionAPI(StudyAPIView):
     @extend_schema(parameters=[DeletionScopeSerializer], responses=LossesSerializer)
     def get(self, request: Request, study: str, pk: int) -> Response:
-        """What would go with this document."""
+        """What deleting this document would also delete."""
         scope = valid(DeletionScopeSerializer, request.query_params)
         return Response(deleting.goes_with_document(viewing.find_document(self.access, pk), **scope))
 

@@ -15,7 +15,7 @@ CHARACTERS = 500_000
 
 
 def weighed_chunks(values: Iterable[T], characters: Callable[[T], int], size: int = 500) -> Iterator[list[T]]:
-    """Lists of up to `size` values, each closed early once it holds much text."""
+    """Lists of up to `size` values. A list ends early once it holds CHARACTERS of text."""
     chunk: list[T] = []
     weight = 0
     for value in values:

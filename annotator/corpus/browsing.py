@@ -22,7 +22,7 @@ PHRASE = re.compile(r'["“]([^"”]*)["”]|(\S+)')
 
 class Found(NamedTuple):
     keys: list[int]
-    next: int | None  # the `after` that goes on from here, or None at the study's end
+    next: int | None  # the `after` with which to continue the search, or None at the study's end
 
 
 def document_keys(access: Access) -> "QuerySet[Document, int]":
@@ -44,7 +44,8 @@ def listed(access: Access, keys: Sequence[int]) -> list[Document]:
 def search(access: Access, words: str, patient: str = "", after: int = 0) -> Found:
     """The next documents, of this patient if one is given, that have every word or quoted phrase in their id or text.
 
-    Reading every note of a large study takes a while, so this stops early, perhaps with none, and says where to go on.
+    Searching a large study takes a while, so this stops after SEARCH_SECONDS even if it has found nothing. `Found.next`
+    says where to continue.
     """
     matching, group = Q(), re.escape(f"{access.study.group_by}:")
     for phrase, word in PHRASE.findall(words):

@@ -13,7 +13,7 @@ MAX_MENTIONS = 50_000
 
 
 def crowding(unit: str, text: str, mentions: Sequence[Mention] | None, vocabulary: Vocabulary | None) -> str | None:
-    """How a note is over the limit, if it is: with these mentions or, for None, those that the vocabulary finds."""
+    """Describes how the note exceeds the limit, or gives None. Without `mentions`, the vocabulary finds them."""
     if mentions is None and len(text) > MAX_MENTIONS:
         mentions = labeler(vocabulary=vocabulary).vocabulary.find(text)
     most = len(mentions or ())

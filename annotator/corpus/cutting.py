@@ -26,7 +26,7 @@ def is_fixed(study: Study, given: Sequence[Mention] | None) -> bool:
 
 
 def cut_items(study: Study, note: Document, suggested: Sequence[Mention], given: list[Mention] | None) -> list[Cut]:
-    """Sentences are joined where a suggested mention, or one of the note's own, runs from one into the next."""
+    """Two sentences become one item if a suggested or imported mention spans both."""
     spans = (given or list(map(bare, suggested))) if is_fixed(study, given) else None
     questioned = bool(study.questions)
     if study.unit == Study.Unit.DOCUMENT:

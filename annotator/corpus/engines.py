@@ -1,4 +1,4 @@
-"""From what a study stores to an `assertion.Labeler`."""
+"""Building an `assertion.Labeler` from a study's stored algorithm and vocabulary."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ def labeler_of(run: Run) -> Labeler:
 
 @lru_cache(maxsize=16)
 def _load(algorithm: str | Algorithm, vocabulary: Vocabulary | None, fingerprints: object) -> Labeler:
-    """`fingerprints` only extends the cache's key: after a restore, the same row id may hold different content."""
+    """`fingerprints` is here only as part of the cache's key: after a restore, a row's id may hold other content."""
     terms = load_vocabulary(vocabulary) if vocabulary else None
     if isinstance(algorithm, str):
         return Labeler(algorithm, vocabulary=terms)

@@ -74,7 +74,7 @@ class VocabularyForm(forms.Form):
 
 
 class VocabularyReadingForm(forms.Form):
-    """The corrections to how a vocabulary is read. Whatever is left at its first choice is guessed."""
+    """The user's corrections to how a vocabulary is read. A field left at its first choice is guessed."""
 
     def __init__(self, found: VocabularyPreview, given: Mapping[str, str]) -> None:
         super().__init__(initial=dict(given))

@@ -36,7 +36,7 @@ class LabelerChoice(NamedTuple):
 
 
 def choose_labeler(access: Access | None, **given: Any) -> LabelerChoice:
-    """By `algorithm`, a name, and `vocabulary`, a key. In a study, whichever is left out is the pre-annotator's."""
+    """`given` may have an `algorithm` name and a `vocabulary` key. In a study, the defaults are the pre-annotator's."""
     if access is None:
         if given.get("vocabulary") is not None:
             raise InputError("A vocabulary belongs to a study: give `study` too.")
@@ -51,7 +51,7 @@ def choose_labeler(access: Access | None, **given: Any) -> LabelerChoice:
 
 
 def label_texts(who: Access | User, choice: LabelerChoice, texts: Sequence[Posted]) -> list[list[Mention]] | Job:
-    """Each text's mentions; or from a slow labeler, a job after which `labelled` gives them."""
+    """Each text's mentions. A slow labeler returns a job instead, whose result `labelled` reads."""
     if (chosen := labeler(*choice)).slow:
         return start_labelling(who, choice, texts)
     check_texts(_person(who), chosen, texts)
@@ -59,7 +59,7 @@ def label_texts(who: Access | User, choice: LabelerChoice, texts: Sequence[Poste
 
 
 def start_labelling(who: Access | User, choice: LabelerChoice, texts: Sequence[Posted]) -> Job:
-    rules = DEFAULT_ALGORITHM if isinstance(choice.algorithm, str) else choice.algorithm  # spares loading `neural`
+    rules = DEFAULT_ALGORITHM if isinstance(choice.algorithm, str) else choice.algorithm  # avoids loading `neural`
     check_texts(_person(who), labeler(rules, choice.vocabulary), texts)
     folder = Folder.make(_person(who), "texts")
     folder.remember("files/texts", texts)
@@ -116,7 +116,7 @@ def _in_batches(chosen: Labeler, texts: Sequence[Posted], progress: Progress) ->
 
 
 def labelled(user: User, token: str) -> list[list[Mention]]:
-    """What the job with this token gave. It is kept for a day."""
+    """The labels that the job with this token produced. They are kept for a day."""
     result = Folder.find(user, "texts", token).recall("result")
     if result is None:
         raise Http404("Those texts are not labelled yet.")

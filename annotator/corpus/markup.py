@@ -14,7 +14,7 @@ USUAL = STANDARD.defaults.items()
 
 
 def look(attribute: str, value: str | None) -> str:
-    """The class that styles a label. Each standard one has its own sign and outline; a study's own all look alike."""
+    """A label's CSS class. Each standard label has its own, and a study's own labels share one."""
     return "unlabelled" if value is None else value if attribute in STANDARD.names else "own"
 
 
@@ -23,7 +23,7 @@ def chip(attribute: str, value: str) -> SafeString:
 
 
 def chips(mention: Mention, *, brief: bool = False) -> SafeString:
-    """Its labels. `brief` keeps the first, and of the others only those that say something unusual."""
+    """The mention's labels as HTML. With `brief`, default values after the first label are left out."""
     labels = enumerate(mention.labels().items())
     return SafeString("".join(chip(*label) for n, label in labels if not (brief and n and label in USUAL)))
 

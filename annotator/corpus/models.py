@@ -14,7 +14,7 @@ class Split(models.TextChoices):
 
 
 class Import(models.Model):
-    """One file's way into a study: how far it came, and what is needed to undo it."""
+    """The import of one file: its progress, and what is needed to undo it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="imports")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -46,11 +46,11 @@ class Document(models.Model):
     """A note. Its text never changes after import."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="documents")
-    name = models.CharField(max_length=255)  # the id that it came with
+    name = models.CharField(max_length=255)  # its id in the imported file
     group = models.TextField()
     split = models.CharField(max_length=20, choices=Split)
     meta = models.JSONField(default=dict, decoder=MetaDecoder)
-    spans = MentionsField(null=True)  # the mentions that came with it, unlabelled
+    spans = MentionsField(null=True)  # the imported file's mentions, without labels
     text_hash = models.BigIntegerField(null=True)  # by which identical texts are found; see `twins`
     from_import = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="documents", db_index=False)
     text = models.TextField()  # last, so that SQLite reads the other columns without passing through it
@@ -69,8 +69,8 @@ class Stratum(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="strata")
     name = models.CharField(max_length=100)
-    population = models.PositiveIntegerField()  # the items that could have been drawn
-    size = models.PositiveIntegerField()  # the items that were
+    population = models.PositiveIntegerField()  # how many items, notes or patients could have been drawn
+    size = models.PositiveIntegerField()  # how many were drawn
 
     def __str__(self) -> str:
         return self.name
@@ -84,12 +84,13 @@ class Item(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     heading = models.TextField(blank=True)  # of a sentence's section
-    # False for an item that is fixed and has no mentions, in a study with no questions: there is nothing to ask.
+    # False if there is nothing to ask: the mentions are fixed, there are none, and the study has no questions.
     ratable = models.BooleanField(default=True)
     stratum = models.ForeignKey(Stratum, models.SET_NULL, null=True, related_name="items")  # set on those drawn
     pilot = models.BooleanField(default=False)
     unaided = models.BooleanField(default=False)
-    shown = models.BooleanField(default=False)  # to a rater whose task was then taken back, so `unaided` must stay
+    # A rater saw it before their task was taken back, so `unaided` must not change.
+    shown = models.BooleanField(default=False)
     spans = MentionsField(null=True)  # the fixed mentions; None where raters mark their own
     # If the study's list of concepts has changed since the fixed mentions were found: the last design version before.
     fixed_under = models.PositiveIntegerField(null=True)
@@ -194,12 +195,12 @@ class Run(models.Model):
 
 
 class Output(models.Model):
-    """What a run said of a document."""
+    """A run's mentions and answers for one document."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="outputs", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="outputs")
     mentions = MentionsField()
-    # The rest is for imported runs alone.
+    # Only imported runs use the fields below.
     has_mentions = models.BooleanField(default=True)  # False where it gave only answers
     answers = models.JSONField(default=dict)  # to the study's questions
     unplaced = models.JSONField(default=list)  # its quotes that are not in the note: {"text", "labels", "code"}

@@ -52,7 +52,7 @@ def find_vocabulary(access: Access, key: int | None) -> Vocabulary | None:
 
 
 def change_preannotation(access: Access, algorithm: str, vocabulary_key: int | None) -> Job:
-    """To one of `preannotator_choices`, and one of the study's vocabularies or the default."""
+    """Change the pre-annotator to one of `preannotator_choices`, with a stored vocabulary or the default one."""
     chosen = choose(preannotator_choices(access.require(Right.MANAGE)), algorithm)
     run = set_preannotator(access, chosen, find_vocabulary(access, vocabulary_key))
     return start_job(access, f"Pre-annotating with {run}", refresh)

@@ -37,12 +37,13 @@ def preannotator(study: Study) -> Run:
         with transaction.atomic():
             run = _start_run(study, run.algorithm or run.name, run.vocabulary)
             if labeler(run.algorithm or run.name).slow:
-                schedule(study, [DesignStep.FIND])  # for the worker, since no request will label with it
+                # The worker must do the labelling, since it is too slow for a request.
+                schedule(study, [DesignStep.FIND])
     return run
 
 
 def ready_run(run: Run, documents: Iterable[Document]) -> Run:
-    """The run to use in a request: the default rules, if a slow run's job has not yet labelled these documents."""
+    """The run to show now. Until a slow run's job has labelled these documents, the default rules stand in."""
     if run.imported or not labeler(run.algorithm or run.name).slow:
         return run
     keys = {document.pk for document in documents}
@@ -100,7 +101,10 @@ def annotate(engine: Labeler, texts: Sequence[str], given: Sequence[Sequence[Men
 
 
 def label_documents(engine: Labeler, documents: Sequence[Document]) -> dict[int, list[Mention]]:
-    """By document, the engine's labels on its items' fixed mentions, or those that came with it, or those it finds."""
+    """The engine's labels, by document key.
+
+    It labels the items' fixed mentions if there are any, else the imported spans, else the mentions that it finds.
+    """
     fixed: dict[int, list[Mention]] = {}
     items = Item.objects.filter(document__in=documents, spans__isnull=False).order_by("start")
     for document_id, spans in items.values_list("document", "spans"):
@@ -110,7 +114,7 @@ def label_documents(engine: Labeler, documents: Sequence[Document]) -> dict[int,
 
 
 def outputs(run: Run, documents: Iterable[Document]) -> dict[int, list[Mention]]:
-    """The run's mentions by document. Our own runs label, and keep, any that they haven't reached yet."""
+    """The run's mentions by document key. Unless the run was imported, missing outputs are made and stored."""
     wanted = {document.pk: document for document in documents}
     found = dict(run.outputs.filter(document__in=list(wanted)).values_list("document", "mentions"))
     missing = [document for pk, document in wanted.items() if pk not in found]

@@ -19,7 +19,7 @@ def within(mentions: Iterable[Mention], start: int, end: int) -> list[Mention]:
 
 
 def bare(mention: Mention, attributes: Collection[str] = ()) -> Mention:
-    """A copy with its span and code and only these attributes: nothing of how an algorithm came to it."""
+    """A copy with its span, its code and only these attributes. Cues and confidence are dropped."""
     copy = Mention(mention.start, mention.end, code=mention.code)
     for name in attributes:
         copy.set(name, mention.get(name))
@@ -27,7 +27,7 @@ def bare(mention: Mention, attributes: Collection[str] = ()) -> Mention:
 
 
 def relabelled(earlier: Mention | None, given: Mention, asked: Collection[str]) -> Mention:
-    """`given`'s labels for what is asked now. Earlier labels for other attributes are kept, should those come back."""
+    """`given`'s labels for the asked attributes. The others keep their earlier labels, in case they are asked again."""
     labels = (earlier.labels() if earlier else {}) | {name: given.get(name) for name in asked}
     return Mention.labelled(given.start, given.end, labels, earlier.code if earlier else None)
 
@@ -38,7 +38,7 @@ def hashed_form(mention: Mention) -> list[object]:
 
 
 def deal(mentions: Iterable[Mention], bounds: Sequence[Span]) -> tuple[list[list[Mention]], list[Mention]]:
-    """Sort mentions into the ordered, disjoint bounds that hold them. Also returns those that fit in none."""
+    """A list of mentions for each of the ordered, disjoint `bounds`, and the mentions that fit in none."""
     starts = [start for start, _ in bounds]
     shares: list[list[Mention]] = [[] for _ in bounds]
     strays: list[Mention] = []

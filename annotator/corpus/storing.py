@@ -21,9 +21,7 @@ DEVELOPMENT_SHARE = 0.7
 
 
 def split_of(study: Study, group: str) -> str:
-    """Development or test. It follows from a hash of the group, so that a group's later documents join its earlier
-    ones.
-    """
+    """The group's part. It follows from a hash of the group's name, so notes imported later get the same part."""
     draw = int.from_bytes(hashlib.blake2b(f"{study.seed}:{group}".encode(), digest_size=4).digest()) / 2**32
     return Split.DEVELOPMENT.value if draw < DEVELOPMENT_SHARE else Split.TEST.value
 
@@ -33,7 +31,7 @@ def text_hash(text: str) -> int:
 
 
 class Prepared(NamedTuple):
-    """A document with the engine's work on it done, so that storing it holds the database only briefly."""
+    """A document that is already pre-annotated and cut, so that storing it locks the database only briefly."""
 
     record: assertion.Document
     given: list[Mention] | None
@@ -73,7 +71,7 @@ def store(study: Study, run: Run, prepared: Sequence[Prepared], parts: Mapping[s
 
 
 def _store_items(study: Study, run: Run, prepared: Sequence[tuple[int, Prepared]]) -> None:
-    """Write the items and suggestions of documents, given by key, that have none."""
+    """Write the items and suggestions of documents that have none yet. Each comes with its key."""
     items = [(pk, *cut) for pk, each in prepared for cut in each.cuts]
     insert_rows(Item, ["document_id", *Cut._fields], items, study_id=study.pk)
     if not run.imported:

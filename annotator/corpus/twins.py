@@ -28,7 +28,7 @@ class KnownDocument(NamedTuple):
 
 
 def known_documents(study: Study) -> dict[str, KnownDocument]:
-    """By name. Those that came from an archive, or from release 0.1, have their texts hashed now."""
+    """The study's documents by name. Any without a text hash (from an archive or release 0.1) get one now."""
     known = {row[0]: KnownDocument(*row) for row in study.documents.values_list(*KnownDocument._fields)}
     if all(each.text_hash is not None for each in known.values()):
         return known

@@ -35,9 +35,10 @@ UMLS_PRESET = {name: ", ".join(entries) for name, entries in UmlsFilter()._asdic
 
 
 def options_from(given: Mapping[str, Any]) -> VocabularyOptions:
-    """From a form's, a request's or a command's fields. In a study, every term belongs to a concept.
+    """Options from the fields of a form, a request or a command. In a study, every term gets a concept code.
 
-    UMLS's lists have commas between their entries. An empty list keeps all, and a missing one is the paper's.
+    The UMLS filters are comma-separated lists. An empty list keeps everything, and a missing one defaults to the 2001
+    paper's.
     """
     lists = {name: given[name].split(",") for name in UMLS_FIELDS if given.get(name) is not None}
     umls = UmlsFilter(**{name: [*filter(None, map(str.strip, entries))] for name, entries in lists.items()})
@@ -47,7 +48,7 @@ def options_from(given: Mapping[str, Any]) -> VocabularyOptions:
 def add_vocabulary(
     access: Access, path: Path, name: str, options: VocabularyOptions | None = None
 ) -> tuple[Vocabulary, list[str]]:
-    """Read and keep a vocabulary, and say what was changed or left out. The same one under one name is kept once."""
+    """Read and store a vocabulary, and list what was changed or left out. An identical upload is stored once."""
     access.require(Right.MANAGE)
     terms = concepts.Vocabulary.load(path, options or options_from({}), name=name)
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
@@ -65,7 +66,7 @@ def add_vocabulary(
 def adopt_vocabulary(
     access: Access, path: Path, name: str, options: VocabularyOptions, progress: Progress = no_progress
 ) -> dict[str, Any]:
-    """Keep it, make it the study's, and pre-annotate afresh."""
+    """Store the vocabulary, make it the study's, and pre-annotate again."""
     vocabulary, notes = add_vocabulary(access, path, name, options)
     result = use_vocabulary(access, vocabulary, progress)
     return {**result, "notes": notes + result["notes"]}

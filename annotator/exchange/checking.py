@@ -32,7 +32,7 @@ def fault(record: Document, cause: str) -> InputError:
 
 
 def check_layer(access: Access, layer: Layer) -> None:
-    """What can be refused before the file is read."""
+    """Refuse a bad rater, run or release name, before the file is read."""
     name = layer.name
     if layer.kind == LayerKind.RUN:
         if not name.strip() or len(name) > MAX_RUN_NAME_LENGTH or not name.isprintable():
@@ -56,7 +56,7 @@ def changed_spans(study: Study, records: Sequence[Document]) -> dict[int, Docume
 
 
 class Checker:
-    """Passes on the records that have no fault, adds the others to `faults`, and notes what the file holds."""
+    """Yields the records that have no fault, adds the others' faults to `faults`, and tallies what the file holds."""
 
     def __init__(self, access: Access, layer: Layer, faults: list[InputError]) -> None:
         check_layer(access, layer)
@@ -68,10 +68,10 @@ class Checker:
         self.has_answers = False
         self._vocabulary = vocabulary_of(self.study)
         self._raters: set[str] = set()
-        self._labels: dict[tuple[str, str], int] = {}  # a hash of them, by id and rater
+        self._labels: dict[tuple[str, str], int] = {}  # a hash of each record's labels, by id and rater
 
     def sound_chunks(self, records: Iterable[Document]) -> Iterator[list[Document]]:
-        """As many at a time as one short transaction can store."""
+        """The records with no fault, in chunks that one short transaction can store."""
         for chunk in weighed_chunks(records, lambda record: len(record.text), CHUNK):
             causes = {}
             for record in chunk:
@@ -99,7 +99,7 @@ class Checker:
 
         by_span = {(mention.start, mention.end): mention for mention in record.mentions or ()}
         if kind == LayerKind.NOTES:
-            if not self.attributes:  # it matters only whether there are any
+            if not self.attributes:  # for this layer, we only need to know whether the file has any label
                 self.attributes.update(name for mention in by_span.values() for name in mention.labels())
             said: Iterable[object] = by_span
         else:

@@ -66,7 +66,7 @@ def download(access: Access, token: str) -> FileResponse:
 
 
 class OneTimeFile(FileResponse):
-    """A download whose folder goes once it has been sent."""
+    """A download whose folder is deleted once it has been sent."""
 
     def __init__(self, folder: Folder) -> None:
         super().__init__(folder.content.open("rb"), as_attachment=True)
@@ -80,7 +80,7 @@ class OneTimeFile(FileResponse):
 def export_now(
     access: Access, layer: Layer, format: str, level: str = "mention"
 ) -> tuple[FileResponse, dict[str, Any]]:
-    """Export with no job. The file is whole before a byte is sent, so a fault is an error and never a short file."""
+    """Export within the request. The file is written in full first, so a failure never sends a truncated file."""
     open_layer(access, layer, format, Counter(), level)
     folder = Folder.make(access, "export")
     result = export_job(access, no_progress, folder.token, str(layer), format, level)

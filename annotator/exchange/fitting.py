@@ -34,7 +34,7 @@ def widened_design(study: Study, schema: Schema, group_by: str | None) -> dict[s
 
 
 def attributes_to_take(study: Study, checker: Checker, wanted: bool | None) -> list[str] | None:
-    """What raters are to be asked for, if that changes: of what they are asked now, what the file has labels for."""
+    """The attributes to ask for from now on, or None if they stay: those asked now that the file has labels for."""
     if checker.layer.kind not in (LayerKind.RATER, LayerKind.GOLD) or not (checker.attributes or checker.answers_alone):
         return None
     if wanted is None:

@@ -21,7 +21,7 @@ WHOSE = {
     "run": "Another system's, to be scored against the gold",
 }
 NOTE_ROLES = ("id", "text", "patient")
-MOST_LABELS = 300  # asked about at once, since a request may have only so many fields
+MOST_LABELS = 300  # labels shown at once, since Django limits a request's fields
 EVERY_UNKNOWN = "*=*"
 TABLES = ("csv", "tsv", "xlsx", "parquet")
 ROLES_OF = {
@@ -61,7 +61,7 @@ class ExportForm(forms.Form):
 
 
 def reading_from(posted: Any, before: Reading) -> Reading:
-    """The reading with the form's corrections. Only changed fields count, so that the others are guessed again."""
+    """Apply the form's corrections. Only the fields that the user changed are kept, so the others are guessed again."""
 
     def changed(name: str) -> bool:
         return name in posted and posted[name] != posted.get(f"initial-{name}", "")
@@ -82,7 +82,7 @@ def reading_from(posted: Any, before: Reading) -> Reading:
 
 
 class ReadingForm(forms.Form):
-    """Never bound: it shows the reading as it stands, and `reading_from` takes what comes back."""
+    """Shows how the file is read now. It is never bound, since `reading_from` parses what is posted."""
 
     def __init__(self, found: formats.Preview, options: formats.ReadOptions) -> None:
         super().__init__(use_required_attribute=False)

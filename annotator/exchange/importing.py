@@ -39,16 +39,16 @@ from assertion.formats.common.faults import refusal
 @dataclass(frozen=True)
 class ImportOptions:
     layer: Layer
-    file: str = ""  # its name, for the list of imports
+    file: str = ""  # the file's name, for the list of imports
     skip_faulty: bool = False
-    take_attributes: bool | None = None  # whether to ask for only those that the file has; None: in a new study
+    take_attributes: bool | None = None  # ask only for the file's attributes. None: do so in a new study
 
 
 class Checked(NamedTuple):
     records: Spool
     checker: Checker
     summary: formats.Summary
-    attributes: list[str] | None  # those that the study is to ask for from now on, if that changes
+    attributes: list[str] | None  # the attributes to ask for from now on, or None if they stay
 
 
 @fewer_collections()
@@ -75,7 +75,7 @@ def read_file(
 
 
 def with_known_texts(study: Study, reading: formats.ReadOptions) -> formats.ReadOptions:
-    """So that a file of labels may name the study's notes by id alone."""
+    """Let the reader look up the study's texts, so that a file of labels needs only the notes' ids."""
 
     def text_of(name: str) -> str | None:
         # Plain SQL: it runs once a note, and building it with the ORM took half of such an import's time.

@@ -1,4 +1,4 @@
-"""Telling which of a file's notes the study has already."""
+"""Matching a file's notes with those that the study already has."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class NoteMatcher:
         self.new: dict[str, tuple[str, int]] = {}  # by id, the group and the text's hash
         self._met: set[str] = set()
         self._new_texts: set[int] = set()
-        self._real_ids: dict[str, str] = {}  # by the id that a reader made up
+        self._real_ids: dict[str, str] = {}  # the study's id, for each id that a reader made up
         self._by_text: dict[int, list[KnownDocument]] = defaultdict(list)
         for document in self.known.values():
             self._by_text[document.text_hash].append(document)
@@ -62,8 +62,9 @@ class NoteMatcher:
         return group.startswith(f"{self.group_by}:")
 
     def _same_note(self, record: Document, text: int) -> str | None:
-        """The id of a known note with this text, unless that is another patient's. Any of the record's fields may name
-        them.
+        """The id of a known note with the same text, unless it is another patient's.
+
+        The known note's patient may be in any of the record's fields, in case another column was chosen this time.
         """
         twins = [each for each in self._by_text.get(text, ()) if each.name not in self._met]
         named = {f"{self.group_by}:{value}" for value in record.meta.values()}

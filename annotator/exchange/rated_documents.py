@@ -35,10 +35,10 @@ class FinishedItem(NamedTuple):
 
 
 class RatedDocuments:
-    """A layer of people's work, as far as it is finished and may reach this person.
+    """The finished items of the gold, a release or raters' work, without those that this person may not see.
 
-    A document goes out whole only if every item that needs rating is there, since an unmarked stretch of text says
-    "no mention here". Otherwise each finished sentence goes out as a document of its own.
+    A document is exported whole only if all its ratable items are finished, since unmarked text would read as having no
+    mentions. Otherwise each finished sentence is exported as a document of its own.
     """
 
     def __init__(self, access: Access, layer: Layer, counts: Counter[str], *, excerpts: bool) -> None:
@@ -103,7 +103,7 @@ class RatedDocuments:
             excerpts = []
             for rater, own in found.get(key, {}).items():
                 whole = needed[key] <= {each.item for each in own}
-                # A sentence's answers are not the note's.
+                # Answers about one sentence must not be exported as answers about the whole note.
                 if len(own) > 1 and any(each.answers for each in own):
                     self.counts["Documents with answers by sentence, each of which became a document"] += 1
                     excerpts += own

@@ -16,7 +16,7 @@ from assertion import InputError, Quote
 
 
 def run_choices(access: Access) -> dict[str, Run | Algorithm | str]:
-    """All that `run:NAME` can name. A pre-annotator of the past has a number, which never changes."""
+    """Everything that `run:NAME` can name. An earlier pre-annotator's name ends in its run's key."""
     current = preannotator(access.study)
     choices: dict[str, Run | Algorithm | str] = {**algorithm_choices(access)}
     choices[current.name] = current
@@ -29,7 +29,7 @@ def run_choices(access: Access) -> dict[str, Run | Algorithm | str]:
 
 
 def run_title(name: str, chosen: Run | Algorithm | str) -> str:
-    """One of `run_choices`, as a person would tell it from the others."""
+    """The title of one of `run_choices`. An earlier pre-annotator is described by its vocabulary and date."""
     if not isinstance(chosen, Run) or chosen.imported or chosen.suggests:
         return name
     vocabulary = chosen.vocabulary or "the default vocabulary"

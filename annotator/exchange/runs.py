@@ -16,7 +16,7 @@ from assertion import InputError
 
 
 def imported_runs(access: Access) -> QuerySet[Run]:
-    """Each with its number of `documents`, and of those `with_unplaced` quotes."""
+    """The imported runs, each with a count of its `documents`, and of those `with_unplaced` quotes."""
     blind = access.withheld(runs=True).values("item__document")
     unplaced = ~Q(outputs__unplaced=[]) & ~Q(outputs__document__in=blind)
     runs = access.require(Right.MANAGE).study.runs.filter(imported=True).order_by("name")
@@ -24,14 +24,14 @@ def imported_runs(access: Access) -> QuerySet[Run]:
 
 
 def with_unplaced(access: Access, run: Run) -> QuerySet[Output, Any]:
-    """The documents on which it quoted words that are not there, less those that this person is to rate unaided."""
+    """The documents on which the run has quotes that aren't there, but none that this person is to rate unaided."""
     blind = access.withheld(runs=True).values("item__document")
     outputs = run.outputs.exclude(unplaced=[]).exclude(document__in=blind).order_by("document")
     return outputs.values_list("document", "document__name", "unplaced")
 
 
 def show_unplaced(access: Access, rows: Iterable[Any]) -> list[dict[str, Any]]:
-    """Some rows of `with_unplaced`, which go on record as seen."""
+    """Rows of `with_unplaced` for display. This records that the person has seen the run's labels on them."""
     shown = [{"document": key, "name": name, "quotes": quotes} for key, name, quotes in rows]
     show_output(access, {each["document"]: [] for each in shown})
     if shown:

@@ -1,4 +1,4 @@
-"""Sharing a file's labels out among the study's items, by whose they are."""
+"""Dividing a file's labels among the study's items, for each rater or for the gold."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,12 +28,12 @@ def is_labelled(record: Document) -> bool:
 
 
 def rater_of(record: Document, layer: Layer) -> str:
-    """Empty for labels that are no rater's."""
+    """The rater's name, or "" for gold, a run or plain notes."""
     return (layer.name or record.rater or "") if layer.kind == LayerKind.RATER else ""
 
 
 def share_out(study: Study, records: Sequence[Document], layer: Layer) -> dict[str, ItemLabels]:
-    """By rater. Records of documents that the study lacks are passed over."""
+    """Each rater's labels, by name. Records of documents that the study lacks are skipped."""
     labelled, attributes = list(filter(is_labelled, records)), study.schema.names
     documents = study.documents.filter(name__in=[record.id for record in labelled])
     items: dict[str, list[list[Any]]] = defaultdict(list)

@@ -29,15 +29,16 @@ OUTPUT_FIELDS = ["mentions", "has_mentions", "unplaced", "answers"]
 
 
 class Storer:
-    """Use it under the study's lock. What is there already is left alone, so the same records can be given again."""
+    """Use it under the study's lock. It skips what is stored already, so an import that was cut short can run again."""
 
     def __init__(self, access: Access, entry: Import, new: set[str], parts: Mapping[str, str]) -> None:
         self.access, self.study, self.entry, self.parts = access, access.study, entry, parts
         self.layer, self.run = Layer.parse(entry.layer), preannotator(access.study)
-        self.unstored = new  # the ids that the study has yet to get
+        self.unstored = new  # the ids of the new notes that are not stored yet
         self.counts = Counter[str]()
         self.faults: list[InputError] = []
-        self.untaken: dict[str, set[str]] = defaultdict(set)  # by field, the known notes that the file differs on
+        # By field, the known notes that have another value in the file.
+        self.untaken: dict[str, set[str]] = defaultdict(set)
 
     def store(self, records: Sequence[Document]) -> None:
         study, entry, spans_alone = self.study, self.entry, self.layer.kind == LayerKind.NOTES
@@ -60,7 +61,7 @@ class Storer:
             entry.save(update_fields=PROGRESS_FIELDS)
 
     def _compare_metadata(self, records: Sequence[Document]) -> None:
-        """A known note keeps its own. Values are compared as text, since a table gives "4" where JSON gives 4."""
+        """Record which fields differ, without changing them. Values are compared as text: a table's "4" is JSON's 4."""
         documents = self.study.documents.filter(name__in=[record.id for record in records])
         stored = dict(documents.values_list("name", "meta"))
         for record in records:
@@ -70,7 +71,7 @@ class Storer:
                     self.untaken[field].add(record.id)
 
     def _new_notes(self, records: Sequence[Document]) -> list[Document]:
-        """Each once, with all its raters' spans, so that no sentence ends in the middle of one."""
+        """Each new note once, with all its raters' spans, so that it is not cut into sentences inside a mention."""
         notes: dict[str, Document] = {}
         for record in records:
             if record.id in self.unstored:
@@ -108,7 +109,7 @@ class Storer:
             self.counts["Items left as they are, being labelled here already"] += len(theirs.mentions) - len(stored)
 
     def _store_output(self, records: Sequence[Document]) -> None:
-        """A run is nobody's work, so importing it again replaces it."""
+        """Importing a run again replaces its output, since no person's work is lost by that."""
         run, _ = self.study.runs.get_or_create(name=self.layer.name, imported=True)
         said = {record.id: record for record in records if is_labelled(record)}
         keys = dict(self.study.documents.filter(name__in=list(said)).values_list("name", "pk"))

@@ -1,4 +1,4 @@
-"""Saying what came of an import."""
+"""The summary that an import shows when it ends."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def half_done(entry: Import) -> str:
 
 
 def count_untaken(summary: formats.Summary, untaken: dict[str, set[str]], group_by: str) -> None:
-    """`untaken` has, by field, the known notes with another value in the file. `result` counts those of `group_by`."""
+    """Count the known notes whose fields differ in the file. `result` counts those that differ in `group_by`."""
     others = {field: names for field, names in untaken.items() if field != group_by}
     fields = ", ".join(first_few(sorted(others)))
     summary.count(f"{KEEP} {fields}, not the file's", len(set().union(*others.values())))

@@ -43,7 +43,7 @@ def start_undoing(access: Access, key: int) -> JobOrResult:
 
 @job_named("undo-import")
 def undo_import(access: Access, progress: Progress, key: int) -> dict[str, Any]:
-    """All is checked first, and each batch again as it goes, since raters go on saving. It can be run again."""
+    """Checks every batch first, and each again as it is removed, since raters go on saving. Safe to run twice."""
     with study_lock(access.study):
         entry = find_import(access, key)
         if entry.replaced:
@@ -72,7 +72,7 @@ def undo_import(access: Access, progress: Progress, key: int) -> dict[str, Any]:
 
 
 def _documents_of(entry: Import) -> list[int]:
-    """Those that it brought, labelled or gave new spans."""
+    """The keys of the documents that the import added, labelled or gave new spans."""
     return sorted(
         {
             *entry.documents.values_list("pk", flat=True),
@@ -124,7 +124,7 @@ def _take_back(entry: Import, documents: list[int]) -> None:
             Decision.objects.filter(item__in=items).delete()
         else:
             Task.objects.filter(rater=rater, item__in=items).only("pk").delete()
-            # A task that was waiting for them before the import is theirs again.
+            # If the import finished an assigned task, the rater gets it back unstarted.
             if study.memberships.filter(user=rater).exists():
                 assigned = [row for row in positions.items() if row[1] is not None]
                 insert_rows(Task, ["item_id", "position"], assigned, study_id=study.pk, rater_id=rater)

@@ -26,7 +26,7 @@ SAMPLE_CHARACTERS = 400
 
 @dataclass
 class Reading:
-    """The corrections to what would be guessed."""
+    """The user's choices of how to read the file. The rest is guessed."""
 
     format: str | None = None
     options: formats.ReadOptions = field(default_factory=formats.ReadOptions)
@@ -35,7 +35,7 @@ class Reading:
 class UploadPreview(NamedTuple):
     found: formats.Preview
     notes: NoteCounts
-    faults: list[str]  # the reader's, and the ids that clash
+    faults: list[str]  # those that the reader found, and the ids that clash with the study's
 
 
 def find_upload(access: Access, token: str) -> Folder:
@@ -62,7 +62,7 @@ def correct(upload: Folder, reading: Reading) -> None:
 
 
 def preview_upload(access: Access, upload: Folder) -> UploadPreview:
-    """With any labels that an import met further into the file than a preview reads."""
+    """Read the start of the upload. Unknown labels that a failed import met further on are listed too."""
     reading, matcher, clashes = reading_of(access, upload), NoteMatcher(access.study), []
 
     def match(record: Document) -> None:
@@ -82,9 +82,7 @@ def preview_upload(access: Access, upload: Folder) -> UploadPreview:
 
 
 def samples(access: Access, found: formats.Preview) -> list[Document]:
-    """The start of the first documents. Spans are shown, to check the offsets; labels are not, to keep the reader
-    blind.
-    """
+    """The start of the first documents, with spans so that offsets can be checked, but no labels that could unblind."""
     names = [document.id for document in found.documents if "\0" not in document.id]
     blind = set(
         access.unfinished().filter(item__document__name__in=names).values_list("item__document__name", flat=True)

@@ -122,7 +122,7 @@ def _document_batches(reading: FileReading) -> Iterator[list[Document]]:
 
 
 def _pooled(group: list[Document]) -> Document:
-    """One note with all its raters' spans."""
+    """Merge a note's raters into one document that has all their spans."""
     note = group[0]
     if len(group) > 1 and any(document.mentions is not None for document in group):
         by_span = {mention.span: mention for document in group for mention in document.mentions or ()}

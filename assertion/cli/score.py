@@ -90,7 +90,7 @@ def _code_mentions(gold: list[Document], predicted: list[Document], path: str | 
 
 
 def _chosen(wanted: Sequence[str] | None, found: Sequence[str], names: Mapping[str, str]) -> list[str]:
-    """The codes of the concepts that were asked for by code or by name; with none asked for, all that were found."""
+    """The codes of the concepts that were asked for, by code or by name. The default is all that were found."""
     known = {key.casefold(): code for code in (*names, *found) for key in (names.get(code, code), code)}
     if unknown := [each for each in wanted or () if each.casefold() not in known]:
         raise InputError(f"there is no concept “{unknown[0]}”; the files have {', '.join(found[:20]) or 'none'}")

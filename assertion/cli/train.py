@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     for path, summary in zip(args.gold, summaries, strict=True):
         documents += with_progress(read(path, args.format, options_from(vars(args)), summary), summary)
     if args.group_by and not any(args.group_by in document.meta for document in documents):
-        raise InputError(f"no document has “{args.group_by}” in its meta, so there is nothing to group by")
+        raise InputError(f"no document has “{args.group_by}” in its metadata, so there is nothing to group by")
 
     with tqdm(desc="Training", disable=None, leave=False) as bar:
 

@@ -149,7 +149,7 @@ def _configuration(schema: Schema) -> str:
 def _lines(document: Document, summary: Summary) -> Iterator[str]:
     attributes = 0
     for number, mention in enumerate(document.mentions or (), 1):
-        # An annotation is one line, so brat parts a mention where the text breaks.
+        # An annotation must fit on one line, so brat splits a mention into fragments at line breaks.
         parts = list(ONE_LINE.finditer(document.text, mention.start, mention.end))
         if not parts or (parts[0].start(), parts[-1].end()) != mention.span:
             summary.count("Mentions written without the line break at their start or end")

@@ -50,7 +50,7 @@ def read(reading: FileReading) -> Iterator[Document]:
 
 
 def _own_attribute(schema: Schema) -> dict[str, Label]:
-    """Where a study has i2b2's assertions as an attribute of its own: each of them as a label of that attribute."""
+    """If the schema has an attribute for i2b2's six assertions, the label of that attribute for each assertion."""
     for attribute in schema.attributes:
         values = {fold(value): value for value in attribute.values}
         if values.keys() >= set(map(fold, ASSERTIONS)):

@@ -40,7 +40,7 @@ def read(reading: FileReading) -> Iterator[Document]:
     for entry in folders.in_order(entries):
         with reading.one_document(entry.label):
             cas = _Cas(entry)
-            # One exported document is named after its rater, and has its own name inside.
+            # A single exported document's file is named after its rater. The note's own name is inside the file.
             name = (cas.title if len(entries) == 1 else "") or entry.stem
             note, raws = folders.note(entry, cas.text, name.removesuffix(".txt")), cas.annotations(reading.summary)
             reading.summary.count(UNRATED, not raws)
@@ -130,7 +130,7 @@ def _raw_mention(element: Any, layer: str, summary: Summary) -> RawMention:
 
 
 def _unpacked(entry: SourceFile) -> bytes:
-    """A project packs each XMI file with its type system."""
+    """The XMI file itself. In a project, each one is zipped together with its type system."""
     archive = open_zip(io.BytesIO(entry.read()), entry.label, limits.RECORD_BYTES)
     if not (names := [name for name in archive.namelist() if name.endswith(".xmi")]):
         raise InputError(NEEDS_XMI, entry.label)

@@ -38,7 +38,8 @@ def _tasks(entry: SourceFile) -> Iterator[dict[str, Any]]:
     for task in items(entry, "item" if opening(entry).startswith("[") else ""):
         if not isinstance(task, dict) or not isinstance(task.get("data"), dict):
             raise InputError("a task has no “data”; export from Label Studio as JSON, not as JSON-MIN", entry.label)
-        yield {"annotations": task.get("completions")} | task  # their name before version 1.0
+        # "completions" is Label Studio's name for them before its version 1.0.
+        yield {"annotations": task.get("completions")} | task
 
 
 def _choose_columns(reading: FileReading, task: dict[str, Any], file: str) -> None:

@@ -24,7 +24,7 @@ PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)[a-z0-9][\w.\-]{0,9
 
 
 class NoteNamer:
-    """Gives each file its id, patient and rater. With `text_of`, folders that hold the same notes count as raters."""
+    """Gives each file its id, patient and rater. With `text_of`, top folders with the same texts are raters."""
 
     def __init__(
         self, reading: FileReading, notes: Sequence[SourceFile], text_of: Callable[[SourceFile], str] | None = None
@@ -32,7 +32,7 @@ class NoteNamer:
         self.labels = reading.labels
         self.listed = {path: line for entry in reading.source.manifests for path, line in _read_manifest(entry)}
         chosen = reading.options.columns
-        # Copies of an export, a folder for each rater, have their manifests within those folders.
+        # If each rater's folder is a copy of one of our exports, each folder has its own manifest.
         if any("/" in entry.name for entry in notes) and all("/" in entry.name for entry in reading.source.manifests):
             reading.header = [FOLDER]
             reading.columns = {role: FOLDER for role in ("patient", "rater") if chosen.get(role, "").lower() == FOLDER}
@@ -56,7 +56,7 @@ class NoteNamer:
         return note
 
     def in_order(self, notes: Sequence[SourceFile]) -> list[SourceFile]:
-        """As they were exported, and with each note's raters together."""
+        """The files in the order in which they were exported, with each note's raters together."""
         places = {path: number for number, path in enumerate(self.listed)}
         ordered = sorted(notes, key=lambda entry: places.get(entry.stem, len(places)))
         if "rater" in self.roles:

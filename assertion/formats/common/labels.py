@@ -72,15 +72,17 @@ class LabelMap:
         self.counts: Counter[str] = Counter()
         self.targets: dict[str, str | None] = {}
         self.unmapped: dict[str, tuple[str | None, int | None]] = {}  # with where each was first met
-        self._known: dict[Label, tuple[str, str | None, dict[str, str]]] = {}  # as shown, target, our labels
+        # A cache of each label's name, target and our labels.
+        self._known: dict[Label, tuple[str, str | None, dict[str, str]]] = {}
         # "POLARITY=" says what a mention with no POLARITY is.
         self._when_missing = {fold(label[:-1]): label[:-1] for label in chosen if label.endswith("=")}
-        self._flags: dict[str, str] = {}  # the target of each flag's absence
-        self._flagged_types: dict[str, Collection[str]] = {}  # the types of span that can have it; empty for all
+        self._flags: dict[str, str] = {}  # by flag, the target for a mention that lacks it
+        # By flag, the types of span that can have it; empty for all.
+        self._flagged_types: dict[str, Collection[str]] = {}
 
     @property
     def met(self) -> list[Label]:
-        """The file's labels so far."""
+        """The file's labels that have been read so far."""
         return list(self._known)
 
     def learn_flags(self, labels: Iterable[Label], declared: Mapping[str, Collection[str]] | None = None) -> None:

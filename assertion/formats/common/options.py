@@ -35,7 +35,7 @@ class ReadOptions:
     label_map: dict[str, str] = field(default_factory=dict)  # "POLARITY=NEG" or "type=*" -> target, see LABEL_TARGETS
     sheet: str | None = None
     name: str | None = None  # the file's own name, where an upload is stored under another
-    schema: Schema = STANDARD  # the labels to read; it is not stored with the other options
+    schema: Schema = STANDARD  # the labels to read; `to_json` leaves it out
     skip_faulty: bool = False  # take the other documents, and name the faulty ones in the summary
     # These three are not stored either. With the known text of each id, a file may lack the text. Unless it holds
     # people's labels, it is then a system's output, whose mentions are placed by their quotes if need be.

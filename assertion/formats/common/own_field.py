@@ -21,7 +21,7 @@ def by_note(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 def pack(group: list[Document], meta: dict[str, Any], **more: Any) -> str:
-    """`meta` is the part that found no other place. Raters are listed, since one may have found nothing."""
+    """`meta` has the fields that the format can't hold. Raters are listed, since one may have marked nothing."""
     raters = [document.rater for document in group if document.mentions is not None]
     if answers := [{"rater": document.rater, "answers": document.answers} for document in group if document.answers]:
         more["answers"] = answers

@@ -8,7 +8,7 @@ from assertion.errors import InputError
 from assertion.formats.common.summary import Summary
 from assertion.records import Mention, Quote, Span
 
-# The least similarity, on RapidFuzz's scale of 100. A quote that comes with offsets needs less.
+# The minimum similarity, out of 100. It is lower for a quote that comes with offsets.
 NEAR_ITS_OFFSETS, NEAR_ANYWHERE = 80, 90
 # White space, the dots between fragments, and Label Studio's spelling of a line break.
 FILLER = re.compile(r"\s+|\.\.\.|…|\\n")
@@ -146,7 +146,7 @@ def _near_occurrences(text: str, quote: str) -> list[Span]:
     """Where the run of whole words that is most like the quote occurs, if it is similar enough."""
     from rapidfuzz.fuzz import partial_ratio_alignment, ratio
 
-    lower = text.replace("İ", "I").lower()  # the one letter that is two in lower case, which would move the offsets
+    lower = text.replace("İ", "I").lower()  # "İ" becomes two characters in lower case, which would move the offsets
     found = partial_ratio_alignment(quote.lower(), lower, score_cutoff=NEAR_ITS_OFFSETS) if quote.strip() else None
     if not found:
         return []
@@ -156,7 +156,8 @@ def _near_occurrences(text: str, quote: str) -> list[Span]:
     wanted = WORD.findall(quote.casefold())
 
     def likeness(words: str) -> float:
-        if re.findall(r"\d+", words) != re.findall(r"\d+", quote):  # type 1 is not nearly type 2
+        # Numbers must match exactly: "type 1" is not "type 2".
+        if re.findall(r"\d+", words) != re.findall(r"\d+", quote):
             return 0
         return ratio(" ".join(wanted), " ".join(WORD.findall(words.casefold())))
 

@@ -1,4 +1,4 @@
-"""From annotations as a file has them to checked mentions."""
+"""Turning a file's annotations into checked mentions."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ CODES = (*COLUMNS["code"], "identifier", "conceptid", "mesh")
 
 
 class RawMention(NamedTuple):
-    """An annotation in the file's own terms."""
+    """An annotation with the file's own offsets and label names."""
 
     spans: Sequence[Span]  # several, if it is discontinuous
     quote: str | None = None

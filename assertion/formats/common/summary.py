@@ -10,7 +10,7 @@ NAMED = 100  # faults, or files, that one message names
 
 @dataclass
 class Summary:
-    """Filled in while documents stream, so it also serves to show progress."""
+    """Filled in while the documents are read, so it also gives the progress."""
 
     format: str | None = None
     documents: int = 0

@@ -29,7 +29,7 @@ def question_columns(table: NoteTable) -> list[str]:
 
 @dataclass
 class _OpenNote:
-    """A note whose rows have not all come."""
+    """A note that has more rows still to be read."""
 
     note: Document
     raws: list[RawMention] = field(default_factory=list)
@@ -119,7 +119,7 @@ class LabelRows:
         )
         if self.is_export and record["source"] in (NONE_FOUND, NOT_MARKED):
             looked = record["source"] == NONE_FOUND
-        else:  # a row that names someone, or comes from a system, and has no mention says that there is none
+        else:  # a rater's or a system's row without a mention means that the note has none
             looked = self.lists_mentions and bool(rater or (self.reading.options.from_system and not self.is_export))
         if looked and rater not in open_note.raters:
             open_note.raters.append(rater)

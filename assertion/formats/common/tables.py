@@ -93,7 +93,7 @@ def _header(head: Sequence[Row], keys: set[str], headed: bool) -> tuple[int, int
     scores = []
     for index, row in enumerate(head):
         known = len({key for cell in row.cells if len(cell) < 200 for key in {column_key(cell), fold(cell)} & keys})
-        # A row of data may hold a word such as "Report" too. It gives itself away by being no wider than a row above.
+        # A data row may hold a known name too, such as "Report". Unlike a header, it is no wider than the rows above.
         like_data = index and max(widths[:index]) >= widths[index] and (known < 2 or any(map(str.isdigit, row.cells)))
         scores.append((0 if like_data else known, widths[index]))
     best, width = max(scores, default=(0, 0))

@@ -1,4 +1,4 @@
-"""The formats that we recognise but don't read, so that none is taken for a note, or for a file with no labels."""
+"""Formats that we recognise and refuse, so that they aren't misread as plain notes or as having no labels."""
 
 import re
 

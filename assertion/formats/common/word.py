@@ -1,4 +1,4 @@
-"""A Word file's text as it shows, with changes accepted: a paragraph a line, and a table's cells parted by tabs."""
+"""A Word file's visible text, with changes accepted: a line for each paragraph, and tabs between a table's cells."""
 
 import io
 from typing import Any
