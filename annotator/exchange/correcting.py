@@ -19,7 +19,7 @@ from annotator.common.wording import counted
 from annotator.corpus.models import Document, Split
 from annotator.corpus.regrouping import has_tuned, parts_after
 from annotator.corpus.twins import KnownDocument, known_documents
-from annotator.exchange.corrected_fields import CorrectedFields, Meta, read_fields
+from annotator.exchange.corrected_fields import EMPTY, CorrectedFields, Meta, read_fields
 from annotator.exchange.importing import steady
 from annotator.exchange.uploading import find_upload, reading_of, refuse_if_busy
 from annotator.jobs.files import Folder
@@ -82,7 +82,7 @@ def plan_correction(study: Study, fields: CorrectedFields, group_by: str = "", a
             meta = plan.metas[name] = {
                 key: value for key, value in (meta | changes).items() if value is not None or key not in changes
             }
-        names.update(meta)
+        names.update(key for key, value in meta.items() if value not in EMPTY)
         if note := plan.before.get(name):  # during a preview, an import may be adding notes
             plan.after[name] = note._replace(group=assertion.Document(name, "", meta).group(plan.group_by))
     if plan.group_by != study.group_by and plan.group_by not in names:
