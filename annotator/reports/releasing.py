@@ -12,7 +12,7 @@ from annotator.jobs.running import start_job
 from annotator.reports.keeping import page_of, report_json
 from annotator.reports.reporting import Options, Report
 from annotator.reports.tabs import TABS
-from annotator.reports.writing import whole_report, write_up
+from annotator.reports.writing import EVERYTHING, text_report, whole_report, write_up
 from annotator.studies.access import RIGHTS, Access, Right
 
 
@@ -44,3 +44,5 @@ def store_report(release: Release, progress: Progress = no_progress) -> None:
             page_of(tab, tab.opened(first.read_by(access, quoting=tab.quotes)))
         for document in report_json, whole_report, write_up:
             document(first.read_by(access, quoting=False))
+    for page in *TABS, EVERYTHING:  # `pertinent report` names every concept, but quotes no terms
+        text_report(first.read_by(Access(release.study), quoting=False), page)

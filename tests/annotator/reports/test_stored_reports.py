@@ -1,7 +1,6 @@
 """A release stores its report, so that no later formula or wording changes it."""
 
 import io
-import json
 from dataclasses import replace
 
 import docx
@@ -74,13 +73,16 @@ def kappa(access, **options):
 
 def test_a_new_formula_changes_nothing_that_was_stored_at_freezing(rated, lead, viewer, api, upgrade):
     def everything(asked):
-        seen = [api(who).get(f"/api{ROOT}{name}/", asked).json() for who in (lead, viewer) for name in TABS]
+        tabs = [*((lead, name) for name in TABS), (viewer, "agreement")]
+        seen = [api(who).get(f"/api{ROOT}{name}/", asked).json() for who, name in tabs]
         seen += [api(lead).get(f"/api{ROOT}{name}", asked).text for name in ("summary/f1.csv", "methods/methods.tex")]
         word = api(lead).post(f"/api{ROOT}document/", {**asked, "word": True}).content
         seen.append([each.text for each in docx.Document(io.BytesIO(word)).paragraphs])
         seen.append(api(viewer).post(f"/api{ROOT}document/", asked).text.partition(" UTC.")[2])
-        call_command("report", "trial", "--json", stdout=(out := io.StringIO()), **asked)
-        return [*seen, json.loads(out.getvalue())]
+        for form in "--json", "--show=agreement":
+            call_command("report", "trial", form, stdout=(out := io.StringIO()), **asked)
+            seen.append(out.getvalue())
+        return seen
 
     freeze_job(rated, no_progress, "v1")
     # Asking for today's figures stores nothing, so what is served after the upgrade was stored at freezing.
