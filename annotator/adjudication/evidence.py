@@ -1,4 +1,4 @@
-"""All that a report rests on, in the same shapes whether it comes from the live study or from a release.
+"""The data that a report is worked out from, in the same shapes whether it comes from the live study or from a release.
 
 Releases store these as JSON, so a field that is added needs a default, and one that is renamed needs a migration.
 """
@@ -23,7 +23,9 @@ from assertion import Mention, Schema, __version__
 from assertion.positivity import PositiveRule
 from assertion.records import Span
 
-BLANK = "blank"  # beside `Outcome.State`: its mentions are fixed and it has none, so it is negative without being rated
+# One more state than `Outcome.State` has: the study's mentions are fixed and this item has none, so nobody rates it
+# and it counts as negative.
+BLANK = "blank"
 
 
 class Way(StrEnum):
@@ -34,7 +36,7 @@ class Way(StrEnum):
     MAJORITY = "majority"
     RULE = "rule"
     CONFIRMED = "confirmed"  # an adjudicator kept what its only rater, or all its raters, had said
-    OVERRULED = "overruled"  # or changed it
+    OVERRULED = "overruled"  # an adjudicator changed what they had said
     ADJUDICATED = "adjudicated"  # its raters differed
     UNRATED = "unrated"  # all its raters skipped it
     IMPORTED = "imported"
@@ -42,7 +44,7 @@ class Way(StrEnum):
 
 @dataclass(frozen=True)
 class StudyRecord:
-    """What held for the study as a whole."""
+    """The facts about the study as a whole: its schema, design, size and algorithms."""
 
     version: str  # of Pertinent
     schema: Schema
@@ -89,7 +91,7 @@ class StudyRecord:
 
     @property
     def concepts(self) -> dict[str, str]:
-        """The name of each, by code, where the study has a short list of its own."""
+        """Each listed concept's name, by code. Empty unless the study has a short list of its own."""
         return dict(self.design["listed_concepts"])
 
     def unasked_in(self, code: str) -> list[int]:
@@ -140,7 +142,7 @@ def _recoded_in(study: Study, lists: Lists) -> dict[str, list[int]]:
 @dataclass
 class FinishedTask:
     rater: str
-    day: int  # on which it was first finished, as an ordinal
+    day: int  # the day on which it was first finished, as `date.toordinal` gives it
     seconds: float
     guidelines_version: int | None
     design_version: int | None
@@ -164,15 +166,15 @@ class RatedItem:
     pilot: bool
     unaided: bool
     stratum: str | None
-    searched: bool  # people marked its spans, or they were imported, so they can judge a system's
-    state: str  # an `Outcome.State`, or empty where a release of 0.1 left it out
+    searched: bool  # its spans were marked by raters or imported, so a system's spans can be scored against them
+    state: str  # an `Outcome.State` or BLANK; empty for an item that was not gold in a release of 0.1
     way: str = ""
     excluded_for: str = ""  # one of EXCLUSION_REASONS, or empty for any other
     tasks: list[FinishedTask] = field(default_factory=list)
     rejected: list[Span] = field(default_factory=list)  # the fixed mentions that its gold lacks
     fixed_under: int = -1  # as `Item.fixed_under`
     decided_under: int = -1  # the design version of an adjudicator's decision, where every rater skipped
-    # A release keeps the rest in its `ReleaseItem`.
+    # A release stores the fields below in its `ReleaseItem`, not in its JSON.
     key: int = 0
     suggested: bool = False
     design_version: int | None = None
@@ -193,7 +195,8 @@ GOLD_FIELDS = ("suggested", "design_version", "mentions", "sources", "answers")
 @dataclass
 class SystemOutput:
     mentions: list[Mention]
-    # If it was run on the gold's spans: the spans that it `finds` by itself, labelled if it has a `vocabulary`.
+    # For a system that was run on the gold's spans: the spans that it finds by itself. They have labels only if it
+    # uses the study's vocabulary.
     found: list[Mention] | None = None
     # Its quotes that are not in the note. Each is among the `mentions` too, at its position past the note's end.
     unplaced: list[str] = field(default_factory=list)
@@ -214,7 +217,7 @@ class RatedNote:
     # Only a release holds these two: see `gathering.notes_to_rate` and `drawn_together`.
     patient_notes: int = 0
     drawn_notes: int = 0
-    # These come from the engine, and so a release keeps them too.
+    # A later engine may give these differently, so a release stores them too.
     sections: list[tuple[int, int, str]] = field(default_factory=list)  # start, end and kind
     sentences: list[tuple[int, bool]] = field(default_factory=list)  # start, and whether it has a negation phrase
     outputs: dict[str, SystemOutput] = field(default_factory=dict)  # by system
@@ -225,7 +228,7 @@ class RatedNote:
         return [mention for item in self.items for mention in item.mentions]
 
     def to_json(self) -> str:
-        """What a release keeps beside the document and its gold. It names no row by key."""
+        """What a release stores beside the document and its gold. It has no database keys, which archives change."""
 
         def plain(part: Any, *left_out: str) -> dict[str, Any]:
             kept = {name: value for name, value in vars(part).items() if name not in left_out}

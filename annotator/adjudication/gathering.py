@@ -25,7 +25,7 @@ GOLD = Outcome.State.GOLD.value
 
 
 def rated_documents(study: Study) -> QuerySet[Document]:
-    """With the drawn ones that may need no rating."""
+    """The documents that have a rated item, or a sampled item with nothing to rate."""
     rated, blank = study.outcomes.values("item__document"), drawn_blank(study).values("document")
     return study.documents.filter(Q(pk__in=rated) | Q(pk__in=blank))
 
@@ -48,7 +48,7 @@ def drawn_together(study: Study) -> dict[int, int]:
 
 
 def live_notes(access: Access, documents: QuerySet[Document], release: Release | None = None) -> list[RatedNote]:
-    """Each with its rated items and their gold. With `release`, its gold takes the place of today's."""
+    """The notes, each with its rated items and their gold. With `release`, its gold replaces the live gold."""
     require_steady(access.study)
     notes = {row[0]: RatedNote(*row) for row in documents.values_list("pk", "name", "text", "meta", "group", "split")}
     # Not filtered by study: SQLite would then scan the study's whole index for each batch.
@@ -63,7 +63,7 @@ def live_notes(access: Access, documents: QuerySet[Document], release: Release |
 
 
 def frozen_notes(access: Access, documents: QuerySet[Document], release: Release) -> list[RatedNote]:
-    """With their tasks, layout and outputs too."""
+    """The notes as the release stored them, with their tasks, sections, sentences and outputs."""
     stored = ReleaseDocument.objects.filter(release=release, document__in=documents).order_by("document")
     columns = "document", "document__name", "document__text", "evidence"
     notes = {row[0]: RatedNote.from_json(*row) for row in stored.values_list(*columns)}
@@ -80,7 +80,7 @@ def frozen_notes(access: Access, documents: QuerySet[Document], release: Release
 
 
 def _items(rows: QuerySet[Any], documents: Collection[int], *more: str) -> dict[tuple[int, int], RatedItem]:
-    """By document and start."""
+    """The rows as items, keyed by document and start."""
     about = [
         f"item__{name}" for name in ("document", "start", "end", "pilot", "unaided", "stratum__name", "fixed_under")
     ]
@@ -97,7 +97,7 @@ def _items(rows: QuerySet[Any], documents: Collection[int], *more: str) -> dict[
 
 
 def add_unrated(notes: Sequence[RatedNote]) -> None:
-    """Mark the live notes that are not rated all through, and give the others their BLANK items."""
+    """Set `unrated` on the live notes that have an unrated item, and give the other notes their BLANK items."""
     by_key = {note.key: note for note in notes}
     unrated = Item.objects.filter(outcome=None)
     for key in unrated.filter(document__in=list(by_key), ratable=True).values_list("document", flat=True).distinct():
@@ -112,7 +112,7 @@ def add_unrated(notes: Sequence[RatedNote]) -> None:
 
 
 def add_rejections(study: Study, notes: Sequence[RatedNote]) -> None:
-    """For live notes that have their tasks: the fixed mentions that the gold, and each rater, turned down."""
+    """Add the fixed mentions that the gold, and each rater, rejected. Call it after `add_tasks`."""
     if not study.attributes:  # raters only answer questions, and leave the mentions alone
         return
     items = {item.key: item for note in notes for item in note.items if not item.searched and item.state != BLANK}
@@ -171,7 +171,7 @@ def _way(item: RatedItem, tasks: Sequence[FinishedTask], attributes: Sequence[st
         return Way.RULE
     versions = {said(task.mentions, task.answers) for task in tasks}
     if not decided:
-        # A majority may also have turned a span down, or settled a question, which leaves no mention to say so.
+        # A majority may also have rejected a span or settled a question, and `sources` records neither.
         spans = {(tuple(m.span for m in task.mentions), *sorted(task.answers.items())) for task in tasks}
         return Way.MAJORITY if Source.MAJORITY in item.sources or len(spans) > 1 else Way.AGREED
     if len(versions) != 1:

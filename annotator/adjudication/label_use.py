@@ -1,4 +1,4 @@
-"""Which labels a study's work has, and which of those that are asked for now it lacks."""
+"""Which labels a study's stored work uses, and which finished work lacks a label that the study now asks for."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def _layers(study: Study) -> list[QuerySet[Any]]:
 
 
 def _stored_label(attribute: str, value: str | None = None) -> str:
-    """As it stands in a column of mentions, where the database can look for it."""
+    """The label's JSON text in a column of mentions, for the database to search for."""
     return f'"{attribute}":' + (orjson.dumps(value).decode() if value else '"')
 
 
@@ -106,7 +106,7 @@ def _lacking(study: Study, rows: QuerySet[Any]) -> Iterator[tuple[str, set[int]]
 
 
 def _under_other_lists(study: Study, finished: QuerySet[Task], lists: Lists) -> dict[str, set[int]]:
-    """Work from before the present list may have concepts that it lacks, and may lack some that it has."""
+    """The tasks done under an earlier list of concepts that use a dropped concept, or may have missed a new one."""
     today = dict(study.listed_concepts)
     earlier = finished.exclude(design_version__in=[each for each in lists if lists[each].keys() == today.keys()])
     marked = earlier.values_list("pk", "mentions").iterator()
@@ -134,7 +134,7 @@ def _fixed_under_other_lists(study: Study, lists: Lists) -> Counter[str]:
 
 @job_named("reopen-unlabelled")
 def reopen_unlabelled(access: Access, progress: Progress) -> dict[str, Any]:
-    """Send each such task back to its rater, with the labels that it has."""
+    """Send each task that lacks a label back to its rater. It keeps the labels that it has."""
     study = access.require(Right.MANAGE).study
     lacking, team = unlabelled(study), {member.user_id: member.user for member in possible_raters(study)}
     keys, groups = sorted(lacking.keys), defaultdict(list)

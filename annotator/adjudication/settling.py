@@ -67,7 +67,7 @@ Row = TypeVar("Row", Rating, Ruling)
 
 
 def basis_of(ratings: Iterable[Rating | Task]) -> str:
-    """A hash of the judgments that an adjudicator has before them."""
+    """A hash of the finished judgments, by which a decision notices that they have changed."""
     # Stored decisions hold this hash, so its form, with the two empty places after the code, must never change.
     finished = sorted(
         orjson.dumps([*((*hashed_form(m), m.code, (), None) for m in each.mentions), *sorted(each.answers.items())])
@@ -122,7 +122,7 @@ def settle_on_change(*, study: Study, item_ids: Collection[int], **_: Any) -> No
 
 def settle_study(study: Study, progress: Progress = no_progress) -> None:
     """After a change of gold policy or of the attributes asked. Short transactions let raters go on saving."""
-    # Not only the items with an outcome: a save that began under the old design may be about to write a first one.
+    # Items with no outcome too: a save that began under the old design may be about to write their first.
     keys = sorted({*study.tasks.values_list("item", flat=True), *study.outcomes.values_list("item", flat=True)})
     done = 0
     for ids in chunks(keys):
