@@ -51,10 +51,12 @@ def share_out(study: Study, records: Sequence[Document], layer: Layer) -> dict[s
             where = f"{strays[0].start}-{strays[0].end}"
             theirs.misfits.append((record, f"has a mention at {where} that is in none of the study's sentences."))
             continue
+        # Gold that gives a note no mention is kept even if the note has nothing to rate, since it is a true negative.
+        negative = layer.kind == LayerKind.GOLD and not any(shares) and not any(row[3] for row in items[record.id])
         for (key, _, _, ratable, fixed), share in zip(items[record.id], shares, strict=True):
             codes = {mention.span: mention.code for mention in fixed or ()}
             for mention in share:
                 mention.code = mention.code or codes.get(mention.span)
-            if share or ratable or record.answers:
+            if share or ratable or negative or record.answers:
                 theirs.records[key], theirs.mentions[key], theirs.answers[key] = record, share, record.answers
     return shared

@@ -223,3 +223,9 @@ def test_a_stratified_sample_gives_no_unweighted_prevalence_for_a_new_concept(st
     finish(with_terms(stratified, tmp_path, STROKE), ann, item_of(study, "n0"), (0, 8))
     report = report_json(stratified, level="note")
     assert (report["prevalence"]["I63"]["value"], report["not_weighted"]) == (None, ["I63"])
+
+
+def test_imported_gold_counts_a_note_that_has_no_fixed_mention(access, tmp_path):
+    change_design(with_terms(access, tmp_path), mentions="fixed", unit="sentence")
+    load(access, note("a", "Seen. An [embolism]."), replace(note("b", "Seen. Well."), mentions=[]), gold=True)
+    assert report_json(access, level="note")["prevalence"]["I26"]["value"] == 1 / 2
