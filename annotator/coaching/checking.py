@@ -44,7 +44,7 @@ class Passage:
     end: int
     searched: bool
     mentions: list[Mention]
-    places: list[Hashable]  # of each mention in it, whatever the spacing
+    places: list[Hashable]  # each mention's offsets in the passage, with its white space normalised
     answers: dict[str, str]
 
     def finding(self, kind: Finding.Doubt, **more: Any) -> Finding:
@@ -66,7 +66,7 @@ def start_check(access: Access, *, unaided: bool = False, test_part: bool = Fals
 
 @job_named("check-gold")
 def check_gold(access: Access, progress: Progress, unaided: bool, test_part: bool) -> dict[str, str]:
-    """It reads even what the lead is blind to. Each reader of the findings gets only those that they may see."""
+    """This reads all the gold, even of items that the lead has yet to rate. `listing` withholds those findings."""
     study, began, everyone = access.study, timezone.now(), Access(access.study)
     chosen = gold_items(everyone).filter(_scope(unaided, test_part))
     keys = set(chosen.values_list("item", flat=True))
@@ -108,7 +108,7 @@ def _plain(text: str) -> str:
 
 
 def _passages(note: RatedNote, items: Iterable[RatedItem]) -> Iterator[tuple[Hashable, Passage]]:
-    """Each under what makes it the same as another. "Diabetes." is another thing under a family history's heading."""
+    """Each passage with a key that its copies share. That includes the section: "Diabetes." may be family history."""
     parts = sections(note.text)
     for item in (item for item in items if item.state == "gold"):
         text = note.text[item.start : item.end]
@@ -141,10 +141,10 @@ def _disputed(gold: Sequence[Mention], said: dict[Any, Mention], attributes: Seq
 
 
 def _differing(passages: Sequence[Passage], attributes: Sequence[str]) -> list[Finding]:
-    """Every copy is listed, but for those with the commonest gold, where one stands for all."""
+    """A finding for each copy, if their gold differs. Of those with the commonest gold, one is listed for all."""
     if len(passages) == 1:
         return []
-    # What was not asked of every copy is no difference: a later attribute, or a span that a file didn't give.
+    # Compare only what was asked of every copy: not an attribute added later, nor a span that some were not given.
     names = [name for name in attributes if all(m.get(name) for each in passages for m in each.mentions)]
     questions = sorted(set.intersection(*(set(each.answers) for each in passages)))
     spans = [set(each.places) for each in passages]

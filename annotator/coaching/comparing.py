@@ -1,4 +1,4 @@
-"""One rater's work against the gold, by the scorer that scores algorithms. No query here."""
+"""Comparing one rater's work with the gold, using the same scorer as for algorithms."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence

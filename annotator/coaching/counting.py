@@ -1,4 +1,4 @@
-"""What coaching there has been, for the methods. A release freezes these counts."""
+"""Counts of qualifications, feedback and checks of the gold, for the methods. A release freezes these counts."""
 
 from collections.abc import Collection, Sequence
 from enum import StrEnum
@@ -28,7 +28,7 @@ def neural_labels(attributes: Collection[str]) -> bool:
 
 
 def sequels(findings: QuerySet[Finding]) -> dict[Finding, Sequel]:
-    """For those that are no longer open. One that was kept stays so when a later check lists it again."""
+    """What became of each finding that is no longer open. A kept one stays kept when a later check lists it again."""
     same = Finding.objects.filter(**{name: OuterRef(name) for name in ("item", "start", "end", "kind")})
     first_listed = Subquery(same.order_by("gold_check").values("gold_check__at")[:1])
     since = Decision.objects.filter(item=OuterRef("item"), at__gte=OuterRef("first_listed"))
@@ -56,7 +56,7 @@ def _labels(mentions: Sequence[Mention], names: Collection[str]) -> set[tuple[An
 
 
 def coaching_counts(study: Study) -> dict[str, int]:
-    """Only those that are not zero."""
+    """The counts by name, leaving out zeros."""
     qualified = study.qualifying_tasks.filter(state=Task.State.DONE)
     seen = FeedbackSeen.objects.filter(task__study=study)
     counts = qualified.aggregate(qualified_raters=Count("rater", distinct=True), qualifying_tasks=Count("*"))

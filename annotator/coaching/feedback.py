@@ -94,7 +94,7 @@ class OwnFeedback:
         if not settings.open:
             raise PermissionDenied("Feedback is shown once the study's lead opens it.")
         finished = access.tasks().exclude(state=Task.State.OPEN)
-        # While anyone has yet to rate an item, its gold is not to be talked about.
+        # Items that anyone has yet to rate are left out, since this rater might tell them the gold.
         in_hand = Task.objects.filter(item=OuterRef("item"), state=Task.State.OPEN)
         settled = outcomes(access).filter(~Exists(in_hand), state__in=[Outcome.State.GOLD, Outcome.State.EXCLUDED])
         theirs = settled.filter(item__in=finished.values("item"))
@@ -125,7 +125,7 @@ class OwnFeedback:
 
     @transaction.atomic
     def show(self, entries: Sequence[FeedbackLine]) -> list[FeedbackLine]:
-        """On the record: what the person changes on these items afterwards is left out of agreement."""
+        """Fill in the entries and record them as seen. Later changes to these items are left out of agreement."""
         shown = show_items(self.access, (entry.item for entry in entries), "viewed feedback", runs=False)
         entries = [entry for entry in entries if entry.item in shown]
         FeedbackSeen.objects.bulk_create(

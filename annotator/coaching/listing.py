@@ -61,7 +61,7 @@ def latest_check(access: Access) -> GoldCheck | None:
 
 
 def visible_findings(access: Access, check: GoldCheck | None) -> QuerySet[Finding]:
-    """A group goes whole if the person has yet to rate any of its items, since the others would tell its gold."""
+    """A whole group is hidden if the person has yet to rate one of its items, since the copies hint at its gold."""
     findings = check.findings.all() if check else Finding.objects.none()
     return findings.exclude(group__in=findings.filter(item__in=access.withheld()).values("group"))
 

@@ -9,12 +9,12 @@ from annotator.studies.models import Study
 
 
 class QualifyingTask(models.Model):
-    """An item with gold, given to a rater to learn on. It is no `Task`, so no measure, gold or export can count it."""
+    """An item with gold, given to a rater to learn on. It is not a `Task`, so agreement and gold can't count it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="qualifying_tasks")
     item = models.ForeignKey(Item, models.CASCADE, related_name="qualifying_tasks", db_index=False)
     rater = models.ForeignKey(User, models.PROTECT, related_name="+")
-    round = models.PositiveIntegerField()  # the rater's first, second and so on
+    round = models.PositiveIntegerField()  # 1 for the rater's first qualification, and so on
     state = models.CharField(max_length=20, choices=Task.State, default=Task.State.OPEN)
     version = models.PositiveIntegerField(default=0)
     save_id = models.CharField(max_length=64, blank=True)
@@ -57,7 +57,7 @@ class FeedbackSeen(models.Model):
 
 
 class Reply(models.Model):
-    """To a rater's comment, or their reason for skipping."""
+    """A reply to a rater's comment or reason for skipping."""
 
     task = models.OneToOneField(Task, models.CASCADE, related_name="reply")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -72,7 +72,7 @@ class GoldCheck(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="gold_checks")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)  # when it began to read the gold
-    unaided = models.BooleanField(default=False)  # it took in the unaided items
+    unaided = models.BooleanField(default=False)  # it included the unaided items
     test_part = models.BooleanField(default=False)
     attributes = models.JSONField(default=list)  # those that were compared
     items = models.PositiveIntegerField()
@@ -94,7 +94,7 @@ class Finding(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    copies = models.PositiveIntegerField(default=1)  # how many with this gold it stands for; 0 if another does
+    copies = models.PositiveIntegerField(default=1)  # the copies that it stands for; 0 if another stands for it
     mentions = MentionsField(default=list)
     answers = models.JSONField(default=dict)
     suggested = MentionsField(default=list)  # the labels that neural would give instead, with its confidence

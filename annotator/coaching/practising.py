@@ -25,7 +25,7 @@ def own_tasks(access: Access) -> QuerySet[QualifyingTask]:
 
 
 def tasks_in_hand(access: Access) -> QuerySet[QualifyingTask]:
-    """Those whose gold the person has not been shown."""
+    """The tasks that can still change, since the person has not seen their results."""
     return own_tasks(access).filter(revealed_at=None)
 
 

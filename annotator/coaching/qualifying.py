@@ -104,7 +104,7 @@ def give_qualification(access: Access, rater: User, items: int = USUAL_ITEMS) ->
 
 
 def _candidates(access: Access, rater: User) -> list[int]:
-    """Gold that two people had a hand in comes first. The order is the study's own, so newcomers get the same items."""
+    """Decided or double-rated gold comes first. The study's seed sets the order, so newcomers get the same items."""
     study, theirs = access.study, {"item": OuterRef("item"), "rater": rater}
     rows = (
         gold_items(access)
@@ -124,7 +124,7 @@ def _candidates(access: Access, rater: User) -> list[int]:
 
 
 def _fixed_mentions(access: Access, items: list[int]) -> dict[int, list[Mention]]:
-    """Imported gold comes on open items, but where raters are given their mentions, they are given them here too."""
+    """The mentions to label, by item. Imported gold gives them too, if the study's raters usually get fixed ones."""
     study, fixed = access.study, {}
     usually = study.mentions != Study.Mentions.OPEN and study.items.filter(spans__isnull=False).exists()
     rows = gold_items(access).filter(item__in=items).values_list("item", "item__spans", "mentions", "sources")
@@ -136,7 +136,7 @@ def _fixed_mentions(access: Access, items: list[int]) -> dict[int, list[Mention]
 
 
 def take_back_qualification(access: Access, rater: User) -> dict[str, Any]:
-    """The unfinished items go, which ends the round."""
+    """Delete the unfinished items, which ends the round."""
     with transaction.atomic():
         removed, _ = access.require(Right.MANAGE).study.qualifying_tasks.filter(OPEN, rater=rater).delete()
         audit(access, "took back qualification", f"{rater}: {counted(removed, 'item')}")
@@ -173,13 +173,13 @@ def _pair(task: QualifyingTask, gold: Outcome | ReleaseItem, concepts: ConceptLi
 
 @transaction.atomic
 def show_results(access: Access, rater: User) -> list[Results]:
-    """The finished rounds, each with the items that have a difference or a remark. One's own are then closed."""
+    """The finished rounds, with the items that have a difference or a remark. Seeing one's own locks the answers."""
     tasks = access.require(Right.RATE if rater == access.user else Right.MANAGE).study.qualifying_tasks
     finished = tasks.filter(rater=rater).exclude(round__in=tasks.filter(OPEN, rater=rater).values("round"))
     if rater == access.user:
         finished.filter(revealed_at=None).update(revealed_at=timezone.now())
     rounds = _rounds(access, finished)
-    # An item with no difference tells its gold too.
+    # All the items are recorded as seen, since the lack of a difference reveals an item's gold too.
     keys = [task.item_id for each in rounds for task in each.tasks]
     shown = show_items(access, keys, "viewed qualification results", runs=False)
     items = Item.objects.select_related("document").in_bulk(shown)

@@ -24,7 +24,7 @@ REMARKED = ~Q(comment="", skip_reason="")
 
 @dataclass
 class Comment:
-    """Its rater goes unnamed, as on the adjudication screen."""
+    """A rater's comment. The rater is not named, as on the adjudication screen."""
 
     id: int
     item: int
@@ -66,7 +66,7 @@ def excerpt_of(item: Item) -> str:
 
 @transaction.atomic
 def reply_to(access: Access, key: int, text: str) -> None:
-    """It takes the place of any earlier reply, and an empty one takes that back."""
+    """Replace any earlier reply. An empty text deletes it."""
     # Wider than `commented_tasks`, since the rater may have reopened the task or deleted the comment meanwhile.
     tasks = access.require(Right.ADJUDICATE).study.tasks.filter(REMARKED | Q(remarked_at__isnull=False))
     task, text = get_object_or_404(withhold(access, tasks), pk=key), text.strip()

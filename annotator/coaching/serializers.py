@@ -145,7 +145,7 @@ class NewReplySerializer(serializers.Serializer[Any]):
 
 
 class NewGoldCheckSerializer(serializers.Serializer[Any]):
-    unaided = TrueOrFalseField(default=False, help_text="Take in the unaided items.")
+    unaided = TrueOrFalseField(default=False, help_text="Check the unaided items too.")
     test_part = TrueOrFalseField(default=False)
 
 

@@ -26,7 +26,7 @@ def _query(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
 
 @extend_schema(tags=["rating"])
 class SameRater(APIView):
-    """The screen names its rater, so that it doesn't go on as whoever has since signed in from another tab."""
+    """The screen sends its rater's id, so that it stops if someone else has signed in from another tab."""
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)

@@ -19,7 +19,7 @@ def check_mentions(
     excused: Collection[Span] = (),
     rejected: Collection[Span] = (),
 ) -> None:
-    """Refuse what can't be an answer to the item with these bounds and `fixed` mentions (None where it is open).
+    """Refuse mentions that don't fit an item with these bounds and `fixed` mentions (None if raters mark their own).
 
     A `complete` answer has each fixed mention that is not `rejected`, and every attribute on each not `excused`.
     """

@@ -19,7 +19,7 @@ def screen_choices(study: Study) -> dict[str, Any]:
     """The first attributes have a digit for each value. Any other, and a question, is opened by a `letter` first.
 
     The standard values keep their digits whatever is asked. Accepting a mention gives it each `usual` value that it
-    lacks. Status has none, or else the attribute that stands in its place, so that a rater always chooses something.
+    lacks. Status has none, so a rater must choose it. If no standard attribute is asked, the first one has none.
     """
     asked, letters = study.asked, cycle(LETTERS)
     standard = iter(DIGITS)

@@ -25,7 +25,7 @@ def task_ids(access: Access, states: Collection[str] = ()) -> "QuerySet[Task, in
 
 
 def summaries(access: Access, ids: Sequence[int]) -> list[dict[str, object]]:
-    """A line for each of a page of tasks. Only those that the person has had before them show their first words."""
+    """A line for each of a page of tasks. Only those already shown to the person include their first words."""
     length = Least(F("item__end") - F("item__start"), EXCERPT_CHARACTERS)
     rows = (
         access.tasks()

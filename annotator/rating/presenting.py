@@ -12,12 +12,12 @@ from assertion.records import Span
 
 
 class Presenter:
-    """For one request."""
+    """Turns tasks into JSON. Make one for each request, since it holds the study's design."""
 
     def __init__(self, access: Access) -> None:
         self.access, self.study = access, access.study
         self.concepts, self.token = ConceptList(access.study), choices_token(access.study)
-        # The cue for a standard label is also the cue for an own label that follows from it.
+        # The cue for a standard label is also the cue for any of the study's own labels that follows from it.
         self.cued = {label: (each.name, value) for each in self.study.asked.attributes for label, value in each.follows}
 
     def task(self, task: OwnTask) -> dict[str, Any]:

@@ -44,7 +44,7 @@ SELECT = """
 
 @dataclass
 class OwnTask:
-    """A row of `SELECT`, after its study's schema. Offsets are the document's, and `text` is the item's."""
+    """The study's schema, and then a row of `SELECT`. Offsets are the document's, and `text` is the item's."""
 
     schema: Schema
     id: int
@@ -110,7 +110,7 @@ class OwnTask:
 
     @cached_property
     def suggested(self) -> Mapping[Span, Mention]:
-        """The one way by which a run's output reaches a rater."""
+        """The suggestions, by span. A run's output reaches a rater only through this."""
         if not self.aided or self.stored_output is None:
             return {}
         return _suggestions(self.stored_output, self.start, self.end, self.schema)

@@ -32,7 +32,7 @@ class Saved(NamedTuple):
     id: int
     version: int
     state: str
-    exposed: bool  # the rater has seen other answers, so that their changes are marked
+    exposed: bool  # the rater has seen other answers, so their changes are left out of agreement
     latest_guidelines: int
 
 
@@ -170,7 +170,7 @@ def _unasked(study: Study, answers: Mapping[str, str]) -> dict[str, str]:
 
 
 def _judged(study: Study, task: OwnTask, mentions: Sequence[Mention]) -> dict[Span, Mention]:
-    """The mentions as stored: in order, with the concept that the rater chose, or else the one that they came with."""
+    """The mentions as stored: in order, each with the concept that the rater chose, or else its suggested one."""
     judged, concepts = {}, ConceptList(study)
     for given in in_order(mentions):
         span, recoded = given.span, False
@@ -235,7 +235,7 @@ def _update(task: OwnTask, columns: Mapping[str, Any], seconds: float) -> bool:
 
 
 def _action(task: OwnTask, state: str, edited: bool, marked: bool) -> str | None:
-    """What the audit log says of a save. The keys between starting and finishing are in `Judgment` alone."""
+    """What the audit log says of a save. Saves between starting and finishing are recorded only in `Judgment`."""
     if marked:
         return "judged after seeing other answers"
     if state != task.state:

@@ -1,4 +1,4 @@
-"""What the rating API takes and gives. Offsets count from the start of the item, and are stored from the document's."""
+"""What the rating API takes and gives. Offsets count from the item's start here, and the document's when stored."""
 
 from typing import Any
 

@@ -54,7 +54,7 @@ def _hand_out(access: Access, tasks: Sequence[OwnTask]) -> None:
         outputs(run, documents.exclude(outputs__run=run))
     guidelines = current_guidelines(access.study).version
     with transaction.atomic():
-        # By key alone: given the rater too, SQLite would walk through all of that rater's tasks.
+        # Not filtered by rater: SQLite would then scan all of that rater's tasks.
         unserved = Task.objects.filter(served_at=None)
         unserved.filter(pk__in=[task.id for task in aided]).update(run=run)
         unserved.filter(pk__in=[task.id for task in tasks]).update(

@@ -1,4 +1,4 @@
-// The adjudication screen: joins keys, buttons and the pointer to the draft, and saves it.
+// The adjudication screen: binds keys, buttons and the pointer to the draft, and saves it.
 
 import { send } from "../common/server.js";
 import { Keypad } from "../rating/keypad.js";
@@ -18,7 +18,7 @@ const query = new URLSearchParams(location.search);
 if (query.has("at")) draft.goTo(query.get("at"));
 const back = Object.assign(document.createElement("a"), { href: query.get("then") });
 if (query.has("then") && back.origin === location.origin) byId("later").href = back.href;
-// A comment or an earlier answer deserves a look before the screen moves on by itself.
+// Picking the last side saves at once, unless there is a comment or an earlier decision to read first.
 const savesItself = setup.state === "disputed" && !setup.raters.some((rater) => rater.comment);
 let saving = false;
 for (const [code, name] of Object.entries(setup.concepts)) conceptNames.set(code, name);
@@ -131,7 +131,7 @@ for (const button of document.querySelectorAll("[data-command]")) {
   });
 }
 for (const button of document.querySelectorAll("[data-command], [data-value], .opener")) {
-  // So that it takes neither the selection nor the focus, and Enter goes on meaning "save".
+  // A pressed button takes neither the selection nor the focus, so that Enter goes on meaning "save".
   button.addEventListener("mousedown", (event) => event.preventDefault());
 }
 byId("note").addEventListener("click", ({ target }) => {

@@ -1,7 +1,8 @@
-// The decision as it is being made: for each point of the case, the mentions that will be gold there. A question is
-// a point too, after the others: it has no place in the text, and its sides and its answer are single values.
+// The decision as it is being made. A point is a place in the text, or a question. Its `sides` are what each rater
+// gave, and its `answer` is what will be gold: lists of mentions for a place, and single values for a question.
 
 import { CODE, NEEDS_CONCEPT, USUAL } from "../rating/schema.js";
+import { keyOf } from "../rating/text.js";
 
 function asPoint({ name, ...rest }) {
   return { question: name, difference: new Set(rest.sides.filter(Boolean)).size > 1 ? "label" : "none", ...rest };
@@ -21,7 +22,7 @@ export class Draft {
     return [...this.places, ...this.questions];
   }
 
-  /** What the mentions of a point's answer have yet to be given. */
+  /** The attributes, and perhaps the concept, that a mention in the point's answer still lacks. */
   missing({ answer, differing, sides }) {
     const needsConcept = differing.includes(CODE) || (NEEDS_CONCEPT && !sides.length);
     const names = needsConcept ? [...this.attributes, CODE] : this.attributes;
@@ -45,18 +46,18 @@ export class Draft {
     return this.places.flatMap((point) => point.answer ?? []);
   }
 
-  /** The spans that the gold is to be without. */
+  /** The spans that were offered or marked, and are not in the gold. */
   get rejected() {
-    const kept = new Set(this.mentions.map(({ start, end }) => `${start}-${end}`));
+    const kept = new Set(this.mentions.map(keyOf));
     const spans = this.places.flatMap((point) => [point, ...point.sides.flat()]);
-    return spans.filter(({ start, end }) => !kept.has(`${start}-${end}`)).map(({ start, end }) => ({ start, end }));
+    return spans.filter((span) => !kept.has(keyOf(span))).map(({ start, end }) => ({ start, end }));
   }
 
   get answers() {
     return Object.fromEntries(this.questions.map(({ question, answer }) => [question, answer]));
   }
 
-  /** The values that nobody has given here, and that are usual. Raters' differences are never settled so. */
+  /** The usual value of each attribute that the current point lacks, except those on which the raters differ. */
   get usual() {
     const { current } = this;
     const names = current && !current.question ? this.missing(current) : [];
@@ -75,7 +76,7 @@ export class Draft {
     return answer?.length ? answer : [{ start: marked.start, end: marked.end, ...agreed, ...ruled }];
   }
 
-  /** A side settles only what the study's policy has left open. */
+  /** Take a rater's answer, apart from any labels that the study's gold policy has already settled. */
   pick(side) {
     const { sides, agreed, ruled, question } = this.current;
     if (question) return this.#answer(sides[side]);

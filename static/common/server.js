@@ -12,7 +12,7 @@ export function csrfToken() {
 /**
  * Resolves to `{ok, status, data, text, redirected, lost}`, and never throws. `body` goes as a form if it is
  * URLSearchParams, and otherwise as JSON. `data` is the answer's JSON, and has a `detail` unless all is `ok`.
- * `lost` means that the server gave no verdict, so that trying again may work.
+ * `lost` means that the server neither accepted nor refused the request, so that trying again may work.
  */
 export async function send(method, url, body, { headers, timeout } = {}) {
   const isJson = body !== undefined && !(body instanceof URLSearchParams);

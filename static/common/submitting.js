@@ -13,7 +13,7 @@ document.addEventListener("submit", (event) => {
   else last = { form, fields, at: event.timeStamp };
 });
 
-// A quick server has answered before the second click, which then lands on the next page's button.
+// A quick server may answer before the second click, which would then press a button on the next page.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (event.detail > 1 && button?.type === "submit" && button.form?.getAttribute("method") === "post") {

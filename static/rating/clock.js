@@ -1,4 +1,4 @@
-// Active time: the stretches between a person's inputs, without breaks or time spent in another window.
+// Active time: the time between a person's inputs, not counting long pauses or time in another window.
 
 const IDLE_MS = 120_000; // longer than it takes to read a screenful
 

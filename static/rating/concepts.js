@@ -51,7 +51,7 @@ export async function chooseConcept() {
     if (by || taking) event.preventDefault();
     if (by) stops[stops.indexOf(event.target) + by]?.focus();
     if (!taking) return;
-    await listing; // a quick hand presses Enter before the list has come
+    await listing; // a fast typist presses Enter before the list has arrived
     if (field.value.trim()) list.querySelector("button")?.click();
   };
   return ask("concepts");

@@ -1,4 +1,4 @@
-// Which item is on the screen, and moving between items: next, back and undo.
+// The Desk is the rating screen's state: the item on screen, the mention in focus, and next, back and undo.
 
 import { takeSeconds } from "./clock.js";
 import { checkGuidelines, noticeGuidelines, versionShown } from "./guidelines.js";
@@ -18,18 +18,18 @@ const UNDO_STEPS = 200;
 export class Desk {
   draft = null;
   focusKey = null; // null between the last mention and finishing
-  chosenQuestion = null; // otherwise it is the turn of the first that has no answer
+  chosenQuestion = null; // if null, the first unanswered question is the current one
   highlight = null; // the highlighted term that the arrows have reached
-  busy = false; // fetching an item, so that keys would fall on the wrong one
+  busy = false; // an item is being fetched, and keys are ignored so that they don't act on the wrong one
   revising = false; // the item came with every mention labelled, so labelling one doesn't finish it
   counts = setup.counts;
   view = new NoteView(byId("note"), byId("reading"));
   picker = new Picker(this.view);
   saver = new Saver({
-    onChange: (draft) => this.#altered(draft),
+    onChange: (draft) => this.#onServerChange(draft),
     onGone: (draft) => {
       if (draft === this.draft) this.advance({ keep: false });
-      this.#altered(null);
+      this.#onServerChange(null);
     },
   });
   queue = new Queue(
@@ -38,9 +38,9 @@ export class Desk {
   );
   #steps = [];
   #prelabelled = new WeakMap();
-  #turn = 0;
+  #timesShown = 0; // lets `advance` notice that another item was shown while it waited
 
-  /** `actions` are the keypad's. */
+  /** `actions` is passed on to the Keypad. */
   constructor(actions) {
     this.keypad = new Keypad(actions);
   }
@@ -56,8 +56,8 @@ export class Desk {
   }
 
   show(draft, focusKey) {
-    this.#turn += 1;
-    this.#charge();
+    this.#timesShown += 1;
+    this.#addTime();
     this.draft = draft;
     this.highlight = null;
     this.picker.clear();
@@ -87,7 +87,7 @@ export class Desk {
     this.#prelabel(this.draft, this.focus);
   }
 
-  /** The buttons are those of what was asked when the page loaded, and can't show a task that asks otherwise. */
+  /** Whether the study's labels or questions have changed since the page, with its buttons, was loaded. */
   get outdated() {
     return this.draft.task.choices_token !== token;
   }
@@ -135,7 +135,7 @@ export class Desk {
     const text = draft.text.slice(mention);
     const answer = await request("POST", taskUrl(draft.id, "prelabel/"), { start, end, text });
     asked.delete(key);
-    // Labels that come after the rater has given their own were never on screen.
+    // A suggestion that arrives after the rater has chosen was never shown, so it must not be recorded as shown.
     if (answer.data.suggested && !draft.find(key)?.settled) draft.hint(key, answer.data);
     if (wantsConcept) draft.learnConcept(key, answer.data);
     if (draft === this.draft) this.draw();
@@ -158,21 +158,21 @@ export class Desk {
     this.revising &&= draft.complete;
     counts[draft.work.state] += 1;
     drawCounts(counts);
-    this.#charge();
+    this.#addTime();
     this.saver.save(draft);
   }
 
-  #charge() {
+  #addTime() {
     const seconds = takeSeconds();
     if (this.draft) this.draft.seconds += seconds;
   }
 
-  #altered(draft) {
+  #onServerChange(draft) {
     if (draft && draft === this.draft) this.draw();
     this.saver.idle.then(() => (this.draft ? this.recount() : this.catchUp()));
   }
 
-  /** Also finds out that the session has ended, which hides the note. False if the server didn't answer. */
+  /** Fetch the counts. This also notices an expired session, and hides the note. False if the server didn't answer. */
   async recount() {
     const settled = () => !this.saver.waiting.size;
     const [before, step] = [settled(), this.#steps.at(-1)];
@@ -202,15 +202,15 @@ export class Desk {
     this.show(null);
     drawPause("loading");
     history.replaceState(null, "", location.pathname);
-    const turn = this.#turn;
+    const timesShown = this.#timesShown;
     const refusal = await this.queue.fill();
-    if (turn !== this.#turn) return;
+    if (timesShown !== this.#timesShown) return;
     if (this.queue.ready) return this.show(this.queue.take());
     setText("closed-reason", refusal ?? "");
     drawPause(refusal ? "closed" : this.counts.done + this.counts.skipped ? "finished" : "unassigned");
   }
 
-  /** Show a task as it now stands. `find` gives its id. False if it can't be had. */
+  /** Show a task as it now stands. `find` gives its id. False if it can't be fetched. */
   async revisit(find, focusKey) {
     this.busy = true;
     const id = await find();
@@ -246,7 +246,7 @@ export class Desk {
     this.focusOn(step.focusKey);
   }
 
-  /** On coming back from another window, where the rater may have rated, or seen other answers. */
+  /** Refresh the tasks, since in another window the rater may have rated them or seen other answers. */
   async catchUp() {
     const { draft } = this;
     if (!(await this.recount()) || this.busy || this.saver.waiting.size || draft !== this.draft) return;

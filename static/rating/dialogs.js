@@ -18,7 +18,7 @@ export function ask(id) {
       dialog.close();
       resolve(value);
     };
-    // "close" comes a moment later, by when a quick hand has pressed the next key.
+    // "cancel" is handled as well as "close", which fires too late for a fast typist's next key.
     dialog.addEventListener("cancel", () => end(""), options);
     dialog.addEventListener("close", () => dialog.open || end(""), options);
     dialog.addEventListener(
@@ -33,7 +33,7 @@ export function ask(id) {
   }).then((value) => (value === "" && "insistent" in dialog.dataset ? ask(id) : value));
 }
 
-/** A button's `data-key` presses it. While typing, only Enter does. Any other sign starts the typing. */
+/** A button's `data-key` presses it. While typing, only Enter does. Any other character starts the typing. */
 function pressButton(dialog, event) {
   const name = keyName(event);
   const typing = event.target.matches("textarea, input");
@@ -42,7 +42,7 @@ function pressButton(dialog, event) {
     event.preventDefault();
     button.click();
   } else if (!typing && !event.repeat && name.length === 1) {
-    dialog.querySelector("[data-takes-typing]")?.focus(); // the sign then lands there
+    dialog.querySelector("[data-takes-typing]")?.focus(); // the character is then typed there
   }
 }
 
@@ -61,7 +61,7 @@ export async function askComment(comment, { onType, keep }) {
   keep(typed("comment-text"));
 }
 
-/** A reason for skipping, or "". A typed one that is just a stock reason's number stands for that reason. */
+/** A reason for skipping, or "". Typing only the number of a listed reason chooses that reason. */
 export async function askSkipReason() {
   byId("skip-text").value = "";
   const choice = await ask("skip");

@@ -4,9 +4,7 @@
 // and merging simple. `marks` maps a span's key to the labels that they gave it, or to null if they rejected it.
 
 import { CODE, conceptNames, NEEDS_CONCEPT } from "./schema.js";
-import { NoteText } from "./text.js";
-
-export const keyOf = ({ start, end }) => `${start}-${end}`;
+import { keyOf, NoteText } from "./text.js";
 
 function spanOf(key) {
   const [start, end] = key.split("-");
@@ -28,10 +26,10 @@ function changedKeys(before, now) {
 export class Draft {
   hints = new Map(); // by key: the engine's `{suggested, cues}`
   codes = new Map(); // by key: the concept that a mention came with, or that its words have
-  seen = new Set(); // the edges of lines that have been on screen
+  seen = new Set(); // the line edges that have been on screen: 2n is the top of line n, and 2n + 1 its bottom
   seconds = 0; // not yet sent
   guidelinesVersion; // the one that the rater had been shown at their last change
-  epoch = 0; // counts the changes made elsewhere, which undo must not pass
+  epoch = 0; // counts the changes made in other tabs; undo can't go back past one
   #listed = {};
 
   constructor(task) {
@@ -98,7 +96,7 @@ export class Draft {
   }
 
   /**
-   * In order. `labels` is what the screen shows: the rater's own, and the suggested ones for the rest.
+   * The mentions, in text order. `labels` is what the screen shows: the rater's own, or else the suggested ones.
    * A fixed mention that is `rejected` stays among them, so that it can be brought back.
    */
   get mentions() {
@@ -135,7 +133,7 @@ export class Draft {
     return this.mentions.find((mention) => mention.key === key);
   }
 
-  /** The asked attributes for which the mention shows no label, and its concept if that is wanting. */
+  /** The asked attributes for which the mention shows no label, and its concept if it needs one and has none. */
   missing(mention) {
     return [...this.task.attributes, ...(NEEDS_CONCEPT ? [CODE] : [])].filter((name) => !mention.labels[name]);
   }
@@ -149,7 +147,7 @@ export class Draft {
     this.work = { ...this.work, ...fields };
   }
 
-  /** Set labels by key; null rejects the mention, and undefined forgets it. A finished item stays so while complete. */
+  /** Set labels by key; null rejects the mention, and undefined forgets it. An incomplete item becomes open. */
   mark(changes) {
     const marks = new Map(this.work.marks);
     for (const [key, labels] of Object.entries(changes)) {
@@ -160,7 +158,7 @@ export class Draft {
     if (this.work.state !== "done" || !this.complete) this.change({ state: "open" });
   }
 
-  /** The next save: the work that it holds, and its body. Suggestions that nobody confirmed stay out. */
+  /** The next save: its `work`, and the request's `body`, which leaves out unconfirmed suggestions. */
   submission() {
     const { work } = this;
     const body = {
@@ -203,7 +201,7 @@ export class Draft {
     return new Set(pairs.flat().filter((key) => !same(work.marks.get(key), theirs.marks.get(key))));
   }
 
-  /** Whether any unsaved decision was made differently elsewhere, by the `task` that the server now has. */
+  /** Whether the server's current `task` conflicts with any unsaved decision. */
   clashes(task) {
     const theirs = new Draft(task).work;
     const threeWays = (read) => new Set([this.saved, this.work, theirs].map(read)).size > 2;
@@ -214,7 +212,7 @@ export class Draft {
     );
   }
 
-  /** Put the unsaved decisions on top of the `task` that the server now has. Where they clash, `oursWin` or not. */
+  /** Apply the unsaved decisions to the server's current `task`. `oursWin` says whose decision stands in a conflict. */
   merge(task, oursWin) {
     const { saved, work } = this;
     const contested = this.#contested(new Draft(task).work);

@@ -1,4 +1,4 @@
-// Which version of the guidelines the rater has been shown. A newer one is put before them as soon as it is known.
+// Which version of the guidelines the rater has been shown. A newer one is shown as soon as the page learns of it.
 
 import { send } from "../common/server.js";
 import { ask } from "./dialogs.js";
@@ -27,7 +27,7 @@ export async function noticeGuidelines(latest = versionInPage()) {
   if (versionInPage() > versionShown && !document.querySelector("dialog[open]")) await showGuidelines();
 }
 
-/** For a screen that has stood idle, and so has had no save to bring the news. */
+/** Ask for the latest version. Each save's response gives it too, but an idle screen makes no saves. */
 export async function checkGuidelines() {
   const answer = await send("GET", setup.urls.guidelines);
   if (answer.ok) await noticeGuidelines(answer.data.version);

@@ -1,18 +1,18 @@
-// What a rater can do to the item on the desk. Every key and button comes here.
+// The commands that act on the item on screen. Keys and buttons call the same functions.
 
 import { askComment, askSkipReason } from "./dialogs.js";
 import { byDevice, byId, howTo, say } from "./page.js";
 import { drawSurroundings } from "./panel.js";
 import { aOrAn, attributes, CODE, USUAL } from "./schema.js";
 import { request, taskUrl } from "./server.js";
-import { keyOf } from "./draft.js";
+import { keyOf } from "./text.js";
 
 const fixedHint = () =>
   attributes.length
     ? `The mentions here are fixed. If one is not a mention at all, ${howTo("X", "Wrong concept")}.`
     : "Nothing is marked in this study: only answer its questions.";
 
-/** The mention in focus, if it is on screen. One that was scrolled away is brought back, and not yet judged. */
+/** The mention in focus, if it is on screen. Otherwise scroll to it and return nothing, so it isn't judged unseen. */
 function inSight(desk) {
   if (!desk.focus)
     say(`Choose a mention first, ${byDevice("with the arrow keys or by clicking it", "by tapping it")}.`);
@@ -20,7 +20,7 @@ function inSight(desk) {
   else desk.view.reveal();
 }
 
-/** The big button: whatever comes next. */
+/** Space, or the main button: add, accept, read on or finish, whichever is due. */
 export function proceed(desk) {
   if (desk.draft.skipped) return desk.advance();
   if (desk.picker.span) return add(desk);
@@ -66,11 +66,11 @@ function accept(desk, chosen, usual) {
   if (Object.keys(chosen).length) desk.edit(() => draft.mark({ [mention.key]: labels }));
   desk.draw();
   say(`Choose ${aOrAn(unchosen)} first.`);
-  // Choosing it then carries the accepting on.
+  // Once the missing label is chosen, try to accept the mention again.
   desk.keypad.ask(unchosen, () => desk.focus?.key === mention.key && desk.draft === draft && proceed(desk));
 }
 
-/** Settle the mention with these labels, or null to reject it, or as it is; and move on. */
+/** Give the mention these labels and move on. Null rejects it, and undefined leaves it as it is. */
 function decide(desk, mention, labels) {
   const { draft } = desk;
   const last = draft.mentions.every((each) => each.settled || each === mention) && !draft.unanswered.length;
@@ -85,14 +85,14 @@ function decide(desk, mention, labels) {
   return finishing ? desk.advance() : moveOn(desk, mention);
 }
 
-/** To the next mention that needs a decision, coming round to any that were passed over. */
+/** Go to the next mention that needs a decision, wrapping round to the first. */
 function moveOn(desk, from) {
   const pending = desk.draft.mentions.filter((mention) => !mention.settled);
   const later = from && pending.find(({ start, end }) => (start - from.start || end - from.end) > 0);
   desk.focusOn((later ?? pending[0])?.key);
 }
 
-/** Choosing one label confirms the others on screen. The focus stays for a second change, if there could be one. */
+/** Choosing one label confirms the others on screen. With several attributes, the focus stays for another change. */
 export function label(desk, attribute, value) {
   const chosen = { [attribute]: value };
   if (desk.picker.span) return add(desk, chosen);
@@ -105,14 +105,14 @@ export function label(desk, attribute, value) {
   desk.draw();
 }
 
-/** The turn passes to the next question that has no answer. After the last it stays, so that a slip is put right. */
+/** Answer, and go to the next unanswered question. The last one stays current, so that a slip can be corrected. */
 export function answer(desk, question, value) {
   desk.edit((draft) => draft.change({ answers: { ...draft.work.answers, [question]: value } }));
   desk.chosenQuestion = desk.draft.unanswered.length ? null : question;
   desk.draw();
 }
 
-/** Before a choice that takes more than one key: a dialog would let go of the selected words, so they are added. */
+/** Called before a choice of several keys. A dialog would clear the selection, so add it as a mention first. */
 export function aim(desk) {
   if (desk.picker.span) add(desk);
   else desk.view.reveal();
@@ -190,7 +190,7 @@ function reshape(desk, mention, span) {
   desk.focusOn(key);
 }
 
-/** To the next or previous mention, deciding nothing. Past the last comes finishing. */
+/** Go to the next or previous mention without deciding. After the last, nothing is in focus and Space finishes. */
 export function step(desk, direction) {
   const { mentions, task } = desk.draft;
   if (task.highlights.length) {
@@ -211,8 +211,8 @@ export function pickWords(desk) {
   desk.draw({ reveal: true });
   say(
     byDevice(
-      "Arrows move by word and line. Shift with ← or → takes in more words. Esc lets go.",
-      "Tap another word to stretch the selection, or this one to let go.",
+      "Arrows move by word and line. Shift with ← or → takes in more words. Esc clears the selection.",
+      "Tap another word to stretch the selection, or this one to clear it.",
     ),
   );
 }
@@ -264,7 +264,7 @@ export async function skip(desk) {
   desk.advance();
 }
 
-/** Take back a skip. Nothing else does, so that no stray key loses its reason. */
+/** Take back a skip. No other command does, so that a stray key can't erase the reason. */
 export function unskip(desk) {
   if (!desk.draft.skipped) return;
   desk.edit((draft) => draft.change({ state: "open" }));

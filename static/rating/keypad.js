@@ -1,5 +1,5 @@
-// The buttons and keys for labels and answers. The digits serve the first attributes, until a letter lends them to
-// another attribute for one choice, or a question has its turn.
+// The buttons and keys for labels and answers. The digits normally choose values of the first attributes. After
+// another attribute's letter they choose one value of that attribute, and while a question is current they answer it.
 
 import { chooseConcept } from "./concepts.js";
 import { byId } from "./page.js";
@@ -12,16 +12,16 @@ const direct = attributes.filter((each) => !each.letter);
 const isQuestion = (name) => questions.includes(groupNamed(name));
 
 export class Keypad {
-  #open = null; // an attribute that has borrowed the digits: `{name, then}`
+  #open = null; // the attribute whose letter was pressed: `{name, then}`
   #question = null;
   #usable = false;
   #typed = ""; // the first of a value's two digits
   #justClosed = false;
 
-  /** The screen's `label(attribute, value)`, `answer(question, value)`, `turnTo(question)` and perhaps `aim()`. */
+  /** `actions` has `label(attribute, value)`, `answer(question, value)`, `turnTo(question)` and perhaps `aim()`. */
   constructor(actions) {
     this.actions = actions;
-    // The second click of a double click would fall on whatever the first has put under the pointer.
+    // `act` is told of a double click, whose second click may land on a button that the first has just revealed.
     const onClick = (button, act) => button?.addEventListener("click", ({ detail }) => act(detail > 1));
     for (const button of buttons) {
       const { attribute, value } = button.dataset;
@@ -31,13 +31,13 @@ export class Keypad {
     onClick(byId("concept"), () => this.ask(CODE));
   }
 
-  /** Take a key, by its name. False if it is none of ours. */
+  /** Handle a key, by its name. False if the keypad doesn't use it. */
   press(key) {
     const typed = this.#typed + key;
     this.#typed = "";
     if (/^\d$/.test(key)) {
-      const borrower = this.#open?.name ?? this.#question;
-      for (const group of borrower ? [groupNamed(borrower)] : direct) {
+      const opened = this.#open?.name ?? this.#question;
+      for (const group of opened ? [groupNamed(opened)] : direct) {
         const value = group.values.find((each) => each.key.startsWith(typed));
         if (value?.key === typed) this.#choose(group.name, value.name);
         else if (value) this.#typed = typed;
@@ -52,7 +52,7 @@ export class Keypad {
     return true;
   }
 
-  /** Pressed again, a letter goes on to the next group that has it, and after the last it lets go. */
+  /** Pressed again, a letter goes on to the next group that has it, and after the last it closes. */
   #toggle(groups) {
     const next = groups[groups.indexOf(groupNamed(this.#open?.name ?? this.#question)) + 1];
     this.close();
@@ -88,13 +88,13 @@ export class Keypad {
   #show(open) {
     this.#open = open;
     this.#typed = "";
-    byId("direct").classList.toggle("lent", Boolean(open));
+    byId("direct").classList.toggle("covered", Boolean(open));
     for (const each of fieldsets) each.classList.toggle("open", each.dataset.group === (open?.name ?? this.#question));
     for (const button of openers) button.setAttribute("aria-expanded", button.dataset.opens === open?.name);
   }
 
   /**
-   * Show a mention's `labels`, of which those not in `confirmed` are suggestions; or, when it is a `question`'s turn,
+   * Show a mention's `labels`, of which those not in `confirmed` are suggestions; or, while a `question` is current,
    * the `answers`. With no `labels` there is nothing to label.
    */
   draw({ labels, confirmed = labels, answers = {}, question = null, usual = USUAL, locked = false }) {

@@ -2,7 +2,7 @@
 
 /** Such as "a", "3", "?", "Space", "Shift+ArrowLeft" or "Control+z". Command counts as Control. */
 export function keyName(event) {
-  // Some layouts need Shift for digits, and others have no Latin letters, so those go by their place.
+  // Some layouts need Shift for digits, and others have no Latin letters, so use the key's position.
   const place = /^(?:Digit|Key)(.)$/.exec(event.code)?.[1];
   const byPlace = place && event.key !== "?" && (/\d/.test(place) || /^[^ -~]$/.test(event.key));
   const key = byPlace ? place : event.key === " " ? "Space" : event.key;
@@ -13,14 +13,14 @@ export function keyName(event) {
 
 /**
  * Run `commands[keyName]` on each key, except while the person types or a dialog is open.
- * A command that returns false leaves the key to the browser. Only arrows repeat when held, so that a resting
- * finger decides nothing. The `keypad` has the first call on each key.
+ * A command that returns false leaves the key to the browser. Only arrows repeat when held, so that a key
+ * held down by accident decides nothing. Each key is offered to the `keypad` first.
  */
 export function onKeys(commands, keypad) {
   document.addEventListener("keydown", (event) => {
     const name = keyName(event);
     if (belongsToControl(event, name)) return;
-    if (!event.repeat && keypad?.press(name)) return event.preventDefault();
+    if (!event.repeat && keypad.press(name)) return event.preventDefault();
     if (!Object.hasOwn(commands, name)) return;
     if ((event.repeat && !name.includes("Arrow")) || commands[name](event) !== false) event.preventDefault();
   });

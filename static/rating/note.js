@@ -22,7 +22,7 @@ function cutLines(text) {
   return spans;
 }
 
-/** After the last sentence, or else the last word, or else the last whole character. */
+/** Where to cut a long line: after its last sentence, or else the last word, or else the last whole character. */
 function breakIn(stretch) {
   return (/^.*[.;] /s.exec(stretch) ?? /^.* /s.exec(stretch) ?? /^.*[^\ud800-\udbff]/s.exec(stretch))[0].length;
 }
@@ -40,7 +40,7 @@ export class NoteView {
   }
 
   open(draft) {
-    this.scroller.scrollTop = 0; // first, while the layout needs no work
+    this.scroller.scrollTop = 0; // before the text is replaced, when this forces no new layout
     this.draft = draft;
     this.brief = draft.text.length > SHORT_ITEM;
     this.#lines = cutLines(draft.text).map((span) => {
@@ -54,7 +54,7 @@ export class NoteView {
     this.scroller.classList.toggle("short", !this.brief);
     this.root.replaceChildren(nodes);
     this.#visible = { start: 0, end: 0 };
-    // Lines above the work already done were read in an earlier sitting.
+    // Lines above the work already done count as read, since the rater read them on an earlier visit.
     const { mentions, work } = draft;
     const reached = (mentions.find((mention) => !mention.settled) ?? mentions.at(-1))?.start;
     const read = work.state === "done" ? Infinity : mentions[0]?.settled ? reached : 0;
@@ -103,7 +103,7 @@ export class NoteView {
 
     this.#lines.forEach((line, index) => {
       const paints = paintsByLine.get(index) ?? [];
-      // A far line that bore the focus is still redrawn, so that only one line ever does.
+      // A far line that still shows the focus is redrawn too, so that the focus never appears twice.
       if (!near(line) && !line.lit) return;
       line.lit = paints.some((each) => (each.mention ? each.mention === focus : each.classes !== "term"));
       const drawn = JSON.stringify(paints);
@@ -170,7 +170,7 @@ export class NoteView {
     return this.#within(0);
   }
 
-  /** Scroll only near an edge, and then far, so that the text mostly holds still under the eye. */
+  /** Scroll only when the target nears an edge, and then centre it, so that the text seldom moves. */
   reveal() {
     if (!this.#within(0.12)) this.#target.scrollIntoView({ block: "center" });
     if (this.#look()) this.#paint();
@@ -180,7 +180,7 @@ export class NoteView {
     return this.#visible.start;
   }
 
-  /** Note what is on screen. True if that is other lines than before. */
+  /** Record which lines are on screen. True if they have changed. */
   #look() {
     const [lines, before, frame] = [this.#lines, this.#visible, this.scroller.getBoundingClientRect()];
     const first = firstIndex(lines.length, (index) => lines[index].node.getBoundingClientRect().bottom > frame.top);

@@ -1,4 +1,4 @@
-// What the server put in the page, and small ways to reach it.
+// The settings that the server put in the page, and helpers for elements and hints.
 
 export const byId = (id) => document.getElementById(id);
 

@@ -126,7 +126,7 @@ function describeEnd(draft, unread) {
   return [place, draft.task.fixed ? "All labelled" : "Anything missed?", how, "Finish item"];
 }
 
-/** Where the study asks questions alone. */
+/** For a chart review, which asks questions and marks no mentions. */
 function describeReview(draft, highlight) {
   const { highlights } = draft.task;
   const reached = highlights.findIndex(({ start }) => start === highlight?.start) + 1;
@@ -141,7 +141,7 @@ function describeReview(draft, highlight) {
 export function drawPause(reason) {
   byId("item").hidden = reason !== "";
   for (const card of document.querySelectorAll("[data-pause]")) card.hidden = card.dataset.pause !== reason;
-  // Over the foot of the note, a message covers no button.
+  // Messages are shown over the bottom of the note, where they cover no button.
   const home = reason ? byId("main") : byId("reading").parentElement;
   if (byId("message").parentElement !== home) home.append(byId("message"));
 }

@@ -71,7 +71,7 @@ export class Picker {
     return this.step(direction, false);
   }
 
-  /** A first tap picks a word, a tap on another stretches to it, and a tap on the picked words lets go. */
+  /** A first tap picks a word, a tap on another stretches to it, and a tap on the picked words clears them. */
   tap({ clientX, clientY }) {
     const offset = offsetAtPoint(this.view.root, this.#text, clientX, clientY);
     const touched = offset === null ? null : this.#text.snap({ start: offset - 1, end: offset + 1 });

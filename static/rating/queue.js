@@ -1,4 +1,4 @@
-// The tasks ahead, fetched before they are needed, and the trail of those behind.
+// The next tasks, fetched before they are needed, and the ids of the finished ones, for going back.
 
 import { setup } from "./page.js";
 import { insist, request, taskUrl } from "./server.js";
@@ -38,7 +38,7 @@ export class Queue {
 
   async #fetch() {
     const ids = () => [...this.held(), ...this.#ahead].map((draft) => draft.id);
-    // The longest list that the server takes; with more unsaved than that, the rest are sifted out below.
+    // The server accepts 500 ids at most. Any others that it sends again are filtered out below.
     const excluded = ids().slice(-500);
     const query = new URLSearchParams([["limit", AHEAD], ...excluded.map((id) => ["exclude", id])]);
     const answer = await insist("GET", `${setup.urls.next}?${query}`, undefined, this.onLost);
@@ -62,12 +62,12 @@ export class Queue {
     return answer.ok ? this.adopt(answer.data) : answer.lost ? known : undefined;
   }
 
-  /** The screen is showing a draft out of turn. */
+  /** Remove a draft from the upcoming ones, since the rater has opened it directly. */
   withdraw(draft) {
     this.#ahead = this.#ahead.filter((each) => each !== draft);
   }
 
-  /** The screen is done with a draft for now. An unfinished one comes next. */
+  /** Call when a draft leaves the screen. If it is unfinished, it goes to the front of the queue. */
   leave(draft) {
     if (draft.work.state === "open") this.#ahead.unshift(draft);
     else if (!this.#trail.includes(draft.id)) this.#trail.push(draft.id);
@@ -81,7 +81,7 @@ export class Queue {
     this.fill();
   }
 
-  /** The id of the finished or skipped task before this one, reaching into earlier sittings. */
+  /** The id of the finished or skipped task before this one. The server knows those of earlier visits. */
   async before(id) {
     const earlier = () => {
       const place = this.#trail.indexOf(id);

@@ -1,4 +1,4 @@
-// The rating screen: joins keys, buttons and the pointer to what they do.
+// The rating screen: binds keys, buttons and the pointer to commands.
 
 import { Desk } from "./desk.js";
 import { ask } from "./dialogs.js";
@@ -19,7 +19,7 @@ const desk = new Desk({
 const { picker } = desk;
 const commands = { ...judging };
 
-// These work with no item on the desk too.
+// Commands that also work when no item is on screen.
 const general = {
   undo: () => desk.undo(),
   back: () => desk.back(),
@@ -28,7 +28,7 @@ const general = {
   leave: (url) => desk.saver.idle.then(() => location.assign(url)),
 };
 
-// These leave a skipped item's labels alone.
+// The commands allowed on a skipped item. None of them changes its labels.
 const WHILE_SKIPPED = ["proceed", "unskip", "resume", "skip", "comment", "surroundings", "step", "point", "letGo"];
 
 const followSelection = () => desk.draft && !desk.draft.task.fixed && picker.follow();
@@ -97,7 +97,7 @@ byId("main").addEventListener("mousedown", (event) => {
   if (event.target.closest("button") && !event.target.closest("dialog")) event.preventDefault();
 });
 
-// The second click of a double click must not fall on the item that the first has brought.
+// The second click of a double click must not act on the next item, which the first click may have opened.
 let firstClickedOn = null;
 byId("item").addEventListener(
   "click",

@@ -22,7 +22,7 @@ export class Saver {
     document.addEventListener("visibilitychange", () => this.waiting.forEach(keepCopy));
   }
 
-  /** Whether there are typed words that no draft holds yet. */
+  /** Whether a comment has been typed that is not yet in its draft. */
   set typing(value) {
     this.#typing = value;
     this.#show();

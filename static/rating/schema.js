@@ -4,7 +4,7 @@ import { byId, element } from "./page.js";
 
 export const { attributes, questions, concepts, token } = JSON.parse(byId("schema").textContent);
 
-/** Among a mention's labels, the name under which its concept goes. */
+/** The key of a mention's concept in its labels. */
 export const CODE = "code";
 
 /** With a short list of concepts, each mention must have one of them. */
@@ -13,7 +13,7 @@ export const NEEDS_CONCEPT = Boolean(concepts?.listed.length);
 /** With this many attributes, a mention shows only its unusual labels. */
 export const CROWDED = attributes.length > 3;
 
-/** By code. The screens add those that the server names. */
+/** Concepts' names by code. The screens add more as the server sends them. */
 export const conceptNames = new Map(concepts?.listed);
 
 const named = (list, name) => list?.find((each) => each.name === name);
@@ -41,7 +41,7 @@ const look = (group, value) => (group === CODE ? "own" : (valueNamed(group, valu
 export const tint = (labels) => `is-${look(attributes[0]?.name, labels[attributes[0]?.name])}`;
 
 export function chip(group, value, more = "") {
-  // Among many, a value such as "yes" doesn't say whose it is.
+  // With many attributes, a value such as "yes" needs its attribute's name.
   const whose = named(attributes, group)?.letter ? `${nameOf(group)}: ` : "";
   const made = element("span", `chip ${look(group, value)} ${more}`.trim(), whose + titleOf(group, value));
   return Object.assign(made, { title: nameOf(group) });

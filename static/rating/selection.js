@@ -4,7 +4,7 @@
 // so markup from the server has to write them as &#13;.
 
 /** The offset of a DOM position. One before or after `root` counts as the text's start or end. */
-export function offsetAt(root, text, node, offset) {
+function offsetAt(root, text, node, offset) {
   const before = document.createRange();
   before.selectNodeContents(root);
   const side = before.comparePoint(node, offset);

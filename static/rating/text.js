@@ -3,6 +3,9 @@
 // An emoji, a Han character, a run of letters and digits with its accents, or a sign that may end a finding ("HIV+").
 const WORD = /\p{RGI_Emoji}|\p{sc=Han}|(?:[[\p{L}\p{N}\p{M}]--\p{sc=Han}]|(?<=\p{L})['’](?=\p{L}))+|[+%]/gv;
 
+/** A span as a string, for use as a key. */
+export const keyOf = ({ start, end }) => `${start}-${end}`;
+
 /** The first index below `length` that passes `test`, or `length`. Once `test` passes, it must go on passing. */
 export function firstIndex(length, test) {
   let [low, high] = [0, length];
@@ -15,7 +18,7 @@ export function firstIndex(length, test) {
 }
 
 export class NoteText {
-  #pairs; // where the characters that take two units stand, in units
+  #pairs; // the UTF-16 index of each surrogate pair
   #words;
 
   constructor(string) {

@@ -17,7 +17,7 @@ function withStorage(act) {
 }
 
 /** After a backup is restored, a task's id may belong to another item. This number tells the two apart. */
-const checksum = ({ text }) => [...text].reduce((sum, sign) => (sum * 31 + sign.codePointAt(0)) | 0, 0);
+const checksum = ({ text }) => [...text].reduce((sum, char) => (sum * 31 + char.codePointAt(0)) | 0, 0);
 
 const storable = ({ marks, answers, state }) => ({ marks: [...marks], answers, state });
 
