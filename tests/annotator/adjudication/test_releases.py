@@ -72,6 +72,15 @@ def test_the_second_hash_covers_what_the_first_leaves_out(access, ann, rows, col
     assert find_fault(access.study) == "the evidence of the release 'v1' is not what its hash says"
 
 
+def test_the_form_of_the_second_hash_never_changes(access):
+    load(access, *NOTES, gold=True)
+    release = freeze(access, "v1")
+    release.record = {"version": "0.2.0", "design": {"seed": 1, "overlap": 0.5}}
+    release.documents.update(evidence='{"items":[]}')
+    release.entries.update(design_version=1)
+    assert evidence_hash(release) == "d120714ea98c98f7e7d92af64175da011fd9d18180a00f83bc002091ddb12727"
+
+
 def test_a_name_is_used_once_and_there_must_be_gold(access):
     with pytest.raises(InputError, match="no gold"):
         freeze(access, "v1")

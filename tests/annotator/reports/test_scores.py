@@ -317,7 +317,7 @@ def test_the_methods_come_from_the_studys_real_settings(lead):
     for rater in "ab":
         load(access, *notes(TP, TN, visit=1), rater=rater)
     Stratum.objects.create(study=access.study, name="All items", population=40, size=2)
-    digest = freeze(access, "first").digest
+    release = freeze(access, "first")
     methods = exhibits(access, "methods", release="first")["methods"].meaning
     for words in [
         "each item was a sentence",
@@ -325,7 +325,8 @@ def test_the_methods_come_from_the_studys_real_settings(lead):
         "labelled for status (present, absent, ambiguous).",
         "2 raters finished 2 items, 2 of them rated by two or more",
         "a disagreement on status made the mention ambiguous",
-        f"(release “first”, SHA-256 {digest[:12]}) held 2 mentions",
+        f"(release “first”, SHA-256 {release.digest[:12]}; with all its evidence, "
+        f"{release.evidence_digest[:12]}) held 2 mentions",
         "A term repeated in a sentence",
         "clustering by visit",
     ]:
