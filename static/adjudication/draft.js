@@ -80,7 +80,7 @@ export class Draft {
   pick(side) {
     const { sides, agreed, ruled, question } = this.current;
     if (question) return this.#answer(sides[side]);
-    // A rater whose file lacked an attribute has no view on it.
+    // A rater whose file lacked an attribute has no value for it.
     const given = (mention) => Object.fromEntries(Object.entries(mention).filter(([, value]) => value !== null));
     this.#answer(sides[side].map((mention) => ({ ...agreed, ...given(mention), ...ruled })));
   }
