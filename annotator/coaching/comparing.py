@@ -40,11 +40,7 @@ class Pair(NamedTuple):
         """The gold, without the mentions that the rater was not asked to mark and did not."""
         if self.sought is None:
             return self.gold
-        return [
-            gold
-            for gold in self.gold
-            if gold.span in self.sought or any(m.start < gold.end and gold.start < m.end for m in self.mentions)
-        ]
+        return [gold for gold in self.gold if gold.span in self.sought or overlaps_any(gold, self.mentions)]
 
 
 class Mismatch(StrEnum):
@@ -215,6 +211,10 @@ class Comparison:
         if labels.name != CODE:
             return labels
         return Labels(CONCEPT, self.concepts.name(labels.given or ""), self.concepts.name(labels.gold or ""))
+
+
+def overlaps_any(mention: Mention, others: Sequence[Mention]) -> bool:
+    return any(other.start < mention.end and mention.start < other.end for other in others)
 
 
 def spans_of(fixed: Sequence[Mention] | None) -> set[Span] | None:

@@ -1,7 +1,7 @@
 """Giving a rater items that have gold already, and showing where they differed from it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,11 +17,11 @@ from annotator.assignment.checking import check_team
 from annotator.assignment.dealing import draw
 from annotator.assignment.models import Task
 from annotator.audit.recording import audit
-from annotator.coaching.comparing import Comparison, Pair, Quoted, spans_of
+from annotator.coaching.comparing import Comparison, Pair, Quoted, overlaps_any, spans_of
 from annotator.coaching.models import QualifyingTask
 from annotator.common.errors import Conflict
 from annotator.common.wording import counted
-from annotator.corpus.concept_list import ConceptList
+from annotator.corpus.concept_list import ConceptList, lists_by_version, shared_codes
 from annotator.corpus.exposure import TELLING
 from annotator.corpus.models import Exposure, Item, Split
 from annotator.corpus.spans import in_order
@@ -151,24 +151,35 @@ def _rounds(access: Access, tasks: QuerySet[QualifyingTask]) -> list[Round]:
     """By rater, the latest first. Each is compared with the gold as it stands now."""
     rows = gold_items(access).filter(item__in=tasks.values("item")).select_related("item__document")
     gold, concepts, grouped = {each.item_id: each for each in rows}, ConceptList(access.study), defaultdict(list)
+    unsought = _unsought_concepts(access.study, tasks) if concepts.listed else {}
     for task in tasks.select_related("rater").order_by("rater__username", "-round", "pk"):
         grouped[task.rater, task.round].append(task)
     rounds = [Round(rater, number, some, None) for (rater, number), some in grouped.items()]
     for each in rounds:
         if not each.left:
             scored = (t for t in each.tasks if t.state == Task.State.DONE and t.item_id in gold and not t.exposed)
-            each.comparison = Comparison(access.study, [_pair(t, gold[t.item_id], concepts) for t in scored])
+            pairs = [_pair(t, gold[t.item_id], concepts, unsought.get(t.item_id, ())) for t in scored]
+            each.comparison = Comparison(access.study, pairs)
     return rounds
 
 
-def _pair(task: QualifyingTask, gold: Outcome | ReleaseItem, concepts: ConceptList) -> Pair:
-    """The gold may be older than the study's list of concepts, and the rater was asked to mark only those."""
-    document, mentions, sought = gold.item.document, gold.mentions, spans_of(task.spans)
+def _unsought_concepts(study: Study, tasks: QuerySet[QualifyingTask]) -> dict[int, set[str]]:
+    """By item, the concepts that joined the study's list after the item was rated, so that its gold may lack them."""
+    today, lists = dict(study.listed_concepts), lists_by_version(study)
+    rated = Task.objects.filter(item__in=tasks.filter(spans__isnull=True).values("item"), imported=False)
+    versions = rated.filter(state=Task.State.DONE).values_list("item").annotate(Max("design_version"))
+    return {item: today.keys() - shared_codes(today, lists.get(version) or today) for item, version in versions}
+
+
+def _pair(task: QualifyingTask, gold: Outcome | ReleaseItem, concepts: ConceptList, unsought: Collection[str]) -> Pair:
+    """The gold may be older than the study's list of concepts. Only the concepts that both sides sought can differ."""
+    document, given, mentions, sought = gold.item.document, task.mentions, gold.mentions, spans_of(task.spans)
     if concepts.study.asks_concepts and concepts.listed:
         mentions = [replace(m, code=concepts.current(m.code, document.text[m.start : m.end])) for m in mentions]
+        given = [m for m in given if m.code not in unsought or overlaps_any(m, mentions)]
         if sought is None:
             sought = {mention.span for mention in mentions if mention.code}
-    return Pair(task.item_id, document.group, task.mentions, task.answers, mentions, gold.answers, sought)
+    return Pair(task.item_id, document.group, given, task.answers, mentions, gold.answers, sought)
 
 
 @transaction.atomic

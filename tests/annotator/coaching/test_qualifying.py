@@ -11,8 +11,9 @@ from annotator.studies.designing import change_design
 from annotator.studies.reshaping import start_applying
 from assertion import STANDARD, InputError, Schema
 from assertion.schema import Attribute, Question
-from tests.annotator.adjudication.test_concepts import use_terms
-from tests.helpers import give_task, load, note
+from tests.annotator.adjudication.support import rate
+from tests.annotator.adjudication.test_concepts import TERMS, use_terms
+from tests.helpers import give_task, item_of, load, note
 from tests.workbench_gold import load_gold
 
 API = "/api/studies/trial/coaching/"
@@ -161,6 +162,21 @@ def test_gold_from_before_the_list_of_concepts_is_read_by_that_list(access, ann,
     client.put(f"{OWN}tasks/{task['id']}/", {"version": 0, "mentions": marked, "done": True}, format="json")
     [missed] = client.get(OWN + "results/").json()[0]["items"][0]["differences"]
     assert (missed["kind"], missed["gold_words"], missed["heading"]) == ("missed", "effusion", "PAST MEDICAL HISTORY")
+
+
+def test_a_concept_that_the_golds_raters_never_sought_is_no_mistake(access, study, ann, ben, api, tmp_path):
+    use_terms(access, tmp_path)
+    load(access, note("n1", "A PE and a clot."))
+    study.documents.update(split="development")
+    give_task(item_of(study, "n1"), ben)
+    rate(study, ben, "n1", "A [PE] and a clot.")
+    give_qualification(access, ann)
+    use_terms(access, tmp_path, TERMS + "clot,I82,Thrombosis\n")
+    marked = [mention.to_json() for mention in note("n1", "A [PE] and a [clot].").mentions]
+    body = {"version": 0, "mentions": marked, "done": True}
+    api(ann).put(f"{OWN}tasks/{study.qualifying_tasks.get().pk}/", body, format="json")
+    figures = api(ann).get(OWN + "results/").json()[0]["round"]["comparison"]
+    assert (figures["matched"], figures["points"]) == (1, 1)
 
 
 @pytest.mark.usefixtures("_fixed")
