@@ -42,7 +42,7 @@ class Target(NamedTuple):
     answer: str = ""
 
     def counted_by(self, level: Level) -> Level:
-        """A question is about a whole note."""
+        """The level at which this is counted. A question is about a whole note, so it is never counted by mention."""
         return Level.NOTE if self.question and level == Level.MENTION else level
 
 
@@ -54,7 +54,7 @@ class TargetScores(NamedTuple):
 
 
 class _Mentions:
-    """One side's, ready to be picked by concept."""
+    """The gold's or a system's mentions, indexed by concept."""
 
     def __init__(self, table: Columns) -> None:
         self.table, (self._numbers, names) = table, Facet.of(table["code"])
@@ -66,7 +66,7 @@ class _Mentions:
 
 
 class Levels:
-    """On one part of the gold."""
+    """Scores by concept and by answer, on one part of the gold."""
 
     def __init__(self, gold: Gold) -> None:
         self.gold, self.evidence, self.record = gold, gold.evidence, gold.evidence.record
@@ -76,7 +76,7 @@ class Levels:
 
     @cached_property
     def answers(self) -> list[Target]:
-        """To each question that has gold."""
+        """Every possible answer to each question that has gold."""
         return [
             Target(f"{question.name}={value}", f"{question.name}: {value}", question.name, value)
             for question in self.record.schema.questions
@@ -85,13 +85,13 @@ class Levels:
         ]
 
     def codes(self, systems: Iterable[System]) -> list[str]:
-        """Of the concepts that the gold or these systems mention, the gold's commonest first."""
+        """The codes of the concepts that the gold or these systems mention, the commonest in the gold first."""
         ours = Counter(self.gold.mentions["code"].tolist())
         theirs = [code for each in systems if self.end_to_end(each) for code in self._said(each).codes]
         return sorted({*ours, *theirs} - {""}, key=lambda code: (-ours[code], code))
 
     def end_to_end(self, system: System) -> bool:
-        """Our algorithms find the concepts themselves where those are the study's own vocabulary's."""
+        """Imported runs must find the mentions themselves, and so must any algorithm if the study has a term list."""
         return (system.imported or bool(system.vocabulary)) and not self.gold.gold_spans
 
     def predicts(self, system: System, target: Target) -> bool:
@@ -110,7 +110,7 @@ class Levels:
     def paired(
         self, systems: Iterable[System], target: Target, level: Level
     ) -> dict[str, tuple[Evaluation, Evaluation]]:
-        """Two systems by view, on the units for which both are judged."""
+        """Two systems' scores by view, on the units for which both are judged."""
         first, second = (self.scores(system, target, level).views for system in systems)
         if target.counted_by(level) == Level.MENTION:
             return {view: (first[view], second[view]) for view in first}
@@ -118,7 +118,7 @@ class Levels:
         return {view: (first[view].where(both), second[view].where(both)) for view in first}
 
     def facet(self, of_items: Facet, scores: TargetScores, target: Target, level: Level) -> Facet:
-        """The group of each row of some scores, from that of each item."""
+        """Turn each item's group into the group of each row of `scores`."""
         if level != Level.PATIENT:
             return Facet(of_items.codes[scores.items], of_items.names)
         items = self.coverage(target).items
@@ -153,7 +153,7 @@ class Levels:
         return self.coverage(target).drawn if self.sample_holds(target.counted_by(level)) else None
 
     def sample_holds(self, level: Level) -> bool:
-        """A sample can stand for the corpus only in what it drew whole."""
+        """Whether the sample can be weighted at this level. A sample of notes, say, gives no estimate for patients."""
         sampled, whole_items = self.record.sampled_unit, self.record.design["unit"] == Study.Unit.DOCUMENT
         if sampled == SampleUnit.ITEM:
             sampled = Level.NOTE if whole_items else Level.MENTION
@@ -169,7 +169,7 @@ class Levels:
         gold, lacking = self.gold, self.lacking(target)
         if not target.question and not lacking.any():
             return gold.coverage
-        # Having no mention answers no question.
+        # An item with no mention is negative for a concept, but has no answer to a question.
         in_part = gold.in_part & (gold.items["state"] != BLANK) if target.question else gold.in_part
         return Coverage(self.evidence, in_part & ~lacking, gold.chosen & ~lacking)
 
@@ -210,7 +210,7 @@ class Levels:
         return self._in_views(scores, target, level, self._calls(system, target, level))._replace(matched_rows=rows)
 
     def _prevalence(self, target: Target, level: Level) -> TargetScores:
-        """The gold against itself, by note or patient."""
+        """Score the gold against itself, so that the true positives are its positive notes or patients."""
         if target.question:
             real = self._giving(target, self.gold.items)
         else:
@@ -238,12 +238,12 @@ class Levels:
         return score_units(self.units(level), self.evidence.clusters, has_gold, *calls, predicts=predicts)
 
     def _giving(self, target: Target, answers: Columns) -> Ints:
-        """The items that have its answer."""
+        """The items that have the target's answer."""
         question = next(each for each in self.record.schema.questions if each.name == target.question)
         return np.flatnonzero(answers[f"answer {question.name}"] == question.values.index(target.answer))
 
     def _calls(self, system: System, target: Target, level: Level) -> list[bool] | None:
-        """Where the strata are this system's own results for this concept: whether it calls each one positive."""
+        """For each stratum, whether the system calls it positive. None unless its results defined the strata."""
         plan, design = self.record.sampling, self.record.design
         drawn_by = tuple(map(plan.get, ("run", "concept", "unit", "not_positive")))
         same = drawn_by == (system.name, target.key, level, design["not_positive"]) and not self.record.strata_outdated

@@ -90,6 +90,10 @@ class Gold:
         labels = output[f"label {attribute}"][self._has_gold[output["item"]]]
         return not len(labels) or bool((labels != MISSING).any())
 
+    def predicted(self, system: System) -> list[str]:
+        """The attributes that have gold and that the system labels."""
+        return [name for name in self.attributes if self.predicts(system, name)]
+
     def output(self, system: System) -> Columns:
         output = self._chosen(self.evidence.output(system))
         # Suggestions are judged as they were on screen.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -126,15 +126,6 @@ def _agreed(report: Report) -> list[Report]:
     return [report.on(attribute=name) for name in report.ratings.attributes if report.ratings.agreement(name).n]
 
 
-def _scored(report: Report) -> Iterator[Report]:
-    """A report for each attribute and each algorithm that predicts it."""
-    for attribute in report.gold.attributes:
-        for system in report.shown(report.loaded):
-            each = report.on(attribute=attribute, algorithm=system.name)
-            if each.gold.predicts(system, attribute):
-                yield each
-
-
 def _by_target(report: Report) -> Iterator[Table]:
     """Tables that the summary lacks: each algorithm on the chosen concept, and other runs on every concept."""
     if not levels.lack(report):
@@ -148,8 +139,7 @@ def _by_target(report: Report) -> Iterator[Table]:
 def _own_tables(report: Report) -> Iterator[Table]:
     """The study's own algorithm on each label."""
     report = report.on(level=Level.MENTION, concept="").on_own()
-    predicted = [name for name in report.gold.attributes if report.gold.predicts(report.system, name)]
-    return (accuracy.labels_table(report.on(attribute=name)) for name in predicted)
+    return (accuracy.labels_table(report.on(attribute=name)) for name in report.gold.predicted(report.system))
 
 
 def _unaided(report: Report) -> Iterator[Table]:
@@ -195,12 +185,8 @@ def _every_chapter(report: Report) -> Iterator[Chapter]:
     agreed = [exhibit for each in _agreed(report) for exhibit in islice(agreement.of_attribute(each), 1, None)]
     yield "Agreement", [*agreed, *spans]
     for each in attributes:
-        details = [
-            one
-            for scored in _scored(report)
-            if scored.attribute == each.attribute
-            for one in accuracy.of_system(scored)
-        ]
+        scored = (each.on(algorithm=system.name) for system in report.shown(report.loaded))
+        details = filter(_says_something, chain.from_iterable(map(accuracy.of_system, scored)))
         yield f"Algorithms on {each.attribute}", [*accuracy.overall_tables(each), accuracy.labels_chart(each), *details]
     yield from _of_preset(report)
     yield "Concept finding", TABS["finding"].exhibits(report)
@@ -211,7 +197,6 @@ def _every_chapter(report: Report) -> Iterator[Chapter]:
 
 
 def _errors(report: Report) -> Iterator[tuple[str, int, list[Example]]]:
-    for attribute in report.gold.attributes:
-        if report.gold.predicts(report.system, attribute):
-            errors = Sentences(report.on(attribute=attribute), {"cell": "wrong"}, test=False)
-            yield errors.title, len(errors), errors[:EXAMPLES]
+    for attribute in report.gold.predicted(report.system):
+        errors = Sentences(report.on(attribute=attribute), {"cell": "wrong"}, test=False)
+        yield errors.title, len(errors), errors[:EXAMPLES]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from annotator.adjudication.systems import AS_SUGGESTED, System, SystemKind
+from annotator.adjudication.systems import AS_SUGGESTED, SystemKind
 from annotator.reports.exhibits import Cell, Chart, Count, Exhibit, Point, Remark, Table
 from annotator.reports.reporting import GOLD_SPANS, Report
 from annotator.reports.tabs.common import COEFFICIENTS, F1_MEANING, count, label_name, listed, of_part, rated
@@ -95,14 +95,10 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
     yield labels_table(report)
 
 
-def _predicted(report: Report, system: System) -> list[str]:
-    return [name for name in report.gold.attributes if report.gold.predicts(system, name)]
-
-
 def _accuracy(report: Report) -> Findings:
     """The accuracy of the suggestions that were on screen, which are the report's `system` here."""
     system, arms, findings = report.system, report.gold_facet("aid"), {}
-    for attribute in _predicted(report, system):
+    for attribute in report.gold.predicted(system):
         sides, query = report.gold.by_arm(system, attribute), {"algorithm": system.name, "attribute": attribute}
         sizes = [count(report, side.n, **query, **arms.query("aid", code)) for code, side in enumerate(sides)]
         findings[attribute] = Contrast.of(*(side.accuracy() for side in sides)), sizes
@@ -119,7 +115,7 @@ def agreement_contrast(report: Report, attribute: str) -> tuple[Contrast, list[C
 def labels_table(report: Report) -> Table:
     rows: list[list[Cell]] = []
     for system in report.shown(report.systems):
-        for attribute in _predicted(report, system):
+        for attribute in report.gold.predicted(system):
             sides = report.gold.by_arm(system, attribute)
             for code, label in report.marked_labels(attribute):
                 if any(side.counts(code).tp + side.counts(code).fp for side in sides):

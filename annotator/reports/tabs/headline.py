@@ -39,7 +39,7 @@ class Finding(NamedTuple):
 
 
 def exhibits(report: Report) -> Iterator[Exhibit]:
-    """A study of concepts or answers is about its algorithm, which then comes first."""
+    """In a study of concepts or answers, the algorithm's sentence comes before the raters'."""
     report = report.on_own()
     parts = (_of_system, _of_raters) if report.by_target else (_of_raters, _of_system)
     if findings := [finding for part in parts if (finding := part(report))]:
@@ -51,7 +51,7 @@ def exhibits(report: Report) -> Iterator[Exhibit]:
 
 
 def agreements(report: Report) -> dict[str, Agreement]:
-    """On each attribute, on each question, and on the concepts."""
+    """The raters' agreement on each attribute, on each question, and on the concepts."""
     ratings = report.ratings
     choices = {common.choice_name(name): each.agreement for name, each in ratings.choices.items()}
     return {name: ratings.agreement(name) for name in ratings.attributes} | choices
@@ -105,7 +105,7 @@ def _of_system(report: Report) -> Finding | None:
 
 def _of_labels(report: Report) -> Finding | None:
     gold, system = report.gold, report.system
-    attributes = [name for name in gold.attributes if gold.predicts(system, name)]
+    attributes = gold.predicted(system)
     if not attributes:
         return None
     attribute, view, end_to_end = report.schema[attributes[0]], next(iter(gold.views)), gold.end_to_end(system)
@@ -165,7 +165,7 @@ def _of_target(report: Report) -> Finding | None:
     caution = "" if target.question else _suggested(report)
     sentence = f"{basis}, “{system.name}”{given} found {name} {_ppv_and_sensitivity(scores, YES)}{caution}."
     if scored.not_judged:
-        sentence += f" That leaves out {counted(scored.not_judged, level)} whose positive raters could not check."
+        sentence += f" That leaves out {counted(scored.not_judged, level)} whose result raters could not check."
     group = f"{system.name} on {target.name}, by {level}{', weighted' * (view == WEIGHTED)}"
     measures = {each: scores.measure(each, YES) for each in ("ppv", "sensitivity", "specificity", "npv")}
     points = [Point(group, MEASURES[each], value) for each, value in measures.items()]
@@ -189,7 +189,7 @@ def _ppv_and_sensitivity(scores: Evaluation, label: int) -> str:
 
 
 def _coefficient(estimate: Estimate) -> str:
-    """For use inside brackets."""
+    """The value and its interval with no brackets, since it is put inside brackets."""
     return _figure(estimate, ".2f").replace(" (", ", ").removesuffix(")")
 
 

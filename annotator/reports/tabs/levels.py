@@ -214,7 +214,7 @@ def _remarks(report: Report, systems: Sequence[System], targets: Sequence[Target
             yield from common.unplaced_notes(report, system)
             if size := report.levels.uncoded(system):
                 mentions = f"{counted(size, 'mention')} of {system.name}"
-                yield f"Counted for no concept, having no code and no term of the vocabulary: {mentions}."
+                yield f"{mentions} had no code and matched no term of the vocabulary, and so counted for no concept."
         for target in targets:
             if size := report.levels.scores(system, target, report.level).not_judged:
                 yield (

@@ -114,7 +114,7 @@ def test_imported_labels_count_for_a_concept_that_is_listed_after_them(access, t
     with_terms(access, tmp_path, "term,code,concept\nembolism,C1,Embolism\nsaddle clot,C1,Embolism\n")
     apply_design(access, no_progress)
     assert counts(access, "note", code="C1") == (2, 0, 0, 1)
-    assert "vocabulary: 1 mention of rival" in " ".join(exhibits(access, "summary", level="note")["concepts"].notes)
+    assert "1 mention of rival had no code" in " ".join(exhibits(access, "summary", level="note")["concepts"].notes)
     expected = {"known": "positive", "new": "positive", "neither": "unmentioned"}
     assert table(tmp_path, "C1") == table(tmp_path, "C1", layer="run:rival") == expected
     assert list(strata_of(access, SamplePlan("note", "concept", "C1", "rival")).values()) == [2, 0, 1]
