@@ -4,6 +4,7 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 
+from annotator.common.garbage import fewer_collections
 from annotator.common.progress import Progress
 from annotator.common.wording import counted
 from annotator.jobs.models import Job
@@ -27,6 +28,7 @@ def proposals_job(access: Access, key: int | None) -> Job | None:
 
 
 @job_named(JOB)
+@fewer_collections()
 def propose(access: Access, progress: Progress, source: str) -> dict[str, Any]:
     """The greatest net gain comes first."""
     proposals = propose_cues(
