@@ -74,6 +74,7 @@ def paths(access):
         "document": {"pk": study.documents.latest("pk").pk},
         "vocabulary": {"token": receive(access, "vocabulary", [upload("gout", "terms.txt")]).token},
         "labelled": {"token": (texts := Folder.make(lead, "texts")).token},
+        "correction": {"token": receive(access, "notes", [upload("id,ward\nn7,East\n", "fields.csv")]).token},
         "upload": {"token": receive(access, "notes", [upload()]).token},
         "run": (run := {"pk": study.runs.get_or_create(name="theirs", imported=True)[0].pk}),
         "unplaced": run,

@@ -34,7 +34,7 @@ def test_commands_leave_no_notes_behind_however_they_end(tmp_path):
 
     def exporting():
         process = server.spawn("export", "Łódź", "--layer=run:pertinent", "--format=xlsx", "--output", output / "x")
-        wait_for(lambda: list(server.data.glob("temporary-files/*/*/*")))
+        wait_for(lambda: len(list(output.glob(".unfinished-*/*"))) > 1)  # the draft, and the rows that wait for it
         return process
 
     (process := exporting()).terminate()
