@@ -23,6 +23,7 @@ from annotator.corpus.coding import Recoder
 from annotator.corpus.models import Item
 from annotator.corpus.spans import bare, hashed_form
 from annotator.studies.models import Study
+from annotator.studies.steadying import DesignStep, applying
 from assertion import Mention
 
 State = Outcome.State
@@ -118,6 +119,12 @@ def _rows_on(ids: Sequence[int], model: type[Model], shape: type[Row]) -> list[R
 
 def settle_on_change(*, study: Study, item_ids: Collection[int], **_: Any) -> None:
     settle(study, item_ids)
+
+
+def settle_if_scheduled(*, study: Study, progress: Progress, **_: Any) -> None:
+    if DesignStep.SETTLE in study.unapplied:
+        with applying(study, DesignStep.SETTLE):
+            settle_study(study, progress)
 
 
 def settle_study(study: Study, progress: Progress = no_progress) -> None:

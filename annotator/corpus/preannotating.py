@@ -14,6 +14,7 @@ from annotator.corpus.coding import recode_runs
 from annotator.corpus.cutting import Cut
 from annotator.corpus.models import Algorithm, Item, Run, Vocabulary
 from annotator.corpus.runs import preannotate, preannotator, set_preannotator
+from annotator.corpus.signals import preannotated
 from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.jobs.running import start_job
@@ -75,6 +76,7 @@ def refresh(access: Access, progress: Progress = no_progress) -> dict[str, Any]:
             recode_runs(access.study, progress)
         changed, kept = find_again(access.study, access.study.items.filter(spans__isnull=False), progress)
         preannotate(access, progress)
+    preannotated.send(Study, study=access.study, progress=progress)
     notes = [f"Documents whose fixed mentions changed: {changed:,}."] if changed else []
     if kept:
         notes.append(f"Documents that keep their fixed mentions, being sampled, assigned or rated: {kept:,}.")

@@ -7,7 +7,6 @@ from annotator.corpus.preannotating import use_vocabulary
 from annotator.corpus.vocabularies import UMLS_FIELDS, UMLS_PRESET, adopt_vocabulary, options_from
 from annotator.studies.access import command_access
 from annotator.studies.commands import StudyCommand
-from annotator.studies.reshaping import apply_design
 from assertion import InputError
 from assertion.concepts.arguments import add_column_arguments, describe_preview
 from assertion.concepts.previewing import preview_vocabulary
@@ -42,6 +41,4 @@ class Command(StudyCommand):
                 result = use_vocabulary(access, None, progress)
             else:
                 result = adopt_vocabulary(access, path, path.absolute().name, options_from(options), progress)
-            if access.study.unapplied:  # the gold must be recomputed if raters now check concepts
-                apply_design(access, progress)
         self.stdout.write(describe(result))
