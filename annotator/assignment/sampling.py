@@ -15,6 +15,7 @@ from annotator.assignment.stratifying import (
     Candidate,
     Frame,
     SamplePlan,
+    SampleUnit,
     StratifyBy,
     check_plan,
     items_to_keep,
@@ -64,8 +65,7 @@ def draw_sample(
         checked = check_sample(access, sizes, SamplePlan(**plan) if plan else None)
         frame = stratify(study, checked, progress)
         wanted = dict(zip(frame, sizes_for([len(units) for units in frame.values()], sizes), strict=True))
-        for units in frame.values():
-            units.sort(key=lambda unit: (draw(study.seed, "sample", unit.name, unit.start), unit.name, unit.start))
+        _shuffle(study, checked, frame)
         parts = [f"{size:,} of {len(frame[name]):,}" + f" ({name})" * (len(frame) > 1) for name, size in wanted.items()]
         summary = f"{checked}: {', '.join(parts)}"
         with transaction.atomic():
@@ -85,6 +85,27 @@ def draw_sample(
         if removed := withdraw(study, assigned_items(study).filter(stratum=None, pilot=False), progress):
             message += f" Unstarted tasks outside it taken back: {removed:,}. Assign again to even out the work."
     return {"message": message}
+
+
+def _shuffle(study: Study, plan: SamplePlan, frame: Frame) -> None:
+    """Sort each stratum by its units' random numbers.
+
+    A patient's number follows from their name. So once names are corrected, all get new numbers, and the patients of
+    the last draw then trade places so that the drawn ones come first. Everyone still has the same chance.
+    """
+    corrected = sum(bool(each["regrouped"]) for each in study.corrections)
+    renumbered = corrected and plan.unit == SampleUnit.PATIENT and keeps_strata(study, plan)
+    purpose = f"sample {corrected}" if renumbered else "sample"
+    for units in frame.values():
+        units.sort(key=lambda unit: (draw(study.seed, purpose, unit.name, unit.start), unit.name, unit.start))
+    if renumbered:
+        known = set(StratumNote.objects.filter(stratum__study=study).values_list("document", flat=True))
+        drawn = set(study.items.exclude(stratum=None).values_list("document", flat=True))
+        for units in frame.values():
+            earlier = {place: unit for place, unit in enumerate(units) if not known.isdisjoint(unit.documents)}
+            drawn_first = sorted(earlier.values(), key=lambda unit: drawn.isdisjoint(unit.documents))
+            for place, unit in zip(earlier, drawn_first, strict=True):
+                units[place] = unit
 
 
 def _check_sizes(study: Study, frame: Frame, sizes: dict[str, int]) -> None:
