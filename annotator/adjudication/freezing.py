@@ -25,6 +25,7 @@ from annotator.adjudication.models import Outcome, Release, ReleaseDocument, Rel
 from annotator.adjudication.settling import UNSETTLED
 from annotator.audit.recording import audit
 from annotator.common.bulk import insert_rows
+from annotator.common.code import code_digest
 from annotator.common.errors import Conflict
 from annotator.common.garbage import fewer_collections
 from annotator.common.progress import Progress, no_progress
@@ -77,7 +78,7 @@ def freeze(access: Access, name: str, progress: Progress = no_progress) -> Relea
             release = study.releases.create(
                 name=name,
                 digest=digest,
-                figures_digest="",
+                code_digest=code_digest(),
                 item_count=len(gold),
                 mention_count=sum(len(row[4]) for row in hashed),
                 unsettled_count=unsettled,

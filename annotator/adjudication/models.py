@@ -97,8 +97,7 @@ class Release(models.Model):
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the gold
     evidence_digest = models.CharField(max_length=64, blank=True)  # SHA-256 of the gold and everything else in it
-    # A hash of its figures, by which a later change of formula is noticed. It is empty until they are worked out.
-    figures_digest = models.CharField(max_length=64, blank=True, default="not recorded")
+    code_digest = models.CharField(max_length=64, blank=True)  # of the Pertinent that froze it, where that is known
     item_count = models.PositiveIntegerField(default=0)
     mention_count = models.PositiveIntegerField(default=0)
     unsettled_count = models.PositiveIntegerField(default=0)  # items left out for want of a decision

@@ -14,7 +14,7 @@ from annotator.common.serializers import valid
 from annotator.jobs.serializers import JobSerializer
 from annotator.reports import opening, serializers
 from annotator.reports.catching_up import briefly, start_catching_up
-from annotator.reports.keeping import page_of, report_json
+from annotator.reports.keeping import late_warning, page_of, report_json
 from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.listing import listing
 from annotator.reports.reporting import EVERY_ROW, Backlog
@@ -137,7 +137,10 @@ class MentionsAPI(ReportingAPI):
     def listing(self, request: Request) -> Response:
         selection = read(SelectionSerializer, request.query_params)
         found: Any = listing(opening.open_report(self.access, selection, self.wait), selection, test=self.test)
-        return self.get_paginated_response([*map(serializers.listed_json, self.paginate_queryset(found) or ())])
+        response = self.get_paginated_response([*map(serializers.listed_json, self.paginate_queryset(found) or ())])
+        if warning := late_warning(found.report):
+            response.data["warning"] = warning
+        return response
 
 
 _LISTED = PolymorphicProxySerializer(
@@ -153,7 +156,10 @@ _LISTING = extend_schema(
 class DevelopmentMentionsAPI(MentionsAPI):
     @_LISTING
     def get(self, request: Request, study: str) -> Response:
-        """The sentences behind a count, in the development part. Pass the count's `query`."""
+        """The sentences behind a count, in the development part. Pass the count's `query`.
+
+        A release's list has a `warning` beside its `results` if Pertinent has changed since it was frozen.
+        """
         return self.listing(request)
 
 

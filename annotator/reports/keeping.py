@@ -8,8 +8,6 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
@@ -18,11 +16,11 @@ from django.utils.crypto import salted_hmac
 
 from annotator.adjudication.models import Release, ReleaseView
 from annotator.adjudication.report_views import ReportView
+from annotator.common.code import code_digest
 from annotator.reports.figures import work_out_figures
-from annotator.reports.reporting import END_TO_END, EVERY_ROW, TODAY, Options, Report
+from annotator.reports.reporting import END_TO_END, EVERY_ROW, TODAY, Report
 from annotator.reports.tabs import Tab, breakdowns, rows_asked_for
 from annotator.reports.tabs.menus import menus
-from annotator.studies.access import Access
 from assertion import __version__
 from assertion.scoring import Level
 
@@ -88,7 +86,8 @@ def _kept(about: list[Any], report: Report, work_out: WorkOut) -> ReportView:
         return replace(work_out(report), warning=late_warning(report))
     defaults = {("part", report.default_part), ("scoring", END_TO_END), ("rows", EVERY_ROW)}
     options = asdict(report.options).items() - defaults
-    key = _hash([about, {name: value for name, value in options if value}])
+    named = json.dumps([about, {name: value for name, value in options if value}], sort_keys=True)
+    key = hashlib.sha256(named.encode()).hexdigest()
     stored = release.views.filter(key=key).first()
     if stored and stored.seal == _seal(release, key, stored.content):
         return ReportView.from_json(stored.content)
@@ -127,25 +126,9 @@ def late_warning(report: Report) -> str:
 
 
 def pertinent_has_changed(report: Report) -> bool:
-    """Since the report's release was frozen: it is another version, or it gives other figures."""
-    release = report.release
-    return release is not None and (
-        report.record.version != __version__ or _figures_differ(release, release.created_at)
-    )
-
-
-@lru_cache(maxsize=256)  # the formulas can't change while a process runs
-def _figures_differ(release: Release, _created_at: datetime) -> bool:
-    report = Report(Access(release.study), Options(release=release.name))
-    today = _hash(_rounded(ReportView(figures=work_out_figures(report))))
-    row = Release.objects.filter(pk=release.pk)
-    row.filter(figures_digest="").update(figures_digest=today)
-    return row.get().figures_digest != today
+    """Whether its code is not what froze the report's release."""
+    return report.release is not None and report.release.code_digest != code_digest()
 
 
 def _rounded(view: ReportView) -> Any:
     return json.loads(view.to_json(), parse_float=lambda number: round(float(number), PLACES) + 0.0)  # no -0.0
-
-
-def _hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

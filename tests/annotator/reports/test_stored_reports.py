@@ -10,10 +10,12 @@ from django.core.management import call_command
 from annotator.adjudication.freezing import freeze
 from annotator.adjudication.models import ReleaseView
 from annotator.adjudication.report_views import ReportView
+from annotator.common.code import digest_of_folders
 from annotator.common.progress import no_progress
 from annotator.exchange.archive.loading import load_archive
 from annotator.exchange.archive.writing import write_archive
 from annotator.reports import keeping
+from annotator.reports.lineup import choose_algorithms, lineup_of
 from annotator.reports.opening import open_tab
 from annotator.reports.releasing import freeze_job
 from annotator.reports.sharing import share_fields
@@ -41,7 +43,7 @@ def rated(access, ann, ben):
 
 @pytest.fixture
 def upgrade(monkeypatch):
-    """Halves every score and coefficient, and rewords the methods. The version stays, as between two commits."""
+    """Halves every score and coefficient, and rewords the methods."""
 
     def halved(formula):
         def changed(*args, **named):
@@ -54,7 +56,7 @@ def upgrade(monkeypatch):
         monkeypatch.setattr(Evaluation, "measure", halved(Evaluation.measure))
         monkeypatch.setattr(Agreement, "coefficient", halved(Agreement.coefficient))
         monkeypatch.setitem(methods.POLICIES, "adjudicated", "Reworded.")
-        keeping._figures_differ.cache_clear()
+        monkeypatch.setattr(keeping, "code_digest", lambda: "another")
 
     return apply
 
@@ -93,7 +95,7 @@ def test_a_new_formula_changes_nothing_that_was_stored_at_freezing(rated, lead, 
     assert ReleaseView.objects.count() == stored
 
 
-def test_a_view_is_stored_when_first_opened_and_warns_if_that_is_after_a_change(rated, lead, signed_in, upgrade):
+def test_a_view_is_stored_when_first_opened_and_warns_if_that_is_after_a_change(rated, lead, signed_in, api, upgrade):
     freeze(rated, "v1")
     opened, frozen = printed(page(rated, "accuracy", attribute="temporality")), kappa(rated, release="v1")
     upgrade()
@@ -108,19 +110,33 @@ def test_a_view_is_stored_when_first_opened_and_warns_if_that_is_after_a_change(
     assert "figures=today" in client.get(f"{ROOT}accuracy/?release=v1&attribute=temporality").text
     for address in "", "mentions/", "methods/methods.tex", "summary/f1.tex", "document/":
         assert LATE in client.get(f"{ROOT}{address}?release=v1").text
+    assert LATE in api(lead).get(f"/api{ROOT}mentions/?release=v1").json()["warning"]
     assert "recalculated" in client.get(f"{ROOT}summary/f1.csv?release=v1")["Content-Disposition"]
 
 
-def test_another_version_or_a_release_that_stored_no_report_warns_too(rated, monkeypatch):
+def test_a_release_that_stored_no_report_warns_too(rated):
     older = freeze(rated, "older")
-    default = older._meta.get_field("figures_digest").default
-    rated.study.releases.update(figures_digest=default, evidence_digest="")
+    rated.study.releases.update(code_digest="", evidence_digest="")
     assert LATE in page(rated, release="older").warning
     assert rated.study.releases.get().evidence_digest == older.evidence_digest
     freeze(rated, "v1")
     assert page(rated).warning == ""
-    monkeypatch.setattr(keeping, "__version__", "99")
-    assert page(rated, "agreement").warning.startswith("Pertinent 99 worked this out")
+
+
+def test_any_edit_of_the_code_counts_as_a_change(tmp_path):
+    def digest(source):
+        (tmp_path / "wording.py").write_bytes(source)
+        return digest_of_folders(tmp_path)
+
+    assert digest(b"a = 1\n") == digest(b"a = 1\r\n") != digest(b"a = 2\n")
+
+
+def test_a_release_from_an_archive_keeps_its_choice_of_algorithms(rated, tmp_path, transfers):
+    freeze(rated, "v1")
+    write_archive(Access(rated.study), tmp_path / "study.zip")
+    load_archive(None, tmp_path / "study.zip", "Copy")
+    choose_algorithms(copy := command_access("Copy"), "negex", [])
+    assert [lineup_of(copy, name).own_name for name in ("", "v1")] == ["negex", "pertinent"]
 
 
 def test_nobody_is_served_what_was_stored_for_someone_who_may_see_more(rated, study, lead, viewer):
