@@ -11,7 +11,7 @@ from typing import Any, Self
 import orjson
 from django.db.models import Count
 
-from annotator.adjudication.fairness import hard_first, made_after_opening
+from annotator.adjudication.fairness import hard_first, made_after_opening, sample_unfinished
 from annotator.adjudication.systems import System, systems_of
 from annotator.assignment.stratifying import strata_outdated
 from annotator.coaching.counting import coaching_counts
@@ -62,6 +62,7 @@ class StudyRecord:
     # For each concept of today's list, the versions that listed it under another code.
     recoded_in: dict[str, list[int]] = field(default_factory=dict)
     strata_outdated: bool = False  # the sample was stratified by a run's results, and those may have changed since
+    sample_unfinished: bool = False  # a drawn item still waits for a rater
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -80,6 +81,7 @@ class StudyRecord:
             versions_with_list=[version for version, codes in lists.items() if codes],
             recoded_in=_recoded_in(study, lists),
             strata_outdated=strata_outdated(study),
+            sample_unfinished=sample_unfinished(study),
             coaching=coaching_counts(study),
             made_after_opening=made_after_opening(study, systems.values()),
             hard_first=hard_first(study),
@@ -111,6 +113,16 @@ class StudyRecord:
     def sampled_unit(self) -> str:
         """What the sample's sizes count: item, note or patient."""
         return str(self.sampling.get("unit") or "item")
+
+    @property
+    def sample_replaced(self) -> bool:
+        """Whether a correction of the patients has outdated a sample, so that some gold may be from that one."""
+        return bool(self.sampling) and any(each["outdated_sample"] for each in self.design.get("corrections", ()))
+
+    @property
+    def needs_weights(self) -> bool:
+        """Whether only the sample's weighted units can stand for the corpus, and not the gold as a whole."""
+        return len(self.design["sample"]) > 1 or self.sample_replaced
 
     def to_json(self) -> dict[str, Any]:
         systems = [asdict(replace(each, slow=False, sources=())) for each in self.systems.values()]

@@ -1,4 +1,4 @@
-"""What the audit log shows that could bias a score: a look at the test part, or hard items rated first."""
+"""What could bias a score: a look at the test part, hard items rated first, or a sample that is half rated."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -14,6 +14,7 @@ from annotator.studies.models import Study
 
 OPENED_TEST_PART = "opened test part"  # an action in the audit log
 ORDERING_JOB = "Ordering tasks by the certainty of"  # how the title of "Serve least certain first" begins
+UNRATED = Q(outcome=None) | Q(outcome__state=Outcome.State.WAITING)  # of items
 
 
 class HardFirst(StrEnum):
@@ -42,9 +43,13 @@ def hard_first(study: Study) -> str:
     if study.algorithms.exists() and (ordered := _first(study, action="started job", detail__startswith=ORDERING_JOB)):
         items = items_to_rate(study).filter(document__split=Split.DEVELOPMENT)
         if items.filter(tasks__finished_at__gt=ordered, tasks__imported=False).exists():
-            left = items.filter(Q(outcome=None) | Q(outcome__state=Outcome.State.WAITING)).exists()
+            left = items.filter(UNRATED).exists()
             return HardFirst.UNFINISHED if left else HardFirst.FINISHED
     return ""
+
+
+def sample_unfinished(study: Study) -> bool:
+    return bool(study.sampling) and items_to_rate(study).filter(UNRATED).exists()
 
 
 def _first(study: Study, **conditions: str) -> datetime | None:

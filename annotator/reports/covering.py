@@ -75,14 +75,10 @@ class Coverage:
         """How many notes count as negative without being read, since they have no fixed mention."""
         return int((self.notes & ~self._having(~self._blank)).sum())
 
-    @property
-    def stratified(self) -> bool:
-        return len(self.evidence.record.design["sample"]) > 1
-
     @cached_property
     def drawn(self) -> Drawn | None:
-        """None unless the sample is stratified and not outdated, and every stratum has a unit with all its gold."""
-        if not self.stratified or self.evidence.record.sampling.get("outdated"):
+        """None unless the sample needs weights and is not outdated, and every stratum has a unit with all its gold."""
+        if not self.evidence.record.needs_weights or self.evidence.record.sampling.get("outdated"):
             return None
         evidence, sample = self.evidence, self.evidence.record.design["sample"]
         number = {each["name"]: position for position, each in enumerate(sample)}

@@ -26,7 +26,7 @@ def work_out_figures(report: Report) -> dict[str, Any]:
         data["evaluation_unweighted"] = _evaluation(report, ALL)
     if report.systems != report.loaded:
         data["evaluation_on_test_part"] = _evaluation(report.on(part=Split.TEST.value), WEIGHTED)
-    if report.level != Level.MENTION and (weighted or not report.gold.coverage.stratified):
+    if report.level != Level.MENTION and (weighted or not report.record.needs_weights):
         shares = {each.key: levels.prevalence(each, report.level).views for each in targets}
         data["prevalence"] = {key: _view(views, WEIGHTED).share(YES).to_json() for key, views in shares.items()}
     end_to_end = levels.end_to_end if report.by_target else report.gold.end_to_end
@@ -36,7 +36,7 @@ def work_out_figures(report: Report) -> dict[str, Any]:
         "scored_end_to_end": finding,
         "items_with_fixed_mentions": finding and report.gold.fixed,
         "not_judged": _not_judged(report, targets),
-        "not_weighted": report.gold.coverage.stratified and _not_weighted(report, targets),
+        "not_weighted": report.record.needs_weights and _not_weighted(report, targets),
         "unplaced_quotes": {name: size for name, size in unplaced.items() if size},
         "partial_patients": report.level == Level.PATIENT and report.gold.coverage.partial_patients,
         "part": report.part != (report.options.part or ALL) and report.part,

@@ -30,7 +30,8 @@ from assertion.stats.accuracy import MEASURES, Evaluation
 from assertion.stats.arrays import Bools, Ints
 
 NOT_ASKED = "raters were not asked for it in any item that has gold"
-UNWEIGHTED = "the sample is stratified, and its weights can't be used here"
+UNWEIGHTED = "the sample needs its weights, and they can't be used here"
+HALF_RATED = "the drawn notes with nothing to rate would outweigh the others, until those are all rated"
 
 
 class Target(NamedTuple):
@@ -207,6 +208,10 @@ class Levels:
             scores = scores._replace(
                 evaluation=on_fixed_mentions(scores.evaluation, end_to_end=self.end_to_end(system))
             )
+        if level != Level.MENTION and self.record.sample_unfinished and self.coverage(target).blank_notes:
+            scores = scores._replace(
+                evaluation=scores.evaluation.without(("specificity", "npv", "accuracy"), HALF_RATED)
+            )
         return self._in_views(scores, target, level, self._calls(system, target, level))._replace(matched_rows=rows)
 
     def _prevalence(self, target: Target, level: Level) -> TargetScores:
@@ -230,7 +235,7 @@ class Levels:
         if drawn := self.drawn(target, level):
             units = drawn.of_patient if level == Level.PATIENT else drawn.of_item
             views[WEIGHTED] = drawn.weighted(scores.evaluation, units[scores.items], calls)
-        raw = scores.evaluation.without(["share"], UNWEIGHTED) if self.gold.coverage.stratified else scores.evaluation
+        raw = scores.evaluation.without(["share"], UNWEIGHTED) if self.record.needs_weights else scores.evaluation
         return TargetScores(views | {ALL: raw}, scores.items, scores.not_judged)
 
     def _by_unit(self, target: Target, level: Level, calls: tuple[Ints, Ints, Ints], predicts: bool) -> UnitScores:

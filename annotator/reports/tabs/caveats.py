@@ -87,7 +87,7 @@ def _gold(report: Report, level: Level) -> Iterator[str]:
             "These figures can't stand for the corpus, and none is weighted: the notes' patients were corrected after "
             "the sample of patients was drawn. A lead can draw it again on the Assign page."
         )
-    elif gold.coverage.stratified:
+    elif report.record.needs_weights:
         yield from _sample(report, level)
 
 

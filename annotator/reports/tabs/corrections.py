@@ -8,8 +8,7 @@ from annotator.reports.tabs.common import listed
 
 
 def corrections(record: StudyRecord) -> Iterator[str]:
-    made = record.design.get("corrections", ())
-    for each in (each for each in made if each["after_rating"]):
+    for each in (each for each in record.design.get("corrections", ()) if each["after_rating"]):
         done = {
             "corrected the metadata of {}": each["notes"],
             f"regrouped {{}} by {record.design['group_by']}": each["regrouped"],
@@ -20,7 +19,7 @@ def corrections(record: StudyRecord) -> Iterator[str]:
         yield f"After rating had begun, we {listed(said)}."
     if record.sampling.get("outdated"):
         yield "The sample was drawn before the patients were corrected, so no estimate was weighted to the corpus."
-    elif record.sampling and any(each["outdated_sample"] and each["after_rating"] for each in made):
-        yield "The sample was drawn again from the corrected patients, and the gold of the earlier sample was kept."
+    elif record.sample_replaced:
+        yield "The sample was drawn again from the corrected patients, and weighted estimates rest on that one alone."
     if record.sampling.get("field_corrected"):
         yield "The field that made the strata was corrected after the draw, and the strata were kept as drawn."

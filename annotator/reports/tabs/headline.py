@@ -177,7 +177,7 @@ def _basis(report: Report, view: str, size: str) -> str:
     if view == WEIGHTED:
         return f"On a sample of {size}, weighted to the whole study"
     size += " that were rated without suggestions" * (view == UNAIDED)
-    return f"On {size}{', not weighted to the whole study' * report.gold.coverage.stratified}"
+    return f"On {size}{', not weighted to the whole study' * report.record.needs_weights}"
 
 
 def _ppv_and_sensitivity(scores: Evaluation, label: int) -> str:

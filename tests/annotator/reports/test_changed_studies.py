@@ -17,7 +17,6 @@ from annotator.corpus.concept_list import MOST_LISTED
 from annotator.rating.saving import save_task
 from annotator.studies.access import Access
 from annotator.studies.designing import change_design
-from annotator.studies.reshaping import apply_design
 from assertion import Mention
 from tests.annotator.reports.figures import exhibits, report_json
 from tests.annotator.reports.test_levels import TERMS, counts, with_terms
@@ -112,14 +111,12 @@ def test_imported_labels_count_for_a_concept_that_is_listed_after_them(access, t
     load(access, notes[2], rater="ann")
     load(access, *notes, run="rival")
     with_terms(access, tmp_path, "term,code,concept\nembolism,C1,Embolism\nsaddle clot,C1,Embolism\n")
-    apply_design(access, no_progress)
     assert counts(access, "note", code="C1") == (2, 0, 0, 1)
     assert "1 mention of rival had no code" in " ".join(exhibits(access, "summary", level="note")["concepts"].notes)
     expected = {"known": "positive", "new": "positive", "neither": "unmentioned"}
     assert table(tmp_path, "C1") == table(tmp_path, "C1", layer="run:rival") == expected
     assert list(strata_of(access, SamplePlan("note", "concept", "C1", "rival")).values()) == [2, 0, 1]
     with_terms(access, tmp_path, "term,code,concept\ntwinge,C2,Twinge\n")
-    apply_design(access, no_progress)
     assert counts(access, "note", code="C2") == (1, 0, 0, 2)
 
 
@@ -127,7 +124,7 @@ def test_ratings_take_the_codes_of_a_long_vocabulary(access, study, ann, tmp_pat
     load(access, note("a", "An embolism."))
     finish(access, ann, item_of(study, "a"), (3, 11))
     terms = "".join(f"term{n},C{n},Concept {n}\n" for n in range(MOST_LISTED))
-    apply_design(with_terms(access, tmp_path, TERMS.replace("I26", "CUI") + terms), no_progress)
+    with_terms(access, tmp_path, TERMS.replace("I26", "CUI") + terms)
     assert counts(access, "note", "pertinent", "CUI") == (1, 0, 0, 0)
 
 
@@ -229,3 +226,14 @@ def test_imported_gold_counts_a_note_that_has_no_fixed_mention(access, tmp_path)
     change_design(with_terms(access, tmp_path), mentions="fixed", unit="sentence")
     load(access, note("a", "Seen. An [embolism]."), replace(note("b", "Seen. Well."), mentions=[]), gold=True)
     assert report_json(access, level="note")["prevalence"]["I26"]["value"] == 1 / 2
+
+
+def test_drawn_notes_with_nothing_to_rate_give_no_specificity_before_the_others_are_rated(fixed, ann):
+    def scores(level):
+        return report_json(fixed, level=level, scoring="gold-spans")["evaluation"]["pertinent"]["I26"]
+
+    finish(fixed, ann, item_of(fixed.study, "clot"))
+    for early in map(scores, ["note", "patient"]):
+        assert (early["sensitivity"]["value"], early["specificity"]["value"], early["npv"]["value"]) == (1, None, None)
+    finish(fixed, ann, item_of(fixed.study, "both"))
+    assert (scores("note")["tn"], scores("note")["specificity"]["value"]) == (2, 1)
