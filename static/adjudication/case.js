@@ -76,6 +76,8 @@ async function save(instead = {}) {
     return location.assign(byId("later").href);
   }
   draw(`Not saved. ${answer.data.detail}${answer.lost ? " Your choices are still here, so try again." : ""}`);
+  // Changing a settled item needs a reason. Outside its box, the reason's letters would act as commands.
+  if (answer.status === 400 && !decision.reason && ["gold", "excluded"].includes(setup.state)) form.reason.focus();
   saving = false;
 }
 
