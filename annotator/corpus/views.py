@@ -60,7 +60,9 @@ def notes_page(request: HttpRequest, access: Access) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         with refusals_on(form, "file"):
-            return redirect("upload", access.study.slug, receive(access, "notes", form.cleaned_data["file"]).token)
+            upload = receive(access, "notes", form.cleaned_data["file"])
+            preview = "upload-correction" if "correct" in request.POST else "upload"
+            return redirect(preview, access.study.slug, upload.token)
     page = Paginator(browsing.document_keys(access), browsing.PAGE_SIZE).get_page(request.GET.get("page"))
     return study_page(
         request,

@@ -131,15 +131,13 @@ def describe_correction(plan: Correction) -> dict[str, Any]:
         for name, size in plan.emptied.most_common(MOST_NAMED)
     ]
     if plan.regrouped:
-        notes.append(
-            f"Groups by {unit}, on which the split and the intervals rest: from {groups[0]:,} to {groups[1]:,}."
-        )
+        notes.append(f"The number of {unit} groups goes from {groups[0]:,} to {groups[1]:,}.")
     if moved := plan.moved_to(Split.DEVELOPMENT):
         notes.append(f"Documents that move to the development part, so that no {unit} is in both parts: {moved:,}.")
     if moved := plan.moved_to(Split.TEST):
         notes.append(f"Documents that move to the test part, having been used for no tuning here: {moved:,}.")
     if tested[0] != tested[1]:
-        notes.append(f"Documents in the test part: from {tested[0]:,} to {tested[1]:,}, of {len(plan.after):,}.")
+        notes.append(f"The test part goes from {tested[0]:,} to {tested[1]:,} of the {len(plan.after):,} documents.")
     if tested[1] < tested[0] * 0.75 and not plan.afresh:
         notes.append("To refill the test part, now or later, split afresh (in the command, --split-afresh).")
     if "outdated" in plan.sample_marks:

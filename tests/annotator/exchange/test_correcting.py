@@ -220,6 +220,14 @@ def test_the_page_leads_from_the_upload_to_the_correction(access, study, lead, s
     assert (set(parts_of_groups(study)), transfers()) == ({"patient:<b>x"}, [])
 
 
+def test_a_file_uploaded_on_the_correction_page_is_not_previewed_as_an_import(access, lead, signed_in, upload):
+    load(access, *visits(size=2))
+    fix = upload("fix.csv", "id,patient\nn0,x\nn1,x\n")
+    shown = signed_in(lead).post(NOTES, {"file": fix, "correct": ""}, follow=True).text
+    assert "Correct 2 documents" in shown
+    assert 'role="alert"' not in shown.partition("<main")[2]
+
+
 def test_the_api_previews_and_corrects(access, study, lead, api, upload):
     load(access, *visits(size=2, ward="A"), gold=True)
     client = api(lead)
