@@ -111,6 +111,6 @@ class TryForm(forms.Form):
     text = forms.CharField(
         label="Note",
         initial=EXAMPLE,
-        help_text=f"Up to {MAX_CHARACTERS:,} characters. It stays on this server, and is neither stored nor logged.",
+        help_text=f"Up to {MAX_CHARACTERS:,} characters. It stays on this server, and is neither kept nor logged.",
         widget=forms.Textarea({"rows": 9, "spellcheck": "false", "autocomplete": "off"}),
     )

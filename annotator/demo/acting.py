@@ -41,12 +41,13 @@ def add_notes(access: Access, notes: list[Document]) -> None:
     import_documents(access, [Document(note.id, note.text, note.meta) for note in notes], ImportOptions(Layer()))
 
 
-def rate(rater: Access, truth: Truth, random: Random, comments: Mapping[str, str]) -> None:
+def rate(rater: Access, truth: Truth, random: Random, comments: dict[str, str]) -> None:
+    """Each comment is taken out of `comments` as it is made, so that no two raters write the same one."""
     ids = list(rater.tasks().order_by("item").values_list("pk", flat=True))
     for number, pk in enumerate(ids, 1):
         task = serve_task(rater, pk)
         mentions, seconds = simulate(task, truth[task.document_name], random)
-        comment = comments.get(task.document_name, "")
+        comment = comments.pop(task.document_name, "")
         save_task(rater, task, version=0, mentions=mentions, done=True, seconds=seconds, comment=comment)
         # Spread over three weeks, so that the chart of agreement over time has something to show.
         finished = timezone.now() - timedelta(weeks=3 * (1 - number / len(ids)))

@@ -69,8 +69,9 @@ def _mention_demo(lead: User | None) -> Study:
         study.items.filter(pk__in=list(pilot)).update(pilot=True)
         Study.objects.filter(pk=study.pk).update(pilot_review_open=True)
         assign(operator, users, overlap=0.75)
+        unsaid = dict(COMMENTS)
         for rater in raters:
-            rate(rater, truth, random, COMMENTS)
+            rate(rater, truth, random, unsaid)
         adjudicate(study, truth, leaving=DISPUTES_LEFT)
         freeze(operator, "first-round")
         add_notes(operator, notes[:NOTES_LEFT])

@@ -18,10 +18,11 @@ def coaching(record: StudyRecord) -> Iterator[str]:
             f"({counted(counts['qualifying_tasks'], 'rating')}); that work is in neither the agreement nor the gold."
         )
     if raters := counts["feedback_raters"]:
+        later = counts["rated_after_feedback"]
         yield (
             f"Feedback was given: {counted(raters, 'rater')} saw an adjudicator's decision or reply on "
-            f"{counts['feedback_tasks']:,} of their own finished items, without other raters' answers, and went on "
-            f"to finish {counts['rated_after_feedback']:,} more."
+            f"{counts['feedback_tasks']:,} of their own finished items, without other raters' answers, and "
+            + (f"went on to finish {later:,} more." if later else "rated nothing afterwards.")
         )
     if checks := counts["checks"]:
         wider = {"the unaided items": counts["checks_of_unaided"], "the test part": counts["checks_of_test_part"]}
