@@ -136,8 +136,7 @@ CACHES = {
     "sent-forms": {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
         "LOCATION": DATA_DIR / "cache" / "sent-forms",
-        "TIMEOUT": 24 * 3600,
-        "OPTIONS": {"MAX_ENTRIES": 1000},
+        "TIMEOUT": 3600,
     },
 }
 

@@ -11,11 +11,12 @@ from filelock import FileLock, Timeout
 
 def exclusive(name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
     """Hold the named lock. Without `wait`, this gives False at once if another process has it."""
-    return _file_lock(name, wait) if connection.vendor == "sqlite" else _advisory_lock(name, wait)
+    return file_lock(name, wait) if connection.vendor == "sqlite" else _advisory_lock(name, wait)
 
 
 @contextmanager
-def _file_lock(name: str, wait: bool) -> Iterator[bool]:
+def file_lock(name: str, wait: bool = True) -> Iterator[bool]:
+    """A lock in the data folder. Unlike `exclusive`, it never opens a connection to PostgreSQL."""
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(settings.DATA_DIR / "locks" / name, blocking=wait))

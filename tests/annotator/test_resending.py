@@ -3,10 +3,12 @@
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 
 import pytest
 from django.conf import settings
 from django.contrib.messages.storage.cookie import CookieStorage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import HttpResponseRedirect
 
 from annotator.common.resending import OnceOnlyMiddleware
@@ -55,7 +57,10 @@ def test_a_refused_form_can_be_tried_again(access, lead, signed_in):
 def test_a_repeated_sign_up_is_not_told_that_its_link_is_dead(access, client):
     link = f"/join/{inviting.invite(access)[1]}/"
     form = filled(client, link, username="zoe", password1=PASSWORD, password2=PASSWORD)
-    assert [client.post(link, form).url for _ in range(2)] == ["/studies/trial/"] * 2
+    cookies = deepcopy(client.cookies)
+    first = client.post(link, form)
+    client.cookies = cookies  # the first response was lost
+    assert first.url == client.post(link, form).url == "/studies/trial/"
 
 
 def test_a_repeat_waits_for_the_first_to_end(rf):
@@ -85,3 +90,26 @@ def test_going_back_and_sending_a_refilled_form_is_no_failure(access, lead, sign
     ]:
         assert [browser.post(page, filled(browser, page, **fields)).url for _ in range(2)] == [result] * 2
     assert Study.objects.count() == 2
+
+
+def test_a_form_from_an_old_page_counts_again_once_another_was_sent(access, lead, ann, signed_in):
+    """Undo, go Back, and redo."""
+    browser, member = signed_in(lead), access.study.memberships.filter(user=ann)
+    promote, undo = (filled(browser, TEAM, action="role", id=ann.pk, role=role) for role in ("adjudicator", "rater"))
+    roles = []
+    for sent in promote, undo, promote:
+        browser.post(TEAM, sent)
+        roles.append(member.get().role)
+    assert roles == ["adjudicator", "rater", "adjudicator"]
+
+
+def test_a_file_of_the_same_name_and_size_is_new_if_its_content_is(access, lead, signed_in):
+    browser, page = signed_in(lead), "/studies/trial/notes/"
+    form = filled(browser, page)
+
+    def upload(text):
+        return browser.post(page, form | {"file": SimpleUploadedFile("n1.txt", text)}).url
+
+    first, repeat, mended = map(upload, [b"No fever.", b"No fever.", b"No cough."])
+    assert first == repeat != mended
+    assert "No cough." in browser.get(mended).text
