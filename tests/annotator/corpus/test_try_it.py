@@ -2,8 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator.coaching.qualifying import give_qualification, show_results
 from annotator.corpus.exposure import exposed_items
 from annotator.corpus.labelling import MAX_CHARACTERS
+from annotator.studies.access import Access
 from tests.helpers import give_task, item_of, load, note, run_jobs
 
 
@@ -93,3 +95,17 @@ def test_another_long_note_may_share_a_short_sentence_but_not_a_long_one(unaided
     other = " ".join(f"No rash on day {day}." for day in range(9))
     shared = "Has a cough.", "She denies fever or chills, has a cough."
     assert [api(ann).post("/api/label/", {"text": f"{other} {each}"}).status_code for each in shared] == [200, 400]
+
+
+def test_only_whole_words_are_matched(unaided, ann, api):
+    assert api(ann).post("/api/label/", {"text": "Ver or chill", "spans": [[0, 3]]}).status_code == 200
+
+
+def test_an_item_of_a_qualification_is_not_labelled_until_its_results_are_seen(access, ann, api):
+    load(access, note("n1", "She denies [fever|absent]."), gold=True)
+    access.study.documents.update(split="development")
+    give_qualification(access, ann)
+    assert "your qualification in Trial" in api(ann).post("/api/label/", {"text": "She denies fever."}).json()["detail"]
+    access.study.qualifying_tasks.update(state="done")
+    show_results(Access(access.study, ann, "rater"), ann)
+    assert api(ann).post("/api/label/", {"text": "She denies fever."}).status_code == 200
