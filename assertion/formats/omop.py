@@ -20,8 +20,7 @@ NOTE_NLP = [
     "note_nlp_source_concept_id", "nlp_system", "nlp_date", "nlp_datetime", "term_exists", "term_temporal",
     "term_modifiers",
 ]  # fmt: skip
-WIDTH = 250
-WORD = re.compile(r"\w+")
+MOST = 249  # characters of a note in a column of 250, which leaves room for the space of `_as_text`
 TEMPORAL = {"recent": "present", "historical": "past"}
 # The modifiers that the specification names, each with our attribute and the value that makes it true.
 MODIFIERS = {
@@ -39,7 +38,7 @@ def read(reading: FileReading) -> Iterator[Document]:
 def write(documents: Iterable[Document], output: Output) -> None:
     with atomic_file(output.path) as stream:
         # A database would read a byte order mark as data.
-        stream.writelines(csv_chunks(_rows(documents, output.summary), bom=False))
+        stream.writelines(csv_chunks(_rows(documents, output.summary), bom=False, guard=_as_text))
 
 
 def term_exists(mention: Mention) -> str | None:
@@ -49,41 +48,15 @@ def term_exists(mention: Mention) -> str | None:
     return "Y" if mention.status == "present" else None
 
 
-def _after_signs(text: str, start: int, end: int) -> int:
-    """The first offset from which the text doesn't look like a formula."""
-    while sign := FORMULA.match(text, start, end):
-        start = sign.end()
-    return end - len(text[start:end].lstrip())
+def _as_text(cell: Cell) -> Cell:
+    """A space keeps a spreadsheet from running the cell. The usual apostrophe would be data to a database."""
+    return f" {cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
-def _word_before(text: str, start: int, end: int) -> int | None:
-    """The start of the nearest earlier word, if there is one within the column's width."""
-    words = [word.start() for word in WORD.finditer(text, max(0, end - WIDTH), start)]
-    return words[-1] if words else None
-
-
-def _quotes(text: str, mention: Mention, sentences: SentenceFinder) -> tuple[str, int, str]:
-    """The snippet, offset and lexical variant, as the note's own characters.
-
-    Text that starts like a formula would get an apostrophe, which a database reads as data. So these start elsewhere:
-    the snippet a word earlier, since a sign may mean "negative", and the variant after the sign.
-    """
-    first, last = sentences.bounds(mention, WIDTH)
-    start, end = mention.start, min(mention.end, mention.start + WIDTH)
-    if FORMULA.match(text, first, last):
-        earlier = _word_before(text, first, end)
-        first = _after_signs(text, first, last) if earlier is None else earlier
-    if FORMULA.match(text, start, end):
-        later = _after_signs(text, start, end)
-        start = later if later < end else min(first, start)  # a mention such as "++" has nothing after its signs
-    return text[first : min(last, first + WIDTH)], start, text[start:end]
-
-
-def _modifiers(mention: Mention, offset: int, rater: str | None) -> str:
+def _modifiers(mention: Mention, rater: str | None) -> str:
     labels = mention.labels()
     named = {name: str(labels[key] == value).lower() for name, (key, value) in MODIFIERS.items() if key in labels}
-    start = str(mention.start) if offset != mention.start else None
-    modifiers = {**labels, "start": start, "end": mention.end, "code": mention.code, "rater": rater}
+    modifiers = {**labels, "end": mention.end, "code": mention.code, "rater": rater}
     modifiers |= {**named, "Subject": mention.experiencer}
     return ";".join(f"{name}={str(value).replace(';', ',')}" for name, value in modifiers.items() if value)[:2000]
 
@@ -102,13 +75,13 @@ def _rows(documents: Iterable[Document], summary: Summary) -> Iterator[list[Cell
             summary.count("Notes whose id is not the whole number that note_id must be; replace it before loading")
         sentences = SentenceFinder(document.text)
         for mention in document.mentions:
-            snippet, offset, words = _quotes(document.text, mention, sentences)
-            summary.count(f"Mentions cut to {WIDTH} characters", mention.end - mention.start > WIDTH)
-            found: list[Cell] = [next(row_ids), document.id, None, snippet, offset, words, None, None]
+            words, snippet = document.text[mention.start : mention.end], sentences.around(mention, MOST)
+            summary.count(f"Mentions cut to {MOST} characters", len(words) > MOST)
+            found: list[Cell] = [next(row_ids), document.id, None, snippet, mention.start, words[:MOST], None, None]
             yield [
                 *found,
                 *run,
                 term_exists(mention),
                 TEMPORAL.get(mention.temporality or ""),
-                _modifiers(mention, offset, document.rater),
+                _modifiers(mention, document.rater),
             ]

@@ -13,9 +13,6 @@ class SentenceFinder:
         self.starts, self.ends = [start for start, _ in spans], [end for _, end in spans]
 
     def around(self, mention: Mention, most: int) -> str:
-        return self.text[slice(*self.bounds(mention, most))]
-
-    def bounds(self, mention: Mention, most: int) -> tuple[int, int]:
         """The sentences that a mention touches, cut down around it to at most `most` characters."""
         first, last = bisect_right(self.ends, mention.start), bisect_left(self.starts, mention.end) - 1
         start, end = mention.span
@@ -24,4 +21,4 @@ class SentenceFinder:
         if end - start > most:
             spare = max(0, most - (mention.end - mention.start))
             start = max(start, min(mention.start - spare // 2, end - most))
-        return start, min(end, start + most)
+        return self.text[start : min(end, start + most)]

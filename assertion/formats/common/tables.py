@@ -19,7 +19,7 @@ from assertion.formats.common.synonyms import fold
 Cell = str | int | float | None
 HEAD = 30  # rows in which the header is looked for
 FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
-NEEDS_QUOTES = re.compile(r'[,;\t|"\r\n]')
+NEEDS_QUOTES = re.compile(r'[,;\t|"\r\n]|^ ')  # LibreOffice can trim the spaces of an unquoted cell
 
 
 class Row(NamedTuple):
@@ -157,7 +157,9 @@ def _quoted(cell: Cell) -> str:
     return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
-def csv_chunks(rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True) -> Iterator[bytes]:
+def csv_chunks(
+    rows: Iterable[Iterable[Cell]], separator: str = ",", *, bom: bool = True, guard: Callable[[Cell], Cell] = guard
+) -> Iterator[bytes]:
     """CSV in UTF-8, a row at a time, with formulas guarded. Excel needs the byte order mark to read UTF-8."""
     yield "\ufeff".encode() * bom
     for row in rows:

@@ -214,17 +214,17 @@ def test_a_column_that_changes_within_a_note_is_counted(save, notes_on):
 @pytest.mark.parametrize(
     ("text", "span", "cells"),
     [
-        ("Seen today.\n-ve for gout", (20, 24), ("today.\n-ve for gout", "20", "gout")),
-        ("= - No gout", (7, 11), ("No gout", "7", "gout")),
-        ("Has +ve troponin", (4, 16), ("Has +ve troponin", "5", "ve troponin")),
-        ("Edema ++", (6, 8), ("Edema ++", "0", "Edema ++")),
+        ("-ve for gout", (8, 12), (" -ve for gout", "8", "gout")),
+        ("Seen today.\n-ve for gout", (20, 24), (" -ve for gout", "20", "gout")),
+        ("Has +ve troponin", (4, 16), ("Has +ve troponin", "4", " +ve troponin")),
+        ("+" * 300, (0, 300), (" " + "+" * 249, "0", " " + "+" * 249)),
     ],
 )
-def test_note_nlp_has_the_notes_own_characters_and_no_formula(tmp_path, text, span, cells):
+def test_note_nlp_keeps_a_sign_and_puts_a_space_before_it(tmp_path, text, span, cells):
     write([Document("=1", text, {}, [Mention(*span, "absent")])], tmp_path / "out.csv", "omop")
     [row] = csv.DictReader((tmp_path / "out.csv").read_text().splitlines(keepends=True))
-    assert (row["snippet"], row["offset"], row["lexical_variant"], row["note_id"]) == (*cells, "'=1")
-    assert (f"start={span[0]};" in row["term_modifiers"]) == (row["offset"] != str(span[0]))
+    assert (row["snippet"], row["offset"], row["lexical_variant"]) == cells
+    assert '1," =1",' in (tmp_path / "out.csv").read_text()
 
 
 def test_a_cell_is_quoted_for_every_separator_that_a_spreadsheet_splits_at():
