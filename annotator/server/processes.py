@@ -15,9 +15,9 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock, Timeout
 
-from assertion.formats.common.outputs import draft_prefix
+from assertion.formats.common.outputs import remove_drafts
 
-NOTE = "draft-outside"  # a file in a process's folder, with the path of a draft that it is writing elsewhere
+NOTE = "draft-outside"  # a file in a process's folder, with the path of an output that it is writing elsewhere
 
 
 def register(role: str) -> None:
@@ -37,7 +37,7 @@ def note_draft(target: Path) -> None:
     folder = Path(tempfile.gettempdir())
     if folder.parent == settings.FILE_UPLOAD_TEMP_DIR:
         with suppress(OSError):
-            (folder / NOTE).write_bytes(os.fsencode(target.resolve().parent / draft_prefix()))
+            (folder / NOTE).write_bytes(os.fsencode(target.resolve()))
 
 
 def is_alive(role: str) -> bool:
@@ -71,9 +71,7 @@ def _acquired(lock: FileLock, *, keep: bool) -> bool:
 def _clear(lock: FileLock) -> None:
     path = Path(lock.lock_file)
     with suppress(OSError):
-        start = Path(os.fsdecode((_folder_of(path.name) / NOTE).read_bytes()))
-        for draft in start.parent.glob(f"{start.name}*") if start.name.startswith(".unfinished-") else ():
-            shutil.rmtree(draft)
+        remove_drafts(os.fsdecode((_folder_of(path.name) / NOTE).read_bytes()))
     shutil.rmtree(_folder_of(path.name), ignore_errors=True)
     lock.release()
     with suppress(OSError):

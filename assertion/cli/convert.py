@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterable, Iterator
 
-from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
+from assertion.cli.files import add_file_arguments, output_format, prepare_output, report, totals, with_progress
 from assertion.errors import InputError
 from assertion.formats import Summary, options_from, read, write
 from assertion.formats.common.registry import WRITABLE
@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> None:
     format = output_format(args)
     if not format:
         raise InputError(f"name the output's format with --to: {', '.join(WRITABLE)}", args.output)
-    protect(args.output, args.input)
+    prepare_output(args.output, args.input)
     reading, options = Summary(), options_from(vars(args))
     documents = with_progress(read(args.input, args.format, options, reading), reading)
     chosen = _by_rater(documents, args.only_rater) if args.only_rater else documents

@@ -10,7 +10,7 @@ from typing import TypeVar
 from assertion.errors import InputError
 from assertion.formats import Summary, add_read_arguments
 from assertion.formats.common import unread
-from assertion.formats.common.outputs import is_stream
+from assertion.formats.common.outputs import is_stream, remove_drafts
 from assertion.formats.common.registry import WRITABLE
 
 T = TypeVar("T")
@@ -45,9 +45,10 @@ def output_format(args: argparse.Namespace) -> str | None:
     return BY_SUFFIX.get(suffix)
 
 
-def protect(output: str, *inputs: str | None) -> None:
-    """Refuse an output that would take the place of an input, or of a file in an input folder."""
+def prepare_output(output: str, *inputs: str | None) -> None:
+    """Clear up after a killed run. Refuse an output that would replace an input, or a file in an input folder."""
     target = Path(output)
+    remove_drafts(target)
     if is_stream(target) or not target.exists():
         return
     for path in (Path(name) for name in inputs if name and Path(name).exists()):

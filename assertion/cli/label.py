@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from assertion import ALGORITHMS, DEFAULT_ALGORITHM, Document, InputError, Labeler
-from assertion.cli.files import add_file_arguments, output_format, protect, report, totals, with_progress
+from assertion.cli.files import add_file_arguments, output_format, prepare_output, report, totals, with_progress
 from assertion.concepts import Vocabulary, VocabularyOptions
 from assertion.formats import Summary, jsonl, options_from, write
 from assertion.formats.common.file_reading import FileReading
@@ -49,7 +49,7 @@ def _job_count(given: str) -> int:
 
 
 def run(args: argparse.Namespace) -> None:
-    protect(args.output, args.input, args.model, args.rules, args.vocabulary)
+    prepare_output(args.output, args.input, args.model, args.rules, args.vocabulary)
     algorithm = args.algorithm or DEFAULT_ALGORITHM
     by_concept = args.level != "mention"
     vocabulary = Vocabulary.load(args.vocabulary, VocabularyOptions(code_all=by_concept)) if args.vocabulary else None

@@ -4,7 +4,7 @@ import argparse
 
 from tqdm import tqdm
 
-from assertion.cli.files import protect, report, with_progress
+from assertion.cli.files import prepare_output, report, with_progress
 from assertion.errors import InputError
 from assertion.formats import Summary, add_read_arguments, options_from, read
 from assertion.labeler import ALGORITHMS
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from assertion.learning import train  # so that --help doesn't wait for SciPy
 
-    protect(args.output, *args.gold, args.rules)
+    prepare_output(args.output, *args.gold, args.rules)
     algorithm, rules = args.algorithm or DEFAULT_ALGORITHM, RuleSet.load(args.rules) if args.rules else None
     documents: list[Document] = []
     summaries = [Summary() for _ in args.gold]

@@ -10,6 +10,7 @@ from annotator.reports.keeping import page_of, report_json
 from annotator.reports.reporting import GOLD_SPANS, LEVELS, PARTS, TODAY, Options, Report
 from annotator.reports.tabs import TABS
 from annotator.reports.writing import EVERYTHING, html_report, text_report, word_report
+from annotator.server.processes import note_draft
 from annotator.studies.access import command_access
 from annotator.studies.commands import StudyCommand
 from assertion import InputError
@@ -58,5 +59,6 @@ class Command(StudyCommand):
 
 
 def _write(path: Path, content: bytes) -> None:
+    note_draft(path)
     with atomic_file(path) as stream:
         stream.write(content)

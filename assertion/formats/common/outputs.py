@@ -1,10 +1,12 @@
 """Write any format. An output appears whole or not at all, and only its owner can read it."""
 
 import os
+import shutil
 import sys
 import tempfile
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -66,9 +68,15 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def draft_prefix() -> str:
-    """How the name of a temporary output folder starts. The process id lets it be cleared if that process is killed."""
-    return f".unfinished-{os.getpid()}-"
+def draft_prefix(path: StrPath) -> str:
+    """How the name of the folder starts in which this output is written. The folder is beside the output."""
+    return f".unfinished-{zlib.crc32(os.fsencode(Path(path).resolve().name)):08x}-"
+
+
+def remove_drafts(path: StrPath) -> None:
+    """Remove what a killed process wrote of this output, since that may hold notes."""
+    for folder in Path(path).resolve().parent.glob(f"{draft_prefix(path)}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -76,7 +84,7 @@ def _draft(path: Path) -> Iterator[Path]:
     target = path.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(prefix=draft_prefix(), dir=target.parent)
+        scratch = tempfile.TemporaryDirectory(prefix=draft_prefix(target), dir=target.parent)
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", str(path)) from None
     with scratch as folder:

@@ -4,6 +4,7 @@ import pytest
 from assertion import Document, Mention
 from assertion.__main__ import main
 from assertion.formats import read
+from assertion.formats.common.outputs import draft_prefix
 
 
 @pytest.fixture
@@ -61,3 +62,12 @@ def test_the_suffix_parquet_gives_parquet_with_the_schemas_columns(tmp_path):
     assert main([*arguments, str(tmp_path / "out.parquet")]) == 0
     assert list(pd.read_parquet(tmp_path / "out.parquet")["side"]) == ["left"]
     assert main(["label", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out.xls")]) == 1
+
+
+def test_the_next_run_removes_what_a_killed_one_wrote_of_the_same_output(table, tmp_path):
+    killed, running = (tmp_path / f"{draft_prefix(tmp_path / name)}x" for name in ("out.jsonl", "other.jsonl"))
+    for folder in killed, running:
+        folder.mkdir()
+        (folder / "draft").write_text("No flu")
+    assert main(["convert", *table, "--map", "N:absent", "--output", str(tmp_path / "out.jsonl")]) == 0
+    assert (killed.exists(), running.exists()) == (False, True)
