@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
 
-from annotator.adjudication.models import Decision
+from annotator.adjudication.models import Decision, Outcome
 from annotator.assignment.models import Task
 from annotator.coaching.models import FeedbackSeen, Finding
 from annotator.corpus.spans import within
+from annotator.rating.models import Judgment, QuestionJudgment
 from annotator.studies.models import Study
 from assertion import STANDARD, Mention
 
@@ -29,6 +30,10 @@ def neural_labels(attributes: Collection[str]) -> bool:
 
 def sequels(findings: QuerySet[Finding]) -> dict[Finding, Sequel]:
     """What became of each finding that is no longer open. A kept one stays kept when a later check lists it again."""
+    return _decided(findings) | dict.fromkeys(_corrected_by_raters(findings), Sequel.CORRECTED)
+
+
+def _decided(findings: QuerySet[Finding]) -> dict[Finding, Sequel]:
     same = Finding.objects.filter(**{name: OuterRef(name) for name in ("item", "start", "end", "kind")})
     first_listed = Subquery(same.order_by("gold_check").values("gold_check__at")[:1])
     since = Decision.objects.filter(item=OuterRef("item"), at__gte=OuterRef("first_listed"))
@@ -39,16 +44,27 @@ def sequels(findings: QuerySet[Finding]) -> dict[Finding, Sequel]:
 
 
 def _sequel(finding: Finding, decision: Decision) -> Sequel:
-    if decision.at < finding.gold_check.at:
+    if decision.at < finding.gold_check.at or (_is_unchanged(finding, decision) and not decision.excluded):
         return Sequel.KEPT
+    return Sequel.CORRECTED
+
+
+def _corrected_by_raters(findings: QuerySet[Finding]) -> list[Finding]:
+    """An item's raters can change its gold with no decision, as when a lead sends it back to them."""
+    since = {"task__item": OuterRef("item"), "at__gte": OuterRef("gold_check__at")}
+    judged = Exists(Judgment.objects.filter(**since)) | Exists(QuestionJudgment.objects.filter(**since))
+    gold = findings.filter(judged, item__outcome__state=Outcome.State.GOLD)
+    rows = gold.select_related("gold_check", "item__outcome")
+    return [each for each in rows if not _is_unchanged(each, each.item.outcome)]
+
+
+def _is_unchanged(finding: Finding, gold: Decision | Outcome) -> bool:
     if finding.answers:
-        same = all(decision.answers.get(name, value) == value for name, value in finding.answers.items())
-    else:
-        now = within(decision.mentions, finding.start, finding.end)
-        # An attribute that was asked for at only one of the two times is no correction.
-        names = [name for name in finding.gold_check.attributes if all(m.get(name) for m in (*finding.mentions, *now))]
-        same = _labels(now, names) == _labels(finding.mentions, names)
-    return Sequel.KEPT if same and not decision.excluded else Sequel.CORRECTED
+        return all(gold.answers.get(name, value) == value for name, value in finding.answers.items())
+    now = within(gold.mentions, finding.start, finding.end)
+    # An attribute that was asked for at only one of the two times is no correction.
+    names = [name for name in finding.gold_check.attributes if all(m.get(name) for m in (*finding.mentions, *now))]
+    return _labels(now, names) == _labels(finding.mentions, names)
 
 
 def _labels(mentions: Sequence[Mention], names: Collection[str]) -> set[tuple[Any, ...]]:

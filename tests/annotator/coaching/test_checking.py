@@ -8,6 +8,7 @@ from annotator.coaching.counting import coaching_counts
 from annotator.reports.tabs.coaching import coaching
 from annotator.studies.designing import change_design
 from assertion.schema import Question
+from tests.annotator.adjudication.support import rate
 from tests.annotator.coaching.support import API, rule
 from tests.helpers import give_task, item_of, load, note, run_jobs
 
@@ -102,3 +103,12 @@ def test_a_twin_does_not_give_away_an_item_that_the_reader_has_yet_to_rate(study
     assert check(a="Well. No [fever|absent].", b="Ill. No [fever].", c="Calm. No [fever|absent].")
     give_task(item_of(study, "c"), lead)
     assert check() == []
+
+
+def test_gold_that_its_rater_corrects_after_the_check_is_counted(access, study, ann, check):
+    load(access, note("a", "She denies [chest pain]."), note("b", "He denies [fever]."), rater="ann")
+    study.documents.update(split="development")
+    study.items.update(unaided=False)
+    assert len(check()) == 2
+    rate(study, ann, "a", "She denies [chest pain|absent].")
+    assert coaching_counts(study) == {"checks": 1, "findings": 2, "corrections": 1, "disputed_corrections": 1}

@@ -6,7 +6,9 @@ from annotator.coaching.counting import coaching_counts
 from annotator.coaching.feedback import set_feedback
 from annotator.coaching.models import Reply
 from annotator.coaching.replying import reply_to
+from annotator.studies.reshaping import start_applying
 from tests.annotator.adjudication.support import rate
+from tests.annotator.adjudication.test_concepts import TERMS, use_terms
 from tests.annotator.coaching.support import API, rule
 from tests.helpers import give_task, item_of, load, note
 
@@ -126,3 +128,15 @@ def test_a_reply_reaches_only_the_rater_who_commented(access, study, ann, ben, a
     assert entries(api, ben) == []
     rate(study, ann, "n3", ANN["n3"], comment="And a dry one?")
     assert not api(adjudicator).get(API + "comments/").json()["results"][0]["answered"]
+
+
+def test_a_concept_that_was_not_on_the_raters_list_is_not_counted_as_missed(access, study, lead, cat, api, tmp_path):
+    use_terms(access, tmp_path)
+    load(access, note("n5", "A PE and a clot."))
+    give_task(item_of(study, "n5"), cat)
+    rate(study, cat, "n5", "A [PE] and a clot.")
+    use_terms(access, tmp_path, TERMS + "clot,I82,Thrombosis\n")
+    start_applying(access)
+    rule(access, "n5", "A [PE] and a [clot].", "New concept")
+    figures = next(each for each in api(lead).get(API + "raters/").json() if each["rater"] == "cat")["comparison"]
+    assert (figures["matched"], figures["points"]) == (1, 1)
