@@ -7,7 +7,7 @@ import sys
 from django.db import Error
 
 from annotator.common.storage import storage_fault
-from annotator.server import processes, upgrading
+from annotator.server import processes, restoring, upgrading
 from annotator.server.tidying import tidy_deleted, tidy_files
 
 
@@ -20,9 +20,10 @@ def prepare_for(command: str, *options: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     processes.register("command")
     tidy_files()
+    if command == "restore":
+        return
+    restoring.refuse_half_restored()
     match command:
-        case "restore":
-            pass
         case "backup":
             _tidy_for_backup()
         case "migrate" if options:

@@ -10,8 +10,7 @@ from annotator.audit.recording import audit
 from annotator.common import commands
 from annotator.common.automatic_backups import KEPT_FOR
 from annotator.jobs.models import ACTIVE, Job
-from annotator.server import backups
-from annotator.server.restoring import apply_safeguards, read_safeguards
+from annotator.server import backups, restoring
 from annotator.server.tidying import tidy_deleted
 from annotator.server.upgrading import prepare_database
 from assertion import InputError
@@ -23,11 +22,14 @@ class Command(commands.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path)
         parser.add_argument("--overwrite", action="store_true", help="replace the studies and accounts that are here")
+        parser.add_argument(
+            "--old-access", action="store_true", help="also undo later removals, revocations and changes of password"
+        )
 
-    def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
-        safeguards = read_safeguards()
+    def handle(self, *args: Any, file: Path, overwrite: bool, old_access: bool, **options: Any) -> None:
+        safeguards = restoring.read_safeguards()
         try:
-            kept = backups.restore(file, overwrite=overwrite)
+            kept = backups.restore(file, overwrite=overwrite, replacing=restoring.replacing(safeguards))
         except OSError as error:
             raise InputError(f"Can't restore {file}: {error.strerror}. Nothing was changed.") from None
         prepare_database()
@@ -39,8 +41,9 @@ class Command(commands.Command):
         unfinished.update(
             state=Job.State.FAILED, message="This was under way when the backup was made. Start it again."
         )
-        notes = apply_safeguards(safeguards)
-        audit(None, "restored backup")
+        notes = restoring.apply_safeguards(safeguards, old_access=old_access)
+        audit(None, "restored backup", "with its old access" * old_access)
+        restoring.mark_finished()
         tidy_deleted()
         self.stdout.write(
             f"Restored {file}." + (f" What was here before is kept for {KEPT_FOR.days} days, in {kept}" if kept else "")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,8 +27,8 @@ def has_tables() -> bool:
     return bool(KINDS[connection.vendor].has_tables())
 
 
-def restore(path: Path, *, overwrite: bool) -> Path | None:
-    """Replace the database. Returns where the data that it held was put, if it held any."""
+def restore(path: Path, *, overwrite: bool, replacing: AbstractContextManager[None]) -> Path | None:
+    """Replace the database, inside `replacing`. Returns where the data that it held was put, if it held any."""
     kind = KINDS[connection.vendor]
     with path.open("rb") as stream:
         start = stream.read(16)
@@ -50,17 +50,18 @@ def restore(path: Path, *, overwrite: bool) -> Path | None:
         if kept:
             with _draft_of(kept) as draft:
                 kind.set_aside(draft)
-        kind.replace_with(backup)
+        with replacing:
+            kind.replace_with(backup)
     return kept
 
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
     note_draft(path)
-    with TemporaryDirectory(dir=path.parent, prefix=draft_prefix()) as folder:
+    with TemporaryDirectory(dir=path.resolve().parent, prefix=draft_prefix(path)) as folder:
         draft = Path(folder, "backup")
         draft.touch(0o600)
         yield draft
         with draft.open("r+b") as stream:
             os.fsync(stream.fileno())
-        draft.replace(path)
+        draft.replace(path.resolve())

@@ -1,5 +1,5 @@
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import psycopg
 import pytest
@@ -93,7 +93,7 @@ def test_a_damaged_database_gives_no_backup(tmp_path):
 def test_a_file_that_is_no_backup_is_refused(tmp_path):
     (tmp_path / "notes.jsonl").write_text(NOTES)
     with pytest.raises(InputError, match="not a Pertinent backup"):
-        backups.restore(tmp_path / "notes.jsonl", overwrite=True)
+        backups.restore(tmp_path / "notes.jsonl", overwrite=True, replacing=nullcontext())
 
 
 def test_a_newer_clients_script_loses_only_the_settings_that_the_server_lacks(monkeypatch, tmp_path):
