@@ -36,6 +36,7 @@ class Presenter:
         return {
             "id": task.id,
             "version": task.version,
+            "save_id": task.save_id,
             "text": task.text,
             "mentions": mentions,
             "highlights": [{"start": term.start, "end": term.end} for term in terms],

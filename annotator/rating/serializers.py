@@ -126,6 +126,7 @@ class TaskSerializer(serializers.Serializer[Any]):
     state = serializers.CharField(help_text="open, done or skipped")
     comment = serializers.CharField(allow_blank=True)
     skip_reason = serializers.CharField(allow_blank=True)
+    save_id = serializers.CharField(allow_blank=True, help_text="As the last save gave it.")
     reopen_reason = serializers.CharField(allow_blank=True, help_text="Why a lead sent it back to you, if one did.")
     exposed = serializers.BooleanField(help_text="You have seen other answers, so a change would be marked.")
     guidelines_version = serializers.IntegerField(allow_null=True)

@@ -2,6 +2,7 @@ from django.core.paginator import Paginator
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from annotator.assignment.models import Task
 from annotator.rating.checking import MAX_REMARK
@@ -38,13 +39,15 @@ def rating_screen(
 
     `reader` is who reads the rater's comments and reasons for skipping.
     """
-    guidelines = current_guidelines(access.study)
+    user, guidelines = user_of(request), current_guidelines(access.study)
     rated_under = access.tasks().filter(version__gt=0).aggregate(latest=Max("guidelines_version"))["latest"]
     setup = {
         "guidelinesRatedUnder": rated_under or guidelines.version,
         "counts": counts,
         "reader": reader,
-        "rater": user_of(request).pk,
+        "rater": user.pk,
+        # Ids and addresses repeat between installations, and after a restore an id may be another person's.
+        "owner": salted_hmac("unsaved work", f"{user.pk} {user.date_joined} {urls['next']}").hexdigest(),
         "urls": urls | {"guidelines": reverse("api-guidelines", args=[access.study.slug])},
     }
     return study_page(

@@ -30,6 +30,7 @@ export class Draft {
   seconds = 0; // not yet sent
   guidelinesVersion; // the one that the rater had been shown at their last change
   epoch = 0; // counts the changes made in other tabs; undo can't go back past one
+  saves = []; // "version save_id" of the last save that the server is known to hold, and of any sent since
   #listed = {};
 
   constructor(task) {
@@ -43,6 +44,7 @@ export class Draft {
     if (task.version !== this.version) this.epoch += 1;
     this.task = task;
     this.version = task.version;
+    this.saves = [`${task.version} ${task.save_id}`];
     this.exposed = task.exposed;
     this.offered = new Set(task.rejected.map(keyOf));
     const marks = new Map(task.rejected.map((span) => [keyOf(span), null]));
@@ -180,10 +182,12 @@ export class Draft {
       if (labels) body.mentions.push({ ...span, code, ...labels, text: this.text.slice(span), suggested });
       else body.rejected.push(span);
     }
+    this.saves.push(`${this.version + 1} ${body.save_id}`);
     return { work, body };
   }
 
   acknowledge({ work, body }, { version, exposed }) {
+    this.saves = [`${version} ${body.save_id}`];
     Object.assign(this, { saved: work, version, exposed, seconds: this.seconds - body.seconds });
   }
 

@@ -5,7 +5,9 @@
 import { setup } from "./page.js";
 import { insist, taskUrl } from "./server.js";
 
-const PREFIX = `unsaved ${setup.rater} ${setup.urls.next} `;
+const ANYONES = "unsaved ";
+const PREFIX = `${ANYONES}${setup.owner} `;
+const KEPT_MS = 30 * 24 * 3600 * 1000;
 
 /** A browser's policy may forbid storage, or it may be full. The open tab still holds the work. */
 function withStorage(act) {
@@ -21,20 +23,31 @@ const checksum = ({ text }) => [...text].reduce((sum, char) => (sum * 31 + char.
 
 const storable = ({ marks, answers, state }) => ({ marks: [...marks], answers, state });
 
-export function keepCopy({ id, task, version, seconds, guidelinesVersion, saved, work }) {
-  const copy = { version, seconds, guidelinesVersion, saved: storable(saved), work: storable(work) };
-  withStorage((storage) => storage.setItem(PREFIX + id, JSON.stringify({ ...copy, checksum: checksum(task) })));
+export function keepCopy({ id, task, version, saves, seconds, guidelinesVersion, saved, work }) {
+  const copy = { version, saves, seconds, guidelinesVersion, saved: storable(saved), work: storable(work) };
+  const json = JSON.stringify({ ...copy, checksum: checksum(task), at: Date.now() });
+  withStorage((storage) => storage.setItem(PREFIX + id, json));
 }
 
 export const dropCopy = (id) => withStorage((storage) => storage.removeItem(PREFIX + id));
 
+/** Whether the task has been finished elsewhere since, or a restored backup has replaced what the copy builds on. */
+function isOutdated(copy, task) {
+  const untouched = copy.saves.includes(`${task.version} ${task.save_id}`);
+  return !untouched && (task.state !== "open" || task.version <= copy.version);
+}
+
 /** Each copy that an earlier tab left for this rater and study, with its task as the server has it now. */
 export async function* copiesLeft() {
   const stored = withStorage(Object.entries) ?? [];
-  for (const [key, json] of stored.filter(([key]) => key.startsWith(PREFIX))) {
+  for (const [key, json] of stored.filter(([key]) => key.startsWith(ANYONES))) {
     const [id, copy] = [key.slice(PREFIX.length), JSON.parse(json)];
-    const { ok, status, data: task } = await insist("GET", taskUrl(id));
-    if (ok && checksum(task) === copy.checksum) yield { task, copy };
-    else if (ok || status === 404) dropCopy(id);
+    // Other people's old copies go too, since they may never come back to this computer.
+    if (!(Date.now() - copy.at < KEPT_MS)) localStorage.removeItem(key);
+    else if (key.startsWith(PREFIX)) {
+      const { ok, status, data: task } = await insist("GET", taskUrl(id));
+      if (ok && checksum(task) === copy.checksum && !isOutdated(copy, task)) yield { task, copy };
+      else if (ok || status === 404) dropCopy(id);
+    }
   }
 }

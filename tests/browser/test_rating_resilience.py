@@ -62,6 +62,15 @@ def test_work_goes_on_without_a_connection_and_is_saved_after(access, ann, page_
     page.context.set_offline(False)
     assert stored(page, "n2") == ("done", [("gout", ABSENT)])
 
+    # The same copy can't undo what has been finished since.
+    start(later, f"?task={Task.objects.get(item__document__name='n2').pk}")
+    press(later, "ArrowRight 1")
+    assert stored(later, "n2") == ("done", [("gout", PRESENT)])
+    later.evaluate("(kept) => void Object.assign(localStorage, JSON.parse(kept))", kept)
+    later.reload()
+    expect(later.locator("#note")).to_be_visible()
+    assert (stored(later, "n2"), later.evaluate("localStorage.length")) == (("done", [("gout", PRESENT)]), 0)
+
 
 def test_a_save_whose_answer_is_lost_is_counted_once(access, ann, page_for):
     assign(access, ann, THREE)
