@@ -125,7 +125,9 @@ def _under_other_lists(study: Study, finished: QuerySet[Task], lists: Lists) -> 
 
 def _fixed_under_other_lists(study: Study, lists: Lists) -> Counter[str]:
     today, items = dict(study.listed_concepts), Counter[str]()
-    for version, size in study.items.exclude(fixed_under=None).values_list("fixed_under").annotate(Count("pk")):
+    imported = Decision.objects.filter(item__study=study, imported=True).values("item__document")
+    outdated = study.items.exclude(fixed_under=None).exclude(document__in=imported)  # imported gold has its own spans
+    for version, size in outdated.values_list("fixed_under").annotate(Count("pk")):
         found_for = shared_codes(today, lists.get(version or 0, {}))
         if names := [name for code, name in today.items() if code not in found_for]:
             items[", ".join(names) if len(names) <= MOST_NAMED else counted(len(names), "concept")] += size

@@ -75,12 +75,17 @@ class Coverage:
         """How many notes count as negative without being read, since they have no fixed mention."""
         return int((self.notes & ~self._having(~self._blank)).sum())
 
+    @property
+    def half_rated(self) -> bool:
+        """Whether the drawn notes with nothing to rate count for too much, since others are still to be rated."""
+        return self.evidence.record.sample_unfinished and self.blank_notes > 0
+
     @cached_property
     def drawn(self) -> Drawn | None:
-        """None unless the sample needs weights and is not outdated, and every stratum has a unit with all its gold."""
-        if not self.evidence.record.needs_weights or self.evidence.record.sampling.get("outdated"):
-            return None
+        """None unless the sample needs weights that hold, and every stratum has a unit with all its gold."""
         evidence, sample = self.evidence, self.evidence.record.design["sample"]
+        if not evidence.record.needs_weights or evidence.record.sampling.get("outdated") or self.half_rated:
+            return None
         number = {each["name"]: position for position, each in enumerate(sample)}
         stratum = np.array([number.get(name, MISSING) for name in evidence.items["stratum"]], dtype=np.int64)
         drawn = stratum != MISSING

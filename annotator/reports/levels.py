@@ -31,7 +31,7 @@ from assertion.stats.arrays import Bools, Ints
 
 NOT_ASKED = "raters were not asked for it in any item that has gold"
 UNWEIGHTED = "the sample needs its weights, and they can't be used here"
-HALF_RATED = "the drawn notes with nothing to rate would outweigh the others, until those are all rated"
+HALF_RATED = "the sample is not fully rated, so its notes with nothing to rate would count for too much"
 
 
 class Target(NamedTuple):
@@ -208,7 +208,7 @@ class Levels:
             scores = scores._replace(
                 evaluation=on_fixed_mentions(scores.evaluation, end_to_end=self.end_to_end(system))
             )
-        if level != Level.MENTION and self.record.sample_unfinished and self.coverage(target).blank_notes:
+        if level != Level.MENTION and self.coverage(target).half_rated:
             scores = scores._replace(
                 evaluation=scores.evaluation.without(("specificity", "npv", "accuracy"), HALF_RATED)
             )

@@ -10,6 +10,7 @@ from annotator.assignment.stratifying import SampleUnit
 from annotator.common.wording import counted
 from annotator.corpus.models import Split
 from annotator.reports.grouping import UNAIDED
+from annotator.reports.levels import HALF_RATED
 from annotator.reports.reporting import Report
 from annotator.reports.scoring import ALL
 from annotator.reports.tabs.common import listed
@@ -121,6 +122,8 @@ def _sample(report: Report, level: Level) -> Iterator[str]:
     unit, size = record.sampled_unit, sum(each["size"] for each in record.design["sample"])
     if not report.levels.sample_holds(level):
         yield f"The stratified sample is not of whole {level}s, so these figures can't stand for the corpus."
+    elif report.gold.coverage.half_rated:
+        yield f"There are no weighted estimates yet, as {HALF_RATED}."
     elif drawn is None:
         yield "There are no weighted estimates until every stratum of the sample has gold."
     else:

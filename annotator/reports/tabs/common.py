@@ -15,10 +15,10 @@ from assertion.stats.accuracy import Evaluation
 
 VIEW = "Gold"  # the column that says which view of the gold a row rests on
 VIEWS = {
-    WEIGHTED: "Weighted: an estimate for all the study's notes. The counts are those of the stratified sample.",
+    WEIGHTED: "Weighted: an estimate for all the study's notes. The counts are those of the sample.",
     UNAIDED: "Unaided: only the gold that was made with no suggestions on screen.",
 }
-UNWEIGHTED = "All: unweighted, so the strata that were sampled most heavily count for too much."
+UNWEIGHTED = "All: unweighted, so the kinds of note that were sampled most heavily count for too much."
 MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV", "f1": "F1"}
 MEASURE_MEANINGS = [
     "Sensitivity (recall): of the mentions that have the label, the share that were given it.",

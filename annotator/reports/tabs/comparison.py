@@ -95,7 +95,7 @@ def verdict(report: Report, pairs: Pairs, subject: Subject) -> Remark:
         return f"{names[gap.value < 0]} is right more often: {figures}"
 
     if reason := pairs[ALL][0].unmeasured.get("accuracy"):
-        words = f"Only their PPVs can be compared, as {reason}."
+        words = f"Their accuracy can't be compared, as {reason}."
     elif WEIGHTED in pairs:  # the paired test has no weights, and the sample may be rich in one algorithm's errors
         gap = difference(*(each.accuracy(label) for each in pairs[WEIGHTED]))
         better = f"{names[gap.sign < 0]} is" if gap.sign else "neither is clearly"
@@ -132,7 +132,7 @@ def tests_table(report: Report, pairs: Pairs, subject: Subject) -> Table:
             rows,
             headings=2,
             notes=[
-                P_MEANING if testing else "There is no p, since the paired test can't weight a stratified sample.",
+                P_MEANING if testing else "There is no p, since the paired test can't weight a sample.",
                 *(
                     [levels.scoring_meaning(end_to_end=report.levels.end_to_end(report.system))]
                     * (not report.target.question)

@@ -226,6 +226,7 @@ def test_imported_gold_counts_a_note_that_has_no_fixed_mention(access, tmp_path)
     change_design(with_terms(access, tmp_path), mentions="fixed", unit="sentence")
     load(access, note("a", "Seen. An [embolism]."), replace(note("b", "Seen. Well."), mentions=[]), gold=True)
     assert report_json(access, level="note")["prevalence"]["I26"]["value"] == 1 / 2
+    assert not unlabelled(with_terms(access, tmp_path, STROKE).study)
 
 
 def test_drawn_notes_with_nothing_to_rate_give_no_specificity_before_the_others_are_rated(fixed, ann):
@@ -237,3 +238,14 @@ def test_drawn_notes_with_nothing_to_rate_give_no_specificity_before_the_others_
         assert (early["sensitivity"]["value"], early["specificity"]["value"], early["npv"]["value"]) == (1, None, None)
     finish(fixed, ann, item_of(fixed.study, "both"))
     assert (scores("note")["tn"], scores("note")["specificity"]["value"]) == (2, 1)
+
+
+def test_a_half_rated_sample_has_no_weights_if_some_notes_had_nothing_to_rate(access, ann, tmp_path):
+    change_design(with_terms(access, tmp_path), mentions="fixed")
+    texts = {"a1": "Gout.", "a2": "More gout.", "a3": "Well.", "b1": "Gout again."}
+    load(access, *(note(name, text, ward=name[0]) for name, text in texts.items()))
+    draw_sample(access, no_progress, [3, 1], {"unit": "note", "by": "field", "field": "ward"})
+    for name in "b1", "a1", "a2":
+        assert "evaluation_unweighted" not in report_json(access)
+        finish(access, ann, item_of(access.study, name))
+    assert "evaluation_unweighted" in report_json(access)
