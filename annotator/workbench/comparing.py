@@ -11,6 +11,7 @@ from annotator.adjudication.gathering import add_layout
 from annotator.adjudication.gold import show_items
 from annotator.adjudication.systems import System, SystemKind
 from annotator.common.garbage import fewer_collections
+from annotator.corpus.concept_list import vocabulary_of
 from annotator.corpus.engines import labeler
 from annotator.reports.scoring import ALL, Gold
 from annotator.reports.tabulating import Arrays, Columns, Evidence, output_tables, tabulate
@@ -19,7 +20,7 @@ from annotator.workbench.editing import parse_rules
 from annotator.workbench.mending import Fix, MistakeGroup, mistakes_of
 from annotator.workbench.quoting import EditedExample, edited_example
 from annotator.workbench.sampling import GROUP, SAMPLE, gold_of_part, read_part
-from annotator.workbench.versioning import rules_named, vocabulary_of
+from annotator.workbench.versioning import rules_named
 from assertion import Labeler, Mention
 from assertion.learning.edits import RuledGold
 from assertion.rules import RuleSet

@@ -10,6 +10,7 @@ from annotator.assignment.models import Task
 from annotator.common.bulk import chunks
 from annotator.common.progress import Progress
 from annotator.corpus.batching import document_batches
+from annotator.corpus.concept_list import vocabulary_of
 from annotator.corpus.engines import labeler
 from annotator.corpus.models import Algorithm, Item, Split
 from annotator.corpus.runs import label_documents
@@ -18,7 +19,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.names import job_named
 from annotator.studies.access import Access
 from annotator.workbench.starting import start_once
-from annotator.workbench.versioning import version, vocabulary_of
+from annotator.workbench.versioning import version
 from assertion import InputError, learning
 
 UNSTARTED = Q(state=Task.State.OPEN, version=0, served_at=None)

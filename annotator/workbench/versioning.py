@@ -18,8 +18,9 @@ from annotator.adjudication.origins import Origin, development_digests, origin_o
 from annotator.adjudication.systems import suggesting_run
 from annotator.audit.recording import audit
 from annotator.common.errors import Conflict
+from annotator.corpus.concept_list import vocabulary_of
 from annotator.corpus.engines import labeler
-from annotator.corpus.models import Algorithm, Vocabulary
+from annotator.corpus.models import Algorithm
 from annotator.corpus.preannotating import algorithm_choices, change_preannotation
 from annotator.jobs.models import Job
 from annotator.studies.access import Access, Right, slug_for
@@ -62,12 +63,6 @@ def rules_named(access: Access, name: str) -> RuleSet:
     if (rules := labeler(named(access, name)).rules) is None:
         raise InputError(f"{name} has no rules to edit.")
     return rules
-
-
-def vocabulary_of(study: Study) -> Vocabulary | None:
-    """The vocabulary that the study is pre-annotated with. None is the default."""
-    run = suggesting_run(study)
-    return run.vocabulary if run else None
 
 
 def summaries(access: Access, algorithms: list[Algorithm]) -> list[dict[str, Any]]:

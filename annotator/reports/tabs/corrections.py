@@ -11,11 +11,11 @@ def corrections(record: StudyRecord) -> Iterator[str]:
     for each in (each for each in record.design.get("corrections", ()) if each["after_rating"]):
         done = {
             "corrected the metadata of {}": each["notes"],
-            f"regrouped {{}} by {record.design['group_by']}": each["regrouped"],
+            "regrouped {}": each["regrouped"],
             "moved {} from the test part to the development part": each["to_development"],
             "moved {} from the development part to the test part": each["to_test"],
         }
-        said = [words.replace("{}", counted(size, "document"), 1) for words, size in done.items() if size]
+        said = [words.format(counted(size, "document")) for words, size in done.items() if size]
         yield f"After rating had begun, we {listed(said)}."
     if record.sampling.get("outdated"):
         yield "The sample was drawn before the patients were corrected, so no estimate was weighted to the corpus."
