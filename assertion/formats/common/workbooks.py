@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,6 +26,8 @@ from assertion.formats.common.xml_items import stream_elements
 SheetRow = tuple[int, list[str]]  # its number, and its cells
 CELL_CHARACTERS = 32_767
 ROWS = 1_048_576
+MEASURED_ROWS = 100  # columns are made wide enough for this many of the first rows
+WIDEST_COLUMN = 60  # characters
 MAIN = f"{{{SHEET_MAIN_NS}}}"
 STREAMED = re.compile(r"worksheets/[^/]*$|sharedStrings", re.IGNORECASE)
 MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
@@ -134,7 +137,12 @@ def write_workbook(stream: IO[bytes], rows: Iterable[Sequence[str | float | None
     with xlsxwriter.Workbook(stream, {**options, "use_zip64": True}) as workbook:
         sheet = workbook.add_worksheet("Mentions")
         sheet.freeze_panes(1, 0)
-        for number, row in enumerate(rows):
+        sheet.set_row(0, None, workbook.add_format({"bold": True}))
+        rows = iter(rows)
+        first = list(islice(rows, MEASURED_ROWS))  # XlsxWriter's autofit needs every row in memory
+        for column, cells in enumerate(zip_longest(*first)):
+            sheet.set_column(column, column, min(max(len(str(cell or "")) for cell in cells) + 2, WIDEST_COLUMN))
+        for number, row in enumerate(chain(first, rows)):
             if number == ROWS:
                 raise InputError(f"a sheet holds only {ROWS:,} rows; export as csv")
             for column, cell in enumerate(row):

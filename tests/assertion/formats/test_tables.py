@@ -145,6 +145,14 @@ def test_a_cell_that_starts_like_a_formula_stays_text(save, tmp_path, text):
     assert {cell.data_type for cell in cells if cell.value == text} == {"s"}
 
 
+def test_a_workbooks_columns_fit_their_words_up_to_a_limit(tmp_path):
+    text = "Pulmonary embolism. " + "More words. " * 20
+    write([Document("1", text, {}, [Mention(0, 18)])], tmp_path / "out.xlsx", "xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    widths = {cell.value: int(sheet.column_dimensions[cell.column_letter].width) for cell in sheet[1]}
+    assert (widths["id"], widths["mention"], widths["text"], sheet["A1"].font.bold) == (4, 20, 60, True)
+
+
 def test_an_export_has_a_row_a_mention_with_its_sentence(tmp_path):
     mentions = [Mention(15, 20, "absent"), Mention(22, 27, "present")]
     write([Document("1", "Seen today. No fever. Cough.", {"patient": "p"}, mentions)], tmp_path / "out.csv", "csv")
