@@ -86,6 +86,15 @@ class RatedDocuments:
                 needed[document].add(item)
         return [FinishedItem(*places[row[0]], *row[1:]) for row in self._labels(items) if row[0] in places], needed
 
+    def _count_left_out(self, documents: set[int]) -> None:
+        """Documents with no finished item. Those that a sample passed over are not work still to do."""
+        if documents and self.access.study.strata.exists():
+            chosen = Item.objects.filter(document__in=documents).exclude(stratum=None, pilot=False)
+            due = set(chosen.values_list("document", flat=True))
+            self.counts["Documents left out, since they are not in the sample"] += len(documents - due)
+            documents = due
+        self.counts["Documents left out, since none of their items is finished"] += len(documents)
+
     def label(self, notes: Notes) -> Iterator[assertion.Document]:
         if self.release and self.access.study.corrections:  # a release keeps the fields that its notes had
             for key, evidence in self.release.documents.filter(document__in=list(notes)).values_list(
@@ -97,9 +106,8 @@ class RatedDocuments:
         for each in sorted(finished, key=lambda each: (each.rater or "", each.start)):
             found[each.document].setdefault(each.rater, []).append(each)
 
+        self._count_left_out(notes.keys() - found.keys())
         for key, note in notes.items():
-            if key not in found:
-                self.counts["Documents left out, since none of their items is finished"] += 1
             excerpts = []
             for rater, own in found.get(key, {}).items():
                 whole = needed[key] <= {each.item for each in own}

@@ -32,11 +32,12 @@ class WholeNotes(RatedDocuments):
         evidence, by_note = self._evidence(list(notes)), defaultdict(list)
         for each in sorted(finished, key=lambda each: each.start):
             by_note[each.document].append(each)
+        unfinished = {key for key in notes if key not in by_note or key not in evidence}
+        self._count_left_out(unfinished)
         for key, note in notes.items():
-            own = by_note[key]
-            if not own or key not in evidence:
-                self.counts["Documents left out, since none of their items is finished"] += 1
+            if key in unfinished:
                 continue
+            own = by_note[key]
             excluded = {item.key for item in evidence[key].items if item.state == Outcome.State.EXCLUDED and self.gold}
             if not needed[key] <= excluded.union(each.item for each in own):
                 self.counts["Documents left out, since only some of their sentences are finished"] += 1
