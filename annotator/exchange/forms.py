@@ -49,8 +49,8 @@ class ArchiveForm(forms.Form):
 
 
 class ExportForm(forms.Form):
-    def __init__(self, access: Access, data: Any = None) -> None:
-        super().__init__(data)
+    def __init__(self, access: Access, data: Any = None, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, initial=initial)
         groups = [(title, list(layers.items())) for title, layers in layer_choices(access).items() if layers]
         self.fields["layer"] = forms.ChoiceField(label="Labels", choices=groups)
         study = access.study

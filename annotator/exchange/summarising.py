@@ -32,9 +32,11 @@ def result(
     study: Study, entry: Import, checker: Checker, summary: formats.Summary, *, took_attributes: bool
 ) -> dict[str, Any]:
     counts, layer, field = checker.notes.counts, checker.layer, study.group_by
-    said = [f"Imported {counted(counts.new, 'new document')}."]
-    if counts.known:
-        said.append(f"The study already had {counts.known:,} of the file's documents.")
+    said = []
+    if counts.new or layer.kind == LayerKind.NOTES:  # a file of labels is not expected to bring new notes
+        said.append(f"Imported {counted(counts.new, 'new document')}.")
+        if counts.known:
+            said.append(f"The study already had {counts.known:,} of the file's documents.")
     if layer.kind == LayerKind.RUN:
         said.append(f"Stored the labels of the run {layer.name} for {counted(entry.labelled, 'document')}.")
     elif layer.kind == LayerKind.GOLD:

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from annotator.common.pages import refusals_on, refusals_shown
@@ -45,7 +46,7 @@ def import_archive_page(request: HttpRequest) -> HttpResponse:
 @study_view(Right.MANAGE)
 def export_page(request: HttpRequest, access: Access) -> HttpResponse:
     action = request.POST.get("action")
-    form = ExportForm(access, request.POST if action == "export" else None)
+    form = ExportForm(access, request.POST if action == "export" else None, initial=request.GET.dict())
     with refusals_shown(request):
         if action == "archive":
             downloading.start_archiving(access)
@@ -53,7 +54,8 @@ def export_page(request: HttpRequest, access: Access) -> HttpResponse:
             layer, level = Layer.parse(form.cleaned_data["layer"]), form.cleaned_data.get("level") or "mention"
             downloading.start_export(access, layer, form.cleaned_data["format"], level)
     if request.method == "POST" and not form.errors:
-        return redirect("export", access.study.slug)
+        chosen = form.cleaned_data if form.is_bound else {}  # so that the menus stay as they were
+        return redirect(reverse("export", args=[access.study.slug], query=chosen))
     return study_page(
         request,
         access,
@@ -178,6 +180,8 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
                 return redirect("notes", access.study.slug)
     else:
         whose = WhoseForm(access.study, found, chosen=request.POST.dict() if "whose" in request.POST else None)
+    only_labels = labelled and not counts.in_other_groups and not any(each.meta for each in found.documents)
+    may_be_known = counts.known or ((counts.repeated or not counts.new) and access.documents().exists())
     return study_page(
         request,
         access,
@@ -187,7 +191,7 @@ def _preview(request: HttpRequest, access: Access, upload: Folder) -> HttpRespon
         fault=fault or found.error,
         counts=counts,
         faults=faults,
-        may_correct=counts.known or ((counts.repeated or not counts.new) and access.documents().exists()),
+        may_correct=may_be_known and not only_labels,
         has_labels=labelled or not (found.complete or found.error),
         samples=[(each, each.meta.get(access.study.group_by)) for each in uploading.samples(access, found)],
         sample_length=uploading.SAMPLE_CHARACTERS,

@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotator.adjudication.freezing import freeze
+from annotator.assignment.starting import draw_sample
 from annotator.audit.models import Event
 from annotator.corpus.models import Exposure
 from annotator.corpus.runs import set_preannotator
@@ -58,6 +59,22 @@ def test_only_settled_gold_goes_out_and_says_how_it_came(access, ben, export):
         "Documents left out, since none of their items is finished: 3.",
     ]
     assert Event.objects.latest("pk").detail == "gold as jsonl: 2 documents"
+
+
+def test_notes_outside_the_sample_are_not_called_unfinished(access, export):
+    load(access, *(note(f"n{number}", f"Cough for {number} days.") for number in range(5)))
+    draw_sample(access, [2])
+    assert export(access, "gold")[1] == [
+        "Documents left out, since they are not in the sample: 3.",
+        "Documents left out, since none of their items is finished: 2.",
+    ]
+
+
+def test_the_pages_menus_keep_what_was_exported(access, signed_in, lead):
+    load(access, EDEMA, gold=True)
+    chosen = {"layer": "gold", "level": "patient", "format": "xlsx"}
+    page = signed_in(lead).post("/studies/trial/export/", {"action": "export", **chosen}, follow=True)
+    assert {field.name: field.value() for field in page.context["form"]} == chosen
 
 
 def test_a_partly_rated_document_goes_out_as_its_finished_sentences(access, ben, export, tmp_path):

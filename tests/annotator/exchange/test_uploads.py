@@ -39,6 +39,15 @@ def test_text_files_are_previewed_and_then_imported(client, upload, transfers):
     assert transfers() == []
 
 
+def test_a_file_of_labels_alone_is_not_treated_as_notes_or_fields(client, access, upload):
+    load(access, note("n1", "No edema."))
+    preview = client.post(NOTES, {"file": upload("model.csv", "id,mention,status\nn1,edema,absent\n")}).url
+    assert "Correct their fields" not in client.get(preview).text
+    client.post(preview, {"action": "import", "whose": "run", "name": "model"})
+    run_jobs()
+    assert Job.objects.latest("pk").message == "Stored the labels of the run model for 1 document."
+
+
 def test_an_unknown_label_and_whose_labels_they_are_must_be_answered(client, upload):
     preview = client.post(NOTES, {"file": upload("old.csv", TABLE)}).url
     assert (
