@@ -97,7 +97,9 @@ class AssignForm(PeopleForm):
     raters = _raters_field("Tick or untick someone at any time: only unstarted work moves.")
     scheme = forms.ChoiceField(label="Who shares an item", choices=Scheme.choices, widget=forms.RadioSelect)
     overlap = PercentField(
-        label="Overlap (%)", required=False, help_text="Kappa comes from the items that two raters share."
+        label="Overlap (%)",
+        required=False,
+        help_text="Kappa comes from the items that two raters share. Raters can't tell which those are.",
     )
     raters_per_item = forms.IntegerField(label="Raters for each item", min_value=1, max_value=1000, required=False)
 

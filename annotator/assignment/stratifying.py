@@ -220,7 +220,10 @@ def _by_result(study: Study, run: Run, code: str) -> Callable[[list[int]], str]:
             mentions = [Mention.labelled(0, 0, quote["labels"], quote["code"]) for quote in quotes]
             results[document] = max(results[document], result_of(mentions))
     if not any(results.values()):
-        raise InputError(f"The run {run} has no mention of a concept with the code “{code}”.")
+        raise InputError(
+            f"The run {run} has no mention of a concept with the code “{code}”. If it uses other codes than the "
+            "study's vocabulary, give its code, or upload its vocabulary on Notes."
+        )
 
     def stratum(documents: list[int]) -> str:
         result = max((results[key] for key in documents if key in results), default=None)

@@ -164,7 +164,7 @@ def estimate_part(request: HttpRequest, access: Access) -> HttpResponse:
     if sample.is_valid() and assign.is_valid() and (not sample.plan or any(sample.cleaned_data["sizes"])):
         how = assign.cleaned_data["plan"]
         overlap = float(how["raters_per_item"] > 1) if how["scheme"] == Scheme.EACH else how["overlap"]
-        if len(assign.cleaned_data["raters"]) == 1:
+        if len(assign.cleaned_data["raters"]) == 1 or len(people) < 2:
             overlap = 0
         sizes, populations = (sample.cleaned_data[name] if sample.plan else [] for name in ("sizes", "populations"))
         with suppress(InputError):  # the strata's own part of the page says what is wrong

@@ -19,7 +19,7 @@ def test_a_lead_plans_a_sample_by_its_intervals_and_assigns_it(page_for, access,
     page.get_by_label("With a negation phrase").fill("20")
     page.get_by_label("Without a negation phrase").fill("20")
     expect(expected).to_contain_text("40 items with about 40 mentions, 8 of them")
-    expect(page.get_by_text("isn't drawn yet")).to_be_visible()
+    expect(page.locator("#raters").get_by_text("isn't drawn yet")).to_be_visible()
     page.get_by_role("button", name="Draw the sample").click()
 
     expect(page.get_by_role("status")).to_contain_text("Sample drawn")
