@@ -77,3 +77,21 @@ class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
     old_password = forms.CharField(
         label="Current password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
     )
+
+
+class ConnectForm(forms.Form):
+    """Connecting replaces the password, so it asks for it: someone else may have found the session unattended."""
+
+    password = forms.CharField(
+        label="Your Pertinent password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, account: User, data: Any = None) -> None:
+        super().__init__(data)
+        self.account = account
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        if not self.account.check_password(password):
+            raise forms.ValidationError("That is not your password.")
+        return password

@@ -33,7 +33,7 @@ def ensure_account(identity: Identity) -> User:
 def connect(account: User, identity: Identity) -> User:
     """Make the provider the account's only way in. A password would still work after the provider closed the account.
 
-    The caller must have proof that the account is this person's: its session, or a link made for it.
+    The caller must have proof that the account is this person's: its password, or a link made for it.
     """
     if (owner := account_of(identity)) and owner != account:
         raise InputError(f"That sign-in belongs to the account {owner} already, so it can't open {account} as well.")

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from annotator.accounts import credentials, first_run, identities, provider
-from annotator.accounts.forms import ChangePasswordForm, NewAccountForm, NewPasswordForm, SignInForm
+from annotator.accounts.forms import ChangePasswordForm, ConnectForm, NewAccountForm, NewPasswordForm, SignInForm
 from annotator.accounts.models import User
 from annotator.accounts.showing_once import page_showing, redirect_to_show
 from annotator.audit.recording import audit
@@ -33,7 +33,8 @@ CHANGES = {
 @require_http_methods(["GET", "POST"])
 def account(request: HttpRequest) -> HttpResponse:
     me, action = user_of(request), request.POST.get("action")
-    if "provider" in request.POST:
+    connect_form = ConnectForm(me, request.POST if "provider" in request.POST else None)
+    if connect_form.is_valid():
         return to_provider(request, connect=me.pk)
     form = ChangePasswordForm(me, request.POST if action == "password" else None)
     if form.is_valid():
@@ -50,7 +51,7 @@ def account(request: HttpRequest) -> HttpResponse:
             secret = credentials.issue_token(me, me, request.POST.get("name", "").strip())
             return redirect_to_show(request, secret=secret)
     limits = {"token_days": settings.TOKEN_DAYS, "provider_hours": settings.OIDC_HOURS}
-    context = {"form": form, "tokens": me.tokens.order_by("pk"), **limits}
+    context = {"form": form, "connect_form": connect_form, "tokens": me.tokens.order_by("pk"), **limits}
     return page_showing(request, lambda **shown: render(request, "accounts/account.html", context | shown))
 
 

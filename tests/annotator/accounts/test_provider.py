@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("provider")
 
 def way_back(client, page, subject, **claims):
     """Press the page's provider button and sign in there. Gives the address to which the provider sends the browser."""
-    address = client.post(page, {"provider": "1"}).context["address"]
+    address = client.post(page, {"provider": "1", "password": PASSWORD}).context["address"]
     requests.put(f"{address.partition('/oauth2')[0]}/users/{subject}", json=claims).raise_for_status()
     return requests.post(address, {"sub": subject}, allow_redirects=False).headers["Location"]
 
@@ -78,6 +78,12 @@ def test_the_owner_connects_their_account_and_turning_it_off_closes_that_way_too
     assert through_provider("/login/", "u1") == "ann"
     credentials.change_account(None, ann, active=False)
     assert "turned off" in through_provider("/login/", "u1")
+
+
+@pytest.mark.parametrize("password", ["", "a guess at it"])
+def test_a_session_alone_cannot_connect_an_account(signed_in, ann, password):
+    page = signed_in(ann).post("/account/", {"provider": "1", "password": password})
+    assert ("Refresh" in page, list(page.context["connect_form"].errors)) == (False, ["password"])
 
 
 def test_a_connected_account_works_only_for_a_day_after_the_provider_signed_it_in(signed_in, api, ann, ben):
