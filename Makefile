@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install --quiet
 
 .PHONY: serve test lint
 
@@ -23,9 +24,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.product: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/.test .venv/.lint .venv/.recipe: .venv/.%: .venv/.product
-	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable ".[$*]"
+	$(INSTALL) --editable ".[$*]"
 	touch $@

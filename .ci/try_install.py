@@ -31,12 +31,13 @@ def install(source, folder):
     assert where.startswith(str(folder)), where
 
 
-def try_serving(folder):
+def try_serving(folder, data):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command, url = folder / "bin" / "pertinent", f"http://127.0.0.1:{port}"
-    options = {"cwd": folder, "env": {**os.environ, "PERTINENT_DATA": str(folder / "data")}}
-    subprocess.run([command, "demo"], check=True, stdout=subprocess.DEVNULL, **options)
+    options = {"cwd": folder, "env": {**os.environ, "PERTINENT_DATA": str(data)}}
+    if not data.exists():
+        subprocess.run([command, "demo"], check=True, stdout=subprocess.DEVNULL, **options)
     server = subprocess.Popen([command, "serve", "--port", str(port)], stdout=subprocess.DEVNULL, **options)
     try:
         for _ in range(600):
@@ -62,5 +63,5 @@ if __name__ == "__main__":
     subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", scratch, CHECKOUT], check=True)
     for name, source in {"wheel": next(scratch.glob("*.whl")), "git": f"git+{CHECKOUT.as_uri()}"}.items():
         install(source, scratch / name)
-        try_serving(scratch / name)
+        try_serving(scratch / name, scratch / "data")
         print(f"Installed from {name}: pages, styles and scripts are served.")

@@ -1,10 +1,18 @@
 """The cast of every test: a lead, raters Ann and Ben, an adjudicator, a viewer and an outsider."""
 
+import gc
+
 import pytest
 
 from annotator.accounts.models import User
 from annotator.studies.creating import create_study
 from tests.helpers import PASSWORD, member
+
+
+def pytest_collection_finish():
+    """The suite takes a tenth less time if the garbage collector leaves the imported libraries alone."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -31,7 +31,8 @@ def browser():
             # This channel drives an ordinary Firefox, by WebDriver BiDi.
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
         return
-    names = ["chromium", "chromium-browser", "google-chrome"]
+    # The headless shell is the same Chromium without its windows, and runs these tests in half the time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH, and CHROMIUM is not set.")
