@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL ?= $(BIN)/python -m pip install --quiet
+INSTALL := $(BIN)/python -m pip install --quiet
 
 .PHONY: serve test lint
 
