@@ -13,6 +13,8 @@ DISK_FULL = (
 NO_DATABASE = "The database can't be reached just now. Earlier work is safe. Try again in a minute."
 DAMAGED = "The database file is damaged. Stop the server, and bring back a backup with `pertinent restore`."
 
+UPLOAD_COPIES = 3  # an upload lies on the disk as waitress's buffer, as Django's file, and as the job's
+
 
 def free_space() -> int:
     """In bytes, on the data folder's disk."""

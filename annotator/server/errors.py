@@ -8,9 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import render
 
 from annotator.common.middleware import Handler
-from annotator.common.storage import DISK_FULL, free_space, storage_fault
-
-COPIES = 2  # waitress has stored an upload already; Django and the job each make another copy
+from annotator.common.storage import DISK_FULL, UPLOAD_COPIES, free_space, storage_fault
 
 
 def _answer(request: HttpRequest, status: int, title: str, detail: str) -> HttpResponse:
@@ -78,7 +76,7 @@ def refuse_oversize(get_response: Handler) -> Handler:
         is_upload = request.content_type == "multipart/form-data"
         if not is_upload and size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return _too_large(request)
-        if is_upload and size * COPIES > free_space():
+        if is_upload and size * (UPLOAD_COPIES - 1) > free_space():  # waitress has stored its copy already
             detail = "The server's disk is too full for this upload, so nothing was stored. Free some space."
             return _answer(request, 507, "The disk is full", detail)
         return get_response(request)

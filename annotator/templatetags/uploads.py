@@ -1,11 +1,9 @@
 from django import template
 from django.conf import settings
 
-from annotator.common.storage import free_space
+from annotator.common.storage import UPLOAD_COPIES, free_space
 
 register = template.Library()
-
-COPIES = 3  # an upload lies on the disk as waitress's buffer, as Django's file, and as the job's
 
 
 @register.inclusion_tag("common/uploading.html")
@@ -14,5 +12,5 @@ def uploading_script() -> dict[str, int]:
     return {
         "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         "most_bytes": settings.MAX_UPLOAD_SIZE,
-        "room": free_space() // COPIES,
+        "room": free_space() // UPLOAD_COPIES,
     }
