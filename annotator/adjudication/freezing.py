@@ -121,6 +121,8 @@ def _record(study: Study) -> StudyRecord:
 def _run_slow_algorithms(study: Study, progress: Progress) -> None:
     """This can take minutes. It is done first, so that the notes are then read within moments of each other."""
     systems = [each for each in _record(study).systems.values() if each.slow]
+    if not systems:
+        return
     for batch in document_batches(rated_documents(study), progress):
         add_unrated(notes := live_notes(Access(study), batch))
         add_outputs(study, notes, systems, run_slow=True)
